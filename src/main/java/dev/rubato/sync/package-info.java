@@ -1,0 +1,5 @@
+/** Locks and queues that work from any Java thread. */
+@NullMarked
+package dev.rubato.sync;
+
+import org.jspecify.annotations.NullMarked;

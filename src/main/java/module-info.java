@@ -1,0 +1,11 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Ruby's concurrency model for Java: a global lock, threads, fibers and Ractors. */
+@NullMarked
+module dev.rubato {
+  requires jdk.unsupported;
+  requires static org.jspecify;
+
+  exports dev.rubato.error;
+  exports dev.rubato.function;
+}
