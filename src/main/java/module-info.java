@@ -6,6 +6,9 @@ module dev.rubato {
   requires jdk.unsupported;
   requires static org.jspecify;
 
+  exports dev.rubato;
   exports dev.rubato.error;
+  exports dev.rubato.fiber;
   exports dev.rubato.function;
+  exports dev.rubato.sync;
 }

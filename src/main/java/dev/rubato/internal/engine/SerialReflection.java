@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 public final class SerialReflection {
   private SerialReflection() {}
 
-  /** Returns an accessible constructor that allocates {@code type} and runs {@code toCall} on it. */
+  /**
+   * Returns an accessible constructor that allocates {@code type} and runs {@code toCall} on it.
+   */
   public static Constructor<?> newConstructor(Class<?> type, Constructor<?> toCall)
       throws ReflectiveOperationException {
     Class<?> factory = factoryClass();

@@ -1,0 +1,154 @@
+package dev.rubato;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.function.Action;
+import dev.rubato.function.Computation;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.Kill;
+import dev.rubato.internal.engine.LockDomain;
+import dev.rubato.internal.engine.LogicalThread;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lock under which threads run one at a time. CRuby's Global VM Lock.
+ *
+ * <p>A thread gives up the lock when it blocks on a socket, a sleep, a monitor or anything in
+ * {@code java.util.concurrent}; when it calls {@link RubyThread#pass} or {@link #without}; and at a
+ * {@linkplain #checkpoint checkpoint} once its timeslice is over. Files, DNS, the standard streams
+ * and native code keep the lock. Threads get the lock in the order in which they became ready.
+ *
+ * <p>Everything that one holder did happens-before everything that the next one does. Plain Java
+ * threads hold no lock, and run beside those that do.
+ */
+public final class GlobalLock implements AutoCloseable {
+  private final LockDomain domain;
+
+  private GlobalLock(LockDomain domain) {
+    this.domain = domain;
+  }
+
+  /** Creates a lock with CRuby's timeslice, 100 ms. */
+  public static GlobalLock create() {
+    return create(LockDomain.DEFAULT_TIMESLICE);
+  }
+
+  /**
+   * Creates a lock with the given timeslice, which is measured to about a millisecond.
+   *
+   * @throws IllegalArgumentException if the timeslice is not positive
+   */
+  public static GlobalLock create(Duration timeslice) {
+    if (!timeslice.isPositive()) {
+      throw new IllegalArgumentException(
+          "the timeslice must be positive, but is "
+              + timeslice
+              + ". To switch threads at a given point, call RubyThread.pass().");
+    }
+    return new GlobalLock(LockDomain.serial(timeslice));
+  }
+
+  /** Creates a stand-in whose threads run in parallel, as JRuby's do. */
+  public static GlobalLock none() {
+    return new GlobalLock(LockDomain.parallel());
+  }
+
+  /**
+   * Starts a thread under this lock. It belongs to the caller's Ractor.
+   *
+   * @throws IllegalStateException if the lock is closed
+   */
+  public <T extends @Nullable Object> RubyThread<T> start(Callable<T> body) {
+    return RubyThread.start(domain, body);
+  }
+
+  /** Starts a thread that has no result. See {@link #start(Callable)}. */
+  public RubyThread<@Nullable Void> start(Action<?> body) {
+    return RubyThread.start(domain, body.asComputation()::compute);
+  }
+
+  /**
+   * Runs the body on a new thread under this lock, and returns what it returns or throws what it
+   * throws.
+   *
+   * @throws InterruptedException if the caller is interrupted, which kills the new thread
+   * @throws CancellationException if someone else killed the new thread
+   * @throws IllegalStateException if the lock is closed
+   */
+  @SuppressWarnings({"unchecked", "NullAway"}) // The result came from the body.
+  public <T extends @Nullable Object, X extends Exception> T call(Computation<T, X> body)
+      throws X, InterruptedException {
+    requireNonNull(body, "body");
+    Context.enterInterruptibly(domain);
+    LogicalThread thread = LogicalThread.under(domain);
+    thread.setReportsFailure(false);
+    thread.start(body::compute);
+    try {
+      thread.end().await(Context.FOREVER);
+    } catch (Throwable disturbance) {
+      thread.setReportsFailure(true);
+      thread.kill();
+      throw disturbance;
+    }
+    Throwable failure = thread.observeFailure();
+    if (failure instanceof Kill) {
+      throw new CancellationException("the thread that ran the call was killed");
+    }
+    if (failure != null) {
+      throw Failures.sneak(failure);
+    }
+    return (T) thread.result();
+  }
+
+  /** Runs a body that has no result. See {@link #call}. */
+  public <X extends Exception> void run(Action<X> body) throws X, InterruptedException {
+    call(body.asComputation());
+  }
+
+  /**
+   * Lets waiting threads run if the caller's timeslice is over, and throws a pending {@link
+   * RubyThread#raise raise} or {@link RubyThread#kill kill}. Put it in long computations. Rubato's
+   * own operations begin with one.
+   */
+  public static void checkpoint() {
+    Context.self().checkpoint();
+  }
+
+  /**
+   * Runs the body without the caller's lock, then waits for the lock again. CRuby's {@code
+   * rb_thread_call_without_gvl}. Use it around files, DNS and native code. The body runs in
+   * parallel with the lock's other threads, so it must leave their data alone.
+   */
+  public static <T extends @Nullable Object, X extends Exception> T without(Computation<T, X> body)
+      throws X {
+    Context self = Context.enter(body);
+    boolean left = self.leaveLock();
+    try {
+      return body.compute();
+    } finally {
+      if (left) {
+        self.retakeLock();
+      }
+    }
+  }
+
+  /** Runs a body that has no result. See {@link #without(Computation)}. */
+  public static <X extends Exception> void without(Action<X> body) throws X {
+    without(body.asComputation());
+  }
+
+  /**
+   * Waits for this lock's threads to end. Meanwhile only they may start more, and afterwards nobody
+   * may. If the caller is interrupted, this kills them, still waits, and leaves the interrupt set.
+   *
+   * @throws IllegalStateException if called by one of this lock's threads
+   */
+  @Override
+  public void close() {
+    domain.close();
+  }
+}

@@ -1,0 +1,153 @@
+package dev.rubato.internal.engine;
+
+import java.util.Arrays;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** The carriers that all locks share, and the queue of strands that any of them may run. */
+final class CarrierPool {
+  /*
+   * No wake-up is lost, because each side writes before it reads. A submitter adds to SHARED and
+   * then reads SEARCHING and COUNTED. A carrier lowers those two and then reads SHARED. A submitter
+   * that sees a searcher leaves the job to it, so the last searcher to find work calls for another.
+   */
+  static final int PARALLELISM = Runtime.getRuntime().availableProcessors();
+
+  private static final ConcurrentLinkedQueue<Strand> SHARED = new ConcurrentLinkedQueue<>();
+
+  /** Most recent first, so that surplus carriers are left alone long enough to retire. */
+  private static final ConcurrentLinkedDeque<Carrier> RESTING = new ConcurrentLinkedDeque<>();
+
+  /** Carriers that are awake and not excused. Never above {@link #PARALLELISM}. */
+  private static final AtomicInteger COUNTED = new AtomicInteger();
+
+  /** Counted carriers that are looking for work, or have been called to. */
+  private static final AtomicInteger SEARCHING = new AtomicInteger();
+
+  private static volatile Carrier[] carriers = {};
+  private static int created;
+
+  private CarrierPool() {}
+
+  /** Finds a carrier for a strand that may run. Never blocks. */
+  static void submit(Strand strand) {
+    Strand waker = Strand.current();
+    Carrier local =
+        waker != null
+            ? waker.carrier
+            : Thread.currentThread() instanceof Carrier self ? self : null;
+    if (local == null) {
+      share(strand);
+      return;
+    }
+    local.runNext(strand);
+    if (waker != null && waker.lingers) {
+      signal();
+    }
+  }
+
+  static void share(Strand strand) {
+    SHARED.add(strand);
+    signal();
+  }
+
+  static @Nullable Strand poll() {
+    return SHARED.poll();
+  }
+
+  /** Trades a ready strand for the one that has waited longest, which may be the same. */
+  static Strand takeTurns(Strand strand) {
+    Strand older = poll();
+    if (older == null) {
+      return strand;
+    }
+    share(strand);
+    return older;
+  }
+
+  static boolean hasSharedWork() {
+    return !SHARED.isEmpty();
+  }
+
+  /** Calls for a searcher, unless there is one or every processor is taken. */
+  static void signal() {
+    if (SEARCHING.get() == 0 && tryCount()) {
+      SEARCHING.incrementAndGet();
+      Carrier carrier = RESTING.pollFirst();
+      if (carrier != null) {
+        carrier.wake();
+      } else {
+        Watchdog.requestCarrier();
+      }
+    }
+  }
+
+  /** Lets a carrier that ran out of work search, unless half the processors already do. */
+  static boolean tryStartSearch() {
+    if (2 * SEARCHING.get() >= PARALLELISM) {
+      return false;
+    }
+    SEARCHING.incrementAndGet();
+    return true;
+  }
+
+  static void endSearch(boolean foundWork) {
+    if (SEARCHING.decrementAndGet() == 0 && foundWork && hasSharedWork()) {
+      signal();
+    }
+  }
+
+  static boolean tryCount() {
+    for (int seen = COUNTED.get(); seen < PARALLELISM; seen = COUNTED.get()) {
+      if (COUNTED.compareAndSet(seen, seen + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static void uncount() {
+    COUNTED.decrementAndGet();
+  }
+
+  static void addResting(Carrier carrier, boolean counted) {
+    RESTING.addFirst(carrier); // Before making room, or a signal would create a needless carrier.
+    if (counted) {
+      uncount();
+    }
+    if (hasSharedWork()) {
+      signal();
+    }
+  }
+
+  /** Returns all carriers, in an array that must not be changed. */
+  static Carrier[] carriers() {
+    return carriers;
+  }
+
+  /** Starts a carrier that {@link #signal} has counted. For the watchdog. */
+  static synchronized void addCarrier() {
+    try {
+      Carrier carrier = new Carrier(++created);
+      Carrier[] more = Arrays.copyOf(carriers, carriers.length + 1);
+      more[carriers.length] = carrier;
+      carrier.start();
+      carriers = more;
+    } catch (OutOfMemoryError noThreadToBeHad) {
+      // The watchdog signals again on its next tick if the work is still there.
+      SEARCHING.decrementAndGet();
+      uncount();
+    }
+  }
+
+  /** Removes a resting carrier, unless a signal has just picked it. */
+  static synchronized boolean tryRetire(Carrier carrier) {
+    if (!RESTING.removeLastOccurrence(carrier)) {
+      return false;
+    }
+    carriers = Arrays.stream(carriers).filter(other -> other != carrier).toArray(Carrier[]::new);
+    return true;
+  }
+}

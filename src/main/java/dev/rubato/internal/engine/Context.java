@@ -1,0 +1,238 @@
+package dev.rubato.internal.engine;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Java thread as Rubato sees it: a {@link Strand} that the engine schedules, or a {@link Guest}
+ * that it does not. Every primitive waits through its caller's context, and so works from both.
+ *
+ * <p>Only the thread itself calls these methods, except where one says otherwise.
+ */
+public abstract sealed class Context permits Guest, Strand {
+  /** The time limit of a wait that has none. */
+  public static final long FOREVER = Long.MAX_VALUE;
+
+  /** What may end a wait early, besides its time limit. */
+  public enum Patience {
+    /** A Java interrupt, a raise or a kill. */
+    INTERRUPTIBLE,
+    /** A raise or a kill. */
+    KILLABLE,
+    /** Nothing. */
+    ENDLESS
+  }
+
+  static final ThreadLocal<@Nullable Context> CURRENT = new ThreadLocal<>();
+
+  final LogicalThread home;
+
+  /** The thread's interrupt flag was set by {@link Interrupts}, which will also clear it. */
+  volatile boolean poked;
+
+  /** The thread waits for its turn where it stands, because it cannot be unmounted. */
+  volatile boolean waitingInPlace;
+
+  Context(LogicalThread home) {
+    this.home = home;
+  }
+
+  /** Returns the caller's context. */
+  public static Context self() {
+    Context context = CURRENT.get();
+    if (context == null) {
+      context = LogicalThread.adoptCaller();
+      CURRENT.set(context);
+    }
+    return context;
+  }
+
+  /**
+   * Begins an operation that must not fail, such as a query or a close. It still passes when the
+   * timeslice is over, or a loop that polls would keep the lock from the thread that it waits for.
+   */
+  public static Context touch(Object primitive) {
+    Context self = self();
+    self.passIfOverdue();
+    self.access(primitive);
+    return self;
+  }
+
+  /** Begins an operation with a checkpoint, so that one that throws here has had no effect. */
+  public static Context enter(Object primitive) {
+    Context self = touch(primitive);
+    self.home.interrupts.deliverUnlessUnwinding(self);
+    return self;
+  }
+
+  /** As {@link #enter}, for an operation that may wait. */
+  public static Context enterInterruptibly(Object primitive) throws InterruptedException {
+    Context self = enter(primitive);
+    if (Thread.currentThread().isInterrupted() && !self.poked) {
+      self.throwIfInterrupted();
+    }
+    return self;
+  }
+
+  /** Converts a time limit; one too long for a {@code long} becomes {@link #FOREVER}. */
+  public static long nanos(Duration limit) {
+    return TimeUnit.NANOSECONDS.convert(limit);
+  }
+
+  /** Returns the Java thread. Any thread may ask. */
+  public abstract Thread thread();
+
+  /** Returns the thread, in Ruby's sense, of which this is a fiber. Any thread may ask. */
+  public final LogicalThread home() {
+    return home;
+  }
+
+  /** Throws a pending raise or kill, and passes if the timeslice is over. */
+  public final void checkpoint() {
+    passIfOverdue();
+    home.interrupts.deliver(this);
+  }
+
+  /** Lets the threads that wait for the lock, or for the processor, run first. */
+  public abstract void pass();
+
+  /** Gives up the lock, if it is held. Returns whether {@link #retakeLock} must follow. */
+  public boolean leaveLock() {
+    return false;
+  }
+
+  /** Waits in line for the lock that {@link #leaveLock} gave up. */
+  public void retakeLock() {}
+
+  /** Reads the clock that this thread's waits follow. */
+  public long nanoTime() {
+    return System.nanoTime();
+  }
+
+  /**
+   * Waits for a condition. Whoever makes it true, by a volatile write, must then call {@link
+   * #wake}.
+   *
+   * <p>This throws nothing and consumes no interrupt. After a false result the caller first leaves
+   * the line it stood in, and only if it had not been served meanwhile calls {@link
+   * #throwIfInterrupted}. So an interrupt never costs an item.
+   *
+   * @return whether the condition came true
+   */
+  public final boolean await(
+      BooleanSupplier condition, Object blocker, long nanos, Patience patience) {
+    long deadline = nanos == FOREVER ? 0 : nanoTime() + nanos;
+    boolean met = nanos > 0 && spinUntil(condition);
+    boolean interrupted = false;
+    while (!met) {
+      prepareToPark();
+      met = condition.getAsBoolean();
+      if (met || (patience != Patience.ENDLESS && home.interrupts.isPending())) {
+        break;
+      }
+      if (Thread.interrupted()) {
+        interrupted = true;
+        if (patience == Patience.INTERRUPTIBLE) {
+          break;
+        }
+        continue;
+      }
+      long left = nanos == FOREVER || nanos <= 0 ? nanos : deadline - nanoTime();
+      if (left <= 0) {
+        break;
+      }
+      park(blocker, left);
+      access(blocker);
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    return met;
+  }
+
+  /** Sleeps for the whole time, unless interrupted. */
+  public final void sleep(long nanos) throws InterruptedException {
+    await(() -> false, this, nanos, Patience.INTERRUPTIBLE);
+    throwIfInterrupted();
+  }
+
+  /** Throws a pending raise or kill, or else reports and clears a Java interrupt. */
+  public final void throwIfInterrupted() throws InterruptedException {
+    // In this order: a raise is pending before it sets the flag, so is never taken for an
+    // interrupt.
+    boolean interrupted = Thread.currentThread().isInterrupted();
+    home.interrupts.deliver(this);
+    if (interrupted && Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+  }
+
+  /**
+   * Returns what should leave a body that threw. If a raise or kill is pending, {@code thrown} is
+   * likely the JDK's answer to its interrupt, so the pending one goes instead, with that attached.
+   */
+  public final Throwable supersede(Throwable thrown) {
+    return home.interrupts.supersede(this, thrown);
+  }
+
+  /** Makes the thread look at its condition again. Any thread may call this. */
+  public abstract void wake();
+
+  /**
+   * Suspends this fiber and runs another of the same thread, with the lock still held. Returns when
+   * a fiber switches back.
+   */
+  public final void switchTo(Context target) {
+    suspendFor(target);
+    home.arrive(this);
+  }
+
+  /** Announces an operation to the simulation, if there is one. */
+  public void access(Object primitive) {}
+
+  abstract void suspendFor(Context target);
+
+  /** Lets this context continue, once it has the lock that it needs. Any thread may call this. */
+  abstract void schedule();
+
+  void passIfOverdue() {}
+
+  boolean spinUntil(BooleanSupplier condition) {
+    return false;
+  }
+
+  void prepareToPark() {}
+
+  void park(Object blocker, long nanos) {
+    if (nanos == FOREVER) {
+      LockSupport.park(blocker);
+    } else {
+      LockSupport.parkNanos(blocker, nanos);
+    }
+  }
+
+  /** Blocks until {@link #endWaitInPlace}, passing a Java interrupt on to the running fiber. */
+  final void waitInPlace() {
+    boolean interrupted = false;
+    spinUntil(() -> !waitingInPlace);
+    for (prepareToPark(); waitingInPlace; prepareToPark()) {
+      LockSupport.park(home);
+      if (Thread.interrupted()) {
+        interrupted = true;
+        home.interrupts.relayFrom(this);
+      }
+    }
+    if (interrupted) {
+      home.interrupts.endRelay(this);
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  final void endWaitInPlace() {
+    waitingInPlace = false;
+    wake();
+  }
+}

@@ -1,0 +1,61 @@
+package dev.rubato.internal.engine;
+
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** A plain Java thread, platform or virtual. It belongs to the main Ractor and holds no lock. */
+final class Guest extends Context {
+  private final Thread thread = Thread.currentThread();
+  private final Spinner spinner = new Spinner();
+
+  /**
+   * Set before the thread's last look at its condition. A waker writes the condition and then reads
+   * this, so one of the two sees the other, and a thread that only spins costs no system call.
+   */
+  private volatile boolean parking;
+
+  Guest(LogicalThread home) {
+    super(home);
+  }
+
+  @Override
+  public Thread thread() {
+    return thread;
+  }
+
+  @Override
+  @SuppressWarnings("ThreadPriorityCheck") // Yielding is what the caller asked for.
+  public void pass() {
+    Thread.yield();
+  }
+
+  @Override
+  public void wake() {
+    if (parking) {
+      parking = false;
+      LockSupport.unpark(thread);
+    }
+  }
+
+  @Override
+  void suspendFor(Context target) {
+    waitingInPlace = true;
+    target.schedule();
+    waitInPlace();
+  }
+
+  @Override
+  void schedule() {
+    endWaitInPlace();
+  }
+
+  @Override
+  boolean spinUntil(BooleanSupplier condition) {
+    return spinner.spinUntil(condition);
+  }
+
+  @Override
+  void prepareToPark() {
+    parking = true;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.rubato.internal.engine;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A first-come list that any member can leave in constant time. Its owner guards it. */
+final class Line<N extends Line.Node<N>> {
+  /** A member of at most one line. */
+  abstract static class Node<N extends Node<N>> {
+    @Nullable N previous;
+    @Nullable N next;
+  }
+
+  private @Nullable N first;
+  private @Nullable N last;
+  private int size;
+
+  @Nullable N first() {
+    return first;
+  }
+
+  int size() {
+    return size;
+  }
+
+  void add(N node) {
+    node.previous = last;
+    if (last == null) {
+      first = node;
+    } else {
+      last.next = node;
+    }
+    last = node;
+    size++;
+  }
+
+  /** Returns false if the node had already left. */
+  boolean remove(N node) {
+    N before = node.previous;
+    N after = node.next;
+    if (before != null) {
+      before.next = after;
+    } else if (first == node) {
+      first = after;
+    } else {
+      return false;
+    }
+    if (after != null) {
+      after.previous = before;
+    } else {
+      last = before;
+    }
+    node.previous = null;
+    node.next = null;
+    size--;
+    return true;
+  }
+
+  @Nullable N poll() {
+    N node = first;
+    if (node != null) {
+      remove(node);
+    }
+    return node;
+  }
+
+  List<N> toList() {
+    if (size == 0) {
+      return List.of();
+    }
+    List<N> nodes = new ArrayList<>(size);
+    for (N node = first; node != null; node = node.next) {
+      nodes.add(node);
+    }
+    return nodes;
+  }
+}

@@ -1,0 +1,283 @@
+package dev.rubato.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A thread in Ruby's sense: a set of fibers of which one runs, and what became of its body. */
+public final class LogicalThread {
+  private static final AtomicLong NUMBERS = new AtomicLong();
+
+  final @Nullable LockDomain domain;
+  final @Nullable Simulation simulation;
+  final Interrupts interrupts = new Interrupts(this);
+
+  /** False for a plain Java thread, whose end the engine does not see. */
+  final boolean managed;
+
+  private final Owner owner;
+  private final String name;
+  private final Completion end = new Completion();
+
+  /** The fiber that runs, or ran last. Null only until the thread starts. */
+  private volatile @Nullable Context running;
+
+  /** The newest of the mutexes that this thread's fibers hold. */
+  @Nullable ExclusiveLock lastHeld;
+
+  private Roster.@Nullable Entry<LogicalThread> placeInDomain;
+  private Roster.@Nullable Entry<LogicalThread> placeInOwner;
+  private volatile boolean reportsFailure = true;
+
+  private volatile boolean failureObserved;
+
+  // Published by the end.
+  private @Nullable Object result;
+  private @Nullable Throwable failure;
+
+  private LogicalThread(
+      @Nullable LockDomain domain,
+      Owner owner,
+      @Nullable Simulation simulation,
+      String name,
+      boolean managed) {
+    this.domain = domain;
+    this.owner = owner;
+    this.simulation = simulation;
+    this.name = name;
+    this.managed = managed;
+  }
+
+  static Context adoptCaller() {
+    LogicalThread home =
+        new LogicalThread(null, Owner.MAIN, null, Thread.currentThread().getName(), false);
+    Guest guest = new Guest(home);
+    home.running = guest;
+    return guest;
+  }
+
+  /** Prepares a thread of the caller's Ractor, under a lock or else under the caller's own. */
+  public static LogicalThread under(@Nullable LockDomain chosen) {
+    LogicalThread parent = Context.self().home;
+    LockDomain inherited = parent.domain != null ? parent.domain : parent.owner.domain();
+    return new LogicalThread(
+        chosen != null ? chosen : inherited,
+        parent.owner,
+        parent.simulation,
+        "rubato-thread-" + NUMBERS.incrementAndGet(),
+        true);
+  }
+
+  /** Prepares the first thread of a Ractor. */
+  public static LogicalThread firstOf(Owner owner, String name) {
+    return new LogicalThread(owner.domain(), owner, Context.self().home.simulation, name, true);
+  }
+
+  /** Prepares a thread that a simulation runs. Like a plain Java thread, it holds no lock. */
+  public static LogicalThread simulated(Simulation simulation, String name) {
+    return new LogicalThread(null, Owner.MAIN, simulation, name, true);
+  }
+
+  /** Starts the thread. */
+  public void start(Callable<? extends @Nullable Object> body) {
+    start(body, null);
+  }
+
+  /**
+   * Starts the thread.
+   *
+   * @param epilogue runs on the thread once the outcome is settled and no kill can reach it
+   * @throws IllegalStateException if the lock is closed or the Ractor is ending
+   */
+  public void start(
+      Callable<? extends @Nullable Object> body, @Nullable Consumer<LogicalThread> epilogue) {
+    LogicalThread parent = Context.self().home;
+    if (simulation == null) {
+      Watchdog.ensureStarted();
+    }
+    boolean kin = parent.owner == owner;
+    Strand root = new Strand(this, name, kin, false, () -> run(body, epilogue));
+    running = root;
+    try {
+      enlist(parent, kin);
+    } catch (IllegalStateException refusal) {
+      interrupts.kill(); // The Java thread exists by now, so let it end before its body.
+      throw refusal;
+    } finally {
+      root.schedule();
+    }
+  }
+
+  private void enlist(LogicalThread parent, boolean kin) {
+    if (domain != null && kin) {
+      boolean welcome = !domain.closing || parent.domain == domain;
+      placeInDomain = welcome ? domain.threads.add(this) : null;
+      if (placeInDomain == null) {
+        throw new IllegalStateException(
+            "this GlobalLock is closed. Start threads before closing it, or create another.");
+      }
+    }
+    if (owner != Owner.MAIN && kin) {
+      placeInOwner = owner.threads.add(this);
+      if (placeInOwner == null) {
+        throw new IllegalStateException(
+            "this Ractor is ending, and starts no more threads. Join them before its body returns.");
+      }
+    }
+  }
+
+  private void run(
+      Callable<? extends @Nullable Object> body, @Nullable Consumer<LogicalThread> epilogue) {
+    Context self = Context.self();
+    Throwable thrown = null;
+    try {
+      interrupts.deliver(self);
+      result = body.call();
+    } catch (Throwable t) {
+      thrown = t;
+    }
+    try {
+      failure = interrupts.close(self, thrown);
+      for (ExclusiveLock held = lastHeld; held != null; held = lastHeld) {
+        self.access(held);
+        held.free(this);
+      }
+      if (failure != null && !(failure instanceof Kill) && reportsFailure && simulation == null) {
+        Failures.report(failure);
+      }
+      if (epilogue != null) {
+        epilogue.accept(this);
+      }
+      if (simulation != null) {
+        simulation.ended(this);
+      }
+    } finally {
+      end.complete(); // First, so that a thread that has left its rosters is known to be dead.
+      leaveRosters();
+    }
+  }
+
+  /** Takes an ended thread off the lists of its lock and its Ractor. Harmless if repeated. */
+  void leaveRosters() {
+    if (placeInDomain != null) {
+      requireNonNull(domain).threads.remove(placeInDomain);
+    }
+    if (placeInOwner != null) {
+      owner.threads.remove(placeInOwner);
+    }
+  }
+
+  /** Creates a fiber of this thread, which runs when another fiber switches to it. */
+  public Strand newFiber(Runnable body) {
+    if (simulation == null) {
+      Watchdog.ensureStarted();
+    }
+    return new Strand(
+        this,
+        "rubato-fiber",
+        true,
+        true,
+        () -> {
+          arrive(Context.self());
+          body.run();
+        });
+  }
+
+  void arrive(Context fiber) {
+    running = fiber;
+    interrupts.arrive(fiber);
+  }
+
+  /** Returns the fiber that runs, or ran last. */
+  public Context running() {
+    return requireNonNull(running);
+  }
+
+  /** Returns the identity of the thread's lock, or null if it runs in parallel with all others. */
+  public @Nullable SerialQueue lock() {
+    return domain == null ? null : domain.queue;
+  }
+
+  /** Returns the Ractor to which the thread belongs. */
+  public Owner owner() {
+    return owner;
+  }
+
+  /** Returns the name that the thread started with. */
+  public String name() {
+    return name;
+  }
+
+  /** Returns the event of the thread's end. */
+  public Completion end() {
+    return end;
+  }
+
+  /** Returns what the body returned, once the thread has ended without a failure. */
+  public @Nullable Object result() {
+    return failure == null ? result : null;
+  }
+
+  /** Returns what ended the thread, a {@link Kill} included, or null if its body returned. */
+  public @Nullable Throwable failure() {
+    return failure;
+  }
+
+  /** As {@link #failure}, for a caller that passes it on to the program. */
+  public @Nullable Throwable observeFailure() {
+    failureObserved = true;
+    return failure;
+  }
+
+  /** Whether the program has been given the failure, or has said that it does not want it. */
+  public boolean isFailureObserved() {
+    return failureObserved || !reportsFailure;
+  }
+
+  /** Says whether a failure goes to the uncaught exception handler, as it does at first. */
+  public void setReportsFailure(boolean reports) {
+    reportsFailure = reports;
+  }
+
+  /** Whether the thread is blocked, or has left its lock. A guess, as it may change at once. */
+  public boolean isSleeping() {
+    Context fiber = running();
+    Thread.State state = fiber.thread().getState();
+    return (state != Thread.State.RUNNABLE && state != Thread.State.TERMINATED)
+        || (fiber instanceof Strand strand && strand.outside);
+  }
+
+  /** Whether a kill has been sent to the thread. */
+  public boolean wasKilled() {
+    return interrupts.wasKilled();
+  }
+
+  /** Makes the thread throw an exception, unless it has ended. */
+  public void raise(Throwable exception) {
+    Context self = Context.touch(end);
+    interrupts.raise(exception);
+    deliverIfCurrent(self);
+  }
+
+  /** Makes the thread unwind and end. */
+  public void kill() {
+    Context self = Context.touch(end);
+    interrupts.kill();
+    deliverIfCurrent(self);
+  }
+
+  private void deliverIfCurrent(Context self) {
+    if (self.home == this) {
+      interrupts.deliver(self);
+    }
+  }
+
+  static void killAndAwait(List<LogicalThread> threads) {
+    threads.forEach(LogicalThread::kill);
+    threads.forEach(thread -> thread.end.awaitUninterruptibly());
+  }
+}

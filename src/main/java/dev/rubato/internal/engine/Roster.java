@@ -1,0 +1,73 @@
+package dev.rubato.internal.engine;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The current members of something, in order of arrival. Once closed, it admits no more. */
+public final class Roster<T> extends SpinLock {
+  /** One member's place. */
+  public static final class Entry<T> extends Line.Node<Entry<T>> {
+    private final T member;
+
+    private Entry(T member) {
+      this.member = member;
+    }
+  }
+
+  private final Line<Entry<T>> entries = new Line<>();
+  private volatile boolean closed;
+
+  /** Creates an open, empty roster. */
+  public Roster() {}
+
+  /** Returns the member's place, or null if the roster is closed. */
+  public @Nullable Entry<T> add(T member) {
+    Entry<T> entry = new Entry<>(member);
+    lock();
+    try {
+      if (closed) {
+        return null;
+      }
+      entries.add(entry);
+      return entry;
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Gives up a place. Returns false if there was none, or it was given up before. */
+  public boolean remove(@Nullable Entry<T> entry) {
+    lock();
+    try {
+      return entry != null && entries.remove(entry);
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Returns the members of this moment. */
+  public List<T> members() {
+    List<T> members = new ArrayList<>();
+    lock();
+    try {
+      for (Entry<T> entry = entries.first(); entry != null; entry = entry.next) {
+        members.add(entry.member);
+      }
+    } finally {
+      unlock();
+    }
+    return members;
+  }
+
+  /** Closes the roster and returns the members that it still has. */
+  public List<T> close() {
+    closed = true;
+    return members();
+  }
+
+  /** Whether the roster is closed. */
+  public boolean isClosed() {
+    return closed;
+  }
+}

@@ -1,0 +1,95 @@
+package dev.rubato.internal.engine;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The global lock itself: a first-come line of strands, of which one at a time may run. Nobody
+ * blocks on it. A strand that finds it taken is left in the line, and the holder passes it on.
+ */
+public final class SerialQueue {
+  /*
+   * null ──acquire──▶ TAKEN ──enqueue──▶ newest arrival ─next─▶ ... ─next─▶ oldest arrival
+   *   ▲                │ ▲                   │
+   *   └────release─────┘ └──────release──────┘
+   *
+   * Arrivals push themselves on a stack. When the holder's own line is empty, it takes the whole
+   * stack and reverses it. Every change of holder goes through this field or through a carrier's
+   * queue, which is what makes one holder's writes visible to the next.
+   */
+  private static final Object TAKEN = new Object();
+  private static final VarHandle ARRIVALS =
+      Handles.field(MethodHandles.lookup(), "arrivals", Object.class);
+
+  private volatile @Nullable Object arrivals;
+
+  /** Strands that came before all arrivals, oldest first. Only the holder changes it. */
+  private @Nullable Strand line;
+
+  /** Counts releases. Only the holder writes it; the watchdog may read it late. */
+  int turn;
+
+  /** The latest turn that the watchdog saw outlast the timeslice. */
+  volatile int overdueTurn = -1;
+
+  final long timesliceNanos;
+
+  SerialQueue(long timesliceNanos) {
+    this.timesliceNanos = timesliceNanos;
+  }
+
+  boolean tryAcquire() {
+    return arrivals == null && ARRIVALS.compareAndSet(this, (Object) null, TAKEN);
+  }
+
+  /** Returns true if the strand now holds the lock. Otherwise a later release will return it. */
+  boolean acquireOrEnqueue(Strand strand) {
+    while (true) {
+      Object seen = arrivals;
+      strand.next = seen instanceof Strand previous ? previous : null;
+      if (ARRIVALS.compareAndSet(this, seen, seen == null ? TAKEN : strand)) {
+        return seen == null;
+      }
+    }
+  }
+
+  /** Called for the holder. Returns the new holder, which the caller must launch, or null. */
+  @Nullable Strand release() {
+    turn++;
+    Strand heir = line;
+    if (heir == null) {
+      if (arrivals == TAKEN && ARRIVALS.compareAndSet(this, TAKEN, (Object) null)) {
+        return null;
+      }
+      heir = reverse((Strand) ARRIVALS.getAndSet(this, TAKEN));
+    }
+    line = heir.next;
+    heir.next = null;
+    return heir;
+  }
+
+  private static Strand reverse(Strand newest) {
+    Strand first = newest;
+    Strand rest = newest.next;
+    first.next = null;
+    while (rest != null) {
+      Strand older = rest;
+      rest = older.next;
+      older.next = first;
+      first = older;
+    }
+    return first;
+  }
+
+  /** Whether the holder, who asks, has used up its timeslice while another strand waits. */
+  boolean isOverdue() {
+    return overdueTurn == turn && anyWaiter() != null;
+  }
+
+  /** Returns a strand that waits, if any. Exact for the holder, and a guess for other threads. */
+  @Nullable Strand anyWaiter() {
+    Strand first = line;
+    return first == null && arrivals instanceof Strand newest ? newest : first;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.rubato.internal.engine;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Something that becomes ready, and that a thread can watch together with others. */
+public abstract sealed class Source extends SpinLock permits Channel, Completion {
+  /** Threads to wake when the source may have become ready. Made on first use, under the lock. */
+  private @Nullable Line<Waiter<Void>> watchers;
+
+  Source() {}
+
+  /** Called under the lock. */
+  abstract boolean isReadyLocked();
+
+  /**
+   * Waits until one of the sources is ready, and takes nothing. Another thread may then get there
+   * first, so callers try and wait again.
+   *
+   * @return false if the wait ended for another reason; see {@link Context#await}
+   */
+  public static boolean awaitAny(
+      Context self, List<? extends Source> sources, long nanos, Context.Patience patience) {
+    List<Waiter<Void>> places = new ArrayList<>(sources.size());
+    try {
+      for (Source source : sources) {
+        Waiter<Void> place = new Waiter<>(self, null);
+        places.add(place);
+        if (!source.watch(place)) {
+          return true;
+        }
+      }
+      return self.await(() -> anyAnswered(places), sources.getFirst(), nanos, patience);
+    } finally {
+      for (int i = 0; i < places.size(); i++) {
+        Source source = sources.get(i);
+        source.unwatch(places.get(i));
+      }
+    }
+  }
+
+  private static boolean anyAnswered(List<Waiter<Void>> places) {
+    for (Waiter<Void> place : places) {
+      if (place.wasServed()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean watch(Waiter<Void> place) {
+    lock();
+    try {
+      if (isReadyLocked()) {
+        return false;
+      }
+      if (watchers == null) {
+        watchers = new Line<>();
+      }
+      watchers.add(place);
+      return true;
+    } finally {
+      unlock();
+    }
+  }
+
+  private void unwatch(Waiter<Void> place) {
+    lock();
+    try {
+      if (watchers != null) {
+        watchers.remove(place);
+      }
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Unlocks a source that has become ready, and wakes everyone who watches it. */
+  final void unlockAndAnnounce() {
+    Line<Waiter<Void>> line = watchers;
+    if (line == null || line.size() == 0) {
+      unlock();
+      return;
+    }
+    List<Waiter<Void>> woken;
+    try {
+      woken = line.toList();
+      for (Waiter<Void> watcher : woken) {
+        line.remove(watcher);
+        watcher.serve();
+      }
+    } finally {
+      unlock();
+    }
+    Waiter.wakeAll(woken);
+  }
+}

@@ -1,0 +1,49 @@
+package dev.rubato.internal.engine;
+
+import java.util.function.BooleanSupplier;
+
+/**
+ * One thread's habit of spinning before it sleeps. A spin that outlasts the other side's wake-up
+ * lets two threads converse without the kernel; one that fails only burns a core, so each failure
+ * doubles the number of waits that go without.
+ */
+final class Spinner {
+  private static final long SPIN_NANOS = 50_000;
+  private static final int POLLS_PER_CLOCK_READ = 16;
+  private static final int MAX_SKIPS = 63;
+
+  private int penalty;
+  private int skipsLeft;
+
+  /** Polls for a moment, or not at all. Returns whether the condition came true. */
+  boolean spinUntil(BooleanSupplier condition) {
+    if (CarrierPool.PARALLELISM == 1) {
+      return false;
+    }
+    if (skipsLeft > 0) {
+      skipsLeft--;
+      return false;
+    }
+    if (spin(condition, SPIN_NANOS)) {
+      penalty = 0;
+      return true;
+    }
+    skipsLeft = penalty;
+    penalty = Math.min(2 * penalty + 1, MAX_SKIPS);
+    return false;
+  }
+
+  /** Polls for about {@code nanos}. Returns whether the condition came true. */
+  static boolean spin(BooleanSupplier condition, long nanos) {
+    long start = System.nanoTime();
+    do {
+      for (int i = 0; i < POLLS_PER_CLOCK_READ; i++) {
+        if (condition.getAsBoolean()) {
+          return true;
+        }
+        Thread.onSpinWait();
+      }
+    } while (System.nanoTime() - start < nanos);
+    return false;
+  }
+}

@@ -1,0 +1,363 @@
+package dev.rubato.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A virtual thread that the engine schedules: the stack of one Ruby thread or fiber. */
+public final class Strand extends Context implements Executor {
+  /*
+   * IDLE ──wake──▶ QUEUED ──mount──▶ RUNNING ──unmount──▶ IDLE
+   *                  ▲                  │ wake
+   *                  └────unmount──── RUNNING_AGAIN
+   *
+   * The JDK wakes a strand by calling execute(). It may do so before the carrier has left run(),
+   * and a stack dump makes it do so twice. Queueing the strand at that moment would let a second
+   * carrier mount it, so the first carrier requeues it instead.
+   *
+   * A QUEUED strand is in exactly one place: its lock's line, a carrier's slot, the shared queue,
+   * or nowhere. The last is a fiber that is new or has switched away. It left by Thread.yield(), so
+   * the JDK thinks it runnable, and switching back to it needs no wake-up at all.
+   */
+  private static final int IDLE = 0;
+  private static final int QUEUED = 1;
+  private static final int RUNNING = 2;
+  private static final int RUNNING_AGAIN = 3;
+  private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
+
+  private volatile int state = QUEUED;
+
+  private final Thread thread;
+  private final @Nullable Simulation simulation;
+
+  /** The lock to hold while mounted. Null if the strand is parallel or simulated. */
+  final @Nullable SerialQueue lock;
+
+  /** Mounts the thread. The JDK passes the same object each time, first when the thread starts. */
+  private @Nullable Runnable continuation;
+
+  // The next five belong to the strand and its carrier of the moment. The watchdog peeks at them.
+
+  /** The carrier on which the strand runs or last ran. */
+  @Nullable Carrier carrier;
+
+  /** The strand is between {@link #leaveLock} and {@link #retakeLock}. */
+  boolean outside;
+
+  /** The strand holds its lock now. */
+  boolean holding;
+
+  /** The fiber to run when this one has unmounted. */
+  private @Nullable Context successor;
+
+  /** Counts mounts, so that the strand can tell whether a yield was refused. */
+  private int mounts;
+
+  /** A hint from the watchdog: the strand blocked without unmounting. */
+  volatile boolean pinned;
+
+  /** A hint: after waking another strand, this one went on long enough to keep it waiting. */
+  boolean lingers;
+
+  /** The next strand in the lock's line. */
+  @Nullable Strand next;
+
+  /** For the simulation's own use. */
+  public @Nullable Object attachment;
+
+  /**
+   * Creates a strand that waits to be scheduled or switched to.
+   *
+   * @param inherit whether it copies the caller's inheritable thread-locals
+   * @param collectable whether the garbage collector may take it while it is suspended
+   */
+  Strand(LogicalThread home, String name, boolean inherit, boolean collectable, Runnable body) {
+    super(home);
+    simulation = home.simulation;
+    lock = simulation == null ? home.lock() : null;
+    Thread.Builder builder =
+        VirtualThreads.scheduledBy(this).name(name).inheritInheritableThreadLocals(inherit);
+    Runnable task =
+        () -> {
+          CURRENT.set(this);
+          body.run();
+        };
+    thread = collectable ? startUnlisted(builder, task) : builder.start(task);
+    if (!inherit) {
+      thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());
+    }
+    if (simulation != null) {
+      simulation.created(this);
+    }
+  }
+
+  /** The JVM lists a virtual thread until it ends, unless an executor that is dropped does so. */
+  private static Thread startUnlisted(Thread.Builder builder, Runnable task) {
+    Thread[] created = new Thread[1];
+    Executors.newThreadPerTaskExecutor(
+            wrapped -> {
+              created[0] = builder.unstarted(wrapped);
+              return created[0];
+            })
+        .execute(task);
+    return created[0];
+  }
+
+  /** Returns the caller's strand, or null on a plain Java thread. */
+  public static @Nullable Strand current() {
+    return Thread.currentThread().isVirtual() && CURRENT.get() instanceof Strand strand
+        ? strand
+        : null;
+  }
+
+  @Override
+  public Thread thread() {
+    return thread;
+  }
+
+  /**
+   * Called by the JDK alone, from unparkers, timers, pollers and the monitor unblocker. It must not
+   * block, throw or run user code.
+   */
+  @Override
+  public void execute(Runnable task) {
+    if (continuation == null) {
+      continuation = task;
+    } else if (task != continuation) {
+      VirtualThreads.runOutside(task); // A child thread, which inherited this scheduler.
+    } else if (markRunnable()) {
+      schedule();
+    }
+  }
+
+  /** Records a wake-up. Returns whether it falls to the caller to schedule the strand. */
+  private boolean markRunnable() {
+    while (true) {
+      int seen = state;
+      if (seen == QUEUED || seen == RUNNING_AGAIN) {
+        return false;
+      }
+      if (STATE.compareAndSet(this, seen, seen == IDLE ? QUEUED : RUNNING_AGAIN)) {
+        return seen == IDLE;
+      }
+    }
+  }
+
+  @Override
+  void schedule() {
+    if (lock == null || outside || lock.acquireOrEnqueue(this)) {
+      launch();
+    }
+  }
+
+  /** Gets a strand going that has the lock, or needs none. */
+  private void launch() {
+    if (waitingInPlace) {
+      endWaitInPlace();
+    } else if (simulation != null) {
+      simulation.ready(this);
+    } else {
+      CarrierPool.submit(this);
+    }
+  }
+
+  /** Runs a simulated strand, and the fibers it switches to, until one blocks, yields or ends. */
+  public void step() {
+    run(null);
+  }
+
+  /**
+   * Runs this strand, and the fibers it switches to, on the calling platform thread.
+   *
+   * @return a strand that became ready by this one's stopping, for the caller to run next
+   */
+  @Nullable Strand run(@Nullable Carrier on) {
+    Strand strand = this;
+    while (true) {
+      strand.mount(on);
+      Context target = strand.successor;
+      if (target == null) {
+        return strand.afterUnmount();
+      }
+      strand.successor = null;
+      STATE.setRelease(strand, QUEUED);
+      if (target instanceof Strand fiber && !fiber.waitingInPlace && strand.bequeathsTo(fiber)) {
+        strand = fiber;
+      } else {
+        strand.handOver(target);
+        return null;
+      }
+    }
+  }
+
+  private void mount(@Nullable Carrier on) {
+    if (on != null) {
+      on.show(this);
+    }
+    if (carrier != on) {
+      carrier = on;
+    }
+    if (pinned) {
+      pinned = false;
+    }
+    mounts++;
+    holding = lock != null && !outside;
+    // Volatile: if a stack dump makes run() return at once, its later wake-up must not see QUEUED.
+    state = RUNNING;
+    requireNonNull(continuation).run();
+  }
+
+  private @Nullable Strand afterUnmount() {
+    // Read first: once the strand is IDLE, another carrier may mount it.
+    SerialQueue held = holding ? lock : null;
+    if (!STATE.compareAndSet(this, RUNNING, IDLE)) {
+      STATE.setRelease(this, QUEUED);
+      if (held == null && simulation == null && (lock == null || outside)) {
+        return CarrierPool.takeTurns(this);
+      }
+      schedule();
+    }
+    Strand heir = held == null ? null : held.release();
+    if (heir != null && heir.waitingInPlace) {
+      heir.launch();
+      return null;
+    }
+    return heir;
+  }
+
+  /** Whether the fiber needs just what this one has: the lock, or nothing. */
+  private boolean bequeathsTo(Strand fiber) {
+    return lock == null || holding != fiber.outside;
+  }
+
+  /** Lets another fiber of this thread run on some other Java thread. */
+  private void handOver(Context target) {
+    if (target instanceof Strand fiber && bequeathsTo(fiber)) {
+      holding = false;
+      fiber.launch();
+    } else {
+      releaseLock();
+      target.schedule();
+    }
+  }
+
+  private void releaseLock() {
+    if (holding) {
+      holding = false;
+      Strand heir = requireNonNull(lock).release();
+      if (heir != null) {
+        heir.launch();
+      }
+    }
+  }
+
+  @Override
+  void suspendFor(Context target) {
+    successor = target;
+    boolean switched;
+    try {
+      switched = tryYield();
+    } finally {
+      successor = null;
+    }
+    if (!switched) {
+      waitingInPlace = true;
+      handOver(target);
+      resumeInPlace();
+    }
+  }
+
+  /** Names the fiber that runs when this one ends. It must be the last thing that the body does. */
+  public void endWithSwitchTo(Context target) {
+    successor = target;
+  }
+
+  /** Unmounts, to continue when scheduled again. Returns false at once if the strand is pinned. */
+  @SuppressWarnings("ThreadPriorityCheck") // On our own scheduler, a yield has an exact meaning.
+  private boolean tryYield() {
+    int before = mounts;
+    Thread.yield();
+    return mounts != before;
+  }
+
+  private void resumeInPlace() {
+    waitInPlace();
+    holding = lock != null && !outside;
+  }
+
+  @Override
+  public void pass() {
+    if (!tryYield() && leaveLock()) {
+      retakeLock();
+    }
+    checkpoint();
+  }
+
+  @Override
+  void passIfOverdue() {
+    // A pinned strand stays: if it is initialising a class, the next holder might need that class.
+    if (holding && requireNonNull(lock).isOverdue()) {
+      tryYield();
+    }
+  }
+
+  @Override
+  public boolean leaveLock() {
+    if (outside) {
+      return false;
+    }
+    outside = true;
+    releaseLock();
+    return true;
+  }
+
+  @Override
+  public void retakeLock() {
+    outside = false;
+    if (lock == null) {
+      return;
+    }
+    if (lock.tryAcquire()) {
+      holding = true;
+    } else if (!tryYield()) {
+      waitingInPlace = true;
+      schedule();
+      resumeInPlace();
+    }
+  }
+
+  @Override
+  void park(Object blocker, long nanos) {
+    if (simulation != null) {
+      simulation.park(this, blocker, nanos);
+      return;
+    }
+    boolean left = pinned && leaveLock();
+    super.park(blocker, nanos);
+    if (left) {
+      retakeLock();
+    }
+  }
+
+  @Override
+  public void wake() {
+    LockSupport.unpark(thread);
+  }
+
+  @Override
+  public void access(Object primitive) {
+    if (simulation != null) {
+      simulation.access(this, primitive);
+    }
+  }
+
+  @Override
+  public long nanoTime() {
+    return simulation == null ? System.nanoTime() : simulation.nanoTime();
+  }
+}

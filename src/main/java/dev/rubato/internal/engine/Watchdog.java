@@ -1,0 +1,134 @@
+package dev.rubato.internal.engine;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * The engine's timer thread. It reads the clock so that strands need not, and it creates the
+ * carriers, so that they inherit nothing from user threads. It sleeps for good while they all rest.
+ */
+final class Watchdog extends Thread {
+  private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+  /** The tick while a strand waits for a carrier. */
+  private static final long QUICK_TICK_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+
+  /** When no carrier has taken up a strand for this long, more carriers may run. */
+  private static final long STUCK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+  private static final int IDLE_TICKS_BEFORE_SLEEP = 4;
+
+  private static final Watchdog INSTANCE = new Watchdog();
+
+  static {
+    INSTANCE.start();
+  }
+
+  private final AtomicInteger carriersWanted = new AtomicInteger();
+
+  /** Set before the last look at the carriers, each of which reads it after it wakes. */
+  private volatile boolean asleep;
+
+  private long lastProgress;
+
+  private Watchdog() {
+    super(rootGroup(), null, "rubato-watchdog", 0, false);
+    setDaemon(true);
+    setPriority(NORM_PRIORITY);
+  }
+
+  /** Tools interrupt and wait for the threads in an application's own group. */
+  private static ThreadGroup rootGroup() {
+    ThreadGroup group = Thread.currentThread().getThreadGroup();
+    while (group.getParent() != null) {
+      group = group.getParent();
+    }
+    return group;
+  }
+
+  /** Starts the watchdog, so that no wake-up ever has to. */
+  static void ensureStarted() {}
+
+  static void requestCarrier() {
+    INSTANCE.carriersWanted.incrementAndGet();
+    LockSupport.unpark(INSTANCE);
+  }
+
+  static void rouse() {
+    if (INSTANCE.asleep) {
+      LockSupport.unpark(INSTANCE);
+    }
+  }
+
+  @Override
+  public void run() {
+    VirtualThreads.startPollers();
+    int idleTicks = 0;
+    while (true) {
+      Thread.interrupted(); // Or parking would not block.
+      for (int wanted = carriersWanted.getAndSet(0); wanted > 0; wanted--) {
+        CarrierPool.addCarrier();
+      }
+      idleTicks = isIdle() ? idleTicks + 1 : 0;
+      if (idleTicks < IDLE_TICKS_BEFORE_SLEEP) {
+        boolean urgent = tick(System.nanoTime());
+        pause(urgent ? QUICK_TICK_NANOS : TICK_NANOS);
+      } else {
+        sleepWhileIdle();
+        idleTicks = 0;
+      }
+    }
+  }
+
+  /** Looks at every carrier. Returns whether some strand is waiting for one. */
+  private boolean tick(long now) {
+    boolean backlog = CarrierPool.hasSharedWork();
+    boolean urgent = backlog;
+    Carrier[] carriers = CarrierPool.carriers();
+    for (Carrier carrier : carriers) {
+      if (carrier.watch.observe(now)) {
+        lastProgress = now;
+      }
+      urgent |= carrier.hasStrandInSlot();
+    }
+    if (backlog) {
+      boolean allStuck = now - lastProgress >= STUCK_NANOS;
+      for (Carrier carrier : carriers) {
+        carrier.nudged = true;
+        if (allStuck || carrier.watch.isBlocked()) {
+          carrier.excuse();
+        }
+      }
+      if (allStuck) {
+        lastProgress = now;
+      }
+      CarrierPool.signal();
+    }
+    return urgent;
+  }
+
+  private void pause(long nanos) {
+    if (carriersWanted.get() == 0) {
+      LockSupport.parkNanos(this, nanos);
+    }
+  }
+
+  private void sleepWhileIdle() {
+    asleep = true;
+    if (isIdle() && carriersWanted.get() == 0) {
+      LockSupport.park(this);
+    }
+    asleep = false;
+    lastProgress = System.nanoTime();
+  }
+
+  private static boolean isIdle() {
+    for (Carrier carrier : CarrierPool.carriers()) {
+      if (!carrier.isResting()) {
+        return false;
+      }
+    }
+    return !CarrierPool.hasSharedWork();
+  }
+}

@@ -1,0 +1,143 @@
+package dev.rubato.sync;
+
+import dev.rubato.error.DeadlockException;
+import dev.rubato.function.Action;
+import dev.rubato.function.Computation;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Context.Patience;
+import dev.rubato.internal.engine.ExclusiveLock;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lock that is not reentrant, for any Java thread. Ruby's {@code Mutex}.
+ *
+ * <p>It belongs to the fiber that locked it, and is released when that fiber's {@code RubyThread}
+ * ends. Threads that wait get it in order of arrival, but one that finds it free takes it at once.
+ * An unlock happens-before the next lock.
+ */
+public final class Mutex implements Lock {
+  private final ExclusiveLock lock = new ExclusiveLock();
+
+  /** Creates an unlocked mutex. */
+  public Mutex() {}
+
+  /** Runs the body with the mutex {@linkplain #lock locked}, and returns its result. */
+  public <T extends @Nullable Object, X extends Exception> T synchronize(Computation<T, X> body)
+      throws X {
+    Context self = acquire();
+    try {
+      return body.compute();
+    } finally {
+      release(self);
+    }
+  }
+
+  /** Runs the body with the mutex {@linkplain #lock locked}. */
+  public <X extends Exception> void synchronize(Action<X> body) throws X {
+    Context self = acquire();
+    try {
+      body.run();
+    } finally {
+      release(self);
+    }
+  }
+
+  /**
+   * Waits for the mutex. A Java interrupt does not end the wait; a raise or a kill does.
+   *
+   * @throws DeadlockException if a fiber of the calling thread holds it
+   */
+  @Override
+  public void lock() {
+    acquire();
+  }
+
+  private Context acquire() {
+    Context self = Context.enter(lock);
+    while (!lock.acquire(self, Context.FOREVER, Patience.KILLABLE)) {
+      self.checkpoint();
+    }
+    return self;
+  }
+
+  @Override
+  public void lockInterruptibly() throws InterruptedException {
+    acquireWithin(Context.FOREVER);
+  }
+
+  /** Takes the mutex if it is free. Returns false if anyone holds it, the caller included. */
+  @Override
+  public boolean tryLock() {
+    return lock.tryAcquire(Context.enter(lock));
+  }
+
+  @Override
+  public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
+    return acquireWithin(unit.toNanos(time));
+  }
+
+  /** As {@link #tryLock(long, TimeUnit)}. */
+  public boolean tryLock(Duration timeout) throws InterruptedException {
+    return acquireWithin(Context.nanos(timeout));
+  }
+
+  private boolean acquireWithin(long nanos) throws InterruptedException {
+    Context self = Context.enterInterruptibly(lock);
+    if (nanos <= 0) {
+      return lock.tryAcquire(self);
+    }
+    if (lock.acquire(self, nanos, Patience.INTERRUPTIBLE)) {
+      return true;
+    }
+    self.throwIfInterrupted();
+    return false;
+  }
+
+  /**
+   * Releases the mutex.
+   *
+   * @throws IllegalMonitorStateException if the calling fiber does not hold it
+   */
+  @Override
+  public void unlock() {
+    release(Context.self());
+  }
+
+  private void release(Context self) {
+    self.access(lock);
+    lock.release(self);
+  }
+
+  /** Returns a new condition. However a wait on it ends, the waiter holds the mutex again first. */
+  @Override
+  public Condition newCondition() {
+    return new MutexCondition(lock);
+  }
+
+  /** Whether anyone holds the mutex. */
+  public boolean isLocked() {
+    Context.touch(lock);
+    return lock.owner() != null;
+  }
+
+  /** Whether the calling fiber holds the mutex. */
+  public boolean isOwned() {
+    return Context.touch(lock) == lock.owner();
+  }
+
+  /** Returns the number of threads that wait for the mutex. */
+  public int numWaiting() {
+    Context.touch(lock);
+    return lock.waiting();
+  }
+
+  @Override
+  public String toString() {
+    Context owner = lock.owner();
+    return owner == null ? "Mutex[unlocked]" : "Mutex[locked by " + owner.home().name() + "]";
+  }
+}

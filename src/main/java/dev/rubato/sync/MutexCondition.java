@@ -1,0 +1,73 @@
+package dev.rubato.sync;
+
+import dev.rubato.internal.engine.ConditionQueue;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Context.Patience;
+import dev.rubato.internal.engine.ExclusiveLock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Date;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+
+/** The {@link Condition} of a {@link Mutex}. As in Ruby, a signaller need not hold the mutex. */
+final class MutexCondition implements Condition {
+  private final ConditionQueue waiters = new ConditionQueue();
+  private final ExclusiveLock lock;
+
+  MutexCondition(ExclusiveLock lock) {
+    this.lock = lock;
+  }
+
+  @Override
+  public void await() throws InterruptedException {
+    awaitSignal(Context.FOREVER);
+  }
+
+  @Override
+  public boolean await(long time, TimeUnit unit) throws InterruptedException {
+    return awaitSignal(unit.toNanos(time));
+  }
+
+  @Override
+  public boolean awaitUntil(Date deadline) throws InterruptedException {
+    return awaitSignal(Context.nanos(Duration.between(Instant.now(), deadline.toInstant())));
+  }
+
+  @Override
+  public long awaitNanos(long nanos) throws InterruptedException {
+    Context self = Context.self();
+    long start = self.nanoTime();
+    awaitSignal(nanos);
+    return Math.max(nanos, 0) - (self.nanoTime() - start);
+  }
+
+  private boolean awaitSignal(long nanos) throws InterruptedException {
+    Context self = Context.enterInterruptibly(waiters);
+    if (waiters.await(self, lock, nanos, Patience.INTERRUPTIBLE)) {
+      return true;
+    }
+    self.throwIfInterrupted();
+    return false;
+  }
+
+  @Override
+  public void awaitUninterruptibly() {
+    Context self = Context.enter(waiters);
+    if (!waiters.await(self, lock, Context.FOREVER, Patience.KILLABLE)) {
+      self.checkpoint();
+    }
+  }
+
+  @Override
+  public void signal() {
+    Context.touch(waiters);
+    waiters.signal();
+  }
+
+  @Override
+  public void signalAll() {
+    Context.touch(waiters);
+    waiters.signalAll();
+  }
+}
