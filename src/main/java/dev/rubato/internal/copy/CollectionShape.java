@@ -1,0 +1,169 @@
+package dev.rubato.internal.copy;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A mutable JDK collection or map, made empty and then filled through its public methods. Its parts
+ * are the comparator, if it is sorted, and then the elements, or each key followed by its value.
+ */
+final class CollectionShape extends Shape {
+  /** Makes an empty collection or map that is configured like the original. */
+  @FunctionalInterface
+  interface Factory {
+    Object empty(Object original, @Nullable Comparator<Object> order);
+  }
+
+  private final Factory factory;
+  private final boolean keyed;
+
+  /** The index of the first element among the parts. */
+  private final int first;
+
+  CollectionShape(Class<?> type, Factory factory) {
+    super(Kind.MUTABLE);
+    this.factory = factory;
+    boolean sorted =
+        SortedSet.class.isAssignableFrom(type)
+            || SortedMap.class.isAssignableFrom(type)
+            || PriorityQueue.class.isAssignableFrom(type);
+    this.first = sorted ? 1 : 0;
+    this.keyed = sorted || Set.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+  }
+
+  /** The elements of a collection, or the keys and values of a map in turn. */
+  static @Nullable Object[] contents(Object container) {
+    if (!(container instanceof Map<?, ?> map)) {
+      Object[] elements = ((Collection<?>) container).toArray();
+      return elements.getClass() == Object[].class
+          ? elements
+          : Arrays.copyOf(elements, elements.length, Object[].class);
+    }
+    @Nullable Object[] contents = new Object[2 * map.size()];
+    int next = 0;
+    for (Map.Entry<?, ?> entry : map.entrySet()) {
+      contents[next++] = entry.getKey();
+      contents[next++] = entry.getValue();
+    }
+    return contents;
+  }
+
+  /** The path to one of the {@link #contents}. It runs no {@code toString} of the user's. */
+  static String stepInto(Object container, int index) {
+    if (!(container instanceof Map)) {
+      return "[" + index + "]";
+    }
+    if (index % 2 == 0) {
+      return ".keySet()[" + index / 2 + "]";
+    }
+    Object key = contents(container)[index - 1];
+    return switch (key) {
+      case String text when text.length() <= 40 -> "[\"" + text + "\"]";
+      case Integer _, Long _ -> "[" + key + "]";
+      case Enum<?> constant -> "[" + constant.name() + "]";
+      case null, default -> ".values()[" + index / 2 + "]";
+    };
+  }
+
+  /** Whether a set or map finds each key where it is. */
+  static boolean findsItsKeys(Object container) {
+    Collection<?> keys = container instanceof Map<?, ?> map ? map.keySet() : (Set<?>) container;
+    for (Object key : keys) {
+      if (!keys.contains(key)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static @Nullable Comparator<?> comparator(Object sorted) {
+    return switch (sorted) {
+      case SortedSet<?> set -> set.comparator();
+      case SortedMap<?, ?> map -> map.comparator();
+      default -> ((PriorityQueue<?>) sorted).comparator();
+    };
+  }
+
+  @Override
+  @Nullable Object[] parts(Object original) {
+    @Nullable Object[] contents = contents(original);
+    if (first == 0) {
+      return contents;
+    }
+    @Nullable Object[] parts = new Object[contents.length + 1];
+    parts[0] = comparator(original);
+    System.arraycopy(contents, 0, parts, 1, contents.length);
+    return parts;
+  }
+
+  @Override
+  int needs(int partCount) {
+    return first;
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // It orders the copies of what the original ordered.
+  Object create(Object original, @Nullable Object[] parts) {
+    return factory.empty(original, first == 0 ? null : (Comparator<Object>) parts[0]);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // It takes the copies of what the original held.
+  void fill(Object copy, @Nullable Object[] parts) {
+    int stored;
+    if (copy instanceof Map) {
+      var map = (Map<@Nullable Object, @Nullable Object>) copy;
+      map.clear();
+      for (int i = first; i < parts.length; i += 2) {
+        map.put(parts[i], parts[i + 1]);
+      }
+      stored = 2 * map.size();
+    } else {
+      var collection = (Collection<@Nullable Object>) copy;
+      collection.clear();
+      for (int i = first; i < parts.length; i++) {
+        collection.add(parts[i]);
+      }
+      stored = collection.size();
+    }
+    if (stored != parts.length - first) {
+      throw new Refusal(
+          ", and its copy would lose entries, because some of its keys are equal",
+          "Don't change a key while it is in a set or map.");
+    }
+  }
+
+  @Override
+  boolean inspectsParts() {
+    return keyed;
+  }
+
+  @Override
+  boolean isIntact(Object copy, @Nullable Object[] parts) {
+    return copy instanceof PriorityQueue<?> queue ? isHeap(queue) : findsItsKeys(copy);
+  }
+
+  private static <E> boolean isHeap(PriorityQueue<E> queue) {
+    Comparator<? super E> descending = Collections.reverseOrder(queue.comparator());
+    var rest = new PriorityQueue<E>(queue);
+    while (rest.size() > 1) {
+      if (descending.compare(rest.remove(), rest.element()) < 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  String step(Object original, int part) {
+    return part < first ? ".comparator()" : stepInto(original, part - first);
+  }
+}

@@ -1,0 +1,112 @@
+package dev.rubato.internal.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Copies an exception come what may: a failure that can't be reported is the worst kind. */
+final class FailureCopier extends WalkWithoutMoves {
+  private static final Shape STAND_IN = new StandInShape();
+
+  private final Map<Throwable, Boolean> copyable = new IdentityHashMap<>();
+
+  private FailureCopier() {}
+
+  static Throwable copy(Throwable failure) {
+    try {
+      return (Throwable) new FailureCopier().walk(failure);
+    } catch (RuntimeException | Error e) {
+      var standIn = new StandIn(failure);
+      standIn.addSuppressed(new StandIn(e));
+      return standIn;
+    }
+  }
+
+  @Override
+  Shape shapeOf(Object value) {
+    return value instanceof Throwable throwable
+            && !copyable.computeIfAbsent(throwable, FailureCopier::hasCopyableFields)
+        ? STAND_IN
+        : Shapes.of(value);
+  }
+
+  /** Tries one exception on its own, so that a bad cause costs only the cause its class. */
+  private static boolean hasCopyableFields(Throwable throwable) {
+    try {
+      new WalkWithoutMoves() {
+        @Override
+        Shape shapeOf(Object value) {
+          return value != throwable && value instanceof Throwable ? Shape.SHARED : Shapes.of(value);
+        }
+      }.walk(throwable);
+      return true;
+    } catch (RuntimeException | LinkageError | StackOverflowError _) {
+      return false;
+    }
+  }
+
+  /** Prints as the exception that it replaces. */
+  private static final class StandIn extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final String description;
+
+    StandIn(Throwable original) {
+      super(ask(original::getMessage, null));
+      description = requireNonNull(ask(original::toString, original.getClass().getName()));
+      setStackTrace(requireNonNull(ask(original::getStackTrace, new StackTraceElement[0])));
+    }
+
+    @Override
+    @SuppressWarnings("OverrideThrowableToString") // The original's class name is the point.
+    public String toString() {
+      return description;
+    }
+  }
+
+  /** Calls a method that the user's exception may have overridden badly. */
+  private static <T> @Nullable T ask(Supplier<@Nullable T> getter, @Nullable T otherwise) {
+    try {
+      T answer = getter.get();
+      return answer == null ? otherwise : answer;
+    } catch (RuntimeException | StackOverflowError _) {
+      return otherwise;
+    }
+  }
+
+  /** Its parts are the cause and then the suppressed exceptions. */
+  private static final class StandInShape extends Shape {
+    StandInShape() {
+      super(Kind.MUTABLE);
+    }
+
+    @Override
+    @Nullable Object[] parts(Object original) {
+      var throwable = (Throwable) original;
+      Throwable[] suppressed = throwable.getSuppressed();
+      @Nullable Object[] parts = new Object[1 + suppressed.length];
+      parts[0] = ask(throwable::getCause, null);
+      System.arraycopy(suppressed, 0, parts, 1, suppressed.length);
+      return parts;
+    }
+
+    @Override
+    Object create(Object original, @Nullable Object[] parts) {
+      return new StandIn((Throwable) original);
+    }
+
+    @Override
+    void fill(Object copy, @Nullable Object[] parts) {
+      var standIn = (StandIn) copy;
+      if (standIn.getCause() == null && parts[0] instanceof Throwable cause && cause != standIn) {
+        standIn.initCause(cause);
+      }
+      for (int i = 1 + standIn.getSuppressed().length; i < parts.length; i++) {
+        standIn.addSuppressed((Throwable) requireNonNull(parts[i]));
+      }
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.rubato.internal.copy;
+
+import dev.rubato.internal.engine.SerialReflection;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The accessible fields of a class, split into those that hold parts and those that can't. */
+final class Fields {
+  final List<Field> all;
+
+  /** The fields whose values may need copying. */
+  final List<Field> open = new ArrayList<>();
+
+  private final List<Field> settled = new ArrayList<>();
+
+  Fields(List<Field> all) {
+    this.all = all;
+    for (Field field : all) {
+      (TypeRules.isSettled(field) ? settled : open).add(field);
+    }
+  }
+
+  @Nullable Object[] parts(Object owner) {
+    @Nullable Object[] parts = new Object[open.size()];
+    for (int i = 0; i < parts.length; i++) {
+      parts[i] = get(open.get(i), owner);
+    }
+    return parts;
+  }
+
+  void copySettled(Object original, Object copy) {
+    for (Field field : settled) {
+      set(field, copy, get(field, original));
+    }
+  }
+
+  /** Stores the leading parts, one in each open field. */
+  void fill(Object copy, @Nullable Object[] parts) {
+    for (int i = 0; i < open.size(); i++) {
+      set(open.get(i), copy, parts[i]);
+    }
+  }
+
+  String step(int part) {
+    String name = open.get(part).getName();
+    if (name.startsWith("this$")) {
+      return ".<enclosing instance>";
+    }
+    if (name.startsWith("arg$")) {
+      return ".<capture " + name.substring("arg$".length()) + ">";
+    }
+    return "." + (name.startsWith("val$") ? name.substring("val$".length()) : name);
+  }
+
+  static @Nullable Object get(Field field, Object owner) {
+    try {
+      return field.get(owner);
+    } catch (IllegalAccessException e) {
+      throw Refusal.of(e);
+    }
+  }
+
+  private static void set(Field field, Object owner, @Nullable Object value) {
+    try {
+      field.set(owner, value);
+    } catch (IllegalAccessException e) {
+      throw Refusal.of(e);
+    }
+  }
+
+  /** A constructor for {@code type} that runs only the given constructor of a superclass. */
+  static Constructor<?> allocator(Class<?> type, Class<?> base, Class<?>... parameters) {
+    try {
+      return SerialReflection.newConstructor(type, base.getConstructor(parameters));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+
+  static Object construct(Constructor<?> constructor, @Nullable Object... arguments) {
+    try {
+      return constructor.newInstance(arguments);
+    } catch (InvocationTargetException e) {
+      if (e.getTargetException() instanceof VirtualMachineError error) {
+        throw error;
+      }
+      throw Refusal.of(e.getTargetException());
+    } catch (ReflectiveOperationException e) {
+      throw Refusal.of(e);
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package dev.rubato.internal.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.internal.copy.Shape.Kind;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies any graph, without recursion and in linear time, and shares what is shareable in it.
+ *
+ * <p>This is Tarjan's search for strongly connected components. It yields each component after
+ * everything that the component leads to, so outside cycles a constructor or {@code hashCode} sees
+ * only finished objects. A component is shareable as a whole or not at all.
+ */
+class GraphWalk {
+  private final Map<Object, Node> nodes = new IdentityHashMap<>(8);
+
+  /** Nodes whose parts have all been walked but whose component is still open, children first. */
+  private final List<Node> waiting = new ArrayList<>();
+
+  /** Chooses the shape of each object. Subclasses refuse or replace objects through this. */
+  Shape shapeOf(Object value) {
+    return Shapes.of(value);
+  }
+
+  /** Sees each object that is not known to be shareable, before it is taken apart. */
+  void admit(Node node) {}
+
+  /** Sees each finished copy. */
+  void copied(Node node) {}
+
+  /**
+   * Returns the copy, which is the root itself if that is shareable.
+   *
+   * @throws Refusal with the path to the first object that stands in the way
+   */
+  final Object walk(Object root) {
+    Shape rootShape = shapeOf(root);
+    if (rootShape.shares(root)) {
+      return root;
+    }
+    Node node = enter(root, rootShape, null);
+    while (true) {
+      if (node.walked < node.parts.length) {
+        node = advance(node);
+        continue;
+      }
+      leave(node);
+      Node parent = node.parent;
+      if (parent == null) {
+        return requireNonNull(node.result);
+      }
+      parent.lowest = Math.min(parent.lowest, node.lowest);
+      parent.cost += node.cost;
+      node = parent;
+    }
+  }
+
+  /** Passes the next part, and returns the node with which to go on. */
+  private Node advance(Node node) {
+    int index = node.walked++;
+    Object part = node.parts[index];
+    if (part == null) {
+      return node;
+    }
+    Shape shape = shapeOf(part);
+    if (shape.shares(part)) {
+      return node;
+    }
+    Node known = nodes.get(part);
+    if (known == null) {
+      Node child = enter(part, shape, node);
+      node.parts[index] = child;
+      return child;
+    }
+    node.parts[index] = known;
+    if (!known.closed) {
+      node.lowest = Math.min(node.lowest, known.number);
+      known.cyclic = true;
+    }
+    return node;
+  }
+
+  private Node enter(Object value, Shape shape, @Nullable Node parent) {
+    var node = new Node(value, shape, parent);
+    node.number = nodes.size();
+    node.lowest = node.number;
+    nodes.put(value, node);
+    try {
+      admit(node);
+      node.parts = shape.parts(value);
+    } catch (RuntimeException e) {
+      throw node.refuse(e);
+    }
+    node.cost = node.parts.length;
+    return node;
+  }
+
+  private void leave(Node node) {
+    if (node.lowest < node.number) {
+      waiting.add(node);
+    } else if (!node.cyclic) {
+      close(List.of(node), node);
+    } else {
+      int start = waiting.size();
+      while (start > 0 && waiting.get(start - 1).number > node.number) {
+        start--;
+      }
+      waiting.add(node);
+      List<Node> component = waiting.subList(start, waiting.size());
+      close(component, node);
+      component.clear();
+    }
+  }
+
+  private void close(List<Node> component, Node head) {
+    boolean shareable = isShareable(component);
+    if (!shareable) {
+      Assembly.build(component, head.cyclic);
+    } else if (head.cost >= Proofs.WORTHWHILE) {
+      Proofs.add(head.original);
+      head.cost = 0;
+    }
+    for (Node node : component) {
+      node.closed = true;
+      node.parts = Shape.NO_PARTS;
+      if (shareable) {
+        node.result = node.original;
+      } else {
+        copied(node);
+      }
+    }
+  }
+
+  private static boolean isShareable(List<Node> component) {
+    for (Node node : component) {
+      if (node.shape.kind != Kind.FROZEN) {
+        return false;
+      }
+      for (Object part : node.parts) {
+        if (part instanceof Node child && child.closed && child.result != child.original) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.rubato.internal.copy;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** An ordinary class: allocated without running its constructors, and copied field by field. */
+final class ObjectShape extends Shape {
+  /** A table that was laid out for other hash codes gives itself away within a few keys. */
+  private static final int KEYS_TO_TRY = 32;
+
+  private final Fields fields;
+  private final Constructor<?> allocator;
+  private final boolean keyed;
+
+  ObjectShape(Class<?> type, List<Field> fields) {
+    super(firstVariable(fields) == null ? Kind.FROZEN : Kind.MUTABLE);
+    this.fields = new Fields(fields);
+    this.allocator = Fields.allocator(type, Object.class);
+    this.keyed = Set.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+  }
+
+  private static @Nullable Field firstVariable(List<Field> fields) {
+    for (Field field : fields) {
+      if (TypeRules.isVariable(field)) {
+        return field;
+      }
+    }
+    return null;
+  }
+
+  @Override
+  @Nullable Object[] parts(Object original) {
+    return fields.parts(original);
+  }
+
+  @Override
+  Object create(Object original, @Nullable Object[] parts) {
+    Object copy = Fields.construct(allocator);
+    fields.copySettled(original, copy);
+    return copy;
+  }
+
+  @Override
+  void fill(Object copy, @Nullable Object[] parts) {
+    fields.fill(copy, parts);
+    if (keyed && !isIntact(copy, parts)) {
+      throw new Refusal(
+          ", whose copy can't find its own keys, because they hash by identity",
+          "Use a java.util collection, or give the keys equals and hashCode.");
+    }
+  }
+
+  @Override
+  boolean toleratesGaps() {
+    return true;
+  }
+
+  @Override
+  boolean inspectsParts() {
+    return keyed;
+  }
+
+  /** Somebody else's hash table is copied slot for slot, which is right only if the hashes stay. */
+  @Override
+  boolean isIntact(Object copy, @Nullable Object[] parts) {
+    Set<?> keys = copy instanceof Map<?, ?> map ? map.keySet() : (Set<?>) copy;
+    int tried = 0;
+    for (Object key : keys) {
+      if (Shareability.isShareableByClass(key)) {
+        continue;
+      }
+      if (!keys.contains(key)) {
+        return false;
+      }
+      if (++tried == KEYS_TO_TRY) {
+        break;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  String step(Object original, int part) {
+    return fields.step(part);
+  }
+
+  @Override
+  String whyMutable() {
+    Field variable = firstVariable(fields.all);
+    return variable == null ? "" : ", whose field `" + variable.getName() + "` is not final";
+  }
+}

@@ -1,0 +1,72 @@
+package dev.rubato.internal.copy;
+
+import org.jspecify.annotations.Nullable;
+
+/** The shape of what is neither shared nor copied. */
+final class Refused extends Shape {
+  private static final String TRUST_IT =
+      "If it is safe to use from several threads at once, pass Trusted.of(it) instead.";
+
+  static final Shape RESOURCE =
+      new Refused(
+          "",
+          "It can't be copied. Create it where it is used, or hand it over in Owned.adopt(it). "
+              + TRUST_IT);
+
+  static final Shape CONCURRENT =
+      new Refused(
+          "",
+          "It is made to be shared, and a copy would silently part from the original. To share it,"
+              + " pass Trusted.of(it); for a snapshot, pass its contents.");
+
+  static final Shape LIBRARY =
+      new Refused("", "It belongs to one Ractor. Ractors talk through a Port. " + TRUST_IT);
+
+  static final Shape VIEW =
+      new Refused(
+          ", which is a live view of another collection",
+          "Pass that collection, or a snapshot such as new ArrayList<>(view).");
+
+  private final String clause;
+  private final String remedy;
+
+  Refused(String clause, String remedy) {
+    super(Kind.MUTABLE);
+    this.clause = clause;
+    this.remedy = remedy;
+  }
+
+  /** For a class whose module keeps its fields from us. */
+  static Shape closed(Class<?> owner) {
+    Module self = Refused.class.getModule();
+    String packageName = owner.getPackageName();
+    String module = owner.getModule().getName();
+    String flag =
+        "--add-opens %s/%s=%s"
+            .formatted(module, packageName, self.isNamed() ? self.getName() : "ALL-UNNAMED");
+    String opens = "opens " + packageName + (self.isNamed() ? " to " + self.getName() : "") + ";";
+    return new Refused(
+        ", whose fields can't be read until module " + module + " says `" + opens + "`",
+        "Add that line to its module-info.java, or run with " + flag + ".");
+  }
+
+  @Override
+  boolean shares(Object value) {
+    return value == System.out || value == System.err || super.shares(value);
+  }
+
+  @Override
+  @Nullable Object[] parts(Object original) {
+    throw new Refusal(clause, remedy);
+  }
+
+  @Override
+  Object create(Object original, @Nullable Object[] parts) {
+    throw new Refusal(clause, remedy);
+  }
+
+  @Override
+  String whyMutable() {
+    return clause;
+  }
+}

@@ -1,0 +1,208 @@
+package dev.rubato.internal.copy;
+
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutput;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
+import java.io.ObjectStreamField;
+import java.lang.invoke.MethodHandle;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fields that one class publishes as its serial form, read and written in place: no bytes are
+ * produced and no {@code readObject} runs. It is the supported way to state that has no getter,
+ * such as the list behind an unmodifiable view.
+ */
+final class SerialForm {
+  private final Class<?> owner;
+  private final MethodHandle getAll;
+  private final MethodHandle setAll;
+
+  SerialForm(Class<?> owner) {
+    this.owner = owner;
+    this.getAll = handle("defaultWriteObject", owner);
+    this.setAll = handle("defaultReadObject", owner);
+  }
+
+  /** Asks {@code sun.reflect.ReflectionFactory} for one step of a class's serialization. */
+  static MethodHandle handle(String step, Class<?> type) {
+    try {
+      Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
+      Object instance = factory.getMethod("getReflectionFactory").invoke(null);
+      return (MethodHandle)
+          factory.getMethod(step + "ForSerialization", Class.class).invoke(instance, type);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("this JDK gives no " + step + " for " + type.getName(), e);
+    }
+  }
+
+  List<String> names() {
+    List<String> names = new ArrayList<>();
+    for (ObjectStreamField field : ObjectStreamClass.lookup(owner).getFields()) {
+      names.add(field.getName());
+    }
+    return names;
+  }
+
+  /** The values by field name. */
+  Map<String, @Nullable Object> read(Object instance) {
+    try {
+      var sink = new Sink();
+      getAll.invoke(instance, sink);
+      return sink.values;
+    } catch (Error e) {
+      throw e;
+    } catch (Throwable e) {
+      throw Refusal.of(e);
+    }
+  }
+
+  void write(Object instance, Map<String, @Nullable Object> values) {
+    try {
+      setAll.invoke(instance, new Source(values));
+    } catch (Error e) {
+      throw e;
+    } catch (Throwable e) {
+      throw Refusal.of(e);
+    }
+  }
+
+  private static final class Sink extends ObjectOutputStream {
+    final Map<String, @Nullable Object> values = new HashMap<>();
+
+    Sink() throws IOException {}
+
+    @Override
+    public void writeFields() {}
+
+    @Override
+    public PutField putFields() {
+      return new PutField() {
+        @Override
+        public void put(String name, boolean value) {
+          values.put(name, value);
+        }
+
+        @Override
+        public void put(String name, byte value) {
+          values.put(name, value);
+        }
+
+        @Override
+        public void put(String name, char value) {
+          values.put(name, value);
+        }
+
+        @Override
+        public void put(String name, short value) {
+          values.put(name, value);
+        }
+
+        @Override
+        public void put(String name, int value) {
+          values.put(name, value);
+        }
+
+        @Override
+        public void put(String name, long value) {
+          values.put(name, value);
+        }
+
+        @Override
+        public void put(String name, float value) {
+          values.put(name, value);
+        }
+
+        @Override
+        public void put(String name, double value) {
+          values.put(name, value);
+        }
+
+        @Override
+        public void put(String name, @Nullable Object value) {
+          values.put(name, value);
+        }
+
+        @Override
+        @Deprecated(forRemoval = true)
+        @SuppressWarnings("removal") // It is abstract.
+        public void write(ObjectOutput out) {
+          throw new UnsupportedOperationException();
+        }
+      };
+    }
+  }
+
+  private final class Source extends ObjectInputStream {
+    private final Map<String, @Nullable Object> values;
+
+    Source(Map<String, @Nullable Object> values) throws IOException {
+      this.values = values;
+    }
+
+    @Override
+    public GetField readFields() {
+      return new GetField() {
+        @Override
+        public ObjectStreamClass getObjectStreamClass() {
+          return ObjectStreamClass.lookup(owner);
+        }
+
+        @Override
+        public boolean defaulted(String name) {
+          return !values.containsKey(name);
+        }
+
+        @Override
+        public boolean get(String name, boolean absent) {
+          return values.get(name) instanceof Boolean value ? value : absent;
+        }
+
+        @Override
+        public byte get(String name, byte absent) {
+          return values.get(name) instanceof Byte value ? value : absent;
+        }
+
+        @Override
+        public char get(String name, char absent) {
+          return values.get(name) instanceof Character value ? value : absent;
+        }
+
+        @Override
+        public short get(String name, short absent) {
+          return values.get(name) instanceof Short value ? value : absent;
+        }
+
+        @Override
+        public int get(String name, int absent) {
+          return values.get(name) instanceof Integer value ? value : absent;
+        }
+
+        @Override
+        public long get(String name, long absent) {
+          return values.get(name) instanceof Long value ? value : absent;
+        }
+
+        @Override
+        public float get(String name, float absent) {
+          return values.get(name) instanceof Float value ? value : absent;
+        }
+
+        @Override
+        public double get(String name, double absent) {
+          return values.get(name) instanceof Double value ? value : absent;
+        }
+
+        @Override
+        public @Nullable Object get(String name, @Nullable Object absent) {
+          return values.getOrDefault(name, absent);
+        }
+      };
+    }
+  }
+}

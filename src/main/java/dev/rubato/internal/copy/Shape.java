@@ -1,0 +1,90 @@
+package dev.rubato.internal.copy;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the instances of one class are taken apart and built again.
+ *
+ * <p>An object's <i>parts</i> are the references in it that may need copying. A copy is made in two
+ * steps, so that cycles can be closed: {@link #create} makes the object from the parts that it
+ * {@link #needs}, and {@link #fill} stores the rest.
+ */
+abstract class Shape {
+  enum Kind {
+    /** Every instance is shareable. */
+    SHARED,
+    /** An instance never changes, so it is shareable if its parts are. */
+    FROZEN,
+    /** No instance is shareable, short of a {@linkplain Proofs proof}. */
+    MUTABLE
+  }
+
+  static final @Nullable Object[] NO_PARTS = {};
+
+  static final Shape SHARED =
+      new Shape(Kind.SHARED) {
+        @Override
+        Object create(Object original, @Nullable Object[] parts) {
+          return original;
+        }
+      };
+
+  final Kind kind;
+
+  /** A faster way to the same copy, if there is one. It has no state, so a race is harmless. */
+  @Nullable Shortcut shortcut;
+
+  Shape(Kind kind) {
+    this.kind = kind;
+  }
+
+  /** Whether this instance is known to be shareable without a look at its parts. */
+  boolean shares(Object value) {
+    return kind == Kind.SHARED || Proofs.has(value);
+  }
+
+  /**
+   * Returns the parts, in an {@code Object[]} that the caller may overwrite.
+   *
+   * @throws Refusal if the object can't be taken apart
+   */
+  @Nullable Object[] parts(Object original) {
+    return NO_PARTS;
+  }
+
+  /** How many of the leading parts {@link #create} reads. */
+  int needs(int partCount) {
+    return 0;
+  }
+
+  /** Makes the copy. The parts that it needs have been replaced by their own copies. */
+  abstract Object create(Object original, @Nullable Object[] parts);
+
+  /** Stores the remaining parts. Inside a cycle it is called again, and starts afresh each time. */
+  void fill(Object copy, @Nullable Object[] parts) {}
+
+  /** Whether {@link #fill} accepts null in place of a part that does not exist yet. */
+  boolean toleratesGaps() {
+    return false;
+  }
+
+  /** Whether building runs code that looks into the parts: a hash, a comparison, a constructor. */
+  boolean inspectsParts() {
+    return false;
+  }
+
+  /** Whether a copy is sound, although it inspected parts that were unfinished at the time. */
+  boolean isIntact(Object copy, @Nullable Object[] parts) {
+    return true;
+  }
+
+  /** The piece of a path that leads to a part, such as {@code .name} or {@code [3]}. */
+  String step(Object original, int part) {
+    return "[" + part + "]";
+  }
+
+  /** A clause that says why an instance is not shareable, where the name of its class doesn't. */
+  String whyMutable() {
+    return "";
+  }
+}

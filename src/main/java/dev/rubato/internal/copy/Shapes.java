@@ -1,0 +1,75 @@
+package dev.rubato.internal.copy;
+
+import java.io.Serializable;
+import java.lang.reflect.Field;
+import java.util.List;
+
+/** Finds the shape of each class, once. */
+final class Shapes {
+  /**
+   * Replaced when a type is trusted, since that can change the shape of any class that holds it.
+   */
+  private static volatile Cache cache = new Cache();
+
+  private static final class Cache extends ClassValue<Shape> {
+    @Override
+    protected Shape computeValue(Class<?> type) {
+      return classify(type);
+    }
+  }
+
+  private Shapes() {}
+
+  static Shape of(Object value) {
+    return cache.get(value.getClass());
+  }
+
+  static void forget() {
+    cache = new Cache();
+  }
+
+  private static Shape classify(Class<?> type) {
+    if (TypeRules.coversInstances(type)) {
+      return Shape.SHARED;
+    }
+    if (type.isArray()) {
+      return ArrayShape.of(type);
+    }
+    if (Movable.class.isAssignableFrom(type)) {
+      return Movable.SHAPE;
+    }
+    if (TypeRules.isLibrary(type)) {
+      return Refused.LIBRARY;
+    }
+    if (Throwable.class.isAssignableFrom(type)) {
+      return new ThrowableShape(type);
+    }
+    if (TypeRules.isJdk(type) && !type.isHidden()) {
+      return JdkShapes.of(type);
+    }
+    return JdkTypes.hidesFields(type) ? Refused.RESOURCE : byFields(type);
+  }
+
+  private static Shape byFields(Class<?> type) {
+    List<Field> fields = TypeRules.fields(type);
+    // The last field is the most derived, so an inherited JDK class is met at its lowest level.
+    for (Field field : fields.reversed()) {
+      Class<?> owner = field.getDeclaringClass();
+      if (TypeRules.isLibrary(owner)) {
+        return Refused.LIBRARY;
+      }
+      if (TypeRules.isJdk(owner) && owner != type) {
+        return JdkShapes.ofSubclass(type, owner);
+      }
+      if (TypeRules.isJdk(owner) || !field.trySetAccessible()) {
+        if (type.isHidden() && Serializable.class.isAssignableFrom(type)) {
+          return new SerializedLambdaShape();
+        }
+        return TypeRules.isJdk(owner) ? Refused.RESOURCE : Refused.closed(owner);
+      }
+    }
+    return type.isRecord() || type.isHidden()
+        ? RecordShape.of(type, fields)
+        : new ObjectShape(type, fields);
+  }
+}

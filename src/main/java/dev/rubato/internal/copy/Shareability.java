@@ -1,0 +1,94 @@
+package dev.rubato.internal.copy;
+
+import dev.rubato.internal.copy.Shape.Kind;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what several Ractors may hold at once. */
+public final class Shareability {
+  private Shareability() {}
+
+  /** Whether nothing that the value leads to can change, apart from what is trusted. */
+  public static boolean isShareable(@Nullable Object value) {
+    return value == null || isShareableByClass(value) || obstacle(value) == null;
+  }
+
+  /** A quick answer from the class alone, without allocation. False means "don't know". */
+  public static boolean isShareableByClass(@Nullable Object value) {
+    return isPlainValue(value) || (value != null && Shapes.of(value) == Shape.SHARED);
+  }
+
+  /** The commonest shareable values, told by a comparison each. */
+  static boolean isPlainValue(@Nullable Object value) {
+    return value == null
+        || value instanceof String
+        || value instanceof Integer
+        || value instanceof Long
+        || value instanceof Double;
+  }
+
+  /**
+   * Returns null if the value is shareable, and otherwise a line that starts with {@code rootName},
+   * such as "PricingService.cache is a java.util.HashMap".
+   */
+  public static @Nullable String whyNot(@Nullable Object value, String rootName) {
+    Refusal refusal = value == null || isShareableByClass(value) ? null : obstacle(value);
+    return refusal == null ? null : refusal.line(rootName);
+  }
+
+  /** Whether every value that a variable of this type can hold is shareable. */
+  public static boolean isAlwaysShareable(Class<?> declaredType) {
+    return TypeRules.coversSubtypes(declaredType);
+  }
+
+  /** Whether a type is shareable by somebody's promise: annotated, trusted or a logger. */
+  public static boolean isTrusted(Class<?> type) {
+    return TypeRules.isVouchedFor(type);
+  }
+
+  /** Takes every instance of a type and its subtypes for shareable from now on. */
+  public static void trust(Class<?> type) {
+    boolean unsafe = type.isArray() || Movable.class.isAssignableFrom(type);
+    for (Class<?> mutable :
+        List.of(
+            ArrayList.class,
+            ArrayDeque.class,
+            LinkedHashMap.class,
+            LinkedHashSet.class,
+            TreeMap.class,
+            TreeSet.class,
+            StringBuilder.class)) {
+      unsafe |= type.isAssignableFrom(mutable);
+    }
+    if (unsafe) {
+      throw new IllegalArgumentException(
+          "cannot trust "
+              + type.getTypeName()
+              + ", which covers objects that are not thread-safe. Trust a narrower type, or one"
+              + " object with Trusted.of(it).");
+    }
+    TypeRules.trust(type);
+  }
+
+  private static @Nullable Refusal obstacle(Object value) {
+    try {
+      new GraphWalk() {
+        @Override
+        void admit(Node node) {
+          if (node.shape.kind != Kind.FROZEN) {
+            throw new Refusal(node.shape.whyMutable(), "");
+          }
+        }
+      }.walk(value);
+      return null;
+    } catch (Refusal refusal) {
+      return refusal;
+    }
+  }
+}

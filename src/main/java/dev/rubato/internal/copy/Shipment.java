@@ -1,0 +1,138 @@
+package dev.rubato.internal.copy;
+
+import dev.rubato.error.IsolationException;
+import dev.rubato.error.MovedException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message on its way to another Ractor: a deep copy that shares the shareable parts, and in which
+ * every {@code Owned} box is replaced by its successor.
+ *
+ * <p>The sender's boxes stay reserved until it calls {@link #commit} or {@link #rollBack};
+ * whichever comes first counts. The receiver need not wait for that. A shipment is used by one
+ * thread at a time.
+ *
+ * @param <T> the message
+ */
+public final class Shipment<T extends @Nullable Object> {
+  /** A box of the sender's, and the one that the receiver gets. */
+  record Move(Movable<?> from, Movable<?> to) {}
+
+  private static final String CANNOT_COPY = "cannot copy this %s";
+
+  private final T contents;
+  private List<Move> reserved;
+
+  private Shipment(T contents, List<Move> reserved) {
+    this.contents = contents;
+    this.reserved = reserved;
+  }
+
+  /**
+   * Copies a message and reserves its boxes. If it throws, nothing is left reserved.
+   *
+   * @throws IsolationException if part of it can't be copied, or a box in it is in use
+   * @throws MovedException if a box in it has moved or is being sent
+   */
+  public static <T extends @Nullable Object> Shipment<T> pack(T message) {
+    if (message == null || Shareability.isShareableByClass(message)) {
+      return new Shipment<>(message, List.of());
+    }
+    List<Move> moves = new ArrayList<>();
+    T copy =
+        walk(
+            message,
+            new GraphWalk() {
+              @Override
+              void copied(Node node) {
+                if (node.original instanceof Movable<?> from
+                    && node.result instanceof Movable<?> to) {
+                  moves.add(new Move(from, to));
+                }
+              }
+            });
+    reserve(moves);
+    return new Shipment<>(copy, moves);
+  }
+
+  /** Packs and commits, for a hand-over that can't fail. */
+  public static <T extends @Nullable Object> T transfer(T message) {
+    Shipment<T> shipment = pack(message);
+    shipment.commit();
+    return shipment.contents;
+  }
+
+  /**
+   * Copies a value and leaves it as it was.
+   *
+   * @throws IsolationException if part of it can't be copied, as a box can't
+   */
+  public static <T extends @Nullable Object> T copy(T value) {
+    return value == null ? value : walk(value, new WalkWithoutMoves());
+  }
+
+  /**
+   * Returns a copy of an exception, with its class, message, stack trace, causes and suppressed
+   * exceptions. One that can't be copied is replaced by a stand-in that prints the same. Never
+   * fails.
+   */
+  public static Throwable copyFailure(Throwable failure) {
+    return FailureCopier.copy(failure);
+  }
+
+  @SuppressWarnings("unchecked") // A copy has every type that the user can name its original by.
+  private static <T> T walk(T root, GraphWalk walk) {
+    try {
+      return (T) walk.walk(root);
+    } catch (Refusal refusal) {
+      throw refusal.toException(CANNOT_COPY, root);
+    }
+  }
+
+  private static void reserve(List<Move> moves) {
+    int done = 0;
+    try {
+      for (; done < moves.size(); done++) {
+        moves.get(done).from.reserveFor(moves.get(done).to);
+      }
+    } finally {
+      if (done < moves.size()) {
+        rollBack(moves.subList(0, done));
+      }
+    }
+  }
+
+  /** What the receiver gets. */
+  public T contents() {
+    return contents;
+  }
+
+  /** Whether the message holds a box. Ask before {@link #commit} or {@link #rollBack}. */
+  public boolean moves() {
+    return !reserved.isEmpty();
+  }
+
+  /** Ends the sender's boxes, now that the message is delivered. */
+  public void commit() {
+    if (!reserved.isEmpty()) {
+      for (Move move : reserved) {
+        move.from.commit();
+      }
+      reserved = List.of();
+    }
+  }
+
+  /** Gives the sender its boxes back, since the message was not delivered. */
+  public void rollBack() {
+    rollBack(reserved);
+    reserved = List.of();
+  }
+
+  private static void rollBack(List<Move> moves) {
+    for (Move move : moves) {
+      move.from.rollBack(move.to);
+    }
+  }
+}

@@ -1,0 +1,3 @@
+package dev.rubato.internal.copy;
+
+abstract class Shortcut {}

@@ -1,0 +1,167 @@
+package dev.rubato.internal.copy;
+
+import dev.rubato.function.Shareable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
+
+/** What a class alone says about the shareability of its instances. */
+final class TypeRules {
+  private static final Set<Class<?>> TRUSTED =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+  private TypeRules() {}
+
+  static synchronized void trust(Class<?> type) {
+    if (TRUSTED.add(type)) {
+      Shapes.forget();
+    }
+  }
+
+  /** Whether every value of a variable of this type is shareable. */
+  static boolean coversSubtypes(Class<?> declared) {
+    return new Search().declared(declared).succeeds();
+  }
+
+  /** Whether every instance of exactly this class is shareable. */
+  static boolean coversInstances(Class<?> exact) {
+    return new Search().exact(exact).succeeds();
+  }
+
+  /** Whether a field's value can be left unread: whatever it is, it is shareable. */
+  static boolean isSettled(Field field) {
+    return isExempt(field) || coversSubtypes(field.getType());
+  }
+
+  private static boolean isExempt(Field field) {
+    return !isJdk(field.getDeclaringClass()) && field.isAnnotationPresent(Shareable.class);
+  }
+
+  /** Whether a field keeps its object from being shareable. */
+  static boolean isVariable(Field field) {
+    return !Modifier.isFinal(field.getModifiers()) && !isExempt(field);
+  }
+
+  /** The instance fields of a class and its superclasses, the topmost first. */
+  static List<Field> fields(Class<?> type) {
+    Class<?> parent = type.getSuperclass();
+    List<Field> fields = parent == null ? new ArrayList<>() : fields(parent);
+    if (!JdkTypes.holdsOnlyCaches(type)) {
+      for (Field field : type.getDeclaredFields()) {
+        if (!Modifier.isStatic(field.getModifiers())) {
+          fields.add(field);
+        }
+      }
+    }
+    return fields;
+  }
+
+  static boolean isJdk(Class<?> type) {
+    ClassLoader loader = type.getClassLoader();
+    return type.getModule().isNamed()
+        && (loader == null || loader == ClassLoader.getPlatformClassLoader());
+  }
+
+  /** Whether this is one of Rubato's own locks, queues, threads or fibers, or a piece of one. */
+  static boolean isLibrary(Class<?> type) {
+    // Tests share our packages, and a shaded jar shares our code source. It takes both.
+    return isLibraryPackage(type.getPackageName())
+        && type.getProtectionDomain() == TypeRules.class.getProtectionDomain()
+        && !type.isRecord()
+        && !type.isHidden()
+        && !Throwable.class.isAssignableFrom(type);
+  }
+
+  private static boolean isLibraryPackage(String name) {
+    return switch (name) {
+      case "dev.rubato",
+          "dev.rubato.sync",
+          "dev.rubato.sharing",
+          "dev.rubato.fiber",
+          "dev.rubato.ractor",
+          "dev.rubato.trace",
+          "dev.rubato.race" ->
+          true;
+      default -> name.startsWith("dev.rubato.internal.");
+    };
+  }
+
+  /** Whether somebody vouches for this type or a supertype, and so for all of its subtypes. */
+  static boolean isVouchedFor(Class<?> type) {
+    if (JdkTypes.isTrustedFamily(type)
+        || TRUSTED.contains(type)
+        || (!isJdk(type) && type.isAnnotationPresent(Shareable.class))) {
+      return true;
+    }
+    for (Class<?> implemented : type.getInterfaces()) {
+      if (isVouchedFor(implemented)) {
+        return true;
+      }
+    }
+    return type.getSuperclass() != null && isVouchedFor(type.getSuperclass());
+  }
+
+  /** A copy of an enum constant can't exist, so it is shared whatever its fields are. */
+  private static boolean isTakenOnTrust(Class<?> type) {
+    return Enum.class.isAssignableFrom(type) || isVouchedFor(type);
+  }
+
+  /** Looks for a mutable class among all that fields and {@code permits} clauses lead to. */
+  private static final class Search {
+    private final Set<Class<?>> seen = new HashSet<>();
+    private final Deque<Class<?>> pending = new ArrayDeque<>();
+    private boolean failed;
+
+    Search declared(Class<?> type) {
+      if (!type.isPrimitive() && type != String.class && seen.add(type)) {
+        pending.add(type);
+      }
+      return this;
+    }
+
+    Search exact(Class<?> type) {
+      if (JdkTypes.isShareable(type) || isTakenOnTrust(type)) {
+        return this;
+      }
+      if (type.isArray() || isLibrary(type) || JdkTypes.hidesFields(type)) {
+        failed = true;
+        return this;
+      }
+      for (Field field : fields(type)) {
+        if (isVariable(field) || (isJdk(field.getDeclaringClass()) && !type.isRecord())) {
+          failed = true;
+        } else if (!isExempt(field)) {
+          declared(field.getType());
+        }
+      }
+      return this;
+    }
+
+    boolean succeeds() {
+      while (!failed && !pending.isEmpty()) {
+        Class<?> type = pending.remove();
+        if (isTakenOnTrust(type)) {
+          continue;
+        }
+        if (type.isSealed()) {
+          for (Class<?> permitted : type.getPermittedSubclasses()) {
+            declared(permitted);
+          }
+        } else if (type.isArray() || !Modifier.isFinal(type.getModifiers())) {
+          return false;
+        }
+        if (!Modifier.isAbstract(type.getModifiers())) {
+          exact(type);
+        }
+      }
+      return !failed;
+    }
+  }
+}
