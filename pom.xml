@@ -124,6 +124,25 @@
         <configuration>
           <useModulePath>false</useModulePath>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>lincheck</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Lincheck rewrites the classes of its JVM, so it gets one of its own. -->
+            <id>lincheck</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>lincheck</groups>
+              <argLine>-XX:+EnableDynamicAgentLoading -Xshare:off --sun-misc-unsafe-memory-access=allow</argLine>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

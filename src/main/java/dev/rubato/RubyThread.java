@@ -67,7 +67,26 @@ public final class RubyThread<T extends @Nullable Object> {
     LogicalThread thread = LogicalThread.under(domain);
     Context.enter(thread.end());
     thread.start(body);
-    return new RubyThread<>(thread);
+    return of(thread);
+  }
+
+  @SuppressWarnings("unchecked") // The starter knows the result's type, and others ask for none.
+  private static <T extends @Nullable Object> RubyThread<T> of(LogicalThread thread) {
+    return (RubyThread<T>) thread.handle(RubyThread::new);
+  }
+
+  /**
+   * Returns the caller's thread. In a fiber, that is the thread to which the fiber belongs.
+   *
+   * @throws IllegalStateException on a plain Java thread
+   */
+  public static RubyThread<?> current() {
+    LogicalThread thread = Context.self().home();
+    if (!thread.isManaged()) {
+      throw new IllegalStateException(
+          "this is a plain Java thread, not a RubyThread. Run the code in lock.run(() -> ...).");
+    }
+    return of(thread);
   }
 
   /** Lets every thread that is waiting for the caller's lock run first. */

@@ -87,6 +87,7 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
    *
    * @throws FiberException if the caller is not this fiber
    */
+  @SuppressWarnings("NamedLikeContextualKeyword") // It is Ruby's name, and always called on self.
   public I yield(O out) {
     Context self = Context.enter(this);
     if (self != strand) {

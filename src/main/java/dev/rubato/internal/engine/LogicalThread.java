@@ -2,15 +2,20 @@ package dev.rubato.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A thread in Ruby's sense: a set of fibers of which one runs, and what became of its body. */
 public final class LogicalThread {
   private static final AtomicLong NUMBERS = new AtomicLong();
+  private static final VarHandle HANDLE =
+      Handles.field(MethodHandles.lookup(), "handle", Object.class);
 
   final @Nullable LockDomain domain;
   final @Nullable Simulation simulation;
@@ -31,6 +36,7 @@ public final class LogicalThread {
 
   private Roster.@Nullable Entry<LogicalThread> placeInDomain;
   private Roster.@Nullable Entry<LogicalThread> placeInOwner;
+  private volatile @Nullable Object handle;
   private volatile boolean reportsFailure = true;
 
   private volatile boolean failureObserved;
@@ -205,6 +211,19 @@ public final class LogicalThread {
   /** Returns the Ractor to which the thread belongs. */
   public Owner owner() {
     return owner;
+  }
+
+  /** Whether the engine started this thread. Otherwise it is a plain Java thread. */
+  public boolean isManaged() {
+    return managed;
+  }
+
+  /** Returns the thread's one public object, making it on first use. */
+  public Object handle(Function<LogicalThread, Object> factory) {
+    if (handle == null) {
+      HANDLE.compareAndSet(this, (Object) null, factory.apply(this));
+    }
+    return requireNonNull(handle);
   }
 
   /** Returns the name that the thread started with. */

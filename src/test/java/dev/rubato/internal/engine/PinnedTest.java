@@ -1,0 +1,142 @@
+package dev.rubato.internal.engine;
+
+import static dev.rubato.testing.Waits.LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rubato.GlobalLock;
+import dev.rubato.RubyThread;
+import dev.rubato.fiber.Fiber;
+import dev.rubato.function.Action;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.Exclusion;
+import java.lang.invoke.MethodHandles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import org.junit.jupiter.api.Test;
+
+/** A strand inside a class initialiser cannot unmount. */
+class PinnedTest {
+  private static final ThreadLocal<Action<?>> TO_RUN = new ThreadLocal<>();
+
+  private final GlobalLock lock = GlobalLock.create(LONG);
+  private final List<String> events = new ArrayList<>();
+
+  static final class Initialiser {
+    static {
+      try {
+        TO_RUN.get().run();
+      } catch (Exception e) {
+        throw new AssertionError(e);
+      }
+    }
+
+    private Initialiser() {}
+  }
+
+  /** Runs the body in the initialiser of a fresh copy of {@link Initialiser}. */
+  private static void pinned(Action<?> body) throws Exception {
+    TO_RUN.set(body);
+    try (var code = PinnedTest.class.getResourceAsStream("PinnedTest$Initialiser.class")) {
+      MethodHandles.lookup()
+          .defineHiddenClass(code.readAllBytes(), true, MethodHandles.Lookup.ClassOption.NESTMATE);
+    }
+  }
+
+  @Test
+  void aWaitInJdkCodeKeepsTheLockAndIsReportedWithBothStacks() throws Exception {
+    CompletableFuture<String> report = new CompletableFuture<>();
+    Logger logger = Logger.getLogger("dev.rubato");
+    Handler handler =
+        new Handler() {
+          @Override
+          public void publish(LogRecord record) {
+            report.complete(record.getMessage());
+          }
+
+          @Override
+          public void flush() {}
+
+          @Override
+          public void close() {}
+        };
+    logger.addHandler(handler);
+    logger.setUseParentHandlers(false);
+    try {
+      CountDownLatch gate = new CountDownLatch(1);
+      lock.start(
+          () -> {
+            RubyThread.start(this::wantTheLockBack);
+            RubyThread.pass();
+            pinned(gate::await);
+            events.add("holder");
+          });
+      assertThat(report.get())
+          .contains("holds the lock", "PinnedTest.pinned", "CountDownLatch.await")
+          .contains("waits for it", "wantTheLockBack", "GlobalLock.without");
+      gate.countDown();
+      lock.close();
+      assertThat(events).containsExactly("holder", "waiter");
+    } finally {
+      logger.removeHandler(handler);
+      logger.setUseParentHandlers(true);
+    }
+  }
+
+  private void wantTheLockBack() {
+    RubyThread.pass();
+    events.add("waiter");
+  }
+
+  @Test
+  void ourOwnWaitsReleaseTheLockAndTakeItBack() throws Exception {
+    ThreadQueue<String> queue = new ThreadQueue<>();
+    lock.run(
+        () -> {
+          RubyThread.start(
+              () -> {
+                queue.push("item");
+                for (long start = System.nanoTime(); System.nanoTime() - start < 20_000_000; ) {
+                  Thread.onSpinWait();
+                }
+                events.add("producer done");
+              });
+          pinned(() -> events.add(queue.pop()));
+        });
+    assertThat(events).containsExactly("producer done", "item");
+  }
+
+  @Test
+  void passWithoutAndFibersKeepExclusionWhilePinned() throws Exception {
+    Exclusion section = new Exclusion();
+    Action<Exception> work =
+        () -> {
+          Fiber<Void, Void> fiber =
+              Fiber.create(
+                  (self, _) -> {
+                    pinned(
+                        () -> {
+                          for (int i = 0; i < 100; i++) {
+                            section.visit();
+                            self.yield(null);
+                          }
+                        });
+                    return null;
+                  });
+          while (fiber.isAlive()) {
+            fiber.resume(null);
+            section.visit();
+            RubyThread.pass();
+            GlobalLock.without(Thread::onSpinWait);
+          }
+        };
+    RubyThread.values(
+        List.of(lock.start(work), lock.start(() -> pinned(work)), lock.start(() -> pinned(work))));
+    assertThat(section.overlaps()).isZero();
+    assertThat(section.visits()).isEqualTo(3 * 201);
+  }
+}
