@@ -10,5 +10,6 @@ module dev.rubato {
   exports dev.rubato.error;
   exports dev.rubato.fiber;
   exports dev.rubato.function;
+  exports dev.rubato.ractor;
   exports dev.rubato.sync;
 }

@@ -1,0 +1,69 @@
+package dev.rubato.ractor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.error.RactorFailedException;
+import dev.rubato.internal.copy.Shipment;
+import dev.rubato.internal.engine.Completion;
+import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.Owner;
+import java.util.Collections;
+import java.util.Map;
+import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a Ractor's body, with the lock, ports and locals that end with it. */
+final class Life {
+  final Ractor<?, ?> ractor;
+  final Owner owner;
+
+  /** Happens when the life's threads have ended, and its {@link #heir} is settled. */
+  final Completion end = new Completion();
+
+  /** The thread that runs the body. Null before it has started, and in the main Ractor. */
+  volatile @Nullable LogicalThread thread;
+
+  /** A copy of what the body threw, which nobody is given; each asker gets a copy of the copy. */
+  volatile @Nullable Throwable failure;
+
+  /** The life that replaced this one. */
+  volatile @Nullable Life heir;
+
+  private volatile @Nullable Map<RactorLocal<?>, RactorLocal.Slot> locals;
+
+  /** Creates a life with an identity of its own, or else the main Ractor's. */
+  Life(Ractor<?, ?> ractor, boolean main) {
+    this.ractor = ractor;
+    owner = main ? Owner.MAIN : new Owner(this);
+  }
+
+  static Life of(Owner owner) {
+    return owner.handle() instanceof Life life ? life : Ractor.main().life;
+  }
+
+  static Life current() {
+    return of(Owner.current());
+  }
+
+  Throwable copyOfFailure() {
+    return Shipment.copyFailure(requireNonNull(failure));
+  }
+
+  RactorFailedException failedException() {
+    return new RactorFailedException(ractor, copyOfFailure());
+  }
+
+  synchronized Map<RactorLocal<?>, RactorLocal.Slot> locals() {
+    Map<RactorLocal<?>, RactorLocal.Slot> map = locals;
+    if (map == null) {
+      map = Collections.synchronizedMap(new WeakHashMap<>());
+      locals = map;
+    }
+    return map;
+  }
+
+  /** Lets go of what a handle that outlives the Ractor would otherwise keep. */
+  void dropLocals() {
+    locals = null;
+  }
+}

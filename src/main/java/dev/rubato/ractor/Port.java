@@ -1,0 +1,277 @@
+package dev.rubato.ractor;
+
+import dev.rubato.error.IsolationException;
+import dev.rubato.error.PortClosedException;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.function.Shareable;
+import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.copy.Shipment;
+import dev.rubato.internal.engine.Channel;
+import dev.rubato.internal.engine.Channel.Offer;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.Owner;
+import dev.rubato.internal.engine.Roster;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A mailbox that any Ractor may send to and only its creator may read. Ruby's {@code Ractor::Port}.
+ *
+ * <p>Any of the owner's threads may receive, and they are served in order of arrival. A receive
+ * that throws or times out has taken nothing. The port closes when its owner ends.
+ *
+ * @param <T> the messages
+ */
+@Shareable
+public final class Port<T extends @Nullable Object>
+    implements Sender<T>, Selectable<T>, Iterable<T>, AutoCloseable {
+  /** Stands for a null message in the channel. */
+  private static final Object NIL = new Object();
+
+  /** Holds messages, {@link #NIL} and {@link Request}s. */
+  final Channel<Object> channel;
+
+  /** False for an inbox, which outlives a restart, and for a reply port, which never refuses. */
+  private final boolean endsWithOwner;
+
+  private volatile Owner owner;
+
+  /** Creates a port without a limit, owned by the current Ractor. */
+  public Port() {
+    this(Channel.UNBOUNDED, Owner.current(), true);
+  }
+
+  Port(int capacity, Owner owner, boolean endsWithOwner) {
+    this.channel = new Channel<>(capacity);
+    this.owner = owner;
+    this.endsWithOwner = endsWithOwner;
+  }
+
+  /**
+   * Creates a port, owned by the current Ractor, whose senders wait while it is full.
+   *
+   * @throws IllegalArgumentException if the capacity is not positive
+   */
+  public static <T extends @Nullable Object> Port<T> bounded(int capacity) {
+    return new Port<>(checkCapacity(capacity), Owner.current(), true);
+  }
+
+  static int checkCapacity(int capacity) {
+    if (capacity <= 0) {
+      throw new IllegalArgumentException(
+          "a port's capacity must be positive, but is " + capacity + ". For no limit, give none.");
+    }
+    return capacity;
+  }
+
+  @Override
+  public void send(T message) throws InterruptedException {
+    send(message, Context.FOREVER, null);
+  }
+
+  @Override
+  public boolean send(T message, Duration timeout) throws InterruptedException {
+    return send(message, Context.nanos(timeout), null);
+  }
+
+  boolean send(T message, long nanos, @Nullable Request request) throws InterruptedException {
+    Offer offer = transmit(message, nanos, request);
+    if (offer == Offer.CLOSED) {
+      throw new PortClosedException(
+          "the message was not sent: this port of %s %s. If that may happen, use trySend."
+              .formatted(
+                  Life.of(owner).ractor, owner.hasEnded() ? "has ended with it" : "is closed"));
+    }
+    return offer == Offer.ACCEPTED;
+  }
+
+  @Override
+  public boolean trySend(T message) {
+    try {
+      return transmit(message, 0, null) == Offer.ACCEPTED;
+    } catch (InterruptedException raised) {
+      throw Failures.sneak(raised); // Nothing waited, so it was a raise.
+    }
+  }
+
+  private Offer transmit(T message, long nanos, @Nullable Request request)
+      throws InterruptedException {
+    Context self = Context.enter(channel);
+    if (Shareability.isShareableByClass(message)) {
+      return post(self, wrap(message, request), nanos);
+    }
+    Shipment<T> shipment = Shipment.pack(message);
+    Offer offer = null;
+    try {
+      offer = post(self, wrap(shipment.contents(), request), nanos);
+      return offer;
+    } finally {
+      if (offer == Offer.ACCEPTED) {
+        shipment.commit();
+      } else {
+        shipment.rollBack();
+      }
+    }
+  }
+
+  private static Object wrap(@Nullable Object message, @Nullable Request request) {
+    Object item = message == null ? NIL : message;
+    return request == null ? item : request.carrying(item);
+  }
+
+  private Offer post(Context self, Object item, long nanos) throws InterruptedException {
+    if (isOrphaned()) {
+      return Offer.CLOSED;
+    }
+    Offer offer = channel.offer(item);
+    return offer == Offer.FULL && nanos > 0 ? awaitRoom(self, item, nanos) : offer;
+  }
+
+  private Offer awaitRoom(Context self, Object item, long nanos) throws InterruptedException {
+    if (!endsWithOwner) {
+      return channel.put(self, item, nanos);
+    }
+    Roster<Channel<?>> awaited = owner.awaitedChannels();
+    Roster.Entry<Channel<?>> place = awaited.add(channel);
+    try {
+      return place == null ? Offer.CLOSED : channel.put(self, item, nanos);
+    } finally {
+      awaited.remove(place);
+    }
+  }
+
+  /** Adds a message that is already isolated, even to a full port. A closed port drops it. */
+  void notifyOf(T message) {
+    touch().force(wrap(message, null));
+  }
+
+  private boolean isOrphaned() {
+    return endsWithOwner && owner.hasEnded();
+  }
+
+  @Override
+  public void finish() {
+    touch().close();
+  }
+
+  /**
+   * Returns senders for a stream that has several. The port closes when each of them has
+   * {@linkplain Sender#finish finished}.
+   *
+   * @throws IllegalArgumentException if the count is not positive
+   */
+  public List<Sender<T>> senders(int count) {
+    if (count <= 0) {
+      throw new IllegalArgumentException("ask for at least one sender, not " + count);
+    }
+    AtomicInteger unfinished = new AtomicInteger(count);
+    return List.copyOf(
+        Stream.<Sender<T>>generate(() -> new Share<>(this, unfinished)).limit(count).toList());
+  }
+
+  /**
+   * Takes the next message, waiting for one.
+   *
+   * @throws PortClosedException if the port is closed and has no message left, or closes first
+   * @throws IsolationException if the caller's Ractor does not own the port
+   */
+  public T receive() throws InterruptedException {
+    Object item = take(Context.FOREVER);
+    if (item == null) {
+      throw drained();
+    }
+    return unwrap(item);
+  }
+
+  /**
+   * As {@link #receive()}, with a time limit.
+   *
+   * @throws TimeoutExpiredException if no message came in time
+   */
+  public T receive(Duration timeout) throws InterruptedException {
+    Object item = take(Context.nanos(timeout));
+    if (item == null) {
+      throw channel.isDrained()
+          ? drained()
+          : new TimeoutExpiredException("no message came within " + timeout);
+    }
+    return unwrap(item);
+  }
+
+  /** Returns an item to {@link #unwrap}, or null if the time passed or the port is drained. */
+  @Nullable Object take(long nanos) throws InterruptedException {
+    Context self = Context.enterInterruptibly(channel);
+    checkOwner(self, "receive from");
+    return channel.take(self, nanos);
+  }
+
+  @SuppressWarnings({"unchecked", "NullAway"}) // Only a T was ever wrapped.
+  T unwrap(Object item) {
+    Object message = item instanceof Request request ? request.openIn(owner) : item;
+    return message == NIL ? null : (T) message;
+  }
+
+  static PortClosedException drained() {
+    return new PortClosedException(
+        "the port is closed and has no message left. To read a port to its end, iterate over it.");
+  }
+
+  void checkOwner(Context self, String verb) {
+    if (self.home().owner() != owner) {
+      throw new IsolationException(
+          """
+          %s cannot %s a port that belongs to %s.
+          Create the port in the Ractor that reads it, and send it to the others; they can end its \
+          stream with finish().\
+          """
+              .formatted(Ractor.current(), verb, Life.of(owner).ractor));
+    }
+  }
+
+  /**
+   * Returns an iterator that receives until the port is closed and empty. Its {@code hasNext} waits
+   * for a message and takes it. If interrupted, that leaves the interrupt set and throws {@link
+   * CancellationException}.
+   */
+  @Override
+  public Iterator<T> iterator() {
+    return new PortIterator<>(this);
+  }
+
+  /**
+   * Refuses further messages, and wakes all who wait. Messages already sent can still be received.
+   *
+   * @throws IsolationException if the caller's Ractor does not own the port
+   */
+  @Override
+  public void close() {
+    checkOwner(Context.touch(channel), "close");
+    channel.close();
+  }
+
+  /** Whether the port refuses messages. */
+  public boolean isClosed() {
+    return touch().isClosed() || isOrphaned();
+  }
+
+  /** Gives an inbox to the next life of its Ractor. */
+  void passTo(Owner heir) {
+    owner = heir;
+  }
+
+  Channel<Object> touch() {
+    Context.touch(channel);
+    return channel;
+  }
+
+  @Override
+  public String toString() {
+    return "Port[of " + Life.of(owner).ractor + (isClosed() ? ", closed]" : "]");
+  }
+}

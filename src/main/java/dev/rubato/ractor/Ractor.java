@@ -1,0 +1,382 @@
+package dev.rubato.ractor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.error.DeadlockException;
+import dev.rubato.error.IsolationException;
+import dev.rubato.error.PortClosedException;
+import dev.rubato.error.RactorFailedException;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.function.Shareable;
+import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.engine.Channel;
+import dev.rubato.internal.engine.Completion;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Handles;
+import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.Roster;
+import java.io.Serializable;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An isolated worker with a lock and an inbox of its own. Ruby's {@code Ractor}.
+ *
+ * <p>Ractors run in parallel and share no mutable state. A body may capture only shareable values
+ * and may reach no mutable static state of the application; everything else crosses as a message.
+ * When the body ends, the Ractor's other threads are killed and awaited, its ports close, and
+ * unread messages are dropped. Plain Java threads belong to the {@linkplain #main main Ractor}.
+ *
+ * @param <M> the messages of its inbox
+ * @param <R> what its body returns
+ */
+@Shareable
+public final class Ractor<M extends @Nullable Object, R extends @Nullable Object>
+    implements Sender<M>, Selectable<R> {
+  /** The code of a Ractor. */
+  @FunctionalInterface
+  public interface Body<M extends @Nullable Object, R extends @Nullable Object>
+      extends Serializable {
+    /** Runs in the Ractor, and returns its value. */
+    R run(Port<M> inbox) throws Exception;
+  }
+
+  /** The code of a Ractor that has an argument. */
+  @FunctionalInterface
+  public interface BodyWith<
+          A extends @Nullable Object, M extends @Nullable Object, R extends @Nullable Object>
+      extends Serializable {
+    /** Runs in the Ractor, and returns its value. */
+    R run(A argument, Port<M> inbox) throws Exception;
+  }
+
+  /** The code of a Ractor that has no value. */
+  @FunctionalInterface
+  public interface Task<M extends @Nullable Object> extends Serializable {
+    /** Runs in the Ractor. */
+    void run(Port<M> inbox) throws Exception;
+  }
+
+  /** The code of a Ractor that has an argument and no value. */
+  @FunctionalInterface
+  public interface TaskWith<A extends @Nullable Object, M extends @Nullable Object>
+      extends Serializable {
+    /** Runs in the Ractor. */
+    void run(A argument, Port<M> inbox) throws Exception;
+  }
+
+  private static final VarHandle TAKER =
+      Handles.field(MethodHandles.lookup(), "taker", Ractor.class);
+  private static final AtomicLong NUMBERS = new AtomicLong();
+  private static final Ractor<@Nullable Object, @Nullable Void> MAIN =
+      new Ractor<>("main", Channel.UNBOUNDED, true);
+
+  private final String name;
+  private final Completion end = new Completion();
+  private final Roster<Port<? super Exit>> monitors = new Roster<>();
+  final Port<M> inbox;
+
+  /** The current run of the body, or the last. */
+  volatile Life life;
+
+  volatile boolean stopping;
+
+  // Published by the end.
+  private @Nullable LogicalThread lastThread;
+  private Exit.Reason reason = Exit.Reason.RETURNED;
+
+  /** The one Ractor that may have a value that is not shareable. */
+  private volatile @Nullable Ractor<?, ?> taker;
+
+  Ractor(@Nullable String name, int inboxCapacity, boolean main) {
+    this.name = name != null ? name : "ractor-" + NUMBERS.incrementAndGet();
+    life = new Life(this, main);
+    inbox = new Port<>(inboxCapacity, life.owner, false);
+  }
+
+  /**
+   * Starts a Ractor.
+   *
+   * @throws IsolationException if the body captures an unshareable value or reaches mutable statics
+   */
+  public static <M extends @Nullable Object, R extends @Nullable Object> Ractor<M, R> start(
+      Body<M, R> body) {
+    return builder().start(body);
+  }
+
+  /** As {@link #start(Body)}, with an argument that crosses as a message does. */
+  public static <A extends @Nullable Object, M extends @Nullable Object, R extends @Nullable Object>
+      Ractor<M, R> start(A argument, BodyWith<A, M, R> body) {
+    return builder().start(argument, body);
+  }
+
+  /** As {@link #start(Body)}, for a body that returns nothing. */
+  public static <M extends @Nullable Object> Ractor<M, @Nullable Void> spawn(Task<M> body) {
+    return builder().spawn(body);
+  }
+
+  /** As {@link #start(Object, BodyWith)}, for a body that returns nothing. */
+  public static <A extends @Nullable Object, M extends @Nullable Object>
+      Ractor<M, @Nullable Void> spawn(A argument, TaskWith<A, M> body) {
+    return builder().spawn(argument, body);
+  }
+
+  /** Returns a builder, for a name, a bounded inbox or restarts. */
+  public static RactorBuilder builder() {
+    return new RactorBuilder();
+  }
+
+  /** Returns the Ractor of plain Java threads, which never ends. */
+  public static Ractor<@Nullable Object, @Nullable Void> main() {
+    return MAIN;
+  }
+
+  /** Returns the caller's Ractor. */
+  public static Ractor<?, ?> current() {
+    return Life.current().ractor;
+  }
+
+  /**
+   * {@linkplain Port#receive() Receives} from the current Ractor's inbox, as the type you expect.
+   */
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"}) // As Ruby's does.
+  public static <T extends @Nullable Object> T receive() throws InterruptedException {
+    return (T) current().inbox.receive();
+  }
+
+  /** As {@link #receive()}, with a {@linkplain Port#receive(Duration) time limit}. */
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"}) // As Ruby's does.
+  public static <T extends @Nullable Object> T receive(Duration timeout)
+      throws InterruptedException {
+    return (T) current().inbox.receive(timeout);
+  }
+
+  /**
+   * Waits until one of the ports has a message or is closed, or one of the Ractors has ended. Of
+   * several that are ready the first is chosen, so with ports first, a Ractor's messages come
+   * before its end. At most one message is taken.
+   *
+   * @throws IsolationException if the caller's Ractor does not own one of the ports
+   */
+  public static <T extends @Nullable Object> Selected<T> select(
+      List<? extends Selectable<? extends T>> sources) throws InterruptedException {
+    return requireNonNull(Selected.<T>await(sources, Context.FOREVER));
+  }
+
+  /**
+   * As {@link #select(List)}, with a time limit.
+   *
+   * @throws TimeoutExpiredException if nothing was ready in time
+   */
+  public static <T extends @Nullable Object> Selected<T> select(
+      Duration timeout, List<? extends Selectable<? extends T>> sources)
+      throws InterruptedException {
+    Selected<T> selected = Selected.await(sources, Context.nanos(timeout));
+    if (selected == null) {
+      throw new TimeoutExpiredException("no port or Ractor was ready within " + timeout);
+    }
+    return selected;
+  }
+
+  /** As {@link #select(List)}. */
+  @SafeVarargs
+  @SuppressWarnings("varargs") // The array is only read.
+  public static <T extends @Nullable Object> Selected<T> select(Selectable<? extends T>... sources)
+      throws InterruptedException {
+    return select(List.of(sources));
+  }
+
+  /** As {@link #select(Duration, List)}. */
+  @SafeVarargs
+  @SuppressWarnings("varargs") // The array is only read.
+  public static <T extends @Nullable Object> Selected<T> select(
+      Duration timeout, Selectable<? extends T>... sources) throws InterruptedException {
+    return select(timeout, List.of(sources));
+  }
+
+  @Override
+  public void send(M message) throws InterruptedException {
+    inbox.send(message);
+  }
+
+  @Override
+  public boolean send(M message, Duration timeout) throws InterruptedException {
+    return inbox.send(message, timeout);
+  }
+
+  @Override
+  public boolean trySend(M message) {
+    return inbox.trySend(message);
+  }
+
+  /**
+   * Ends the inbox's stream, so that a body that iterates over it returns after the last message.
+   */
+  @Override
+  public void finish() {
+    inbox.finish();
+  }
+
+  /**
+   * Sends the message that {@code request} builds around a new reply port, and waits for the reply.
+   * A reply that comes too late is dropped, and does the Ractor no harm.
+   *
+   * @throws TimeoutExpiredException if no reply came in time
+   * @throws RactorFailedException as soon as the Ractor fails, unless it restarts and has yet to
+   *     read the request
+   * @throws PortClosedException as soon as the Ractor ends in another way without replying
+   */
+  public <A extends @Nullable Object> A ask(
+      Function<? super Port<A>, ? extends M> request, Duration timeout)
+      throws InterruptedException {
+    return Request.<M, A>ask(this, request, timeout);
+  }
+
+  /**
+   * Waits for the Ractor to end.
+   *
+   * @throws RactorFailedException if its body threw
+   * @throws DeadlockException if the caller is in this Ractor, or this is the main Ractor
+   */
+  public void join() throws InterruptedException {
+    join(Context.FOREVER);
+  }
+
+  /** As {@link #join()}, with a time limit. Returns whether the Ractor has ended. */
+  public boolean join(Duration timeout) throws InterruptedException {
+    return join(Context.nanos(timeout));
+  }
+
+  private boolean join(long nanos) throws InterruptedException {
+    boolean ended = endSeenBy(Context.self()).await(nanos);
+    if (ended) {
+      throwIfFailed();
+    }
+    return ended;
+  }
+
+  Completion endSeenBy(Context self) {
+    if (this == MAIN || Life.of(self.home().owner()).ractor == this) {
+      throw new DeadlockException(
+          this + " cannot end while " + current() + " waits for it. Wait on a port instead.");
+    }
+    return end;
+  }
+
+  private void throwIfFailed() {
+    if (requireNonNull(lastThread).observeFailure() != null && reason == Exit.Reason.FAILED) {
+      throw life.failedException();
+    }
+  }
+
+  /**
+   * {@linkplain #join() Joins} the Ractor and returns what its body returned. The value is not
+   * copied, so unless it is shareable, only the first Ractor to ask may have it.
+   *
+   * @throws IsolationException if another Ractor has taken the value
+   * @throws CancellationException if the Ractor was {@linkplain #stop stopped}
+   */
+  public R value() throws InterruptedException {
+    join();
+    return takeValue();
+  }
+
+  /**
+   * As {@link #value()}, with a time limit.
+   *
+   * @throws TimeoutExpiredException if the Ractor has not ended by then; it keeps running
+   */
+  public R value(Duration timeout) throws InterruptedException {
+    if (!join(timeout)) {
+      throw new TimeoutExpiredException(this + " did not end within " + timeout);
+    }
+    return takeValue();
+  }
+
+  @SuppressWarnings({"unchecked", "NullAway"}) // The value came from the body.
+  R takeValue() {
+    throwIfFailed();
+    if (reason == Exit.Reason.STOPPED) {
+      throw new CancellationException(this + " was stopped, and has no value");
+    }
+    R value = (R) requireNonNull(lastThread).result();
+    Ractor<?, ?> asker = current();
+    TAKER.compareAndSet(this, (Ractor<?, ?>) null, asker);
+    if (taker != asker && !Shareability.isShareable(value)) {
+      throw new IsolationException(
+          "the value of %s is not shareable, and %s has taken it. Return a shareable value."
+              .formatted(this, taker));
+    }
+    return value;
+  }
+
+  /**
+   * Sends an {@link Exit} to the port when this Ractor ends, or at once if it has ended. A full
+   * port takes it all the same. A restart is not an end.
+   *
+   * @return whether the Ractor had yet to end
+   */
+  public boolean monitor(Port<? super Exit> port) {
+    Context.enter(end);
+    boolean registered = monitors.add(requireNonNull(port, "port")) != null;
+    if (!registered) {
+      tell(port);
+    }
+    return registered;
+  }
+
+  private void tell(Port<? super Exit> port) {
+    requireNonNull(lastThread).observeFailure();
+    port.notifyOf(
+        new Exit(this, reason, reason == Exit.Reason.FAILED ? life.copyOfFailure() : null));
+  }
+
+  /** Ends the Ractor for good, on the last thread that it has. */
+  void conclude(LogicalThread thread, Exit.Reason why) {
+    lastThread = thread;
+    reason = why;
+    inbox.finish();
+    inbox.channel.clear();
+    end.complete();
+    monitors.close().forEach(this::tell);
+  }
+
+  /**
+   * Kills the Ractor's threads at their next checkpoint or wait, without a restart and without
+   * waiting. To let it read its inbox to the end first, use {@link #finish}.
+   *
+   * @throws IllegalStateException if this is the main Ractor
+   */
+  public void stop() {
+    if (this == MAIN) {
+      throw new IllegalStateException("the main Ractor cannot be stopped. It ends with the JVM.");
+    }
+    Context.touch(end);
+    stopping = true;
+    LogicalThread thread = life.thread;
+    if (thread != null) {
+      thread.kill();
+    }
+  }
+
+  /** Whether the Ractor has yet to end. */
+  public boolean isAlive() {
+    return !end.isDone();
+  }
+
+  /** Returns the name that it was given, or else {@code ractor-} and a number. */
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public String toString() {
+    return "Ractor[" + name + "]";
+  }
+}

@@ -1,0 +1,82 @@
+package dev.rubato.ractor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.error.PortClosedException;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.internal.engine.Channel;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Owner;
+import dev.rubato.internal.engine.Source;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The envelope of an {@link Ractor#ask}. It notes which life of the Ractor opened it, so that the
+ * asker gives up when that life fails, but outwaits a restart that left the request in the inbox.
+ */
+final class Request {
+  private @Nullable Object item;
+  private volatile @Nullable Owner reader;
+
+  private Request() {}
+
+  Request carrying(Object wrapped) {
+    item = wrapped;
+    return this;
+  }
+
+  Object openIn(Owner life) {
+    reader = life;
+    return requireNonNull(item);
+  }
+
+  static <M extends @Nullable Object, A extends @Nullable Object> A ask(
+      Ractor<M, ?> ractor, Function<? super Port<A>, ? extends M> compose, Duration timeout)
+      throws InterruptedException {
+    Context self = Context.self();
+    TimeLimit limit = new TimeLimit(self, Context.nanos(timeout));
+    Port<A> replies = new Port<>(Channel.UNBOUNDED, self.home().owner(), false);
+    Request request = new Request();
+    Life life = ractor.life;
+    boolean inTime = request.sendTo(ractor, compose.apply(replies), limit.left());
+    while (inTime) {
+      // The end first: a reply that was sent before it is then sure to be found.
+      boolean over = life.end.isDone();
+      boolean finished = replies.isClosed();
+      Object reply = replies.take(0);
+      if (reply != null) {
+        return replies.unwrap(reply);
+      }
+      if (finished) {
+        throw new PortClosedException(ractor + " finished the reply port without replying");
+      }
+      if (!over) {
+        inTime = limit.awaitAny(List.<Source>of(replies.channel, life.end));
+      } else if (life.heir != null && request.reader != life.owner) {
+        life = life.heir;
+      } else {
+        throw unanswered(ractor, life);
+      }
+    }
+    throw new TimeoutExpiredException(
+        ractor + " did not reply within " + timeout + ". It may still act on the request.");
+  }
+
+  private <M extends @Nullable Object> boolean sendTo(Ractor<M, ?> ractor, M message, long nanos)
+      throws InterruptedException {
+    try {
+      return ractor.inbox.send(message, nanos, this);
+    } catch (PortClosedException closed) {
+      throw ractor.life.failure != null ? unanswered(ractor, ractor.life) : closed;
+    }
+  }
+
+  private static RuntimeException unanswered(Ractor<?, ?> ractor, Life life) {
+    return life.failure != null
+        ? life.failedException()
+        : new PortClosedException(ractor + " ended without replying");
+  }
+}

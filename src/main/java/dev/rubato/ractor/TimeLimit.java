@@ -1,0 +1,32 @@
+package dev.rubato.ractor;
+
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Context.Patience;
+import dev.rubato.internal.engine.Source;
+import java.util.List;
+
+/** One time limit for a series of waits by one thread. */
+final class TimeLimit {
+  private final Context self;
+  private final long nanos;
+  private final long start;
+
+  TimeLimit(Context self, long nanos) {
+    this.self = self;
+    this.nanos = Math.max(nanos, 0);
+    start = nanos == Context.FOREVER ? 0 : self.nanoTime();
+  }
+
+  long left() {
+    return nanos == Context.FOREVER ? nanos : nanos - (self.nanoTime() - start);
+  }
+
+  /** Waits until one of the sources is ready. Returns false if the time has passed. */
+  boolean awaitAny(List<Source> sources) throws InterruptedException {
+    if (Source.awaitAny(self, sources, left(), Patience.INTERRUPTIBLE)) {
+      return true;
+    }
+    self.throwIfInterrupted();
+    return false;
+  }
+}
