@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.jar.Attributes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,6 +73,7 @@ final class Application {
   private final Set<Class<?>> homes;
   private final List<String> listed = new ArrayList<>();
   private final Map<Class<?>, Boolean> verdicts = new HashMap<>();
+  private final Map<String, Attributes> manifests = new HashMap<>();
 
   /** The application of the classes that declare a body and the bodies that it wraps. */
   Application(Set<Class<?>> homes) {
@@ -123,7 +125,7 @@ final class Application {
     return isListed(type);
   }
 
-  private static boolean belongTogether(Class<?> type, Class<?> home) {
+  private boolean belongTogether(Class<?> type, Class<?> home) {
     if (type.getPackageName().equals(home.getPackageName())) {
       return true;
     }
@@ -140,10 +142,27 @@ final class Application {
     }
     if (origin.isSameAs(Origin.of(Application.class))) {
       return isDomain(name)
-          ? isSameOrganisation(name, origin.mainClass())
+          ? isSameOrganisation(name, manifest(origin).getValue("Main-Class"))
           : !LIBRARIES.contains(name.getFirst());
     }
-    return origin.isSameAs(Origin.of(home)) || !origin.isPublished();
+    return origin.isSameAs(Origin.of(home)) || !isReleased(origin);
+  }
+
+  /** Whether a jar or module bears the marks of a release: a version, a vendor or a module name. */
+  private boolean isReleased(Origin origin) {
+    if (origin.isInImage() || origin.hasVersion()) {
+      return true;
+    }
+    for (Object key : manifest(origin).keySet()) {
+      if (key.toString().matches("(Implementation|Specification|Bundle|Automatic-Module)-.*")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Attributes manifest(Origin origin) {
+    return manifests.computeIfAbsent(origin.root(), _ -> origin.manifest());
   }
 
   private boolean isListed(Class<?> type) {

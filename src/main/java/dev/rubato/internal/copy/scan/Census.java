@@ -6,6 +6,7 @@ import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
@@ -67,8 +68,18 @@ final class Census {
     return value == null || value instanceof String || INERT.get(value.getClass());
   }
 
+  /** The kind of an object that can hold no other kinds, or else null. */
+  static @Nullable Kind onlyKind(Object value) {
+    if (value instanceof Object[] || PLATFORM.get(value.getClass())) {
+      return null;
+    }
+    Kind kind = Kind.of(value);
+    return kind.isLambda() || !kind.references().isEmpty() ? null : kind;
+  }
+
   private static boolean isContainer(Class<?> type) {
     return type == Optional.class
+        || Object[].class.isAssignableFrom(type)
         || Collection.class.isAssignableFrom(type)
         || Map.class.isAssignableFrom(type)
         || Map.Entry.class.isAssignableFrom(type);
@@ -91,7 +102,9 @@ final class Census {
     int before = visits;
     add(root);
     for (Object next = pending.poll(); next != null; next = pending.poll()) {
-      if (PLATFORM.get(next.getClass())) {
+      if (next instanceof Object[] array) { // inside a library's immutable collection
+        Arrays.asList(array).forEach(this::add);
+      } else if (PLATFORM.get(next.getClass())) {
         openPlatformObject(next);
       } else {
         open(next);

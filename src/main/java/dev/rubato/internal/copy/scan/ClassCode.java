@@ -12,6 +12,7 @@ import java.lang.classfile.attribute.SourceFileAttribute;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -60,8 +61,15 @@ final class ClassCode {
     return type;
   }
 
-  Set<String> signatures() {
-    return methods.keySet();
+  /** The signatures that a subclass can override. */
+  Set<String> overridables() {
+    Set<String> signatures = new LinkedHashSet<>();
+    for (Map.Entry<String, MethodModel> method : methods.entrySet()) {
+      if (Code.isOverridable(method.getValue())) {
+        signatures.add(method.getKey());
+      }
+    }
+    return signatures;
   }
 
   @Nullable Code method(String signature) {
@@ -77,7 +85,7 @@ final class ClassCode {
   /** Every instruction of every method. */
   List<Value> instructions() {
     List<Value> all = new ArrayList<>();
-    for (String signature : signatures()) {
+    for (String signature : methods.keySet()) {
       Code code = method(signature);
       for (int index = 0; code != null && index < code.size(); index++) {
         all.add(new Value(code, index));

@@ -26,8 +26,11 @@ final class Clearance {
 
   boolean covers(@Nullable Object[] captured) {
     for (Object value : captured) {
-      if (!Census.isInert(value)) {
-        return covers(Census.of(captured, cleared));
+      if (value != null && !Census.isInert(value)) {
+        Kind kind = Census.onlyKind(value);
+        if (kind == null || !kinds.containsKey(kind.id())) {
+          return covers(Census.of(captured, cleared));
+        }
       }
     }
     return true;

@@ -11,6 +11,7 @@ import java.lang.classfile.instruction.LineNumber;
 import java.lang.classfile.instruction.LocalVariable;
 import java.lang.classfile.instruction.ReturnInstruction;
 import java.lang.reflect.AccessFlag;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One method of an application class, with its instructions numbered from zero. */
 final class Code {
+  static final int NOT_OVERRIDABLE = Modifier.STATIC | Modifier.PRIVATE | Modifier.FINAL;
+
   private final ClassCode owner;
   private final MethodModel method;
   private final List<Instruction> instructions = new ArrayList<>();
@@ -70,10 +73,12 @@ final class Code {
   }
 
   boolean isOverridable() {
-    return !is(AccessFlag.STATIC)
-        && !is(AccessFlag.PRIVATE)
-        && !is(AccessFlag.FINAL)
-        && !isConstructor();
+    return isOverridable(method);
+  }
+
+  static boolean isOverridable(MethodModel method) {
+    return (method.flags().flagsMask() & NOT_OVERRIDABLE) == 0
+        && !method.methodName().equalsString("<init>");
   }
 
   boolean isConstructor() {

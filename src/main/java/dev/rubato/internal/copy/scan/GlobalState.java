@@ -5,10 +5,12 @@ import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.copy.scan.Flow.Use;
 import java.lang.classfile.FieldModel;
 import java.lang.reflect.AccessFlag;
+import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +29,7 @@ final class GlobalState {
   record Fault(String problem, String remedy) {}
 
   private static final String IF_SAFE =
-      "If it is safe to share as it is, mark the field @Shareable.";
+      "If it is safe to share as it is, mark the field @Shareable, or pass its class to Sharing.trust.";
 
   private final Program program;
   private final Field field;
@@ -56,7 +58,7 @@ final class GlobalState {
     }
     ClassCode code = program.code(owner);
     if (code == null) {
-      return Modifier.isFinal(field.getModifiers()) ? null : variableOfLibrary();
+      return Modifier.isFinal(field.getModifiers()) || !isStatic() ? null : variableOfLibrary();
     }
     // The class file decides, since a weaver may have taken the modifier off the loaded class.
     FieldModel compiled = code.field(field.getName());
@@ -93,7 +95,7 @@ final class GlobalState {
     for (Class<?> type = field.getType(); type.isArray(); type = type.getComponentType()) {
       depth++;
     }
-    if (!isHidden()) {
+    if (!isHidden() || (depth == Tables.COLLECTION && !isCollection(field.getType()))) {
       return false;
     }
     Tables tables = new Tables(program);
@@ -106,6 +108,12 @@ final class GlobalState {
       }
     }
     return true;
+  }
+
+  private static boolean isCollection(Class<?> type) {
+    return Collection.class.isAssignableFrom(type)
+        || Map.class.isAssignableFrom(type)
+        || type == BitSet.class;
   }
 
   /** Whether only the class and its nestmates can name the field. */
@@ -157,7 +165,11 @@ final class GlobalState {
         return values;
       }
       Object[] constants = (owner.isEnum() ? owner : owner.getSuperclass()).getEnumConstants();
-      for (Object constant : constants == null ? new Object[0] : constants) {
+      if (constants == null) {
+        values.add(null); // this thread is still creating them
+        return values;
+      }
+      for (Object constant : constants) {
         if (owner.isInstance(constant)) {
           values.add(field.get(constant));
         }
@@ -169,7 +181,7 @@ final class GlobalState {
   }
 
   private @Nullable String whyNot(@Nullable Object value, String name, boolean table) {
-    if (value == null || Initialisers.isPerThread(value.getClass())) {
+    if (value == null || isEmptyArray(value) || Initialisers.isPerThread(value.getClass())) {
       return null;
     }
     if (!table) {
@@ -184,6 +196,10 @@ final class GlobalState {
       }
     }
     return null;
+  }
+
+  private static boolean isEmptyArray(Object value) {
+    return value.getClass().isArray() && Array.getLength(value) == 0;
   }
 
   private static Collection<?> elements(Object table) {

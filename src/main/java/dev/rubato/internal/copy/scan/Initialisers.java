@@ -201,7 +201,10 @@ final class Initialisers {
               || (name.equals("collect")
                   && value.operand(1).values().stream()
                       .allMatch(Initialisers::makesImmutableCollection));
-      default -> name.equals("makeShareable");
+      default ->
+          name.equals("makeShareable")
+              || (call.owner().asInternalName().startsWith("com/google/common/collect/Immutable")
+                  && name.matches("of|copyOf|build.*"));
     };
   }
 

@@ -6,6 +6,7 @@ import dev.rubato.internal.copy.Shareability;
 import java.io.Serializable;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -17,7 +18,12 @@ import org.jspecify.annotations.Nullable;
 /** The class of an object, and for a lambda the code behind it. It lives as long as the class. */
 final class Kind {
   /** The method that a serializable lambda or method reference runs. */
-  record Target(int referenceKind, String owner, String signature) {}
+  record Target(int referenceKind, String owner, String signature, String type) {
+    /** The types of what the lambda is called with. */
+    List<ClassDesc> arguments() {
+      return MethodTypeDesc.ofDescriptor(type).parameterList();
+    }
+  }
 
   private static final String LAMBDA_SUFFIX = "$$Lambda";
   private static final AtomicLong IDS = new AtomicLong();
@@ -61,7 +67,7 @@ final class Kind {
           new Target(
               form.getImplMethodKind(),
               form.getImplClass(),
-              form.getImplMethodName() + form.getImplMethodSignature());
+              form.getImplMethodName() + form.getImplMethodSignature(), form.getInstantiatedMethodType());
     }
     return kind;
   }

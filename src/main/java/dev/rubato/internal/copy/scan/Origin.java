@@ -58,28 +58,20 @@ record Origin(String root) {
 
   /** Whether this is a jar or a module of a run-time image, rather than loose classes. */
   boolean isPackaged() {
-    return root.endsWith(".jar!/") || root.startsWith("jrt:");
+    return root.endsWith(".jar!/") || isInImage();
   }
 
-  /** Whether the package bears the marks of a release: a version, a vendor or a module name. */
-  boolean isPublished() {
-    if (root.startsWith("jrt:") || root.matches(".*-\\d[^/]*\\.jar!/")) {
-      return true;
-    }
-    for (Object key : manifest().keySet()) {
-      if (key.toString().matches("(Implementation|Specification|Bundle|Automatic-Module)-.*")) {
-        return true;
-      }
-    }
-    return false;
+  boolean isInImage() {
+    return root.startsWith("jrt:");
   }
 
-  /** The class that {@code java -jar} would start, if any. */
-  @Nullable String mainClass() {
-    return manifest().getValue(Attributes.Name.MAIN_CLASS);
+  /** Whether the jar's name has a version in it. */
+  boolean hasVersion() {
+    return root.matches(".*-\\d[^/]*\\.jar!/");
   }
 
-  private Attributes manifest() {
+  /** The main section of the jar's manifest; empty if there is none. */
+  Attributes manifest() {
     try {
       URLConnection connection = URI.create(root + "META-INF/MANIFEST.MF").toURL().openConnection();
       connection.setUseCaches(false); // or the jar would stay open

@@ -52,9 +52,13 @@ final class Program {
 
   /** As {@link #load(String, Class)}, but also null for primitives and arrays. */
   static @Nullable Class<?> load(ClassDesc type, Code from) {
+    return load(type, from.owner().type());
+  }
+
+  static @Nullable Class<?> load(ClassDesc type, Class<?> from) {
     String descriptor = type.descriptorString();
     return type.isClassOrInterface()
-        ? load(descriptor.substring(1, descriptor.length() - 1), from.owner().type())
+        ? load(descriptor.substring(1, descriptor.length() - 1), from)
         : null;
   }
 
@@ -128,7 +132,7 @@ final class Program {
     return call.name().stringValue() + call.type().stringValue();
   }
 
-  /** The field that an instruction names, or null if it is the JDK's or can't be linked. */
+  /** The field that an instruction names, or null if it is no concern of the application. */
   @Nullable Field field(FieldInstruction access, Code from) {
     Class<?> owner = load(access.owner().asSymbol(), from);
     for (Class<?> each : owner == null ? Set.<Class<?>>of() : supertypes(owner)) {
@@ -138,7 +142,10 @@ final class Program {
         }
       } catch (NoSuchFieldException inherited) {
         // The next supertype may declare it.
-      } catch (LinkageError missingType) {
+      } catch (NoClassDefFoundError missingFieldType) {
+        if (code(each) != null) {
+          throw missingFieldType;
+        }
         return null;
       }
     }

@@ -8,6 +8,7 @@ import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.NewObjectInstruction;
+import java.lang.classfile.instruction.TypeCheckInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
 import java.lang.constant.DirectMethodHandleDesc;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * it.
  *
  * <p>This is rapid type analysis. A virtual call runs the declared class's method, and the override
- * in every <em>live</em> class: one that the body captures, finds in a constant or instantiates.
+ * in every <em>live</em> class: one that the body captures, finds in a constant, casts to, takes as an argument or instantiates.
  * Code outside the application is not read, so it is assumed to call every method of a live class
  * that it knows of, and every lambda. The visit is breadth first, so the reported path is short.
  */
@@ -77,6 +78,10 @@ final class Reachability {
       }
     }
     admit(body, null, "runs");
+    Kind.Target target = body.target();
+    for (ClassDesc argument : target == null ? List.<ClassDesc>of() : target.arguments()) {
+      enlivenAll(Program.load(argument, body.type()), null);
+    }
     for (Kind kind : captured) {
       admit(kind, null, "captures");
     }
@@ -96,6 +101,8 @@ final class Reachability {
       access(access, site);
     } else if (instruction instanceof NewObjectInstruction object) {
       enliven(load(object.className().asSymbol(), site), site);
+    } else if (instruction instanceof TypeCheckInstruction cast && cast.opcode() == Opcode.CHECKCAST) {
+      enlivenAll(load(cast.type().asSymbol(), site), site); // perhaps a message
     } else if (instruction instanceof InvokeDynamicInstruction) {
       link(new Value(site.code(), site.index()), site, "uses");
     }
@@ -170,8 +177,11 @@ final class Reachability {
     }
   }
 
-  /** Makes live whatever a variable of some final or sealed type may hold. */
-  private void enlivenAll(Class<?> type, @Nullable Site site) {
+  /** Makes live the classes that a variable's type names: itself, and those that it permits. */
+  private void enlivenAll(@Nullable Class<?> type, @Nullable Site site) {
+    if (type == null || Application.isPlatform(type)) {
+      return;
+    }
     List<Class<?>> all = new ArrayList<>(List.of(type));
     addPermitted(type, all);
     for (Class<?> each : all) {
@@ -180,9 +190,14 @@ final class Reachability {
   }
 
   private static Set<String> overridables(Class<?> type) {
+    // Reflection would load every type in the signatures, and a library's may be optional.
+    ClassCode code = Application.isJdk(type) ? null : ClassCode.read(type);
+    if (code != null) {
+      return code.overridables();
+    }
     Set<String> signatures = new LinkedHashSet<>();
     for (Method method : type.getDeclaredMethods()) {
-      if ((method.getModifiers() & (Modifier.STATIC | Modifier.PRIVATE | Modifier.FINAL)) == 0) {
+      if ((method.getModifiers() & Code.NOT_OVERRIDABLE) == 0) {
         MethodType shape =
             MethodType.methodType(method.getReturnType(), method.getParameterTypes());
         signatures.add(method.getName() + shape.descriptorString());

@@ -93,6 +93,8 @@ class GlobalStateTest {
     static final Map<String, List<Integer>> SIZES = Map.of("s", List.of(1, 2));
     static final Limits FROZEN = new Limits(1, List.of("a"));
     static final Comparator<String> ORDER = Comparator.comparing(String::length).reversed();
+    static final Object LOCK = new Object();
+    static final byte[] NO_BYTES = {};
     static final Object NOTHING = System.getProperty("no such property");
 
     static final Map<String, String> CACHE = new HashMap<>();
@@ -117,7 +119,9 @@ class GlobalStateTest {
                 Constants.SIZES,
                 Constants.FROZEN,
                 Constants.ORDER,
-                Constants.NOTHING));
+                Constants.LOCK,
+ Constants.NO_BYTES,
+ Constants.NOTHING));
   }
 
   @Test

@@ -4,6 +4,9 @@ import static dev.rubato.internal.copy.scan.Checks.assertPasses;
 import static dev.rubato.internal.copy.scan.Checks.assertReaches;
 import static dev.rubato.internal.copy.scan.Checks.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.io.Serializable;
+import java.util.function.Function;
 
 import com.google.common.collect.ImmutableList;
 import dev.rubato.RubyThread;
@@ -96,7 +99,7 @@ class ReachabilityTest {
               which calls Service.price \\(ReachabilityTest.java:\\d+\\)
               which calls Service.discount \\(ReachabilityTest.java:\\d+\\)
               which calls Stats.hit \\(ReachabilityTest.java:\\d+\\)
-            Make a constant final.*@Shareable.\
+            Make a constant final.*@Shareable.*\
             """);
   }
 
@@ -306,6 +309,16 @@ class ReachabilityTest {
     assertReaches(HITS, () -> "" + printed).hasMessageContaining("Printed.toString");
     assertReaches(HITS, () -> new TreeSet<>(new ByHits())).hasMessageContaining("ByHits.compare");
     assertReaches(HITS, Worker::new).hasMessageContaining("Worker.run");
+  }
+
+  interface Job<T> extends Function<T, Object>, Serializable {}
+
+  @Test
+  void callbacksOfMessagesAndArgumentsAreFollowed() {
+    Job<Printed> job = String::valueOf;
+    assertReaches(HITS, () -> List.of((Printed) receive()).toString());
+    assertThatThrownBy(() -> Bodies.check(job, "a job", ""))
+        .hasMessageContaining("Printed.toString");
   }
 
   static final class Functions {

@@ -3,6 +3,9 @@ package dev.rubato.internal.copy.scan;
 import static dev.rubato.internal.copy.scan.Checks.assertPasses;
 import static dev.rubato.internal.copy.scan.Checks.assertReaches;
 
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -168,6 +171,8 @@ class TablesTest {
     private static final Map<String, List<String>> NESTED = new HashMap<>();
     private static final List<String> VIEW = Collections.unmodifiableList(VISIBLE);
 
+    private static final CharBuffer TEXT = StandardCharsets.UTF_8.decode(ByteBuffer.allocate(1));
+
     static {
       NESTED.put("a", new ArrayList<>());
     }
@@ -188,6 +193,7 @@ class TablesTest {
     assertReaches("Collected.ENTRY_SET", () -> Collected.ENTRY_SET.get("a"));
     assertReaches("Collected.RECENT", () -> Collected.RECENT.get("a"));
     assertReaches("Collected.NESTED", () -> Collected.NESTED.get("a"));
+    assertReaches("Collected.TEXT", () -> Collected.TEXT.get());
     assertReaches("Collected.VIEW", () -> Collected.VIEW.get(0));
   }
 }
