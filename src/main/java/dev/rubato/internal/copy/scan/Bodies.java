@@ -102,7 +102,9 @@ public final class Bodies {
               + " class is safe as it is, mark it @Shareable or pass it to Sharing.trust.");
     } catch (NoClassDefFoundError e) {
       throw new IsolationException(
-          role + " can't be checked, because a class that it reaches has a field of a missing type: " + e.getMessage()
+          role
+              + " can't be checked, because a class that it reaches has a field of a missing type: "
+              + e.getMessage()
               + "\nAdd that type to the class path, or mark the class @Shareable if it is safe as it is.");
     }
   }

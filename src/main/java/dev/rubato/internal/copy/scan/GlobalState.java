@@ -248,7 +248,7 @@ final class GlobalState {
             ? "Make it private and only index it, or replace it with List.of(...) or a frozen array"
                 + " from Sharing.makeShareable. "
             : "Make a constant immutable (List.copyOf, Map.copyOf, Sharing.makeShareable). Create"
-                + " other state inside the body, or keep it in a ThreadLocal. ";
+                + " other state inside the body, or keep it in a RactorLocal or ThreadLocal. ";
     return new Fault("which is not shareable:\n  " + reason, remedy + IF_SAFE);
   }
 

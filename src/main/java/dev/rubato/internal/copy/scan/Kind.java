@@ -67,7 +67,8 @@ final class Kind {
           new Target(
               form.getImplMethodKind(),
               form.getImplClass(),
-              form.getImplMethodName() + form.getImplMethodSignature(), form.getInstantiatedMethodType());
+              form.getImplMethodName() + form.getImplMethodSignature(),
+              form.getInstantiatedMethodType());
     }
     return kind;
   }

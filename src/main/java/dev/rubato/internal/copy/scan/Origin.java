@@ -7,7 +7,6 @@ import java.net.URL;
 import java.net.URLConnection;
 import java.util.jar.Attributes;
 import java.util.jar.Manifest;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Where a class file is kept. It is asked of the class's loader as a resource, which works in

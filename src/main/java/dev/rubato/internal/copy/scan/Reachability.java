@@ -16,7 +16,6 @@ import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -35,9 +34,10 @@ import org.jspecify.annotations.Nullable;
  * it.
  *
  * <p>This is rapid type analysis. A virtual call runs the declared class's method, and the override
- * in every <em>live</em> class: one that the body captures, finds in a constant, casts to, takes as an argument or instantiates.
- * Code outside the application is not read, so it is assumed to call every method of a live class
- * that it knows of, and every lambda. The visit is breadth first, so the reported path is short.
+ * in every <em>live</em> class: one that the body captures, finds in a constant, casts to, takes as
+ * an argument or instantiates. Code outside the application is not read, so it is assumed to call
+ * every method of a live class that it knows of, and every lambda. The visit is breadth first, so
+ * the reported path is short.
  */
 final class Reachability {
   private static final String GUESS = " a function that may be";
@@ -101,7 +101,8 @@ final class Reachability {
       access(access, site);
     } else if (instruction instanceof NewObjectInstruction object) {
       enliven(load(object.className().asSymbol(), site), site);
-    } else if (instruction instanceof TypeCheckInstruction cast && cast.opcode() == Opcode.CHECKCAST) {
+    } else if (instruction instanceof TypeCheckInstruction cast
+        && cast.opcode() == Opcode.CHECKCAST) {
       enlivenAll(load(cast.type().asSymbol(), site), site); // perhaps a message
     } else if (instruction instanceof InvokeDynamicInstruction) {
       link(new Value(site.code(), site.index()), site, "uses");

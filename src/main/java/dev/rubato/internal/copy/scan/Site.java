@@ -19,7 +19,7 @@ record Site(@Nullable Site caller, String verb, Code code, int index) {
   String path() {
     Deque<String> lines = new ArrayDeque<>();
     for (Site site = this; site != null; site = site.caller) {
-      String subject = site.caller == null ? "  it " : "  which ";
+      String subject = site.caller == null ? "  the body " : "  which ";
       lines.addFirst(subject + site.verb + " " + site.code.describe(site.index));
     }
     return String.join("\n", lines);

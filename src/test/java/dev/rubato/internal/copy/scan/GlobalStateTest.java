@@ -92,7 +92,7 @@ class GlobalStateTest {
     static final AtomicLong IDS = new AtomicLong();
     static final Map<String, List<Integer>> SIZES = Map.of("s", List.of(1, 2));
     static final Limits FROZEN = new Limits(1, List.of("a"));
-    static final Comparator<String> ORDER = Comparator.comparing(String::length).reversed();
+    static final Comparator<String> ORDER = Comparator.comparingInt(String::length).reversed();
     static final Object LOCK = new Object();
     static final byte[] NO_BYTES = {};
     static final Object NOTHING = System.getProperty("no such property");
@@ -120,8 +120,8 @@ class GlobalStateTest {
                 Constants.FROZEN,
                 Constants.ORDER,
                 Constants.LOCK,
- Constants.NO_BYTES,
- Constants.NOTHING));
+                Constants.NO_BYTES,
+                Constants.NOTHING));
   }
 
   @Test

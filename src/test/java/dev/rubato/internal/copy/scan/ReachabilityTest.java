@@ -5,14 +5,13 @@ import static dev.rubato.internal.copy.scan.Checks.assertReaches;
 import static dev.rubato.internal.copy.scan.Checks.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.io.Serializable;
-import java.util.function.Function;
 
 import com.google.common.collect.ImmutableList;
 import dev.rubato.RubyThread;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.copy.scan.Checks.Body;
+import java.io.Serializable;
 import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -95,7 +95,7 @@ class ReachabilityTest {
         .matches(
             """
             the body reaches Stats.hits, a static field that is not final:
-              it runs a lambda in ReachabilityTest \\(ReachabilityTest.java:\\d+\\)
+              the body runs a lambda in ReachabilityTest \\(ReachabilityTest.java:\\d+\\)
               which calls Service.price \\(ReachabilityTest.java:\\d+\\)
               which calls Service.discount \\(ReachabilityTest.java:\\d+\\)
               which calls Stats.hit \\(ReachabilityTest.java:\\d+\\)
@@ -292,7 +292,7 @@ class ReachabilityTest {
   static final class ByHits implements Comparator<String> {
     @Override
     public int compare(String left, String right) {
-      return Stats.hit();
+      return Stats.hit() * left.compareTo(right);
     }
   }
 
@@ -343,7 +343,7 @@ class ReachabilityTest {
   void capturedFunctionsAreFollowed() {
     Body inner = Stats::hit;
     LongSupplier constant = Functions.constant();
-    Comparator<Service> byPrice = Comparator.comparing(Service::price);
+    Comparator<Service> byPrice = Comparator.comparingInt(Service::price);
     assertReaches(HITS, () -> inner.run());
     assertReaches(HITS, applying(Functions.counting()));
     assertReaches(HITS, () -> new TreeSet<>(byPrice));

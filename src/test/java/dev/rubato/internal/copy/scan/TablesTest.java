@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -120,7 +119,7 @@ class TablesTest {
       ROW_WRITTEN[0][0] = 2;
       CLONED.clone()[0][0] = 2;
       int[] alias = CAPTURED;
-      Optional.of(1).ifPresent(one -> alias[0] = one);
+      List.of(1).forEach(one -> alias[0] = one);
       int[] target = new int[1];
       try {
         target = CAUGHT;
