@@ -145,8 +145,9 @@
         </executions>
       </plugin>
       <plugin>
+        <!-- Later versions run the jar tool of Maven's own JDK, which may be too old for module-info. -->
         <artifactId>maven-jar-plugin</artifactId>
-        <version>3.5.1</version>
+        <version>3.1.1</version>
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
@@ -166,6 +167,22 @@
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
           <detectOfflineLinks>false</detectOfflineLinks>
+          <!--
+            In module mode this plugin, too, reads module-info with Maven's own JDK. So it starts
+            below that file, and finds the internal classes in the jar that was just built.
+          -->
+          <sourcepath>${project.build.sourceDirectory}/dev</sourcepath>
+          <sourceFileExcludes>
+            <exclude>rubato/internal/**</exclude>
+          </sourceFileExcludes>
+          <legacyMode>true</legacyMode>
+          <additionalDependencies>
+            <additionalDependency>
+              <groupId>${project.groupId}</groupId>
+              <artifactId>${project.artifactId}</artifactId>
+              <version>${project.version}</version>
+            </additionalDependency>
+          </additionalDependencies>
         </configuration>
         <executions>
           <execution>
