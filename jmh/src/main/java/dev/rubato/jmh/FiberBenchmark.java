@@ -1,0 +1,112 @@
+package dev.rubato.jmh;
+
+import dev.rubato.fiber.Fiber;
+import dev.rubato.function.Action;
+import dev.rubato.ractor.Ractor;
+import java.util.concurrent.locks.LockSupport;
+import jdk.internal.vm.Continuation;
+import jdk.internal.vm.ContinuationScope;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Param;
+
+/** A switch to a coroutine and back, with {@code depth} frames under the coroutine's switch. */
+@OperationsPerInvocation(Defaults.BATCH)
+public class FiberBenchmark extends Defaults {
+  @Param({"0", "100"})
+  public int depth;
+
+  @Benchmark
+  public void fiberInRubyThread() throws Exception {
+    Caller.RUBY.run(() -> roundTrips(depth));
+  }
+
+  @Benchmark
+  public void fiberInRactor() throws Exception {
+    Ractor.spawn(depth, (frames, _) -> roundTrips(frames)).join();
+  }
+
+  @Benchmark
+  public void fiberFromVirtualThread() throws Exception {
+    Caller.VIRTUAL.run(() -> roundTrips(depth));
+  }
+
+  @Benchmark
+  public void fiberFromPlainThread() {
+    roundTrips(depth);
+  }
+
+  private static void roundTrips(int depth) {
+    Fiber<String, String> fiber =
+        Fiber.create(
+            (self, _) -> {
+              descend(
+                  depth,
+                  () -> {
+                    for (int i = 1; i < BATCH; i++) {
+                      self.yield("out");
+                    }
+                  });
+              return "last";
+            });
+    while (fiber.isAlive()) {
+      fiber.resume("in");
+    }
+  }
+
+  @Benchmark
+  public void peerVirtualToVirtualThread() throws Exception {
+    Caller.VIRTUAL.run(() -> new HandOff().play(depth));
+  }
+
+  @Benchmark
+  public void peerPlainToVirtualThread() {
+    new HandOff().play(depth);
+  }
+
+  /** The least that two threads can do to take turns. */
+  private static final class HandOff {
+    private volatile Thread turn = Thread.currentThread();
+
+    void play(int depth) {
+      Thread self = Thread.currentThread();
+      Thread other = Thread.startVirtualThread(() -> descend(depth, () -> takeTurnsWith(self)));
+      takeTurnsWith(other);
+    }
+
+    private void takeTurnsWith(Thread other) {
+      Thread self = Thread.currentThread();
+      for (int i = 0; i < BATCH; i++) {
+        while (turn != self) {
+          LockSupport.park();
+        }
+        turn = other;
+        LockSupport.unpark(other);
+      }
+    }
+  }
+
+  /** The JDK's internal coroutine: a floor, since it needs a flag and cannot see blocking calls. */
+  @Benchmark
+  public void floorContinuation() {
+    ContinuationScope scope = new ContinuationScope("benchmark");
+    Action<RuntimeException> yields =
+        () -> {
+          for (int i = 1; i < BATCH; i++) {
+            Continuation.yield(scope);
+          }
+        };
+    Continuation continuation = new Continuation(scope, () -> descend(depth, yields));
+    while (!continuation.isDone()) {
+      continuation.run();
+    }
+  }
+
+  private static void descend(int frames, Action<RuntimeException> bottom) {
+    if (frames == 0) {
+      bottom.run();
+    } else {
+      descend(frames - 1, bottom);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package dev.rubato.jmh;
+
+import dev.rubato.RubyThread;
+import dev.rubato.function.Action;
+import dev.rubato.sync.Mutex;
+import java.util.Collections;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Param;
+
+/** Lock, increment, unlock. */
+@OperationsPerInvocation(MutexBenchmark.INCREMENTS)
+public class MutexBenchmark extends Defaults {
+  static final int INCREMENTS = 20 * BATCH;
+
+  /** The locks to compare. */
+  public enum Kind {
+    MUTEX,
+    REENTRANT_LOCK
+  }
+
+  @Param public Kind kind;
+  @Param public Caller caller;
+
+  private long counter;
+
+  @Benchmark
+  public void uncontended() throws Exception {
+    increment(1, Integer.MAX_VALUE);
+  }
+
+  /** Threads of one GlobalLock contend only if a holder switches, so one in 16 does. */
+  @Benchmark
+  public void contended() throws Exception {
+    increment(4, caller == Caller.RUBY ? 16 : Integer.MAX_VALUE);
+  }
+
+  private void increment(int threads, int switchEvery) throws Exception {
+    Lock lock = kind == Kind.MUTEX ? new Mutex() : new ReentrantLock();
+    Action<?> work =
+        () -> {
+          int untilSwitch = switchEvery;
+          for (int i = INCREMENTS / threads; i > 0; i--) {
+            lock.lock();
+            try {
+              counter++;
+              if (--untilSwitch == 0) {
+                untilSwitch = switchEvery;
+                RubyThread.pass();
+              }
+            } finally {
+              lock.unlock();
+            }
+          }
+        };
+    caller.runAll(Collections.nCopies(threads, work));
+  }
+}
