@@ -76,6 +76,8 @@
         <version>3.3.0</version>
         <executions>
           <execution>
+            <!-- Maven prints this id when it finds no such JDK. -->
+            <id>needs-an-installed-JDK-25</id>
             <goals>
               <goal>select-jdk-toolchain</goal>
             </goals>

@@ -1,0 +1,6 @@
+module consumer {
+  requires dev.rubato;
+
+  opens consumer.messages to
+      dev.rubato;
+}
