@@ -44,6 +44,27 @@ final class Initialisers {
   private static final Set<String> COMBINATORS =
       Set.of("andThen", "compose", "and", "or", "negate");
 
+  /** Shareable as the JDK makes them, though the type alone can't say so: it may be extended. */
+  private static final Set<String> EXTENSIBLE_VALUES =
+      Set.of(
+          "java.io.File",
+          "java.math.BigDecimal",
+          "java.math.BigInteger",
+          "java.nio.charset.Charset",
+          "java.nio.file.Path",
+          "java.security.SecureRandom",
+          "java.time.Clock",
+          "java.util.Base64$Decoder",
+          "java.util.Base64$Encoder",
+          "java.util.Random",
+          "java.util.concurrent.CountDownLatch",
+          "java.util.concurrent.Semaphore",
+          "java.util.concurrent.atomic.AtomicBoolean",
+          "java.util.concurrent.atomic.AtomicInteger",
+          "java.util.concurrent.atomic.AtomicLong",
+          "java.util.concurrent.atomic.DoubleAdder",
+          "java.util.concurrent.atomic.LongAdder");
+
   private final Program program;
   private final Contents contents;
   private final Set<Use> assumed = new HashSet<>();
@@ -148,7 +169,26 @@ final class Initialisers {
       return false;
     }
     contents.types().add(type);
-    return Shareability.isAlwaysShareable(type) || isPerThread(type);
+    return isShareable(type)
+        || isPerThread(type)
+        || EXTENSIBLE_VALUES.contains(type.getName())
+        || hasOnlyShareableFields(type);
+  }
+
+  private boolean hasOnlyShareableFields(Class<?> type) {
+    for (Class<?> each = type; each != Object.class; each = each.getSuperclass()) {
+      if (Application.isPlatform(each)) {
+        return false;
+      }
+      for (Field field : each.getDeclaredFields()) {
+        int modifiers = field.getModifiers();
+        if (!Modifier.isStatic(modifiers)
+            && !(Modifier.isFinal(modifiers) && isShareable(field.getType()))) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   /** Whether this is a ThreadLocal whose values are not handed on to other threads. */
@@ -180,7 +220,9 @@ final class Initialisers {
       return true;
     }
     if (!COMBINERS.contains(owner)) {
-      return owner.startsWith("java/") && result != null && Shareability.isAlwaysShareable(result);
+      return owner.startsWith("java/")
+          && result != null
+          && EXTENSIBLE_VALUES.contains(result.getName());
     }
     return (isStatic || COMBINATORS.contains(name) || owner.equals("java/util/Comparator"))
         && (isStatic || prove(value.operand(0), false))
