@@ -59,7 +59,7 @@
             --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED
             -classpath %classpath dev.rubato.jcstress.Proof
             -t "${cases}" -iters ${seconds} -time 1000 -strideSize 64 -strideCount 4
-            -c 2 -af NONE -sc false -pth false -jvmArgs "-XX:+StressGCM -XX:+StressLCM"
+            -c 2 -af LOCAL -sc false -pth false -jvmArgs "-XX:+StressGCM -XX:+StressLCM"
           </commandlineArgs>
         </configuration>
       </plugin>
