@@ -11,5 +11,6 @@ module dev.rubato {
   exports dev.rubato.fiber;
   exports dev.rubato.function;
   exports dev.rubato.ractor;
+  exports dev.rubato.sharing;
   exports dev.rubato.sync;
 }

@@ -38,12 +38,31 @@ final class ArrayShape extends Shape {
 
   @Override
   Object create(Object original, @Nullable Object[] parts) {
-    return Array.newInstance(original.getClass().getComponentType(), parts.length);
+    return Array.newInstance(original.getClass().getComponentType(), ((Object[]) original).length);
   }
 
   @Override
   void fill(Object copy, @Nullable Object[] parts) {
     System.arraycopy(parts, 0, copy, 0, parts.length);
+  }
+
+  @Override
+  Shortcut firstShortcut() {
+    return new Shortcut.TwoStep() {
+      @Override
+      Object allocate(Object original) {
+        return create(original, NO_PARTS);
+      }
+
+      @Override
+      void fill(Object original, Object copy, QuickCopier copier) {
+        Object[] from = (Object[]) original;
+        @Nullable Object[] to = (Object[]) copy;
+        for (int i = 0; i < from.length; i++) {
+          to[i] = copier.copy(from[i]);
+        }
+      }
+    };
   }
 
   @Override

@@ -38,6 +38,11 @@ final class Assembly {
     }
   }
 
+  static Refusal containsItself() {
+    return new Refusal(
+        ", which contains itself", "An immutable collection or record can't. Break the cycle.");
+  }
+
   private static void createAll(List<Node> component) {
     boolean allCreated = true;
     for (Node node : component) {
@@ -80,10 +85,7 @@ final class Assembly {
       if (missing < 0) {
         create(stack.pop());
       } else if (stack.size() > componentSize) {
-        throw node.refuse(
-            new Refusal(
-                ", which contains itself",
-                "An immutable collection or record can't: break the cycle."));
+        throw node.refuse(containsItself());
       } else {
         node.walked = missing;
         stack.push((Node) requireNonNull(node.parts[missing]));

@@ -11,6 +11,7 @@ final class ByteBufferShape extends Shape {
   }
 
   @Override
+  @SuppressWarnings("ByteBufferBackingArray") // The offset is applied in create.
   @Nullable Object[] parts(Object original) {
     var buffer = (ByteBuffer) original;
     return buffer.hasArray() ? new Object[] {buffer.array()} : NO_PARTS;

@@ -1,11 +1,14 @@
 package dev.rubato.internal.copy;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Properties;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -13,15 +16,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A mutable JDK collection or map, made empty and then filled through its public methods. Its parts
- * are the comparator, if it is sorted, and then the elements, or each key followed by its value.
+ * are its setting, if it has one (a comparator, or the defaults of a {@code Properties}), and then
+ * the elements, or each key followed by its value.
  */
 final class CollectionShape extends Shape {
   /** Makes an empty collection or map that is configured like the original. */
   @FunctionalInterface
   interface Factory {
-    Object empty(Object original, @Nullable Comparator<Object> order);
+    Object empty(Object original, @Nullable Object setting);
   }
 
+  private final Class<?> type;
   private final Factory factory;
   private final boolean keyed;
 
@@ -30,12 +35,13 @@ final class CollectionShape extends Shape {
 
   CollectionShape(Class<?> type, Factory factory) {
     super(Kind.MUTABLE);
+    this.type = type;
     this.factory = factory;
     boolean sorted =
         SortedSet.class.isAssignableFrom(type)
             || SortedMap.class.isAssignableFrom(type)
             || PriorityQueue.class.isAssignableFrom(type);
-    this.first = sorted ? 1 : 0;
+    this.first = sorted || type == Properties.class ? 1 : 0;
     this.keyed = sorted || Set.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
   }
 
@@ -84,11 +90,12 @@ final class CollectionShape extends Shape {
     return true;
   }
 
-  private static @Nullable Comparator<?> comparator(Object sorted) {
-    return switch (sorted) {
+  private static @Nullable Object setting(Object container) {
+    return switch (container) {
       case SortedSet<?> set -> set.comparator();
       case SortedMap<?, ?> map -> map.comparator();
-      default -> ((PriorityQueue<?>) sorted).comparator();
+      case PriorityQueue<?> queue -> queue.comparator();
+      default -> new SerialForm(Properties.class).read(container).get("defaults");
     };
   }
 
@@ -99,7 +106,7 @@ final class CollectionShape extends Shape {
       return contents;
     }
     @Nullable Object[] parts = new Object[contents.length + 1];
-    parts[0] = comparator(original);
+    parts[0] = setting(original);
     System.arraycopy(contents, 0, parts, 1, contents.length);
     return parts;
   }
@@ -110,14 +117,28 @@ final class CollectionShape extends Shape {
   }
 
   @Override
-  @SuppressWarnings("unchecked") // It orders the copies of what the original ordered.
   Object create(Object original, @Nullable Object[] parts) {
-    return factory.empty(original, first == 0 ? null : (Comparator<Object>) parts[0]);
+    return factory.empty(original, first == 0 ? null : parts[0]);
   }
 
   @Override
-  @SuppressWarnings("unchecked") // It takes the copies of what the original held.
   void fill(Object copy, @Nullable Object[] parts) {
+    refill(copy, parts, first);
+  }
+
+  @Override
+  Shortcut firstShortcut() {
+    if (type == ArrayList.class) {
+      return new Shortcut.OfArrayList();
+    }
+    return HashMap.class.isAssignableFrom(type)
+        ? new Shortcut.OfHashMap(this)
+        : Shortcut.general(this);
+  }
+
+  /** Makes the parts from {@code first} on the {@link #contents} of a container, and returns it. */
+  @SuppressWarnings("unchecked") // It takes the copies of what the original held.
+  static Object refill(Object copy, @Nullable Object[] parts, int first) {
     int stored;
     if (copy instanceof Map) {
       var map = (Map<@Nullable Object, @Nullable Object>) copy;
@@ -139,6 +160,7 @@ final class CollectionShape extends Shape {
           ", and its copy would lose entries, because some of its keys are equal",
           "Don't change a key while it is in a set or map.");
     }
+    return copy;
   }
 
   @Override
@@ -164,6 +186,9 @@ final class CollectionShape extends Shape {
 
   @Override
   String step(Object original, int part) {
-    return part < first ? ".comparator()" : stepInto(original, part - first);
+    if (part < first) {
+      return type == Properties.class ? ".defaults" : ".comparator()";
+    }
+    return stepInto(original, part - first);
   }
 }

@@ -3,7 +3,6 @@ package dev.rubato.internal.copy;
 import static java.util.Objects.requireNonNull;
 
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class FailureCopier extends WalkWithoutMoves {
   private static final Shape STAND_IN = new StandInShape();
 
-  private final Map<Throwable, Boolean> copyable = new IdentityHashMap<>();
+  private final IdentityHashMap<Throwable, Boolean> copyable = new IdentityHashMap<>();
 
   private FailureCopier() {}
 

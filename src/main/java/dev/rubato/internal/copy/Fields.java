@@ -41,8 +41,18 @@ final class Fields {
   /** Stores the leading parts, one in each open field. */
   void fill(Object copy, @Nullable Object[] parts) {
     for (int i = 0; i < open.size(); i++) {
-      set(open.get(i), copy, parts[i]);
+      set(open.get(i), copy, fitting(open.get(i), parts[i]));
     }
+  }
+
+  /** A copy always fits its field. What the {@link Freezer} puts in its place may not. */
+  static @Nullable Object fitting(Field field, @Nullable Object part) {
+    if (part != null && !field.getType().isInstance(part)) {
+      throw new Refusal(
+          ", whose `" + field.getName() + "` is declared as " + field.getType().getTypeName(),
+          "Declare it as a List, Set or Map.");
+    }
+    return part;
   }
 
   String step(int part) {

@@ -6,7 +6,6 @@ import dev.rubato.internal.copy.Shape.Kind;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * only finished objects. A component is shareable as a whole or not at all.
  */
 class GraphWalk {
-  private final Map<Object, Node> nodes = new IdentityHashMap<>(8);
+  private final IdentityHashMap<Object, Node> nodes = new IdentityHashMap<>(8);
 
   /** Nodes whose parts have all been walked but whose component is still open, children first. */
   private final List<Node> waiting = new ArrayList<>();
@@ -122,7 +121,7 @@ class GraphWalk {
     if (!shareable) {
       Assembly.build(component, head.cyclic);
     } else if (head.cost >= Proofs.WORTHWHILE) {
-      Proofs.add(head.original);
+      head.shape.prove(head.original);
       head.cost = 0;
     }
     for (Node node : component) {

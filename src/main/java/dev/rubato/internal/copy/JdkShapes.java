@@ -3,6 +3,7 @@ package dev.rubato.internal.copy;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.copy.Shape.Kind;
+import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.text.Format;
 import java.util.AbstractMap;
@@ -13,6 +14,7 @@ import java.util.BitSet;
 import java.util.Calendar;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Date;
 import java.util.DoubleSummaryStatistics;
 import java.util.EnumMap;
@@ -30,6 +32,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Properties;
 import java.util.Set;
 import java.util.Stack;
 import java.util.TimeZone;
@@ -60,14 +63,6 @@ final class JdkShapes {
     return shape == null ? refusal(type) : shape;
   }
 
-  /** The shape of a user's class that inherits fields from a JDK class. */
-  static Shape ofSubclass(Class<?> type, Class<?> base) {
-    return new Refused(
-        ", which inherits the closed fields of " + base.getName(),
-        "Hold that object in a field instead. If it is safe to use from several threads at once,"
-            + " pass Trusted.of(it).");
-  }
-
   @SuppressWarnings("JdkObsolete") // Not our choice: the copy has the class of the original.
   private static @Nullable Shape collection(Class<?> type) {
     CollectionShape.Factory factory =
@@ -77,16 +72,18 @@ final class JdkShapes {
           case "java.util.LinkedList" -> (_, _) -> new LinkedList<>();
           case "java.util.Vector" -> (_, _) -> new Vector<>();
           case "java.util.Stack" -> (_, _) -> new Stack<>();
-          case "java.util.PriorityQueue" -> (_, order) -> new PriorityQueue<>(order);
+          case "java.util.PriorityQueue" -> (_, order) -> new PriorityQueue<>(comparator(order));
           case "java.util.HashSet" -> (original, _) -> HashSet.newHashSet(size(original));
           case "java.util.LinkedHashSet" ->
               (original, _) -> LinkedHashSet.newLinkedHashSet(size(original));
-          case "java.util.TreeSet" -> (_, order) -> new TreeSet<>(order);
+          case "java.util.TreeSet" -> (_, order) -> new TreeSet<>(comparator(order));
           case "java.util.HashMap" -> (original, _) -> HashMap.newHashMap(size(original));
-          case "java.util.TreeMap" -> (_, order) -> new TreeMap<>(order);
+          case "java.util.TreeMap" -> (_, order) -> new TreeMap<>(comparator(order));
           case "java.util.IdentityHashMap" ->
               (original, _) -> new IdentityHashMap<>(size(original));
           case "java.util.Hashtable" -> (_, _) -> new Hashtable<>();
+          case "java.util.Properties" -> (_, defaults) -> new Properties((Properties) defaults);
+          case COLLECTIONS + "SetFromMap" -> emptySetFromMap(new SerialForm(type));
           // Only a clone learns whether the map is in access order, and the type of an enum key.
           case "java.util.LinkedHashMap" ->
               (original, _) -> emptied(((LinkedHashMap<?, ?>) original).clone());
@@ -94,6 +91,24 @@ final class JdkShapes {
           default -> null;
         };
     return factory == null ? null : new CollectionShape(type, factory);
+  }
+
+  @SuppressWarnings("unchecked") // It orders the copies of what the original ordered.
+  private static @Nullable Comparator<Object> comparator(@Nullable Object order) {
+    return (Comparator<Object>) order;
+  }
+
+  /** By the contract of {@code newSetFromMap} nothing else holds the map, so it is no part. */
+  @SuppressWarnings("unchecked") // It is empty.
+  private static CollectionShape.Factory emptySetFromMap(SerialForm form) {
+    return (original, _) -> {
+      Object map = requireNonNull(form.read(original).get("m"));
+      Shape shape = Shapes.of(map);
+      if (shape.needs(1) > 0) {
+        throw new Refusal(", over a sorted map", "Use a TreeSet.");
+      }
+      return Collections.newSetFromMap((Map<Object, Boolean>) shape.create(map, Shape.NO_PARTS));
+    };
   }
 
   private static int size(Object container) {
@@ -181,11 +196,13 @@ final class JdkShapes {
             || name.startsWith(COLLECTIONS + "Checked")
             || name.equals(COLLECTIONS + "AsLIFOQueue")
             || name.equals("java.util.Arrays$ArrayList");
-    return wraps && java.io.Serializable.class.isAssignableFrom(type)
+    return wraps && Serializable.class.isAssignableFrom(type)
         ? new SerialShape(Kind.MUTABLE, type)
         : null;
   }
 
+  // Not our choice: the copy has the class of the original.
+  @SuppressWarnings({"JdkObsolete", "JavaUtilDate", "UnnecessaryStringBuilder"})
   private static @Nullable Shape leaf(Class<?> type) {
     if (ByteBuffer.class.isAssignableFrom(type)) {
       return new ByteBufferShape();
@@ -227,8 +244,11 @@ final class JdkShapes {
     };
   }
 
-  private static Shape refusal(Class<?> type) {
+  static Shape refusal(Class<?> type) {
     String name = type.getName();
+    if (name.startsWith("java.util.concurrent.locks.")) {
+      return Refused.RESOURCE;
+    }
     if (name.startsWith("java.util.concurrent.") || name.startsWith(COLLECTIONS + "Synchronized")) {
       return Refused.CONCURRENT;
     }

@@ -16,4 +16,18 @@ final class LeafShape extends Shape {
   Object create(Object original, @Nullable Object[] parts) {
     return duplicate.apply(original);
   }
+
+  @Override
+  Shortcut firstShortcut() {
+    return new Shortcut() {
+      @Override
+      Object copy(Object original, int entry, QuickCopier copier) {
+        Object copy = duplicate.apply(original);
+        if (original instanceof Movable<?> box) {
+          copier.add(new Shipment.Move(box, (Movable<?>) copy));
+        }
+        return copier.finish(entry, copy);
+      }
+    };
+  }
 }

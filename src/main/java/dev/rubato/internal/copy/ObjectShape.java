@@ -55,6 +55,15 @@ final class ObjectShape extends Shape {
   }
 
   @Override
+  @Nullable Shortcut compile() {
+    if (keyed || fields.all.size() > ShortcutCompiler.MAX_FIELDS) {
+      return null;
+    }
+    var compiler = new ShortcutCompiler(fields, allocator);
+    return kind == Kind.FROZEN ? compiler.forFrozen(this, false) : compiler.forMutable();
+  }
+
+  @Override
   boolean toleratesGaps() {
     return true;
   }

@@ -17,6 +17,9 @@ final class RecordShape extends Shape {
   private final Fields fields;
   private final Constructor<?> constructor;
 
+  /** Whether the constructor has been seen to make a defensive copy. Only a hint. */
+  private boolean rewrites;
+
   private RecordShape(Fields fields, Constructor<?> constructor) {
     super(Kind.FROZEN);
     this.fields = fields;
@@ -53,13 +56,19 @@ final class RecordShape extends Shape {
     for (int i = 0, part = 0; i < arguments.length; i++) {
       Field field = fields.all.get(i);
       boolean open = part < parts.length && fields.open.get(part) == field;
-      arguments[i] = open ? checked(field, parts[part++]) : Fields.get(field, original);
+      arguments[i] = open ? Fields.fitting(field, parts[part++]) : Fields.get(field, original);
     }
     Object copy = Fields.construct(constructor, arguments);
     for (int i = 0; i < arguments.length; i++) {
       Field field = fields.all.get(i);
       Object stored = Fields.get(field, copy);
-      if (stored != arguments[i] && !standsFor(stored, arguments[i])) {
+      if (stored == arguments[i]) {
+        continue;
+      }
+      if (!rewrites && !field.getType().isPrimitive()) {
+        rewrites = true;
+      }
+      if (!standsFor(stored, arguments[i])) {
         throw new Refusal(
             ", whose constructor changes `" + field.getName() + "` each time it runs",
             "A record is copied through its constructor. Move that step to a factory method.");
@@ -68,15 +77,11 @@ final class RecordShape extends Shape {
     return copy;
   }
 
-  /** A copy always fits its field. What makeShareable puts in its place may not. */
-  private static @Nullable Object checked(Field field, @Nullable Object part) {
-    if (part != null && !field.getType().isInstance(part)) {
-      throw new Refusal(
-          ", whose component `%s` is declared as %s"
-              .formatted(field.getName(), field.getType().getTypeName()),
-          "Declare it as a List, Set or Map.");
-    }
-    return part;
+  @Override
+  @Nullable Shortcut compile() {
+    return rewrites || fields.all.size() > ShortcutCompiler.MAX_FIELDS
+        ? null
+        : new ShortcutCompiler(fields, constructor).forFrozen(this, true);
   }
 
   /**

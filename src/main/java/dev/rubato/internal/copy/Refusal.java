@@ -46,10 +46,17 @@ final class Refusal extends RuntimeException {
     return rootName + path + " is a " + type + clause;
   }
 
+  /** What a path from this root starts with. */
+  static String nameOf(Object root) {
+    String simpleName = root.getClass().getSimpleName();
+    return simpleName.isEmpty() || root.getClass().isHidden() || TypeRules.isJdk(root.getClass())
+        ? "value"
+        : simpleName;
+  }
+
   /** The error for the user, given a template such as "cannot copy this %s". */
   IsolationException toException(String headline, Object root) {
-    String simpleName = root.getClass().getSimpleName();
-    String name = simpleName.isEmpty() || root.getClass().isHidden() ? "value" : simpleName;
+    String name = nameOf(root);
     var exception =
         new IsolationException(headline.formatted(name) + ":\n  " + line(name) + "\n" + remedy);
     exception.initCause(getCause());

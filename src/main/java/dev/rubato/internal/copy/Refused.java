@@ -32,6 +32,7 @@ final class Refused extends Shape {
 
   Refused(String clause, String remedy) {
     super(Kind.MUTABLE);
+    mayShare = true;
     this.clause = clause;
     this.remedy = remedy;
   }

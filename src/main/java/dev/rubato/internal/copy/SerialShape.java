@@ -23,6 +23,7 @@ class SerialShape extends Shape {
 
   SerialShape(Kind kind, Class<?> type) {
     super(kind);
+    mayShare = true; // A frozen set or map is one of the JDK's views.
     List<Field> reachable = new ArrayList<>();
     Class<?> lastClosed = null;
     for (Field field : TypeRules.fields(type)) {

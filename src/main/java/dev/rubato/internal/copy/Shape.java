@@ -19,6 +19,8 @@ abstract class Shape {
     MUTABLE
   }
 
+  static final int USES_BEFORE_COMPILING = 2000;
+
   static final @Nullable Object[] NO_PARTS = {};
 
   static final Shape SHARED =
@@ -31,11 +33,56 @@ abstract class Shape {
 
   final Kind kind;
 
-  /** A faster way to the same copy, if there is one. It has no state, so a race is harmless. */
+  /*
+   * The rest only makes the QuickCopier quick. Threads race on it freely: a shortcut has no state but
+   * final fields, and any value of the others gives the same copy.
+   */
   @Nullable Shortcut shortcut;
+
+  /** Whether it is worth asking {@link #shares} about an instance. */
+  boolean mayShare;
+
+  /** How many objects there were in the last message that had this class at its root. */
+  int lastGraphSize;
+
+  private int uses;
 
   Shape(Kind kind) {
     this.kind = kind;
+    this.mayShare = kind == Kind.SHARED;
+  }
+
+  final Shortcut shortcut() {
+    Shortcut known = shortcut;
+    if (known == null) {
+      known = firstShortcut();
+      shortcut = known;
+    }
+    return known;
+  }
+
+  Shortcut firstShortcut() {
+    return Shortcut.general(this);
+  }
+
+  /** Compiles a shortcut once this class has been copied often enough to repay that. */
+  final void countUse() {
+    if (uses < USES_BEFORE_COMPILING && ++uses == USES_BEFORE_COMPILING) {
+      Shortcut compiled = compile();
+      if (compiled != null) {
+        shortcut = compiled;
+      }
+    }
+  }
+
+  @Nullable Shortcut compile() {
+    return null;
+  }
+
+  /** Remembers that this instance is shareable. */
+  final void prove(Object value) {
+    Proofs.add(value);
+    mayShare = true;
   }
 
   /** Whether this instance is known to be shareable without a look at its parts. */

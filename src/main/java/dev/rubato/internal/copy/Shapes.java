@@ -47,19 +47,23 @@ final class Shapes {
     if (TypeRules.isJdk(type) && !type.isHidden()) {
       return JdkShapes.of(type);
     }
+    Shape guava = GuavaShapes.of(type);
+    if (guava != null) {
+      return guava;
+    }
     return JdkTypes.hidesFields(type) ? Refused.RESOURCE : byFields(type);
   }
 
   private static Shape byFields(Class<?> type) {
     List<Field> fields = TypeRules.fields(type);
-    // The last field is the most derived, so an inherited JDK class is met at its lowest level.
+    // From the subclass up, so that its own fields are accessible by the time a JDK class is met.
     for (Field field : fields.reversed()) {
       Class<?> owner = field.getDeclaringClass();
       if (TypeRules.isLibrary(owner)) {
         return Refused.LIBRARY;
       }
       if (TypeRules.isJdk(owner) && owner != type) {
-        return JdkShapes.ofSubclass(type, owner);
+        return SubclassShape.of(type, fields);
       }
       if (TypeRules.isJdk(owner) || !field.trySetAccessible()) {
         if (type.isHidden() && Serializable.class.isAssignableFrom(type)) {

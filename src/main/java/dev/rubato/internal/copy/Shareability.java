@@ -47,6 +47,16 @@ public final class Shareability {
     return TypeRules.coversSubtypes(declaredType);
   }
 
+  /** Whether every instance of exactly this class is shareable. */
+  public static boolean isShareableExactly(Class<?> type) {
+    return TypeRules.coversInstances(type);
+  }
+
+  /** Whether this is one of the JDK's immutable or trusted classes, such as {@code BigDecimal}. */
+  public static boolean isJdkValue(Class<?> type) {
+    return JdkTypes.isShareable(type);
+  }
+
   /** Whether a type is shareable by somebody's promise: annotated, trusted or a logger. */
   public static boolean isTrusted(Class<?> type) {
     return TypeRules.isVouchedFor(type);

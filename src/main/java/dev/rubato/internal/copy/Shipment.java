@@ -2,6 +2,7 @@ package dev.rubato.internal.copy;
 
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.MovedException;
+import dev.rubato.error.TimeoutExpiredException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +21,6 @@ public final class Shipment<T extends @Nullable Object> {
   /** A box of the sender's, and the one that the receiver gets. */
   record Move(Movable<?> from, Movable<?> to) {}
 
-  private static final String CANNOT_COPY = "cannot copy this %s";
-
   private final T contents;
   private List<Move> reserved;
 
@@ -37,9 +36,19 @@ public final class Shipment<T extends @Nullable Object> {
    * @throws MovedException if a box in it has moved or is being sent
    */
   public static <T extends @Nullable Object> Shipment<T> pack(T message) {
-    if (message == null || Shareability.isShareableByClass(message)) {
+    if (message == null) {
       return new Shipment<>(message, List.of());
     }
+    var quick = new QuickCopier(message, Shapes.of(message));
+    Object copy = quick.run();
+    if (copy == null) {
+      return packByWalk(message);
+    }
+    reserve(quick.moves());
+    return new Shipment<>(as(copy), quick.moves());
+  }
+
+  private static <T> Shipment<T> packByWalk(T message) {
     List<Move> moves = new ArrayList<>();
     T copy =
         walk(
@@ -59,6 +68,9 @@ public final class Shipment<T extends @Nullable Object> {
 
   /** Packs and commits, for a hand-over that can't fail. */
   public static <T extends @Nullable Object> T transfer(T message) {
+    if (Shareability.isShareableByClass(message)) {
+      return message;
+    }
     Shipment<T> shipment = pack(message);
     shipment.commit();
     return shipment.contents;
@@ -70,7 +82,12 @@ public final class Shipment<T extends @Nullable Object> {
    * @throws IsolationException if part of it can't be copied, as a box can't
    */
   public static <T extends @Nullable Object> T copy(T value) {
-    return value == null ? value : walk(value, new WalkWithoutMoves());
+    if (value == null) {
+      return value;
+    }
+    var quick = new QuickCopier(value, Shapes.of(value));
+    Object copy = quick.run();
+    return copy != null && quick.moves().isEmpty() ? as(copy) : walk(value, new WalkWithoutMoves());
   }
 
   /**
@@ -82,12 +99,23 @@ public final class Shipment<T extends @Nullable Object> {
     return FailureCopier.copy(failure);
   }
 
-  @SuppressWarnings("unchecked") // A copy has every type that the user can name its original by.
+  /** Whether this is Rubato's own way to unwind a thread, which its catcher knows by identity. */
+  public static boolean isSignal(Throwable failure) {
+    return failure instanceof TimeoutExpiredException
+        || (failure instanceof Error && TypeRules.isOurs(failure.getClass()));
+  }
+
+  // A copy has every type that the user can name its original by.
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+  private static <T> T as(Object copy) {
+    return (T) copy;
+  }
+
   private static <T> T walk(T root, GraphWalk walk) {
     try {
-      return (T) walk.walk(root);
+      return as(walk.walk(root));
     } catch (Refusal refusal) {
-      throw refusal.toException(CANNOT_COPY, root);
+      throw refusal.toException("cannot copy this %s", root);
     }
   }
 

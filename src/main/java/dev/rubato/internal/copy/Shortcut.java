@@ -1,3 +1,163 @@
 package dev.rubato.internal.copy;
 
-abstract class Shortcut {}
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How the {@link QuickCopier} copies one class. It must give the copy that the shape would. */
+abstract class Shortcut {
+  /** Copies an object that the copier has just met and given the number {@code entry}. */
+  abstract Object copy(Object original, int entry, QuickCopier copier);
+
+  /** For a mutable object that can start empty, so that its parts can point back at it. */
+  abstract static class TwoStep extends Shortcut {
+    /** Makes an object that holds nothing mutable of the original's. */
+    abstract Object allocate(Object original);
+
+    abstract void fill(Object original, Object copy, QuickCopier copier);
+
+    @Override
+    Object copy(Object original, int entry, QuickCopier copier) {
+      Object copy = allocate(original);
+      if (copier.descend(this, entry, copy)) {
+        fill(original, copy, copier);
+        copier.ascend();
+      }
+      return copy;
+    }
+  }
+
+  /** For an object whose parts come first. */
+  abstract static class OneStep extends Shortcut {
+    private final Shape shape;
+
+    OneStep(Shape shape) {
+      this.shape = shape;
+    }
+
+    /** Returns the original itself if it is frozen and none of its parts needed a copy. */
+    abstract Object build(Object original, QuickCopier copier);
+
+    @Override
+    final Object copy(Object original, int entry, QuickCopier copier) {
+      int costBefore = copier.beginBuild();
+      Object copy = build(original, copier);
+      copier.endBuild(shape, entry, original, copy, costBefore);
+      return copy;
+    }
+
+    /**
+     * Called by compiled code, which leaves a constructor that changes its arguments to the shape.
+     */
+    final RuntimeException retire() {
+      shape.shortcut = general(shape);
+      return QuickCopier.giveUp();
+    }
+  }
+
+  /** The shortcut that any shape can take, through its own methods. */
+  static Shortcut general(Shape shape) {
+    return shape.kind == Shape.Kind.MUTABLE && shape.needs(1) == 0
+        ? new GeneralTwoStep(shape)
+        : new GeneralOneStep(shape);
+  }
+
+  private static final class GeneralTwoStep extends TwoStep {
+    private final Shape shape;
+
+    GeneralTwoStep(Shape shape) {
+      this.shape = shape;
+    }
+
+    @Override
+    Object allocate(Object original) {
+      shape.countUse();
+      return shape.create(original, Shape.NO_PARTS);
+    }
+
+    @Override
+    void fill(Object original, Object copy, QuickCopier copier) {
+      int doubts = copier.doubts();
+      @Nullable Object[] parts = shape.parts(original);
+      copier.copyInPlace(parts);
+      shape.fill(copy, parts);
+      copier.checkLater(doubts, shape, copy, parts);
+    }
+  }
+
+  private static final class GeneralOneStep extends OneStep {
+    private final Shape shape;
+
+    GeneralOneStep(Shape shape) {
+      super(shape);
+      this.shape = shape;
+    }
+
+    @Override
+    Object build(Object original, QuickCopier copier) {
+      shape.countUse();
+      int doubts = copier.doubts();
+      @Nullable Object[] parts = shape.parts(original);
+      if (!copier.copyInPlace(parts) && shape.kind == Shape.Kind.FROZEN) {
+        return original;
+      }
+      Object copy = shape.create(original, parts);
+      shape.fill(copy, parts);
+      copier.checkLater(doubts, shape, copy, parts);
+      return copy;
+    }
+  }
+
+  /** An {@code ArrayList}, without the detour through an array of its parts. */
+  static final class OfArrayList extends TwoStep {
+    @Override
+    Object allocate(Object original) {
+      return new ArrayList<>(((ArrayList<?>) original).size());
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // It takes the copies of what the original held.
+    void fill(Object original, Object copy, QuickCopier copier) {
+      var from = (ArrayList<?>) original;
+      var to = (ArrayList<@Nullable Object>) copy;
+      for (int i = 0, size = from.size(); i < size; i++) {
+        to.add(copier.copy(from.get(i)));
+      }
+    }
+  }
+
+  /** A {@code HashMap} or {@code LinkedHashMap}, likewise. */
+  static final class OfHashMap extends TwoStep {
+    private final Shape shape;
+
+    OfHashMap(Shape shape) {
+      this.shape = shape;
+    }
+
+    @Override
+    Object allocate(Object original) {
+      return shape.create(original, Shape.NO_PARTS);
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // It takes the copies of what the original held.
+    void fill(Object original, Object copy, QuickCopier copier) {
+      var from = (HashMap<?, ?>) original;
+      var to = (HashMap<@Nullable Object, @Nullable Object>) copy;
+      int doubts = copier.doubts();
+      boolean sameKeys = true;
+      for (Map.Entry<?, ?> entry : from.entrySet()) {
+        Object key = copier.copy(entry.getKey());
+        sameKeys &= key == entry.getKey();
+        to.put(key, copier.copy(entry.getValue()));
+      }
+      if (to.size() != from.size()) {
+        throw QuickCopier.giveUp();
+      }
+      if (!sameKeys) {
+        copier.checkLater(doubts, shape, copy, Shape.NO_PARTS);
+      }
+    }
+  }
+}

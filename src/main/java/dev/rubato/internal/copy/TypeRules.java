@@ -71,12 +71,16 @@ final class TypeRules {
 
   /** Whether this is one of Rubato's own locks, queues, threads or fibers, or a piece of one. */
   static boolean isLibrary(Class<?> type) {
-    // Tests share our packages, and a shaded jar shares our code source. It takes both.
-    return isLibraryPackage(type.getPackageName())
-        && type.getProtectionDomain() == TypeRules.class.getProtectionDomain()
+    return isOurs(type)
         && !type.isRecord()
         && !type.isHidden()
         && !Throwable.class.isAssignableFrom(type);
+  }
+
+  /** Tests share our packages, and a shaded jar shares our code source, so it takes both. */
+  static boolean isOurs(Class<?> type) {
+    return isLibraryPackage(type.getPackageName())
+        && type.getProtectionDomain() == TypeRules.class.getProtectionDomain();
   }
 
   private static boolean isLibraryPackage(String name) {

@@ -1,0 +1,243 @@
+package dev.rubato.internal.copy;
+
+import static java.lang.constant.ConstantDescs.BSM_CLASS_DATA_AT;
+import static java.lang.constant.ConstantDescs.CD_MethodHandle;
+import static java.lang.constant.ConstantDescs.CD_Object;
+import static java.lang.constant.ConstantDescs.CD_int;
+import static java.lang.constant.ConstantDescs.CD_void;
+import static java.lang.constant.ConstantDescs.DEFAULT_NAME;
+import static java.lang.constant.ConstantDescs.INIT_NAME;
+import static java.lang.constant.ConstantDescs.MTD_void;
+
+import java.lang.classfile.ClassBuilder;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
+import java.lang.classfile.TypeKind;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.DynamicConstantDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Writes a hidden {@link Shortcut} for a class that is copied often. Its code reaches the fields
+ * through constant method handles, which the JIT turns into plain loads and stores. So it never
+ * names the user's class, and needs no access that reflection did not have.
+ */
+final class ShortcutCompiler {
+  /** Keeps each method small enough for the JIT, and each constructor for a method handle. */
+  static final int MAX_FIELDS = 100;
+
+  private static final MethodHandles.Lookup LOOKUP = MethodHandles.lookup();
+  private static final ClassDesc SELF = ClassDesc.of(LOOKUP.lookupClass().getName() + "$Compiled");
+  private static final ClassDesc COPIER = describe(QuickCopier.class);
+  private static final ClassDesc ONE_STEP = describe(Shortcut.OneStep.class);
+  private static final ClassDesc TWO_STEP = describe(Shortcut.TwoStep.class);
+  private static final ClassDesc CONSTRUCTOR = describe(Constructor.class);
+  private static final MethodTypeDesc UNARY = MethodTypeDesc.of(CD_Object, CD_Object);
+  private static final int ORIGINAL = 1;
+
+  private final Fields fields;
+  private final Constructor<?> constructor;
+  private final List<Object> constants = new ArrayList<>();
+
+  ShortcutCompiler(Fields fields, Constructor<?> constructor) {
+    this.fields = fields;
+    this.constructor = constructor;
+  }
+
+  /** For a class with a variable field. The constructor only allocates. */
+  Shortcut forMutable() {
+    return define(
+        TWO_STEP,
+        type -> {
+          type.withMethodBody(
+              INIT_NAME,
+              MTD_void,
+              0,
+              code -> code.aload(0).invokespecial(TWO_STEP, INIT_NAME, MTD_void).return_());
+          type.withMethodBody("allocate", UNARY, 0, code -> allocate(code).areturn());
+          type.withMethodBody(
+              "fill", MethodTypeDesc.of(CD_void, CD_Object, CD_Object, COPIER), 0, this::fill);
+        });
+  }
+
+  /** For a class whose fields are all final. */
+  Shortcut forFrozen(Shape shape, boolean throughConstructor) {
+    var init = MethodTypeDesc.of(CD_void, describe(Shape.class));
+    return define(
+        ONE_STEP,
+        type -> {
+          type.withMethodBody(
+              INIT_NAME,
+              init,
+              0,
+              code -> code.aload(0).aload(1).invokespecial(ONE_STEP, INIT_NAME, init).return_());
+          type.withMethodBody(
+              "build",
+              MethodTypeDesc.of(CD_Object, CD_Object, COPIER),
+              0,
+              code -> build(code, throughConstructor));
+        },
+        shape);
+  }
+
+  private Shortcut define(ClassDesc parent, Consumer<ClassBuilder> methods, Object... arguments) {
+    byte[] bytes = ClassFile.of().build(SELF, type -> methods.accept(type.withSuperclass(parent)));
+    try {
+      Class<?> compiled =
+          LOOKUP.defineHiddenClassWithClassData(bytes, constants, true).lookupClass();
+      return (Shortcut) Fields.construct(compiled.getDeclaredConstructors()[0], arguments);
+    } catch (IllegalAccessException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  /** {@code copy = allocate(); copy.settled = original.settled; ...}, and pushes the copy. */
+  private CodeBuilder allocate(CodeBuilder code) {
+    int copy = code.allocateLocal(TypeKind.REFERENCE);
+    constant(code, constructor, CONSTRUCTOR).aconst_null();
+    code.invokevirtual(
+        CONSTRUCTOR, "newInstance", MethodTypeDesc.of(CD_Object, CD_Object.arrayType()));
+    code.astore(copy);
+    for (Field field : fields.all) {
+      if (!fields.open.contains(field)) {
+        set(code, field, copy, () -> get(code, field, ORIGINAL));
+      }
+    }
+    return code.aload(copy);
+  }
+
+  /** {@code copy.open = copier.copy(original.open); ...} */
+  private void fill(CodeBuilder code) {
+    for (Field field : fields.open) {
+      set(code, field, code.parameterSlot(1), () -> copyOf(code, field, code.parameterSlot(2)));
+    }
+    code.return_();
+  }
+
+  /** Copies the open fields; returns the original if none differs, and otherwise a new object. */
+  private void build(CodeBuilder code, boolean throughConstructor) {
+    int[] parts = new int[fields.open.size()];
+    for (int i = 0; i < parts.length; i++) {
+      parts[i] = code.allocateLocal(TypeKind.REFERENCE);
+      copyOf(code, fields.open.get(i), code.parameterSlot(1));
+      code.astore(parts[i]);
+    }
+    Label differs = code.newLabel();
+    for (int i = 0; i < parts.length; i++) {
+      get(code, fields.open.get(i), ORIGINAL);
+      code.aload(parts[i]).if_acmpne(differs);
+    }
+    code.aload(ORIGINAL).areturn().labelBinding(differs);
+    int copy = code.allocateLocal(TypeKind.REFERENCE);
+    if (throughConstructor) {
+      construct(code, parts, copy);
+      return;
+    }
+    allocate(code).astore(copy);
+    for (Field field : fields.open) {
+      set(code, field, copy, () -> argument(code, field, parts));
+    }
+    code.aload(copy).areturn();
+  }
+
+  /**
+   * Calls the constructor, and retires this shortcut unless it stored exactly what it was given.
+   */
+  private void construct(CodeBuilder code, int[] parts, int copy) {
+    invoke(
+        code,
+        () -> LOOKUP.unreflectConstructor(constructor),
+        () -> fields.all.forEach(field -> argument(code, field, parts)));
+    code.astore(copy);
+    Label changed = code.newLabel();
+    for (Field field : fields.all) {
+      get(code, field, copy);
+      argument(code, field, parts);
+      TypeKind kind = TypeKind.from(field.getType()).asLoadable();
+      if (kind == TypeKind.REFERENCE) {
+        code.if_acmpne(changed);
+      } else {
+        ClassDesc primitive = kind.upperBound();
+        ClassDesc box =
+            describe(
+                switch (kind) {
+                  case LONG -> Long.class;
+                  case FLOAT -> Float.class;
+                  case DOUBLE -> Double.class;
+                  default -> Integer.class;
+                });
+        code.invokestatic(box, "compare", MethodTypeDesc.of(CD_int, primitive, primitive));
+        code.ifne(changed);
+      }
+    }
+    code.aload(copy).areturn().labelBinding(changed).aload(0);
+    code.invokevirtual(ONE_STEP, "retire", MethodTypeDesc.of(describe(RuntimeException.class)));
+    code.athrow();
+  }
+
+  private void argument(CodeBuilder code, Field field, int[] parts) {
+    int part = fields.open.indexOf(field);
+    if (part < 0) {
+      get(code, field, ORIGINAL);
+    } else {
+      code.aload(parts[part]);
+    }
+  }
+
+  private void copyOf(CodeBuilder code, Field field, int copier) {
+    code.aload(copier);
+    get(code, field, ORIGINAL);
+    code.invokevirtual(COPIER, "copy", UNARY);
+  }
+
+  private void get(CodeBuilder code, Field field, int owner) {
+    invoke(code, () -> LOOKUP.unreflectGetter(field), () -> code.aload(owner));
+  }
+
+  private void set(CodeBuilder code, Field field, int owner, Runnable pushValue) {
+    invoke(
+        code,
+        () -> LOOKUP.unreflectSetter(field),
+        () -> {
+          code.aload(owner);
+          pushValue.run();
+        });
+  }
+
+  private interface Finder {
+    MethodHandle find() throws IllegalAccessException;
+  }
+
+  /** Calls a handle, with every reference type erased to {@code Object}. */
+  private void invoke(CodeBuilder code, Finder finder, Runnable pushArguments) {
+    MethodHandle handle;
+    try {
+      handle = finder.find();
+    } catch (IllegalAccessException e) {
+      throw new AssertionError("the member was made accessible", e);
+    }
+    handle = handle.asType(handle.type().erase());
+    constant(code, handle, CD_MethodHandle);
+    pushArguments.run();
+    code.invokevirtual(
+        CD_MethodHandle, "invokeExact", handle.type().describeConstable().orElseThrow());
+  }
+
+  private CodeBuilder constant(CodeBuilder code, Object value, ClassDesc type) {
+    constants.add(value);
+    return code.ldc(
+        DynamicConstantDesc.ofNamed(BSM_CLASS_DATA_AT, DEFAULT_NAME, type, constants.size() - 1));
+  }
+
+  private static ClassDesc describe(Class<?> type) {
+    return ClassDesc.ofDescriptor(type.descriptorString());
+  }
+}

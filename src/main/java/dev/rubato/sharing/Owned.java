@@ -1,0 +1,245 @@
+package dev.rubato.sharing;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.error.IsolationException;
+import dev.rubato.error.MovedException;
+import dev.rubato.internal.copy.Movable;
+import dev.rubato.internal.copy.Shipment;
+import dev.rubato.internal.copy.scan.Bodies;
+import dev.rubato.internal.engine.Failures;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A box that moves to another Ractor in constant time, however much it holds. Ruby's {@code
+ * send(object, move: true)}.
+ *
+ * <p>Java can't revoke a reference, so the box sees to it that none exists outside. Its contents
+ * are built and used only by functions that capture shareable values and reach no mutable static
+ * field. Arguments cross into those functions as messages do, and results and exceptions cross out.
+ *
+ * <p>Sending a box, alone or anywhere in a message, gives the receiver a new box with the same
+ * contents. From then on the sender's box throws {@link MovedException}. If the send fails, the
+ * sender's box is as it was.
+ *
+ * <p>A box serves one caller at a time and never waits: a second caller gets an {@link
+ * IsolationException}. What one function does happens-before the next function on the same
+ * contents.
+ *
+ * @param <T> the contents, which are never null
+ */
+public final class Owned<T> extends Movable<T> {
+  /** Builds the contents of a box. */
+  @FunctionalInterface
+  public interface Factory<T, X extends Exception> extends Serializable {
+    /** Returns a new object. */
+    T create() throws X;
+  }
+
+  /** Works out a result from one value. */
+  @FunctionalInterface
+  public interface Use<T extends @Nullable Object, R extends @Nullable Object, X extends Exception>
+      extends Serializable {
+    /** Returns the result. */
+    R apply(T value) throws X;
+  }
+
+  /** Works out a result from the contents and an argument. */
+  @FunctionalInterface
+  public interface UseWith<
+          T, A extends @Nullable Object, R extends @Nullable Object, X extends Exception>
+      extends Serializable {
+    /** Returns the result. */
+    R apply(T value, A argument) throws X;
+  }
+
+  /** Changes the contents. */
+  @FunctionalInterface
+  public interface Update<T, X extends Exception> extends Serializable {
+    /** Makes the change. */
+    void accept(T value) throws X;
+  }
+
+  /** Changes the contents, given an argument. */
+  @FunctionalInterface
+  public interface UpdateWith<T, A extends @Nullable Object, X extends Exception>
+      extends Serializable {
+    /** Makes the change. */
+    void accept(T value, A argument) throws X;
+  }
+
+  private static final String PASS_IT =
+      "Capture only shareable values, or pass it as the argument: ";
+  private static final String CREATE_REMEDY = PASS_IT + "Owned.create(arg, copy -> ...).";
+  private static final String USE_REMEDY = PASS_IT + "box.use(arg, (value, copy) -> ...).";
+  private static final String UPDATE_REMEDY =
+      PASS_IT + "box.update(arg, (value, copy) -> { ... }).";
+  private static final String MAP_REMEDY = PASS_IT + "box.map(arg, (value, copy) -> ...).";
+
+  private Owned() {}
+
+  private Owned(T contents) {
+    super(requireNonNull(contents, "an Owned box can't hold null"));
+  }
+
+  /**
+   * Boxes what a function builds, without a copy.
+   *
+   * @throws IsolationException if the function could reach anything mutable outside
+   */
+  public static <T, X extends Exception> Owned<T> create(Factory<? extends T, X> factory) throws X {
+    check(factory, CREATE_REMEDY);
+    return new Owned<>(factory.create());
+  }
+
+  /** Boxes what a function builds from an argument, which crosses as a message does. */
+  public static <A extends @Nullable Object, T, X extends Exception> Owned<T> create(
+      A argument, Use<? super A, ? extends T, X> factory) throws X {
+    check(factory, CREATE_REMEDY);
+    return new Owned<>(factory.apply(Shipment.transfer(argument)));
+  }
+
+  /**
+   * Boxes a deep copy of a value. Boxes inside the value move into the new one.
+   *
+   * @throws IsolationException if the value can't be copied
+   */
+  public static <T> Owned<T> copyOf(T value) {
+    return new Owned<>(Shipment.transfer(value));
+  }
+
+  /**
+   * Boxes the object itself, unchecked: the way in for what can't be copied, such as a socket. You
+   * promise to drop every other reference to it and to the mutable objects that it holds.
+   */
+  public static <T> Owned<T> adopt(T value) {
+    return new Owned<>(value);
+  }
+
+  /**
+   * Runs a function on the contents and returns a copy of its result. If it throws, the caller gets
+   * a copy of the exception, and the box keeps whatever changes were made.
+   *
+   * @throws MovedException if the box was sent or ended
+   * @throws IsolationException if the box is in use, the function could reach anything mutable
+   *     outside, or its result can't be copied
+   */
+  public <R extends @Nullable Object, X extends Exception> R use(
+      Use<? super T, ? extends R, X> function) throws X {
+    check(function, USE_REMEDY);
+    return this.<@Nullable Void, R>visit(null, (value, _) -> function.apply(value));
+  }
+
+  /** As {@link #use(Use)}, with an argument that crosses as a message does. */
+  public <A extends @Nullable Object, R extends @Nullable Object, X extends Exception> R use(
+      A argument, UseWith<? super T, ? super A, ? extends R, X> function) throws X {
+    check(function, USE_REMEDY);
+    return visit(argument, function);
+  }
+
+  /** As {@link #use(Use)}, for a function without a result. */
+  public <X extends Exception> void update(Update<? super T, X> function) throws X {
+    check(function, UPDATE_REMEDY);
+    this.<@Nullable Void, @Nullable Void>visit(
+        null,
+        (value, _) -> {
+          function.accept(value);
+          return null;
+        });
+  }
+
+  /** As {@link #update(Update)}, with an argument that crosses as a message does. */
+  public <A extends @Nullable Object, X extends Exception> void update(
+      A argument, UpdateWith<? super T, ? super A, X> function) throws X {
+    check(function, UPDATE_REMEDY);
+    this.<A, @Nullable Void>visit(
+        argument,
+        (value, copy) -> {
+          function.accept(value, copy);
+          return null;
+        });
+  }
+
+  /**
+   * Ends this box and boxes what a function makes of its contents, without a copy. If the function
+   * throws, this box lives on, as with {@link #use(Use)}.
+   */
+  public <U, X extends Exception> Owned<U> map(Use<? super T, ? extends U, X> function) throws X {
+    check(function, MAP_REMEDY);
+    return this.<@Nullable Void, U>convert(null, (value, _) -> function.apply(value));
+  }
+
+  /** As {@link #map(Use)}, with an argument that crosses as a message does. */
+  public <A extends @Nullable Object, U, X extends Exception> Owned<U> map(
+      A argument, UseWith<? super T, ? super A, ? extends U, X> function) throws X {
+    check(function, MAP_REMEDY);
+    return convert(argument, function);
+  }
+
+  /**
+   * Ends the box and returns the contents themselves, as an ordinary object of the caller's.
+   *
+   * @throws MovedException if the box was sent or ended
+   * @throws IsolationException if the box is in use
+   */
+  public T take() {
+    T contents = acquire();
+    end();
+    return contents;
+  }
+
+  /** Whether the box was sent, or ended by {@link #take} or {@link #map(Use)}. */
+  public boolean isMoved() {
+    return isGone();
+  }
+
+  /** Never shows the contents, whose {@code toString} would run outside the box. */
+  @Override
+  public String toString() {
+    return isGone() ? "Owned[moved]" : "Owned[...]";
+  }
+
+  @Override
+  protected Movable<T> successor() {
+    return new Owned<>();
+  }
+
+  private static void check(Serializable function, String remedy) {
+    Bodies.check(requireNonNull(function, "function"), "the function of an Owned box", remedy);
+  }
+
+  private <A extends @Nullable Object, R extends @Nullable Object> R visit(
+      A argument, UseWith<? super T, ? super A, ? extends R, ?> function) {
+    T contents = acquire();
+    try {
+      return Shipment.transfer(run(function, contents, Shipment.transfer(argument)));
+    } finally {
+      release();
+    }
+  }
+
+  private <A extends @Nullable Object, U> Owned<U> convert(
+      A argument, UseWith<? super T, ? super A, ? extends U, ?> function) {
+    T contents = acquire();
+    Owned<U> next;
+    try {
+      next = new Owned<>(run(function, contents, Shipment.transfer(argument)));
+    } catch (Throwable failure) {
+      release();
+      throw failure;
+    }
+    end();
+    return next;
+  }
+
+  /** An exception may hold the contents, so only a copy of it gets out. It is still an X. */
+  private static <T, A extends @Nullable Object, R extends @Nullable Object> R run(
+      UseWith<? super T, ? super A, ? extends R, ?> function, T contents, A argument) {
+    try {
+      return function.apply(contents, argument);
+    } catch (Throwable failure) {
+      throw Failures.sneak(Shipment.isSignal(failure) ? failure : Shipment.copyFailure(failure));
+    }
+  }
+}
