@@ -17,7 +17,7 @@ final class Life {
   final Ractor<?, ?> ractor;
   final Owner owner;
 
-  /** Happens when the life's threads have ended, and its {@link #heir} is settled. */
+  /** Happens when the life's threads have ended, and the Ractor has restarted or ended. */
   final Completion end = new Completion();
 
   /** The thread that runs the body. Null before it has started, and in the main Ractor. */
@@ -25,9 +25,6 @@ final class Life {
 
   /** A copy of what the body threw, which nobody is given; each asker gets a copy of the copy. */
   volatile @Nullable Throwable failure;
-
-  /** The life that replaced this one. */
-  volatile @Nullable Life heir;
 
   private volatile @Nullable Map<RactorLocal<?>, RactorLocal.Slot> locals;
 
@@ -45,7 +42,9 @@ final class Life {
     return of(Owner.current());
   }
 
+  /** Returns what the body threw, for a caller that passes it on to the program. */
   Throwable copyOfFailure() {
+    requireNonNull(thread).observeFailure();
     return Shipment.copyFailure(requireNonNull(failure));
   }
 

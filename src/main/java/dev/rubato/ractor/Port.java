@@ -126,7 +126,7 @@ public final class Port<T extends @Nullable Object>
   }
 
   private Offer post(Context self, Object item, long nanos) throws InterruptedException {
-    if (isOrphaned()) {
+    if (isOrphaned(self)) {
       return Offer.CLOSED;
     }
     Offer offer = channel.offer(item);
@@ -151,8 +151,13 @@ public final class Port<T extends @Nullable Object>
     touch().force(wrap(message, null));
   }
 
-  private boolean isOrphaned() {
-    return endsWithOwner && owner.hasEnded();
+  private boolean isOrphaned(Context self) {
+    Owner reader = owner;
+    if (!endsWithOwner || reader == Owner.MAIN) {
+      return false;
+    }
+    self.access(reader);
+    return reader.hasEnded();
   }
 
   @Override
@@ -208,13 +213,21 @@ public final class Port<T extends @Nullable Object>
   @Nullable Object take(long nanos) throws InterruptedException {
     Context self = Context.enterInterruptibly(channel);
     checkOwner(self, "receive from");
-    return channel.take(self, nanos);
+    return open(channel.take(self, nanos));
+  }
+
+  /** As {@link #take} without the wait, for a caller that is known to be the owner. */
+  @Nullable Object poll() {
+    return open(touch().poll());
+  }
+
+  private @Nullable Object open(@Nullable Object item) {
+    return item instanceof Request request ? request.openIn(Life.of(owner)) : item;
   }
 
   @SuppressWarnings({"unchecked", "NullAway"}) // Only a T was ever wrapped.
   T unwrap(Object item) {
-    Object message = item instanceof Request request ? request.openIn(owner) : item;
-    return message == NIL ? null : (T) message;
+    return item == NIL ? null : (T) item;
   }
 
   static PortClosedException drained() {
@@ -257,7 +270,7 @@ public final class Port<T extends @Nullable Object>
 
   /** Whether the port refuses messages. */
   public boolean isClosed() {
-    return touch().isClosed() || isOrphaned();
+    return isOrphaned(Context.touch(channel)) || channel.isClosed();
   }
 
   /** Gives an inbox to the next life of its Ractor. */

@@ -87,8 +87,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
 
   volatile boolean stopping;
 
-  // Published by the end.
-  private @Nullable LogicalThread lastThread;
+  /** Published by the end. */
   private Exit.Reason reason = Exit.Reason.RETURNED;
 
   /** The one Ractor that may have a value that is not shareable. */
@@ -269,8 +268,12 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     return end;
   }
 
+  void awaitEndUninterruptibly() {
+    end.awaitUninterruptibly();
+  }
+
   private void throwIfFailed() {
-    if (requireNonNull(lastThread).observeFailure() != null && reason == Exit.Reason.FAILED) {
+    if (reason == Exit.Reason.FAILED) {
       throw life.failedException();
     }
   }
@@ -305,7 +308,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     if (reason == Exit.Reason.STOPPED) {
       throw new CancellationException(this + " was stopped, and has no value");
     }
-    R value = (R) requireNonNull(lastThread).result();
+    R value = (R) requireNonNull(life.thread).result();
     Ractor<?, ?> asker = current();
     TAKER.compareAndSet(this, (Ractor<?, ?>) null, asker);
     if (taker != asker && !Shareability.isShareable(value)) {
@@ -326,25 +329,27 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     Context.enter(end);
     boolean registered = monitors.add(requireNonNull(port, "port")) != null;
     if (!registered) {
+      awaitEndUninterruptibly(); // It is the very next step of conclude.
       tell(port);
     }
     return registered;
   }
 
   private void tell(Port<? super Exit> port) {
-    requireNonNull(lastThread).observeFailure();
     port.notifyOf(
         new Exit(this, reason, reason == Exit.Reason.FAILED ? life.copyOfFailure() : null));
   }
 
   /** Ends the Ractor for good, on the last thread that it has. */
-  void conclude(LogicalThread thread, Exit.Reason why) {
-    lastThread = thread;
+  void conclude(Exit.Reason why) {
     reason = why;
     inbox.finish();
     inbox.channel.clear();
+    // Whoever has seen the end is too late to monitor, and whoever is told finds the Ractor dead.
+    Context.touch(end);
+    List<Port<? super Exit>> waiting = monitors.close();
     end.complete();
-    monitors.close().forEach(this::tell);
+    waiting.forEach(this::tell);
   }
 
   /**

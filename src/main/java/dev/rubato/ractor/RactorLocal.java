@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.function.Computation;
 import dev.rubato.function.Shareable;
+import dev.rubato.internal.engine.Context;
 import dev.rubato.sync.Mutex;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +60,9 @@ public final class RactorLocal<T> {
   }
 
   private Slot slot() {
-    return Life.current().locals().computeIfAbsent(this, _ -> new Slot());
+    Slot slot = Life.current().locals().computeIfAbsent(this, _ -> new Slot());
+    Context.touch(slot);
+    return slot;
   }
 
   @SuppressWarnings("unchecked") // Only this variable writes to its slots.

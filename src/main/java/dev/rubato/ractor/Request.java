@@ -6,7 +6,6 @@ import dev.rubato.error.PortClosedException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.internal.engine.Channel;
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Owner;
 import dev.rubato.internal.engine.Source;
 import java.time.Duration;
 import java.util.List;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Request {
   private @Nullable Object item;
-  private volatile @Nullable Owner reader;
+  private volatile @Nullable Life reader;
 
   private Request() {}
 
@@ -28,7 +27,7 @@ final class Request {
     return this;
   }
 
-  Object openIn(Owner life) {
+  Object openIn(Life life) {
     reader = life;
     return requireNonNull(item);
   }
@@ -55,14 +54,24 @@ final class Request {
       }
       if (!over) {
         inTime = limit.awaitAny(List.<Source>of(replies.channel, life.end));
-      } else if (life.heir != null && request.reader != life.owner) {
-        life = life.heir;
       } else {
-        throw unanswered(ractor, life);
+        life = request.nextToAnswer(ractor, life);
       }
     }
     throw new TimeoutExpiredException(
         ractor + " did not reply within " + timeout + ". It may still act on the request.");
+  }
+
+  /** Returns the life that may still answer now that one has ended, or throws if there is none. */
+  private Life nextToAnswer(Ractor<?, ?> ractor, Life ended) {
+    // In this order: if no life had read the request, then none before the latest ever will.
+    Life latest = ractor.life;
+    Life opener = reader;
+    Life next = opener != null ? opener : latest;
+    if (next == ended) {
+      throw unanswered(ractor, ended);
+    }
+    return next;
   }
 
   private <M extends @Nullable Object> boolean sendTo(Ractor<M, ?> ractor, M message, long nanos)
@@ -70,7 +79,8 @@ final class Request {
     try {
       return ractor.inbox.send(message, nanos, this);
     } catch (PortClosedException closed) {
-      throw ractor.life.failure != null ? unanswered(ractor, ractor.life) : closed;
+      Life last = ractor.life;
+      throw last.failure != null ? last.failedException() : closed;
     }
   }
 

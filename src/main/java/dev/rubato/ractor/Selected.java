@@ -108,7 +108,7 @@ public final class Selected<T extends @Nullable Object> {
     }
     for (Selectable<? extends T> source : sources.subList(0, firstEnded)) {
       if (source instanceof Port<?> port) {
-        Object item = port.touch().poll();
+        Object item = port.poll();
         if (item != null) {
           return new Selected<>(source, true, port.unwrap(item));
         }

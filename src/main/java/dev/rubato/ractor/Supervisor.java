@@ -1,5 +1,7 @@
 package dev.rubato.ractor;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Kill;
@@ -9,9 +11,11 @@ import org.jspecify.annotations.Nullable;
 /** Starts each life of a Ractor, and decides what follows when it ends. */
 final class Supervisor<M extends @Nullable Object, R extends @Nullable Object> {
   private final Ractor<M, R> ractor;
-  private final Ractor.Body<M, R> body;
   private final @Nullable RestartBudget budget;
   private final boolean reportsFailure;
+
+  /** Null after the end, or the handle would keep the argument by way of the ended thread. */
+  private Ractor.@Nullable Body<M, R> body;
 
   Supervisor(
       Ractor<M, R> ractor,
@@ -27,7 +31,7 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object> {
   void begin(Life life) {
     LogicalThread thread = LogicalThread.firstOf(life.owner, ractor.name());
     thread.setReportsFailure(reportsFailure);
-    thread.start(() -> body.run(ractor.inbox), ended -> windUp(life, ended));
+    thread.start(() -> requireNonNull(body).run(ractor.inbox), ended -> windUp(life, ended));
     // Each side writes before it reads: a stop either finds this thread, or is found here.
     life.thread = thread;
     if (ractor.stopping) {
@@ -37,6 +41,7 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object> {
 
   /** Runs on the life's first thread, after its body, where no kill can reach it. */
   private void windUp(Life life, LogicalThread thread) {
+    life.thread = thread; // The starter may not have got that far.
     Throwable thrown = thread.failure();
     Exit.Reason reason = reasonFor(thrown);
     boolean restarted = false;
@@ -52,14 +57,14 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object> {
       life.dropLocals();
       if (restarting) {
         thread.observeFailure();
-        restart(life);
+        restart();
         restarted = true;
       }
     } finally {
       if (!restarted) {
-        life.heir = null;
+        body = null;
         ractor.life = life;
-        ractor.conclude(thread, reason);
+        ractor.conclude(reason);
       }
       life.end.complete();
     }
@@ -69,9 +74,8 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object> {
     return !ractor.stopping && budget != null && budget.trySpend(Context.self().nanoTime());
   }
 
-  private void restart(Life life) {
+  private void restart() {
     Life heir = new Life(ractor, false);
-    life.heir = heir;
     ractor.life = heir;
     ractor.inbox.passTo(heir.owner);
     begin(heir);
