@@ -78,8 +78,8 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
       new Ractor<>("main", Channel.UNBOUNDED, true);
 
   private final String name;
-  private final Completion end = new Completion();
   private final Roster<Port<? super Exit>> monitors = new Roster<>();
+  final Completion end = new Completion();
   final Port<M> inbox;
 
   /** The current run of the body, or the last. */
@@ -268,10 +268,6 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     return end;
   }
 
-  void awaitEndUninterruptibly() {
-    end.awaitUninterruptibly();
-  }
-
   private void throwIfFailed() {
     if (reason == Exit.Reason.FAILED) {
       throw life.failedException();
@@ -329,7 +325,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     Context.enter(end);
     boolean registered = monitors.add(requireNonNull(port, "port")) != null;
     if (!registered) {
-      awaitEndUninterruptibly(); // It is the very next step of conclude.
+      end.awaitUninterruptibly(); // It is the very next step of conclude.
       tell(port);
     }
     return registered;

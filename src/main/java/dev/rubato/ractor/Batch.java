@@ -1,0 +1,179 @@
+package dev.rubato.ractor;
+
+import dev.rubato.internal.copy.Shipment;
+import dev.rubato.internal.engine.Completion;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Kill;
+import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.Roster;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** One call of a pool's {@code map} or {@code submit}: a job, and the items to run it on. */
+final class Batch {
+  /*
+   * Any number of workers join in, and claim runs of items from the front, so a batch costs a few
+   * queue operations however many items it has. A worker leaves only when there is nothing left to
+   * claim. So the batch is done the first time that the last worker leaves, and one that comes
+   * later touches no item.
+   *
+   * A failure bars the items after it and none before it. All of those were claimed earlier and
+   * still run, so the failure that stands in the end is the one that a plain loop would have met.
+   */
+
+  /** Runs this long make the cost of a claim vanish, even for the shortest jobs. */
+  private static final int LONGEST_RUN = 32;
+
+  /** A run is at most this fraction of a worker's share of what is left, so all end together. */
+  private static final int RUNS_PER_SHARE = 16;
+
+  /** The index of a failure that bars every item. */
+  private static final int CANCELLED = -1;
+
+  private record Failure(int index, Throwable cause) {}
+
+  final Completion done = new Completion();
+
+  private final RactorPool.JobWith<@Nullable Object, @Nullable Object, ?> job;
+
+  /** The original of each worker's copy, which no job is given. */
+  private final @Nullable Object context;
+
+  /** Each item, until its result replaces it. Only the worker that claimed a slot touches it. */
+  private final @Nullable Object[] slots;
+
+  private final AtomicInteger unclaimed = new AtomicInteger();
+  private final AtomicInteger working = new AtomicInteger();
+  private final AtomicReference<@Nullable Failure> failure = new AtomicReference<>();
+
+  /** The workers to kill if the batch is aborted, which closes the roster. */
+  private final Roster<LogicalThread> workers = new Roster<>();
+
+  /** Creates a batch of items, and with a context, that no Ractor holds. */
+  @SuppressWarnings("unchecked") // The caller's signature ties the job to the items and context.
+  Batch(RactorPool.JobWith<?, ?, ?> job, @Nullable Object context, @Nullable Object[] items) {
+    this.job = (RactorPool.JobWith<@Nullable Object, @Nullable Object, ?>) job;
+    this.context = context;
+    slots = items;
+  }
+
+  int size() {
+    return slots.length;
+  }
+
+  /**
+   * Runs items until none is left to claim.
+   *
+   * @param crewSize how many workers may be doing the same
+   * @return false if the worker must end: a job left it in doubt, or a kill is on its way to it
+   */
+  boolean work(Context self, int crewSize) {
+    self.access(this);
+    Roster.Entry<LogicalThread> place = workers.add(self.home());
+    if (place == null) {
+      return true;
+    }
+    working.incrementAndGet();
+    boolean sound = runItems(self, crewSize);
+    self.access(this);
+    // An abort closes the roster before it reads it: if it found this worker, that is seen here.
+    workers.remove(place);
+    boolean doomed = workers.isClosed();
+    if (working.decrementAndGet() == 0) {
+      done.complete();
+    }
+    return sound && !doomed;
+  }
+
+  private boolean runItems(Context self, int crewSize) {
+    Object ownContext = null;
+    int index = 0;
+    try {
+      while (true) {
+        int run = Math.clamp(remaining() / crewSize / RUNS_PER_SHARE, 1, LONGEST_RUN);
+        index = unclaimed.getAndAccumulate(run, this::advance);
+        if (index >= limit()) {
+          return true;
+        }
+        if (ownContext == null) {
+          ownContext = Shipment.copy(context);
+        }
+        for (int end = advance(index, run); index < Math.min(end, limit()); index++) {
+          beginJob(self);
+          slots[index] = Shipment.transfer(job.run(ownContext, slots[index]));
+          self.access(this);
+        }
+      }
+    } catch (Throwable thrown) {
+      Throwable cause = self.supersede(thrown);
+      fail(
+          index,
+          cause instanceof Kill
+              ? new CancellationException("the job's worker was stopped")
+              : Shipment.copyFailure(cause));
+      return !(cause instanceof Error);
+    }
+  }
+
+  private int remaining() {
+    return slots.length - unclaimed.get();
+  }
+
+  private int advance(int from, int run) {
+    return from + Math.min(run, slots.length - from);
+  }
+
+  /** Returns the first index that must not start. */
+  private int limit() {
+    Failure first = failure.get();
+    return first == null ? slots.length : first.index();
+  }
+
+  private static void beginJob(Context self) {
+    self.checkpoint();
+    try {
+      self.throwIfInterrupted();
+    } catch (InterruptedException _) {
+      // The job before left its interrupt set, and that is now cleared.
+    }
+  }
+
+  private void fail(int index, Throwable cause) {
+    Context.touch(this);
+    failure.accumulateAndGet(
+        new Failure(index, cause),
+        (known, added) -> known != null && known.index() <= index ? known : added);
+  }
+
+  /** Lets no more items start, and ends the wait for those that have. No effect once done. */
+  void cancel() {
+    if (!done.isDone()) {
+      fail(CANCELLED, new CancellationException("the job was cancelled"));
+      done.complete();
+    }
+  }
+
+  /** As {@link #cancel}, and kills the workers that are running items. */
+  void abort() {
+    cancel();
+    Context.touch(this);
+    workers.close().forEach(LogicalThread::kill);
+  }
+
+  boolean isCancelled() {
+    return limit() == CANCELLED;
+  }
+
+  /** Once {@link #done}, returns a copy of what the first item to fail threw, or null. */
+  @Nullable Throwable failure() {
+    Failure first = failure.get();
+    return first == null ? null : first.cause();
+  }
+
+  /** Once {@link #done} without a failure, returns the results, which no worker holds. */
+  @Nullable Object[] results() {
+    return slots;
+  }
+}

@@ -1,0 +1,35 @@
+package dev.rubato.ractor;
+
+import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.copy.Shipment;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Several messages that cross all together or not at all. Closing gives back what has not. */
+final class Cargo implements AutoCloseable {
+  private final List<Shipment<?>> moving = new ArrayList<>(0);
+
+  /** Replaces each message by what its receiver gets, and returns the array. */
+  @Nullable Object[] pack(@Nullable Object[] messages) {
+    for (int i = 0; i < messages.length; i++) {
+      if (!Shareability.isShareableByClass(messages[i])) {
+        Shipment<?> shipment = Shipment.pack(messages[i]);
+        if (shipment.moves()) {
+          moving.add(shipment);
+        }
+        messages[i] = shipment.contents();
+      }
+    }
+    return messages;
+  }
+
+  void commit() {
+    moving.forEach(Shipment::commit);
+  }
+
+  @Override
+  public void close() {
+    moving.forEach(Shipment::rollBack);
+  }
+}

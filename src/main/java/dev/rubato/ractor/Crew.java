@@ -1,0 +1,112 @@
+package dev.rubato.ractor;
+
+import dev.rubato.internal.engine.Channel;
+import dev.rubato.internal.engine.Completion;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Kill;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The workers of a pool. One that must end before the backlog has drained starts its successor. */
+final class Crew {
+  private final String name;
+  private final Backlog backlog;
+
+  /** Each place names its worker before that starts, and the successor before that one ends. */
+  private final AtomicReferenceArray<Ractor<?, ?>> places;
+
+  Crew(String name, int size, Backlog backlog) {
+    this.name = name;
+    this.backlog = backlog;
+    places = new AtomicReferenceArray<>(size);
+  }
+
+  void start() {
+    for (int place = 0; place < size(); place++) {
+      hire(place, null);
+    }
+  }
+
+  int size() {
+    return places.length();
+  }
+
+  private void hire(int place, @Nullable Completion vacated) {
+    Ractor<Object, @Nullable Void> worker =
+        new Ractor<>(name + "-worker-" + (place + 1), Channel.UNBOUNDED, false);
+    Ractor.Body<Object, @Nullable Void> body =
+        _ -> {
+          if (vacated != null) {
+            vacated.awaitUninterruptibly();
+          }
+          if (!drainBacklog()) {
+            hire(place, worker.end);
+          }
+          return null;
+        };
+    Context.touch(this);
+    places.set(place, worker);
+    new Supervisor<>(worker, body, null, true).begin(worker.life);
+  }
+
+  /** Returns false if the worker had to give up first. */
+  private boolean drainBacklog() {
+    Context self = Context.self();
+    try {
+      for (Batch batch = backlog.take(); batch != null; batch = backlog.take()) {
+        if (!batch.work(self, size())) {
+          return false;
+        }
+      }
+      return true;
+    } catch (Kill | Exception | VirtualMachineError _) {
+      return false; // It was struck between jobs, so no job is to be told.
+    }
+  }
+
+  /** Whether the caller is a thread of one of the workers. */
+  boolean includesCaller() {
+    Ractor<?, ?> caller = Ractor.current();
+    for (int place = 0; caller != Ractor.main() && place < size(); place++) {
+      if (places.get(place) == caller) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Kills the jobs that are running. The backlog must be closed and empty. */
+  void stop() {
+    Ractor<?, ?> caller = Ractor.current();
+    boolean stopsItself = includesCaller();
+    for (int place = 0; place < size(); place++) {
+      Ractor<?, ?> worker = workerAt(place);
+      if (worker != caller) {
+        worker.stop();
+      }
+    }
+    if (stopsItself) {
+      caller.stop(); // Last, because it throws.
+    }
+  }
+
+  /** Waits for every worker and its successors. Returns false as soon as one wait does. */
+  boolean awaitEnd(Predicate<Completion> wait) {
+    for (int place = 0; place < size(); place++) {
+      Ractor<?, ?> worker;
+      do {
+        worker = workerAt(place);
+        if (!wait.test(worker.end)) {
+          return false;
+        }
+      } while (workerAt(place) != worker);
+    }
+    return true;
+  }
+
+  private Ractor<?, ?> workerAt(int place) {
+    Context.touch(this);
+    return places.get(place);
+  }
+}

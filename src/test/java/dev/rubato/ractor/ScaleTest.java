@@ -1,0 +1,87 @@
+package dev.rubato.ractor;
+
+import static dev.rubato.testing.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rubato.testing.ChildJvm;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ScaleTest {
+  /** Prints the bytes of heap that each of many Ractors takes while it waits for a message. */
+  static final class IdleRactors {
+    private static final int COUNT = 100_000;
+
+    private IdleRactors() {}
+
+    public static void main(String[] args) throws InterruptedException {
+      List<Ractor<Integer, Integer>> ractors = new ArrayList<>(COUNT);
+      Ractor.start(_ -> 0).join();
+      long before = usedHeap();
+      for (int i = 0; i < COUNT; i++) {
+        ractors.add(Ractor.start(inbox -> inbox.receive() + 1));
+      }
+      ractors.forEach(ractor -> until(ractor.life.thread::isSleeping));
+      long each = (usedHeap() - before) / COUNT;
+      for (int i = 0; i < COUNT; i++) {
+        ractors.get(i).send(i);
+      }
+      for (int i = 0; i < COUNT; i++) {
+        assertThat(ractors.get(i).value()).isEqualTo(i + 1);
+      }
+      System.out.println(each);
+    }
+
+    private static long usedHeap() {
+      System.gc();
+      return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    }
+  }
+
+  @Test
+  void hundredThousandIdleRactorsTakeUnderTwoAndAHalfKilobytesEach() throws Exception {
+    long bytes = Long.parseLong(ChildJvm.run(IdleRactors.class, "-Xmx1g").cleanOutput());
+    System.out.println("bytes per idle Ractor: " + bytes);
+    assertThat(bytes).isBetween(1L, 2_500L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1_024, Integer.MAX_VALUE})
+  void tenMillionMessagesFromManySendersArriveOnceAndInOrder(int capacity) throws Exception {
+    int senders = 100;
+    int each = 100_000;
+    Ractor<Integer, int[]> receiver =
+        Ractor.builder()
+            .inboxCapacity(capacity)
+            .start(
+                inbox -> {
+                  int[] received = new int[senders];
+                  for (int message : inbox) {
+                    if (message / senders != received[message % senders]++) {
+                      throw new AssertionError("message " + message + " is out of turn");
+                    }
+                  }
+                  return received;
+                });
+    List<Ractor<Object, Void>> started = new ArrayList<>();
+    for (int sender = 0; sender < senders; sender++) {
+      started.add(
+          Ractor.spawn(
+              sender,
+              (own, _) -> {
+                for (int i = 0; i < each; i++) {
+                  receiver.send(i * senders + own);
+                }
+              }));
+    }
+    for (Ractor<Object, Void> sender : started) {
+      sender.join();
+    }
+    receiver.finish();
+    assertThat(receiver.value()).containsOnly(each);
+  }
+}
