@@ -13,8 +13,9 @@ final class Cargo implements AutoCloseable {
   /** Replaces each message by what its receiver gets, and returns the array. */
   @Nullable Object[] pack(@Nullable Object[] messages) {
     for (int i = 0; i < messages.length; i++) {
-      if (!Shareability.isShareableByClass(messages[i])) {
-        Shipment<?> shipment = Shipment.pack(messages[i]);
+      Object message = messages[i];
+      if (message != null && !Shareability.isShareableByClass(message)) {
+        Shipment<?> shipment = Shipment.pack(message);
         if (shipment.moves()) {
           moving.add(shipment);
         }

@@ -14,7 +14,6 @@ import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Handles;
 import dev.rubato.internal.engine.LogicalThread;
-import dev.rubato.internal.engine.Roster;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -78,7 +77,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
       new Ractor<>("main", Channel.UNBOUNDED, true);
 
   private final String name;
-  private final Roster<Port<? super Exit>> monitors = new Roster<>();
+  private final Monitors monitors = new Monitors();
   final Completion end = new Completion();
   final Port<M> inbox;
 
@@ -323,12 +322,22 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
    */
   public boolean monitor(Port<? super Exit> port) {
     Context.enter(end);
-    boolean registered = monitors.add(requireNonNull(port, "port")) != null;
+    boolean registered = monitors.add(requireNonNull(port, "port"));
     if (!registered) {
       end.awaitUninterruptibly(); // It is the very next step of conclude.
       tell(port);
     }
     return registered;
+  }
+
+  /**
+   * Undoes {@link #monitor}.
+   *
+   * @return false if the port was no monitor, or its {@link Exit} has been or is being sent
+   */
+  public boolean unmonitor(Port<? super Exit> port) {
+    Context.touch(end);
+    return monitors.remove(requireNonNull(port, "port"));
   }
 
   private void tell(Port<? super Exit> port) {

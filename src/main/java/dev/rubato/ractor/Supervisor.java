@@ -6,10 +6,11 @@ import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Kill;
 import dev.rubato.internal.engine.LogicalThread;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** Starts each life of a Ractor, and decides what follows when it ends. */
-final class Supervisor<M extends @Nullable Object, R extends @Nullable Object> {
+final class Supervisor<M extends @Nullable Object, R extends @Nullable Object> implements Callable<R> {
   private final Ractor<M, R> ractor;
   private final @Nullable RestartBudget budget;
   private final boolean reportsFailure;
@@ -31,12 +32,18 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object> {
   void begin(Life life) {
     LogicalThread thread = LogicalThread.firstOf(life.owner, ractor.name());
     thread.setReportsFailure(reportsFailure);
-    thread.start(() -> requireNonNull(body).run(ractor.inbox), ended -> windUp(life, ended));
+    thread.start(this, ended -> windUp(life, ended));
     // Each side writes before it reads: a stop either finds this thread, or is found here.
     life.thread = thread;
     if (ractor.stopping) {
       thread.kill();
     }
+  }
+
+  /** Runs the body. A lambda would add a frame to the stack that every idle Ractor keeps. */
+  @Override
+  public R call() throws Exception {
+    return requireNonNull(body).run(ractor.inbox);
   }
 
   /** Runs on the life's first thread, after its body, where no kill can reach it. */

@@ -128,6 +128,18 @@ class LifecycleTest {
   }
 
   @Test
+  void portThatNoLongerMonitorsIsNotTold() throws Exception {
+    Port<Exit> former = new Port<>();
+    Ractor<Order, Void> ractor = obedient(quiet());
+    ractor.monitor(former);
+    assertThat(ractor.unmonitor(former)).isTrue();
+    assertThat(ractor.unmonitor(former)).isFalse();
+    ractor.finish();
+    until(() -> ractor.life.end.isDone());
+    assertThat(former.channel.size()).isZero();
+  }
+
+  @Test
   void monitorThatRacesTheEndIsToldOnceAndAgreesWithJoin() throws Exception {
     Port<Exit> exits = new Port<>();
     for (int round = 0; round < 5_000; round++) {
