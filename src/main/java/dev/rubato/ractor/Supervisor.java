@@ -10,7 +10,8 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** Starts each life of a Ractor, and decides what follows when it ends. */
-final class Supervisor<M extends @Nullable Object, R extends @Nullable Object> implements Callable<R> {
+final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
+    implements Callable<R> {
   private final Ractor<M, R> ractor;
   private final @Nullable RestartBudget budget;
   private final boolean reportsFailure;

@@ -56,6 +56,10 @@ class PoolSubmitTest {
     return future;
   }
 
+  private void block() throws InterruptedException {
+    assertThat(occupy(pool, gate)).isNotDone();
+  }
+
   private CompletableFuture<Integer> count() {
     return pool.submit(runs, AtomicInteger::incrementAndGet);
   }
@@ -165,7 +169,7 @@ class PoolSubmitTest {
 
   @Test
   void jobOutlivesItsSubmitterButItsStagesDoNot() throws Exception {
-    occupy(pool, gate);
+    block();
     AtomicInteger counter = runs;
     Ractor<Object, CompletableFuture<Integer>> submitter =
         Ractor.start(pool, (shared, _) -> shared.submit(counter, AtomicInteger::incrementAndGet));
@@ -176,7 +180,7 @@ class PoolSubmitTest {
 
   @Test
   void fullBacklogMakesSubmittersWait() throws Exception {
-    occupy(pool, gate);
+    block();
     List<CompletableFuture<Integer>> queued = List.of(count(), count());
     assertThatThrownBy(() -> pool.submit(runs, AtomicInteger::incrementAndGet, SHORT))
         .isInstanceOf(RejectedExecutionException.class);
@@ -209,7 +213,7 @@ class PoolSubmitTest {
 
   @Test
   void cancelledJobNeverStartsAndFreesItsPlace() throws Exception {
-    occupy(pool, gate);
+    block();
     assertThat(count().cancel(false)).isTrue();
     CompletableFuture<Integer> second = count();
     CompletableFuture<Integer> third =
@@ -254,7 +258,7 @@ class PoolSubmitTest {
   @Test
   void closeRunsTheBacklogAndTurnsAwayThoseWhoWaitForRoom() throws Exception {
     Ractor<?, ?> worker = worker();
-    occupy(pool, gate);
+    block();
     List<CompletableFuture<Integer>> queued = List.of(count(), count());
     RubyThread<CompletableFuture<Integer>> waiting = parked(this::count);
     RubyThread<Void> closer = parked(pool::close);

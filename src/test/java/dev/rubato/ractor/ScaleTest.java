@@ -42,10 +42,13 @@ class ScaleTest {
     }
   }
 
+  /**
+   * A parked stack keeps the frames that it had, and optimised ones are smaller. So the figure
+   * depends on how soon the compiler gets a processor, unless {@code -Xbatch} waits for it.
+   */
   @Test
   void hundredThousandIdleRactorsTakeUnderTwoAndAHalfKilobytesEach() throws Exception {
-    long bytes = Long.parseLong(ChildJvm.run(IdleRactors.class, "-Xmx1g").cleanOutput());
-    System.out.println("bytes per idle Ractor: " + bytes);
+    long bytes = Long.parseLong(ChildJvm.run(IdleRactors.class, "-Xmx1g", "-Xbatch").cleanOutput());
     assertThat(bytes).isBetween(1L, 2_500L);
   }
 
