@@ -2,8 +2,10 @@ package dev.rubato;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rubato.error.DeadlockException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
+import dev.rubato.internal.engine.Attention;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Kill;
@@ -32,9 +34,12 @@ public final class GlobalLock implements AutoCloseable {
     this.domain = domain;
   }
 
-  /** Creates a lock with CRuby's timeslice, 100 ms. */
+  /**
+   * Creates a lock with the default timeslice: CRuby's 100 ms, unless the system property {@code
+   * dev.rubato.timeslice} gives another number of milliseconds.
+   */
   public static GlobalLock create() {
-    return create(LockDomain.DEFAULT_TIMESLICE);
+    return create(LockDomain.defaultTimeslice());
   }
 
   /**
@@ -50,6 +55,16 @@ public final class GlobalLock implements AutoCloseable {
               + ". To switch threads at a given point, call RubyThread.pass().");
     }
     return new GlobalLock(LockDomain.serial(timeslice));
+  }
+
+  /**
+   * Creates a lock whose threads, you promise, are woken only by each other, so that Ruby's "no
+   * live threads left" can be told. When all of them wait without a time limit on Rubato's own
+   * queues, locks, sleeps and joins, the one that is being called or joined from outside throws a
+   * {@link DeadlockException} that names them all.
+   */
+  public static GlobalLock closedWorld() {
+    return new GlobalLock(LockDomain.closedWorld());
   }
 
   /** Creates a stand-in whose threads run in parallel, as JRuby's do. */
@@ -86,7 +101,7 @@ public final class GlobalLock implements AutoCloseable {
     Context.enterInterruptibly(domain);
     LogicalThread thread = LogicalThread.under(domain);
     thread.setReportsFailure(false);
-    thread.start(body::compute);
+    RubyThread.launch(thread, body::compute);
     try {
       thread.end().await(Context.FOREVER);
     } catch (Throwable disturbance) {
@@ -115,7 +130,9 @@ public final class GlobalLock implements AutoCloseable {
    * own operations begin with one.
    */
   public static void checkpoint() {
-    Context.self().checkpoint();
+    if (Attention.isWanted()) {
+      Context.self().checkpoint();
+    }
   }
 
   /**

@@ -5,17 +5,22 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.error.DeadlockException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
+import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Kill;
 import dev.rubato.internal.engine.LockDomain;
 import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.Mask;
+import dev.rubato.internal.engine.Owner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,10 +50,29 @@ public final class RubyThread<T extends @Nullable Object> {
     FAILED
   }
 
+  /** When a raise or a kill may be thrown. See {@link #handleInterrupt}. */
+  public enum Timing {
+    /** At any checkpoint or wait. */
+    IMMEDIATE,
+    /** Only where the thread has to wait. */
+    ON_BLOCKING,
+    /** Not until the mask ends. */
+    NEVER
+  }
+
+  private static final int MAX_PRIORITY = 3;
+
   private final LogicalThread thread;
+  private final Map<Object, Object> variables = new ConcurrentHashMap<>(0);
+
+  /** The outermost RubyThread that led to this one's start, or else the plain thread that did. */
+  private volatile LogicalThread ancestor;
+
+  private volatile boolean abortOnException;
 
   private RubyThread(LogicalThread thread) {
     this.thread = thread;
+    ancestor = thread;
   }
 
   /** Starts a thread under the caller's lock or, from a plain Java thread, the main Ractor's. */
@@ -66,8 +90,23 @@ public final class RubyThread<T extends @Nullable Object> {
     requireNonNull(body, "body");
     LogicalThread thread = LogicalThread.under(domain);
     Context.enter(thread.end());
-    thread.start(body);
-    return of(thread);
+    return launch(thread, body);
+  }
+
+  static <T extends @Nullable Object> RubyThread<T> launch(LogicalThread thread, Callable<T> body) {
+    RubyThread<T> started = of(thread);
+    LogicalThread starter = Context.self().home();
+    LogicalThread elder = starter.isManaged() ? of(starter).ancestor : starter;
+    started.ancestor = elder.isManaged() ? elder : starter;
+    thread.start(body, _ -> started.abortIfAsked());
+    return started;
+  }
+
+  private void abortIfAsked() {
+    Throwable failure = thread.failure();
+    if (abortOnException && failure != null && !(failure instanceof Kill)) {
+      ancestor.raise(failure);
+    }
   }
 
   @SuppressWarnings("unchecked") // The starter knows the result's type, and others ask for none.
@@ -89,25 +128,57 @@ public final class RubyThread<T extends @Nullable Object> {
     return of(thread);
   }
 
+  /** Returns the living RubyThreads of the caller's Ractor, oldest first. */
+  public static List<RubyThread<?>> list() {
+    return Owner.current().threads().stream().<RubyThread<?>>map(RubyThread::of).toList();
+  }
+
   /** Lets every thread that is waiting for the caller's lock run first. */
   public static void pass() {
     Context.self().pass();
   }
 
   /**
-   * Sleeps without the lock.
+   * Sleeps without the lock, until the time has passed or someone calls {@link #wakeup}. Sleeping
+   * for zero lets others run first: under a fiber scheduler its other fibers, or else other
+   * threads.
    *
    * @throws IllegalArgumentException if the duration is negative
    */
   public static void sleep(Duration duration) throws InterruptedException {
-    if (duration.isNegative()) {
-      throw new IllegalArgumentException(
-          "cannot sleep for " + duration + ". Give a duration of zero or more.");
+    long nanos = Context.sleepNanos(duration);
+    Context self = Context.self();
+    self.track().prepareToSleep();
+    self.access(self.home().end());
+    if (nanos == 0) {
+      self.yieldFiber();
     }
-    if (duration.isZero()) {
-      pass();
+    if (!self.sleep(nanos)) {
+      self.throwIfInterrupted();
     }
-    Context.self().sleep(Context.nanos(duration));
+  }
+
+  /** Sleeps until someone calls {@link #wakeup}. Ruby's {@code Thread.stop}. */
+  public static void stop() throws InterruptedException {
+    sleep(Duration.ofNanos(Context.FOREVER));
+  }
+
+  /**
+   * Runs the body with a rule for when raised exceptions of one type may be thrown, and afterwards
+   * throws any that it held back. The innermost rule that matches decides. A kill and a timeout are
+   * {@link Error}s, so a rule for {@code Throwable} covers them and one for {@code Exception} does
+   * not. Threads that the body starts inherit the rules. Ruby's {@code Thread.handle_interrupt}.
+   */
+  public static <T extends @Nullable Object, X extends Exception> T handleInterrupt(
+      Class<? extends Throwable> type, Timing timing, Computation<T, X> body) throws X {
+    return Context.self()
+        .masked(requireNonNull(type, "type"), Mask.Timing.valueOf(timing.name()), body);
+  }
+
+  /** As {@link #handleInterrupt(Class, Timing, Computation)}, for a body without a result. */
+  public static <X extends Exception> void handleInterrupt(
+      Class<? extends Throwable> type, Timing timing, Action<X> body) throws X {
+    handleInterrupt(type, timing, body.asComputation());
   }
 
   /** Returns the {@link #value} of each thread, in order. The first failure in order is thrown. */
@@ -124,7 +195,7 @@ public final class RubyThread<T extends @Nullable Object> {
    * Waits for the thread to end, and throws its failure: an unchecked one itself, a checked one as
    * the cause of a {@link CompletionException}.
    *
-   * @throws DeadlockException if the thread is the caller
+   * @throws DeadlockException if the thread is the caller, or waits for it
    */
   public void join() throws InterruptedException {
     join(Context.FOREVER);
@@ -181,7 +252,7 @@ public final class RubyThread<T extends @Nullable Object> {
     if (thread.isSleeping()) {
       return Status.SLEEPING;
     }
-    return thread.wasKilled() ? Status.ABORTING : Status.RUNNING;
+    return thread.main().wasKilled() ? Status.ABORTING : Status.RUNNING;
   }
 
   /** Whether the thread has yet to end. */
@@ -203,6 +274,62 @@ public final class RubyThread<T extends @Nullable Object> {
    */
   public void kill() {
     thread.kill();
+  }
+
+  /** Whether a raise or a kill is waiting to be thrown, because of a mask or for a checkpoint. */
+  public boolean hasPendingInterrupt() {
+    return thread.main().hasPendingRaise();
+  }
+
+  /**
+   * Ends the {@link #sleep}, {@link #stop} or wait on a condition that the thread is in. If it is
+   * in none, nothing is remembered.
+   *
+   * @throws IllegalStateException if the thread has ended
+   */
+  public void wakeup() {
+    if (!isAlive()) {
+      throw new IllegalStateException(this + " has ended, and cannot be woken");
+    }
+    thread.main().wakeUp();
+  }
+
+  /** Returns the thread's name, which at first is {@code rubato-thread-} and a number. */
+  public String name() {
+    return thread.name();
+  }
+
+  /** Names the thread, for errors, traces and thread dumps. */
+  public void setName(String name) {
+    thread.setName(requireNonNull(name, "name"));
+  }
+
+  /** Returns the priority, which at first is the starter's. */
+  public int priority() {
+    return thread.priority();
+  }
+
+  /** Sets the priority, clamped to -3 to 3. Each step doubles the thread's timeslice. */
+  public void setPriority(int priority) {
+    thread.setPriority(Math.clamp(priority, -MAX_PRIORITY, MAX_PRIORITY));
+  }
+
+  /** Returns a variable that all fibers of this thread share, or null if it is not set. */
+  public @Nullable Object variable(Object key) {
+    return variables.get(key);
+  }
+
+  /** Sets a {@link #variable}. Null removes it. */
+  public void setVariable(Object key, @Nullable Object value) {
+    variables.compute(key, (_, _) -> value);
+  }
+
+  /**
+   * Says whether a failure is also {@linkplain #raise raised} in the main thread. That is the
+   * outermost RubyThread among this one's starters, or else the plain Java thread that started it.
+   */
+  public void setAbortOnException(boolean abort) {
+    abortOnException = abort;
   }
 
   /** Says whether a failure goes to the uncaught exception handler. At first it does. */

@@ -3,22 +3,26 @@ package dev.rubato.fiber;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.FiberException;
+import dev.rubato.function.Action;
+import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.Kill;
-import dev.rubato.internal.engine.LogicalThread;
-import dev.rubato.internal.engine.Strand;
+import dev.rubato.internal.engine.Track;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A coroutine with its own stack, which runs only while it is resumed. Ruby's {@code Fiber}.
+ * A coroutine with its own stack, which runs only when it is switched to. Ruby's {@code Fiber}.
  *
  * <p>A fiber belongs to the thread that created it, which may be any Java thread. It runs under
- * that thread's lock and in that thread's Ractor, and when it blocks, the whole thread waits. It is
- * a Java thread of its own, though, so it does not share its resumer's monitors or thread-locals.
+ * that thread's lock and in that thread's Ractor. When it blocks the whole thread waits, unless it
+ * runs under a {@link FiberScheduler}. It is a Java thread of its own, so it does not share its
+ * resumer's monitors or thread-locals.
  *
- * <p>A suspended fiber that is dropped is collected, without running its {@code finally} blocks.
+ * <p>An exception that crosses a switch is thrown itself if it is unchecked, and otherwise as the
+ * cause of a {@link CompletionException}. A suspended fiber that is dropped is collected, without
+ * running its {@code finally} blocks.
  *
  * @param <I> what {@link #resume} passes in
  * @param <O> what {@link #yield} passes out, and the body returns
@@ -37,156 +41,168 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
     O run(Fiber<I, O> self, I first) throws Exception;
   }
 
-  private final LogicalThread home = Context.self().home();
-  private final Body<I, O> body;
+  private final Coroutine core;
 
-  // Only the running fiber of the home thread touches these, and each switch publishes them.
-
-  /** Null until the first resume. */
-  private @Nullable Strand strand;
-
-  /** Who waits for this fiber to yield. Null while it is suspended. */
-  private @Nullable Context resumer;
-
-  /** What the next switch carries, in either direction: a value, or else an exception. */
-  private @Nullable Object value;
-
-  private @Nullable Throwable exception;
-
-  private volatile boolean alive = true;
-
-  private Fiber(Body<I, O> body) {
-    this.body = body;
+  Fiber(Coroutine core) {
+    this.core = core;
   }
 
-  /** Creates a fiber that starts at its first {@link #resume}. */
+  /** Creates a fiber that starts at its first {@link #resume}, with the caller's storage. */
   public static <I extends @Nullable Object, O extends @Nullable Object> Fiber<I, O> create(
       Body<I, O> body) {
-    return new Fiber<>(requireNonNull(body, "body"));
+    return create(Context.self().storage, body);
+  }
+
+  /** As {@link #create(Body)}, with this {@linkplain #storage storage}. */
+  public static <I extends @Nullable Object, O extends @Nullable Object> Fiber<I, O> create(
+      Map<?, ?> storage, Body<I, O> body) {
+    return cast(new Coroutine(requireNonNull(body, "body"), Map.copyOf(storage)).fiber);
+  }
+
+  /** Returns the fiber that is running. Every thread starts in one. */
+  public static Fiber<@Nullable Object, @Nullable Object> current() {
+    return Coroutine.of(Context.self()).fiber;
   }
 
   /**
-   * Runs the fiber until it yields or returns, and gives that value. If it throws, so does this: an
-   * unchecked exception itself, a checked one as the cause of a {@link CompletionException}.
+   * Runs the fiber until it yields or returns, and gives that value. If it throws, so does this. If
+   * a plain Java thread is interrupted meanwhile, the fiber is interrupted as well.
    *
-   * <p>If a plain Java thread is interrupted meanwhile, the fiber is interrupted as well.
-   *
-   * @throws FiberException if the fiber has ended, is running, or belongs to another thread
+   * @throws FiberException unless the fiber is new or has yielded, and is the calling thread's
    */
   public O resume(I in) {
-    Context self = Context.enter(this);
-    checkResumable(self);
-    value = in;
-    switchIn(self);
-    return received();
+    return cast(core.resume(in));
   }
 
   /**
    * Suspends the fiber, making its {@link #resume} return {@code out}. Returns the argument of the
    * next resume.
    *
-   * @throws FiberException if the caller is not this fiber
+   * @throws FiberException if the caller is not this fiber, or was not resumed
    */
   @SuppressWarnings("NamedLikeContextualKeyword") // It is Ruby's name, and always called on self.
   public I yield(O out) {
-    Context self = Context.enter(this);
-    if (self != strand) {
-      throw new FiberException("only a fiber itself can yield. Call yield from within its body.");
-    }
-    value = out;
-    self.switchTo(takeResumer());
-    return received();
+    return cast(core.yieldToResumer(out));
+  }
+
+  /**
+   * Switches to this fiber without becoming its resumer. Returns what the next transfer to the
+   * caller brings. When a fiber that nobody resumed ends, its result goes to the thread's first
+   * fiber, or to the one which that is resuming.
+   *
+   * @throws FiberException unless the fiber is new or has transferred, and is the calling thread's
+   */
+  public @Nullable Object transfer(I in) {
+    return core.transfer(in);
+  }
+
+  /**
+   * Switches to a suspended fiber and throws the exception there. Returns as {@link #resume} does.
+   *
+   * @throws FiberException if the fiber has not started, has ended, or is another thread's
+   */
+  public O raise(Throwable exception) {
+    return cast(core.raise(requireNonNull(exception, "exception")));
   }
 
   /** Whether the fiber has yet to end. Any thread may ask. */
   public boolean isAlive() {
-    return alive;
+    return !core.hasEnded();
   }
 
   /**
-   * Ends a suspended fiber by throwing an {@link Error} from its {@link #yield}, so that its {@code
-   * finally} blocks run. Does nothing if it has ended. Ruby's {@code Fiber#kill}.
+   * Ends the fiber by throwing an {@link Error} where it is, so that its {@code finally} blocks
+   * run. Does nothing if it has ended. Ruby's {@code Fiber#kill}.
    *
-   * @throws FiberException if the fiber is running, belongs to another thread, or yields again
+   * @throws FiberException if the fiber is waiting for another, is another thread's, or yields
+   *     again
    */
   @Override
   public void close() {
-    if (!alive) {
-      return;
-    }
-    Context self = Context.touch(this);
-    checkResumable(self);
-    if (strand == null) {
-      alive = false;
-      return;
-    }
-    Kill kill = new Kill();
-    exception = kill;
-    switchIn(self);
-    if (exception == kill) {
-      exception = null;
-    }
-    received();
-    if (alive) {
-      throw new FiberException(
-          "the fiber yielded while it was being closed. Do not yield in finally or catch Error.");
-    }
+    core.close();
   }
 
-  private void checkResumable(Context self) {
-    if (self.home() != home) {
-      throw new FiberException(
-          "this fiber belongs to the thread "
-              + home.name()
-              + ". Create it on the thread that resumes it.");
-    }
-    if (!alive) {
-      throw new FiberException("this fiber has ended. Ask isAlive() before resuming it.");
-    }
-    if (resumer != null) {
-      throw new FiberException(
-          self == strand
-              ? "a fiber cannot resume or close itself. Yield or return instead."
-              : "this fiber is waiting for one that it resumed. Yield to it instead.");
-    }
+  /**
+   * Returns the running fiber's storage, which does not change. New fibers, and new threads of the
+   * same Ractor, start with their creator's.
+   */
+  public static Map<Object, Object> storage() {
+    return Context.self().storage;
   }
 
-  private void switchIn(Context self) {
-    if (strand == null) {
-      strand = home.newFiber(this::runBody);
-    }
-    resumer = self;
-    self.switchTo(strand);
+  /** Returns a value from the running fiber's {@link #storage}, or null. Ruby's {@code Fiber[]}. */
+  public static @Nullable Object get(Object key) {
+    return storage().get(key);
   }
 
-  private void runBody() {
-    Strand self = requireNonNull(strand);
+  /** Sets a value in the running fiber's {@link #storage}. Null removes it. */
+  public static void set(Object key, @Nullable Object value) {
+    Map<Object, Object> changed = new HashMap<>(storage());
+    changed.compute(requireNonNull(key, "key"), (_, _) -> value);
+    Context.self().storage = Map.copyOf(changed);
+  }
+
+  /**
+   * Gives the calling thread a scheduler, or none. The one that it had first runs its fibers to
+   * their ends and is closed, as also happens when the thread ends. If that wait is interrupted,
+   * the fibers are killed and the interrupt stays set.
+   *
+   * @throws FiberException if called by a scheduled fiber
+   */
+  public static void setScheduler(@Nullable FiberScheduler scheduler) {
+    Loop.install(scheduler);
+  }
+
+  /** Returns the scheduler that {@link #schedule} would use, or null. */
+  public static @Nullable FiberScheduler scheduler() {
+    Loop loop = Loop.current(Context.self());
+    return loop == null ? null : loop.scheduler();
+  }
+
+  /**
+   * Runs the body in a new fiber at once, and returns when that first blocks or ends. It continues
+   * when the scheduler picks it. A failure goes to the uncaught exception handler.
+   *
+   * @throws FiberException if the thread has no scheduler
+   */
+  public static ScheduledFiber schedule(Action<?> body) {
+    Context self = Context.enter(requireNonNull(body, "body"));
+    Loop loop = Loop.current(self);
+    if (loop == null) {
+      throw new FiberException(
+          "this thread has no fiber scheduler. Call Fiber.setScheduler(new EventLoop()) first,"
+              + " or use Async.call.");
+    }
+    ScheduledFiber fiber = loop.newFiber(self, body, null);
+    loop.start(self, fiber);
+    return fiber;
+  }
+
+  /** Whether a blocking call would now hold up the whole thread, and not just this fiber. */
+  public static boolean isBlocking() {
+    return !Context.self().track().yieldsWhenBlocked();
+  }
+
+  /** Runs the body so that no other fiber of the thread runs meanwhile, even if it blocks. */
+  public static <T extends @Nullable Object, X extends Exception> T blocking(Computation<T, X> body)
+      throws X {
+    Track track = Context.self().track();
+    track.holdThread(1);
     try {
-      value = body.run(this, received());
-    } catch (Throwable thrown) {
-      exception = self.supersede(thrown);
+      return body.compute();
+    } finally {
+      track.holdThread(-1);
     }
-    alive = false;
-    strand = null;
-    self.endWithSwitchTo(takeResumer());
   }
 
-  private Context takeResumer() {
-    Context target = requireNonNull(resumer);
-    resumer = null;
-    return target;
+  /** As {@link #blocking(Computation)}, for a body without a result. */
+  public static <X extends Exception> void blocking(Action<X> body) throws X {
+    blocking(body.asComputation());
   }
 
-  /** Takes what the last switch carried: an I inside the fiber, and an O outside. */
+  /** Gives a type back to what the untyped core carried. */
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"})
-  private <V extends @Nullable Object> V received() {
-    Throwable thrown = exception;
-    if (thrown != null) {
-      exception = null;
-      throw Failures.rethrow(thrown);
-    }
-    Object carried = value;
-    value = null;
-    return (V) carried;
+  static <V extends @Nullable Object> V cast(@Nullable Object value) {
+    return (V) value;
   }
 }

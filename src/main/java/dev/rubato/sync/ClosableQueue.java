@@ -36,7 +36,7 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
   final Channel<E> channel;
 
   ClosableQueue(int capacity) {
-    channel = new Channel<>(capacity);
+    channel = new Channel<>(capacity, this);
   }
 
   /** Removes the first item, waiting for one. Returns null once the queue is closed and empty. */

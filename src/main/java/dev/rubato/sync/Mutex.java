@@ -3,8 +3,8 @@ package dev.rubato.sync;
 import dev.rubato.error.DeadlockException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
+import dev.rubato.internal.engine.ConditionQueue;
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Context.Patience;
 import dev.rubato.internal.engine.ExclusiveLock;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * An unlock happens-before the next lock.
  */
 public final class Mutex implements Lock {
-  private final ExclusiveLock lock = new ExclusiveLock();
+  final ExclusiveLock lock = new ExclusiveLock(this);
 
   /** Creates an unlocked mutex. */
   public Mutex() {}
@@ -32,7 +32,7 @@ public final class Mutex implements Lock {
     try {
       return body.compute();
     } finally {
-      release(self);
+      lock.release(self);
     }
   }
 
@@ -42,14 +42,14 @@ public final class Mutex implements Lock {
     try {
       body.run();
     } finally {
-      release(self);
+      lock.release(self);
     }
   }
 
   /**
    * Waits for the mutex. A Java interrupt does not end the wait; a raise or a kill does.
    *
-   * @throws DeadlockException if a fiber of the calling thread holds it
+   * @throws DeadlockException if the holder is the caller, or cannot go on until the caller does
    */
   @Override
   public void lock() {
@@ -58,9 +58,7 @@ public final class Mutex implements Lock {
 
   private Context acquire() {
     Context self = Context.enter(lock);
-    while (!lock.acquire(self, Context.FOREVER, Patience.KILLABLE)) {
-      self.checkpoint();
-    }
+    lock.acquire(self);
     return self;
   }
 
@@ -86,15 +84,7 @@ public final class Mutex implements Lock {
   }
 
   private boolean acquireWithin(long nanos) throws InterruptedException {
-    Context self = Context.enterInterruptibly(lock);
-    if (nanos <= 0) {
-      return lock.tryAcquire(self);
-    }
-    if (lock.acquire(self, nanos, Patience.INTERRUPTIBLE)) {
-      return true;
-    }
-    self.throwIfInterrupted();
-    return false;
+    return lock.acquireWithin(Context.enterInterruptibly(lock), nanos);
   }
 
   /**
@@ -104,12 +94,22 @@ public final class Mutex implements Lock {
    */
   @Override
   public void unlock() {
-    release(Context.self());
+    lock.release(Context.self());
   }
 
-  private void release(Context self) {
-    self.access(lock);
-    lock.release(self);
+  /**
+   * Releases the mutex, sleeps until the time has passed or the thread is woken up, and locks the
+   * mutex again, even if it throws. Returns whether it was woken up.
+   *
+   * @throws IllegalMonitorStateException if the calling fiber does not hold the mutex
+   */
+  public boolean sleep(Duration duration) throws InterruptedException {
+    return new ConditionQueue(this).awaitInterruptibly(lock, Context.sleepNanos(duration));
+  }
+
+  /** As {@link #sleep(Duration)}, without a time limit. */
+  public void sleep() throws InterruptedException {
+    sleep(Duration.ofNanos(Context.FOREVER));
   }
 
   /** Returns a new condition. However a wait on it ends, the waiter holds the mutex again first. */

@@ -12,7 +12,7 @@ import java.util.concurrent.locks.Condition;
 
 /** The {@link Condition} of a {@link Mutex}. As in Ruby, a signaller need not hold the mutex. */
 final class MutexCondition implements Condition {
-  private final ConditionQueue waiters = new ConditionQueue();
+  private final ConditionQueue waiters = new ConditionQueue(this);
   private final ExclusiveLock lock;
 
   MutexCondition(ExclusiveLock lock) {
@@ -43,31 +43,26 @@ final class MutexCondition implements Condition {
   }
 
   private boolean awaitSignal(long nanos) throws InterruptedException {
-    Context self = Context.enterInterruptibly(waiters);
-    if (waiters.await(self, lock, nanos, Patience.INTERRUPTIBLE)) {
-      return true;
-    }
-    self.throwIfInterrupted();
-    return false;
+    return waiters.awaitInterruptibly(lock, nanos);
   }
 
   @Override
   public void awaitUninterruptibly() {
     Context self = Context.enter(waiters);
     if (!waiters.await(self, lock, Context.FOREVER, Patience.KILLABLE)) {
-      self.checkpoint();
+      self.throwIfRaised();
     }
   }
 
   @Override
   public void signal() {
-    Context.touch(waiters);
+
     waiters.signal();
   }
 
   @Override
   public void signalAll() {
-    Context.touch(waiters);
+
     waiters.signalAll();
   }
 }

@@ -44,9 +44,18 @@ public final class Channel<E> extends Source {
   private volatile int capacity;
   private volatile boolean closed;
 
-  /** Creates an open, empty channel. */
+  /** The queue that this channel is the buffer of, or null if it is a port's. */
+  private final @Nullable Object queue;
+
+  /** Creates an open, empty channel for a port. */
   public Channel(int capacity) {
+    this(capacity, null);
+  }
+
+  /** Creates an open, empty channel for a queue. */
+  public Channel(int capacity, @Nullable Object queue) {
     this.capacity = capacity;
+    this.queue = queue;
   }
 
   /** Adds an item if there is room. */
@@ -318,6 +327,22 @@ public final class Channel<E> extends Source {
   /** Whether the channel is closed and empty, which it then stays. */
   public boolean isDrained() {
     return closed && size() == 0;
+  }
+
+  @Override
+  public String describe() {
+    return (size() == 0 ? "an item in an empty " : "room in a full ")
+        + (queue == null ? "Port" : queue.getClass().getSimpleName());
+  }
+
+  @Override
+  public boolean crossesRactors() {
+    return queue == null;
+  }
+
+  @Override
+  public Object subject() {
+    return queue == null ? this : queue;
   }
 
   @Override

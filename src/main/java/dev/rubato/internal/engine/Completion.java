@@ -2,13 +2,23 @@ package dev.rubato.internal.engine;
 
 import dev.rubato.internal.engine.Context.Patience;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An event that happens once. What was written before it is visible to whoever has seen it. */
 public final class Completion extends Source {
   private volatile boolean done;
 
+  /** The thread whose end this is, if it is one. */
+  private final @Nullable LogicalThread thread;
+
   /** Creates an event that has not happened. */
-  public Completion() {}
+  public Completion() {
+    this(null);
+  }
+
+  Completion(@Nullable LogicalThread thread) {
+    this.thread = thread;
+  }
 
   /** Makes it happen. */
   public void complete() {
@@ -27,11 +37,49 @@ public final class Completion extends Source {
   /** Waits for it. Returns false if the time passed first. */
   public boolean await(long nanos) throws InterruptedException {
     Context self = Context.enter(this);
-    if (done || awaitAny(self, List.of(this), nanos, Patience.INTERRUPTIBLE)) {
+    if (await(self, nanos)) {
       return true;
     }
     self.throwIfInterrupted();
     return false;
+  }
+
+  /** As {@link Context#await}. */
+  boolean await(Context self, long nanos) {
+    if (done) {
+      return true;
+    }
+    ClosedWorld world = thread == null || nanos <= 0 ? null : thread.closedWorld();
+    if (thread == null || world == null || world == self.home.closedWorld()) {
+      return awaitAny(self, List.of(this), nanos, Patience.INTERRUPTIBLE);
+    }
+    Roster.Entry<LogicalThread> place = world.awaited.add(thread);
+    try {
+      thread.running().wake(); // If all are stuck already, one of them has to look again.
+      return awaitAny(self, List.of(this), nanos, Patience.INTERRUPTIBLE);
+    } finally {
+      world.awaited.remove(place);
+    }
+  }
+
+  @Override
+  public String describe() {
+    return thread == null ? "a Ractor or task to end" : "the end of \"" + thread.name() + "\"";
+  }
+
+  @Override
+  public @Nullable Track holder() {
+    return thread == null || done ? null : thread.main;
+  }
+
+  @Override
+  public boolean crossesRactors() {
+    return thread == null;
+  }
+
+  @Override
+  public Object subject() {
+    return thread != null && thread.handle != null ? thread.handle : this;
   }
 
   /** Waits for it whatever happens. Interrupts, raises and kills stay pending. */

@@ -4,27 +4,32 @@ import dev.rubato.internal.engine.Context.Patience;
 import java.util.List;
 
 /** Threads that have let go of a lock until they are signalled. */
-public final class ConditionQueue extends SpinLock {
+public final class ConditionQueue extends SpinLock implements Blocker {
   private final Line<Waiter<Void>> waiters = new Line<>();
 
-  /** Creates a queue that nobody waits in. */
-  public ConditionQueue() {}
+  private final Object subject;
+
+  /** Creates a queue that nobody waits in, for a public object. */
+  public ConditionQueue(Object subject) {
+    this.subject = subject;
+  }
 
   /**
-   * Releases the lock, waits for a signal, and takes the lock again whatever happened.
+   * Releases the lock, waits for a signal or a wake-up, and takes the lock again whatever happened.
    *
    * @return false if the wait ended for another reason; see {@link Context#await}
    */
   public boolean await(Context self, ExclusiveLock held, long nanos, Patience patience) {
     held.checkHeld(self);
+    Track track = self.track;
+    track.prepareToSleep();
     Waiter<Void> waiter = new Waiter<>(self, null);
     lock();
     waiters.add(waiter);
     unlock();
-    self.access(held);
-    held.release(self);
     try {
-      self.await(waiter, this, nanos, patience);
+      held.release(self);
+      self.await(() -> waiter.wasServed() || track.isWoken(), this, nanos, patience);
     } finally {
       lock();
       waiters.remove(waiter);
@@ -32,11 +37,41 @@ public final class ConditionQueue extends SpinLock {
       self.access(held);
       held.acquire(self, Context.FOREVER, Patience.ENDLESS);
     }
-    return waiter.wasServed(); // A signal that races a timeout or an interrupt wins.
+    return waiter.wasServed() || track.isWoken(); // Either wins a race with an interrupt.
+  }
+
+  /** As {@link #await}, but throws if the wait was interrupted. Returns false on a timeout. */
+  public boolean awaitInterruptibly(ExclusiveLock held, long nanos) throws InterruptedException {
+    Context self = Context.enterInterruptibly(this);
+    if (await(self, held, nanos, Patience.INTERRUPTIBLE)) {
+      return true;
+    }
+    self.throwIfInterrupted();
+    return false;
+  }
+
+  /** Returns the number of threads that wait. */
+  public int waiting() {
+    Context.touch(this);
+    lock();
+    int waiting = waiters.size();
+    unlock();
+    return waiting;
+  }
+
+  @Override
+  public String describe() {
+    return "a signal";
+  }
+
+  @Override
+  public Object subject() {
+    return subject;
   }
 
   /** Wakes the thread that has waited longest, if any. */
   public void signal() {
+    Context.touch(this);
     lock();
     Waiter<Void> waiter = waiters.poll();
     if (waiter != null) {
@@ -48,6 +83,7 @@ public final class ConditionQueue extends SpinLock {
 
   /** Wakes all threads that wait. */
   public void signalAll() {
+    Context.touch(this);
     List<Waiter<Void>> woken;
     lock();
     try {

@@ -1,6 +1,10 @@
 package dev.rubato.internal.engine;
 
+import dev.rubato.error.DeadlockException;
+import dev.rubato.function.Computation;
+import dev.rubato.internal.engine.Mask.Timing;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -30,14 +34,30 @@ public abstract sealed class Context permits Guest, Strand {
 
   final LogicalThread home;
 
+  /** The line of control that this fiber is part of. It changes only while it is suspended. */
+  Track track;
+
+  /** The fiber that resumed this one and waits for it, if any. */
+  public @Nullable Context resumer;
+
+  /** The fiber's public object, once it has one. */
+  public @Nullable Object handle;
+
+  /** Fiber storage. It is replaced, never changed, so that new fibers and threads can share it. */
+  public Map<Object, Object> storage = Map.of();
+
+  /** The innermost mask. Written under the monitor of {@link Interrupts}. */
+  @Nullable Mask mask;
+
   /** The thread's interrupt flag was set by {@link Interrupts}, which will also clear it. */
   volatile boolean poked;
 
   /** The thread waits for its turn where it stands, because it cannot be unmounted. */
   volatile boolean waitingInPlace;
 
-  Context(LogicalThread home) {
-    this.home = home;
+  Context(Track track) {
+    this.home = track.home;
+    this.track = track;
   }
 
   /** Returns the caller's context. */
@@ -56,7 +76,9 @@ public abstract sealed class Context permits Guest, Strand {
    */
   public static Context touch(Object primitive) {
     Context self = self();
-    self.passIfOverdue();
+    if (Attention.isWanted()) {
+      self.passIfOverdue();
+    }
     self.access(primitive);
     return self;
   }
@@ -64,7 +86,9 @@ public abstract sealed class Context permits Guest, Strand {
   /** Begins an operation with a checkpoint, so that one that throws here has had no effect. */
   public static Context enter(Object primitive) {
     Context self = touch(primitive);
-    self.home.interrupts.deliverUnlessUnwinding(self);
+    if (Attention.isWanted()) {
+      self.track.interrupts.deliverUnlessUnwinding(self);
+    }
     return self;
   }
 
@@ -82,6 +106,19 @@ public abstract sealed class Context permits Guest, Strand {
     return TimeUnit.NANOSECONDS.convert(limit);
   }
 
+  /**
+   * Converts the length of a sleep.
+   *
+   * @throws IllegalArgumentException if it is negative
+   */
+  public static long sleepNanos(Duration duration) {
+    if (duration.isNegative()) {
+      throw new IllegalArgumentException(
+          "cannot sleep for " + duration + ". Give a duration of zero or more.");
+    }
+    return nanos(duration);
+  }
+
   /** Returns the Java thread. Any thread may ask. */
   public abstract Thread thread();
 
@@ -90,10 +127,43 @@ public abstract sealed class Context permits Guest, Strand {
     return home;
   }
 
+  /** Returns the line of control that this fiber is part of. */
+  public final Track track() {
+    return track;
+  }
+
   /** Throws a pending raise or kill, and passes if the timeslice is over. */
   public final void checkpoint() {
-    passIfOverdue();
-    home.interrupts.deliver(this);
+    if (Attention.isWanted()) {
+      passIfOverdue();
+      track.interrupts.deliver(this, Timing.IMMEDIATE);
+    }
+  }
+
+  /** Makes a raise take effect at once if the caller has aimed it at itself. */
+  public final void checkpointIfOn(Track target) {
+    if (track == target) {
+      checkpoint();
+    }
+  }
+
+  /** Runs the body with a mask on raises of one type, and then throws any that it held back. */
+  public final <T extends @Nullable Object, X extends Exception> T masked(
+      Class<? extends Throwable> type, Timing timing, Computation<T, X> body) throws X {
+    Mask outer = mask;
+    track.interrupts.setMask(this, new Mask(type, timing, outer));
+    T result;
+    try {
+      checkpoint();
+      result = body.compute();
+    } catch (Throwable thrown) {
+      Throwable inside = supersede(thrown);
+      track.interrupts.setMask(this, outer);
+      throw Failures.sneak(supersede(inside));
+    }
+    track.interrupts.setMask(this, outer);
+    checkpoint();
+    return result;
   }
 
   /** Lets the threads that wait for the lock, or for the processor, run first. */
@@ -116,47 +186,83 @@ public abstract sealed class Context permits Guest, Strand {
    * Waits for a condition. Whoever makes it true, by a volatile write, must then call {@link
    * #wake}.
    *
-   * <p>This throws nothing and consumes no interrupt. After a false result the caller first leaves
-   * the line it stood in, and only if it had not been served meanwhile calls {@link
-   * #throwIfInterrupted}. So an interrupt never costs an item.
+   * <p>This consumes no interrupt. After a false result the caller first leaves the line it stood
+   * in, and only if it had not been served meanwhile calls {@link #throwIfInterrupted}. So an
+   * interrupt never costs an item.
    *
    * @return whether the condition came true
+   * @throws DeadlockException if the wait would close a cycle
    */
   public final boolean await(
       BooleanSupplier condition, Object blocker, long nanos, Patience patience) {
     long deadline = nanos == FOREVER ? 0 : nanoTime() + nanos;
     boolean met = nanos > 0 && spinUntil(condition);
     boolean interrupted = false;
-    while (!met) {
-      prepareToPark();
-      met = condition.getAsBoolean();
-      if (met || (patience != Patience.ENDLESS && home.interrupts.isPending())) {
-        break;
-      }
-      if (Thread.interrupted()) {
-        interrupted = true;
-        if (patience == Patience.INTERRUPTIBLE) {
+    Deadlocks.Wait wait =
+        !met && nanos == FOREVER && blocker instanceof Blocker known
+            ? Deadlocks.begin(track, known, patience)
+            : null;
+    try {
+      while (!met) {
+        prepareToPark();
+        met = condition.getAsBoolean();
+        if (met || (patience != Patience.ENDLESS && track.interrupts.isDue(Timing.ON_BLOCKING))) {
           break;
         }
-        continue;
+        if (Thread.currentThread().isInterrupted()) {
+          if (patience == Patience.INTERRUPTIBLE) {
+            break;
+          }
+          interrupted |= Thread.interrupted();
+          continue;
+        }
+        long left = nanos == FOREVER || nanos <= 0 ? nanos : deadline - nanoTime();
+        if (left <= 0) {
+          break;
+        }
+        ClosedWorld world = wait == null ? null : home.closedWorld();
+        if (wait != null && world != null) {
+          world.park((Strand) this, wait);
+        } else {
+          park(blocker, left);
+        }
+        access(blocker);
       }
-      long left = nanos == FOREVER || nanos <= 0 ? nanos : deadline - nanoTime();
-      if (left <= 0) {
-        break;
-      }
-      park(blocker, left);
-      access(blocker);
+    } finally {
+      Deadlocks.end(wait);
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
+    if (met && track.interrupts.hasQueued()) {
+      track.interrupts.waitSucceeded();
+    }
     return met;
   }
 
-  /** Sleeps for the whole time, unless interrupted. */
-  public final void sleep(long nanos) throws InterruptedException {
-    await(() -> false, this, nanos, Patience.INTERRUPTIBLE);
-    throwIfInterrupted();
+  /**
+   * Sleeps until the time passes or the track is woken. {@link Track#prepareToSleep} comes first.
+   *
+   * @return whether it was woken; otherwise see {@link #await}
+   */
+  public final boolean sleep(long nanos) {
+    return await(track::isWoken, Blocker.SLEEP, nanos, Patience.INTERRUPTIBLE);
+  }
+
+  /** Lets the other fibers of a scheduler run first or, without one, the other threads. */
+  public final void yieldFiber() {
+    if (track.gate != null && track.yieldsWhenBlocked()) {
+      track.blocker = Blocker.SLEEP;
+      track.blockedForNanos = 0;
+      track.gate.yieldTurn(this);
+    } else {
+      pass();
+    }
+  }
+
+  /** Throws a raise or kill that ended a wait, if there is one. */
+  public final void throwIfRaised() {
+    track.interrupts.deliver(this, Timing.ON_BLOCKING);
   }
 
   /** Throws a pending raise or kill, or else reports and clears a Java interrupt. */
@@ -164,7 +270,7 @@ public abstract sealed class Context permits Guest, Strand {
     // In this order: a raise is pending before it sets the flag, so is never taken for an
     // interrupt.
     boolean interrupted = Thread.currentThread().isInterrupted();
-    home.interrupts.deliver(this);
+    throwIfRaised();
     if (interrupted && Thread.interrupted()) {
       throw new InterruptedException();
     }
@@ -175,7 +281,7 @@ public abstract sealed class Context permits Guest, Strand {
    * likely the JDK's answer to its interrupt, so the pending one goes instead, with that attached.
    */
   public final Throwable supersede(Throwable thrown) {
-    return home.interrupts.supersede(this, thrown);
+    return track.interrupts.supersede(this, thrown);
   }
 
   /** Makes the thread look at its condition again. Any thread may call this. */
@@ -186,8 +292,16 @@ public abstract sealed class Context permits Guest, Strand {
    * a fiber switches back.
    */
   public final void switchTo(Context target) {
+    target.join(track);
     suspendFor(target);
-    home.arrive(this);
+    track.arrive(this);
+  }
+
+  /** Makes a suspended fiber part of the track that is about to switch to it. */
+  final void join(Track adopter) {
+    if (track != adopter) {
+      track = adopter;
+    }
   }
 
   /** Announces an operation to the simulation, if there is one. */
@@ -222,11 +336,11 @@ public abstract sealed class Context permits Guest, Strand {
       LockSupport.park(home);
       if (Thread.interrupted()) {
         interrupted = true;
-        home.interrupts.relayFrom(this);
+        track.interrupts.relayFrom(this);
       }
     }
     if (interrupted) {
-      home.interrupts.endRelay(this);
+      track.interrupts.endRelay(this);
       Thread.currentThread().interrupt();
     }
   }

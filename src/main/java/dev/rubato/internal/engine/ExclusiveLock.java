@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Waiters get it in order of arrival, but a thread that finds it free takes it at once. Handing
  * it to a waiter that is not yet running would cost a switch for every later acquisition.
  */
-public final class ExclusiveLock extends SpinLock {
+public final class ExclusiveLock extends SpinLock implements Blocker {
   private static final VarHandle OWNER =
       Handles.field(MethodHandles.lookup(), "owner", Context.class);
 
@@ -29,8 +29,31 @@ public final class ExclusiveLock extends SpinLock {
   /** The lock that the owner's thread took before this one and still holds. */
   private @Nullable ExclusiveLock heldBefore;
 
-  /** Creates a free lock. */
-  public ExclusiveLock() {}
+  private final Object subject;
+
+  /** Creates a free lock for a public object. */
+  public ExclusiveLock(Object subject) {
+    this.subject = subject;
+  }
+
+  /** Takes the lock, waiting through Java interrupts. A raise or a kill ends the wait. */
+  public void acquire(Context self) {
+    while (!acquire(self, Context.FOREVER, Patience.KILLABLE)) {
+      self.throwIfRaised();
+    }
+  }
+
+  /** Takes the lock unless the time passes first. */
+  public boolean acquireWithin(Context self, long nanos) throws InterruptedException {
+    if (nanos <= 0) {
+      return tryAcquire(self);
+    }
+    if (acquire(self, nanos, Patience.INTERRUPTIBLE)) {
+      return true;
+    }
+    self.throwIfInterrupted();
+    return false;
+  }
 
   /** Returns the holder, or null if the lock is free. */
   public @Nullable Context owner() {
@@ -54,18 +77,22 @@ public final class ExclusiveLock extends SpinLock {
    *
    * @return false if the wait ended for another reason; see {@link Context#await}
    */
-  public boolean acquire(Context self, long nanos, Patience patience) {
+  boolean acquire(Context self, long nanos, Patience patience) {
     return tryAcquire(self) || acquireContended(self, nanos, patience);
   }
 
   private boolean acquireContended(Context self, long nanos, Patience patience) {
     Context holder = owner;
-    if (holder != null && holder.home == self.home && patience != Patience.ENDLESS) {
+    if (holder != null
+        && holder.home == self.home
+        && (holder.track == self.track || !self.track.yieldsWhenBlocked())
+        && patience != Patience.ENDLESS) {
       throw new DeadlockException(
           holder == self
-              ? "this thread already holds the Mutex, which is not reentrant. Lock it only once."
-              : "another fiber of this thread holds the Mutex, and cannot run while this one"
-                  + " waits. Unlock it before switching fibers.");
+              ? "this thread already holds the Mutex, which is not reentrant. Use a Monitor."
+              : "another fiber of this thread holds the "
+                  + kind()
+                  + ", and cannot run while this one waits. Release it before switching fibers.");
     }
     Waiter<Void> waiter = new Waiter<>(self, null);
     lock();
@@ -98,18 +125,45 @@ public final class ExclusiveLock extends SpinLock {
    * @throws IllegalMonitorStateException if the caller does not hold it
    */
   public void release(Context self) {
+    self.access(this);
     checkHeld(self);
     free(self.home);
   }
 
-  void checkHeld(Context self) {
+  /**
+   * Checks that the caller holds the lock.
+   *
+   * @throws IllegalMonitorStateException if it does not
+   */
+  public void checkHeld(Context self) {
     Context holder = owner;
     if (holder != self) {
       throw new IllegalMonitorStateException(
           holder == null
-              ? "the Mutex is not locked. Lock it first, and unlock it once."
-              : "the Mutex is locked by another thread or fiber, which alone may unlock it");
+              ? "the " + kind() + " is not locked. Lock it first, and release it once."
+              : "the " + kind() + " is locked by another thread or fiber, which alone may use it");
     }
+  }
+
+  private String kind() {
+    return subject.getClass().getSimpleName();
+  }
+
+  @Override
+  public String describe() {
+    Context holder = owner;
+    return "a " + kind() + (holder == null ? "" : " held by \"" + holder.home.name() + "\"");
+  }
+
+  @Override
+  public @Nullable Track holder() {
+    Context holder = owner;
+    return holder == null ? null : holder.track;
+  }
+
+  @Override
+  public Object subject() {
+    return subject;
   }
 
   /** Frees the lock on behalf of the thread that holds it, which is the caller. */

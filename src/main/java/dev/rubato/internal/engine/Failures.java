@@ -1,6 +1,7 @@
 package dev.rubato.internal.engine;
 
 import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 
 /** Carries a failure from the stack where it happened to the one that asks for it. */
 public final class Failures {
@@ -13,8 +14,21 @@ public final class Failures {
 
   /** Throws an unchecked failure itself, and a checked one as a {@link CompletionException}. */
   public static RuntimeException rethrow(Throwable failure) {
+    throw sneak(unchecked(failure));
+  }
+
+  /** Returns what {@link #rethrow} would throw. */
+  public static Throwable unchecked(Throwable failure) {
     boolean unchecked = failure instanceof RuntimeException || failure instanceof Error;
-    throw sneak(unchecked ? failure : new CompletionException(failure));
+    return unchecked ? failure : new CompletionException(failure);
+  }
+
+  /** Returns the first failure, with the second attached, or whichever of the two there is. */
+  public static @Nullable Throwable combine(@Nullable Throwable first, @Nullable Throwable second) {
+    if (first != null && second != null && first != second) {
+      first.addSuppressed(second);
+    }
+    return first != null ? first : second;
   }
 
   /** Shows a failure to the current thread's uncaught exception handler. */

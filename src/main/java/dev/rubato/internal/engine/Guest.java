@@ -14,8 +14,8 @@ final class Guest extends Context {
    */
   private volatile boolean parking;
 
-  Guest(LogicalThread home) {
-    super(home);
+  Guest(Track track) {
+    super(track);
   }
 
   @Override

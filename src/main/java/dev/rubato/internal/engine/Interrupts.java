@@ -2,16 +2,18 @@ package dev.rubato.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayDeque;
+import dev.rubato.internal.engine.Mask.Timing;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The exceptions that other threads have raised in one thread, until it throws them.
+ * The exceptions that have been raised in one {@link Track}, until it throws them.
  *
  * <p>A raise stores its exception and then sets the Java interrupt flag of the running fiber, to
  * end any wait in JDK code. That flag is set and cleared only under this object's monitor, so none
- * is left behind when the exception has been thrown.
+ * is left behind once the exception has been thrown, masked or withdrawn.
  */
 final class Interrupts {
   /**
@@ -21,27 +23,50 @@ final class Interrupts {
    */
   private static final long UNWIND_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-  private final LogicalThread thread;
+  /**
+   * @param scope the fiber that must be running, or waiting for the running one; null for any
+   */
+  private record Raised(Throwable exception, @Nullable Context scope) {}
 
-  /** Whether {@link #queue} has anything. */
-  private volatile boolean pending;
+  private final Track track;
+
+  /**
+   * Replaced, never changed. A fiber sets itself running and then reads this; a raise, the reverse.
+   */
+  private volatile List<Raised> queue = List.of();
+
+  /** The most urgent timing that the running fiber's masks allow any of the queue. */
+  private volatile Timing due = Timing.NEVER;
 
   /** A fiber that got a Java interrupt while it waited for another fiber to switch back. */
   private volatile @Nullable Context relaying;
 
-  private @Nullable ArrayDeque<Throwable> queue;
+  /** The exception that the track threw last. Only the track uses it. */
+  @Nullable Throwable delivered;
+
   private boolean killed;
   private boolean closed;
+
+  /**
+   * The flag was set while the fiber was blocked, and not in a wait of ours that then succeeded.
+   */
   private boolean pokedInWait;
+
   private boolean unwinding;
   private long unwindingSince;
 
-  Interrupts(LogicalThread thread) {
-    this.thread = thread;
+  Interrupts(Track track) {
+    this.track = track;
   }
 
-  boolean isPending() {
-    return pending;
+  boolean hasQueued() {
+    return !queue.isEmpty();
+  }
+
+  /** Whether a point that allows this timing would throw. */
+  boolean isDue(Timing needed) {
+    Timing now = due;
+    return now == Timing.IMMEDIATE || now == needed;
   }
 
   synchronized boolean wasKilled() {
@@ -52,22 +77,47 @@ final class Interrupts {
   synchronized void kill() {
     if (!killed && !closed) {
       killed = true;
-      raise(new Kill());
+      raise(new Kill(), null);
     }
   }
 
-  synchronized void raise(Throwable exception) {
+  synchronized void raise(Throwable exception, @Nullable Context scope) {
     if (closed) {
       return;
     }
-    if (queue == null) {
-      queue = new ArrayDeque<>(2);
+    List<Raised> longer = new ArrayList<>(queue);
+    longer.add(new Raised(exception, scope));
+    queue = longer;
+    Context running = track.running();
+    if (reckon(running)) {
+      pokedInWait |= running.thread().getState() != Thread.State.RUNNABLE;
+      poke(running);
     }
-    queue.add(exception);
-    pending = true; // Before reading the running fiber, which sets itself before reading this.
-    Context running = thread.running();
-    pokedInWait = running.thread().getState() != Thread.State.RUNNABLE;
-    poke(running);
+  }
+
+  /** Works out what is due. Returns whether anything is. */
+  private boolean reckon(Context running) {
+    Timing most = Timing.NEVER;
+    for (Raised raised : queue) {
+      Timing timing = timingOf(raised, running);
+      most = timing.compareTo(most) > 0 ? timing : most;
+    }
+    Attention.update(due == Timing.IMMEDIATE, most == Timing.IMMEDIATE);
+    due = most;
+    return most != Timing.NEVER;
+  }
+
+  /** The innermost mask that matches decides, be it the fiber's own or a resumer's. */
+  private Timing timingOf(Raised raised, Context running) {
+    boolean inScope = raised.scope == null;
+    Timing timing = null;
+    for (Context fiber = running; fiber != null; fiber = track.outerOf(fiber)) {
+      inScope |= fiber == raised.scope;
+      for (Mask mask = fiber.mask; mask != null && timing == null; mask = mask.outer()) {
+        timing = mask.type().isInstance(raised.exception) ? mask.timing() : null;
+      }
+    }
+    return !inScope ? Timing.NEVER : timing == null ? Timing.IMMEDIATE : timing;
   }
 
   private static void poke(Context target) {
@@ -75,64 +125,96 @@ final class Interrupts {
     target.thread().interrupt();
   }
 
-  private static void unpoke(Context self) {
-    if (self.poked) {
+  /** Gives the calling fiber the flag that it should now have, and no other. */
+  private void refresh(Context self) {
+    boolean anyDue = reckon(self);
+    if (anyDue || relaying != null) {
+      poke(self);
+    } else if (self.poked) {
       self.poked = false;
       Thread.interrupted();
     }
+    if (!anyDue) {
+      pokedInWait = false;
+      unwinding = false;
+    }
   }
 
-  /** Throws the oldest pending exception, if there is one. */
-  void deliver(Context self) {
-    if (pending) {
-      throw Failures.sneak(take(self));
+  /** For a fiber that has just been switched to. */
+  void arrive(Context self) {
+    if (hasQueued() || self.poked || relaying != null) {
+      synchronized (this) {
+        refresh(self);
+      }
+    }
+  }
+
+  synchronized void setMask(Context self, @Nullable Mask mask) {
+    self.mask = mask;
+    refresh(self);
+  }
+
+  /** Throws the oldest exception that a point with this timing allows, if there is one. */
+  void deliver(Context self, Timing point) {
+    Throwable exception = isDue(point) ? take(self, point) : null;
+    if (exception != null) {
+      throw Failures.sneak(exception);
     }
   }
 
   void deliverUnlessUnwinding(Context self) {
-    if (pending && !isUnwinding(self)) {
-      deliver(self);
+    if (isDue(Timing.IMMEDIATE) && !isUnwinding(self)) {
+      deliver(self, Timing.IMMEDIATE);
     }
   }
 
   private synchronized boolean isUnwinding(Context self) {
-    if (!unwinding && (pokedInWait || !self.thread().isInterrupted())) {
+    if (!unwinding && cutAWaitShort(self)) {
       unwinding = true;
       unwindingSince = self.nanoTime();
     }
     return unwinding && self.nanoTime() - unwindingSince < UNWIND_NANOS;
   }
 
-  private synchronized Throwable take(Context self) {
-    ArrayDeque<Throwable> waiting = requireNonNull(queue);
-    Throwable exception = waiting.remove();
-    pending = !waiting.isEmpty();
-    pokedInWait = false;
-    unwinding = false;
-    if (pending) {
-      poke(self);
-    } else {
-      unpoke(self);
-    }
-    return exception;
+  /** Whether the flag seems to have ended a wait in JDK code. */
+  synchronized boolean cutAWaitShort(Context self) {
+    return self.poked && (pokedInWait || !self.thread().isInterrupted());
   }
 
-  /** Gives a fiber that has just been switched to the flag that it should have, and no other. */
-  void arrive(Context self) {
-    if (pending || self.poked || relaying != null) {
-      synchronized (this) {
-        unpoke(self);
-        if (pending || relaying != null) {
-          poke(self);
-        }
+  /** Notes that a wait of ours got what it waited for, whatever was raised meanwhile. */
+  synchronized void waitSucceeded() {
+    pokedInWait = false;
+  }
+
+  private synchronized @Nullable Throwable take(Context self, Timing point) {
+    for (Raised raised : queue) {
+      if (timingOf(raised, self).compareTo(point) >= 0) {
+        withdraw(self, raised.exception);
+        delivered = raised.exception;
+        return raised.exception;
       }
     }
+    return null;
+  }
+
+  /** Takes an exception back. Returns false if it was not there, or has been thrown. */
+  synchronized boolean withdraw(Context self, Throwable exception) {
+    for (int i = 0; i < queue.size(); i++) {
+      if (queue.get(i).exception == exception) {
+        List<Raised> shorter = new ArrayList<>(queue);
+        shorter.remove(i);
+        queue = shorter.isEmpty() ? List.of() : shorter;
+        refresh(self);
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Passes a Java interrupt from a suspended fiber on to those that run until it is resumed. */
   synchronized void relayFrom(Context suspended) {
     relaying = suspended;
-    Context running = thread.running();
+    Context running = track.running();
     if (running != suspended) {
       poke(running);
     }
@@ -145,36 +227,33 @@ final class Interrupts {
   }
 
   /**
-   * Takes no more raises, and settles how the thread ended.
+   * Returns the oldest exception that is due, with {@code thrown} attached; else {@code thrown}.
+   */
+  Throwable supersede(Context self, Throwable thrown) {
+    if (due == Timing.NEVER || thrown instanceof Kill || thrown == delivered) {
+      return thrown;
+    }
+    Throwable raised = take(self, cutAWaitShort(self) ? Timing.ON_BLOCKING : Timing.IMMEDIATE);
+    return requireNonNull(Failures.combine(raised, thrown));
+  }
+
+  /**
+   * Takes no more raises, and settles how the track ended. A raise comes too late for a body that
+   * has returned, whose result may be an item that it took, unless it cut one of its waits short.
    *
    * @param thrown what the body threw, if anything
-   * @return a pending exception, with what the body threw attached; otherwise {@code thrown}
    */
   synchronized @Nullable Throwable close(Context self, @Nullable Throwable thrown) {
     closed = true;
-    if (!pending) {
+    if (!hasQueued()) {
       return thrown;
     }
-    Throwable raised = thrown == null ? take(self) : supersede(self, thrown);
-    while (pending) {
-      attach(take(self), raised);
-    }
-    return raised;
-  }
-
-  /** Returns the oldest pending exception with {@code thrown} attached, or else {@code thrown}. */
-  Throwable supersede(Context self, Throwable thrown) {
-    if (!pending) {
-      return thrown;
-    }
-    Throwable raised = take(self);
-    attach(thrown, raised);
-    return raised;
-  }
-
-  private static void attach(Throwable secondary, Throwable primary) {
-    if (secondary != primary) {
-      primary.addSuppressed(secondary);
-    }
+    Throwable outcome =
+        thrown != null
+            ? supersede(self, thrown)
+            : cutAWaitShort(self) ? take(self, Timing.ON_BLOCKING) : null;
+    queue = List.of();
+    refresh(self);
+    return outcome;
   }
 }

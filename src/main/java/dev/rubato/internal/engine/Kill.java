@@ -4,7 +4,7 @@ package dev.rubato.internal.engine;
  * Unwinds a killed thread or a closed fiber. Being an error, it runs {@code finally} but skips most
  * handlers.
  */
-public final class Kill extends Error {
+public class Kill extends Error {
   private static final long serialVersionUID = 1L;
 
   /** Creates the error for one kill. */

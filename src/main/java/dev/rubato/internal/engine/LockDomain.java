@@ -1,14 +1,13 @@
 package dev.rubato.internal.engine;
 
-import dev.rubato.internal.engine.Context.Patience;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A global lock, or the lack of one, together with the threads that run under it. */
 public final class LockDomain {
-  /** How long a thread may keep the lock from others, unless its creator says otherwise. */
-  public static final Duration DEFAULT_TIMESLICE = Duration.ofMillis(100);
+  private static final String TIMESLICE_PROPERTY = "dev.rubato.timeslice";
+  private static final Duration CRUBY_TIMESLICE = Duration.ofMillis(100);
 
   final @Nullable SerialQueue queue;
   final Roster<LogicalThread> threads = new Roster<>();
@@ -16,18 +15,45 @@ public final class LockDomain {
   /** Only the domain's own threads may start more. */
   volatile boolean closing;
 
-  private LockDomain(@Nullable SerialQueue queue) {
+  /** Null unless the lock's threads are woken only by each other. */
+  final @Nullable ClosedWorld world;
+
+  private LockDomain(@Nullable SerialQueue queue, boolean closedWorld) {
     this.queue = queue;
+    world = closedWorld ? new ClosedWorld(this) : null;
+  }
+
+  /**
+   * Returns the timeslice of a lock whose creator names none.
+   *
+   * @throws IllegalArgumentException if the system property is set to something unusable
+   */
+  public static Duration defaultTimeslice() {
+    String millis = System.getProperty(TIMESLICE_PROPERTY);
+    if (millis == null) {
+      return CRUBY_TIMESLICE;
+    }
+    if (!millis.matches("0*[1-9][0-9]{0,11}")) {
+      throw new IllegalArgumentException(
+          "-D%s=%s: give a positive whole number of milliseconds, such as 10"
+              .formatted(TIMESLICE_PROPERTY, millis));
+    }
+    return Duration.ofMillis(Long.parseLong(millis));
+  }
+
+  /** Returns a domain whose threads run one at a time, and are woken only by each other. */
+  public static LockDomain closedWorld() {
+    return new LockDomain(new SerialQueue(Context.nanos(defaultTimeslice())), true);
   }
 
   /** Returns a domain whose threads run one at a time. */
   public static LockDomain serial(Duration timeslice) {
-    return new LockDomain(new SerialQueue(Context.nanos(timeslice)));
+    return new LockDomain(new SerialQueue(Context.nanos(timeslice)), false);
   }
 
   /** Returns a domain whose threads run in parallel. */
   public static LockDomain parallel() {
-    return new LockDomain(null);
+    return new LockDomain(null, false);
   }
 
   /** Waits for all threads, then refuses new ones. If the caller is disturbed, kills them first. */
@@ -54,8 +80,7 @@ public final class LockDomain {
     for (List<LogicalThread> left = threads.members(); !left.isEmpty(); left = threads.members()) {
       for (LogicalThread thread : left) {
         Completion end = thread.end();
-        if (!end.isDone()
-            && !Source.awaitAny(self, List.of(end), Context.FOREVER, Patience.INTERRUPTIBLE)) {
+        if (!end.isDone() && !end.await(self, Context.FOREVER)) {
           return false;
         }
         thread.leaveRosters(); // It is about to, but may need the processor that this loop has.

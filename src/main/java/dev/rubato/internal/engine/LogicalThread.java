@@ -19,24 +19,33 @@ public final class LogicalThread {
 
   final @Nullable LockDomain domain;
   final @Nullable Simulation simulation;
-  final Interrupts interrupts = new Interrupts(this);
+  final Track main = new Track(this, null);
 
   /** False for a plain Java thread, whose end the engine does not see. */
   final boolean managed;
 
   private final Owner owner;
-  private final String name;
-  private final Completion end = new Completion();
+  private final Completion end = new Completion(this);
+  private volatile String name;
+  private volatile int priority;
 
-  /** The fiber that runs, or ran last. Null only until the thread starts. */
-  private volatile @Nullable Context running;
+  /** False for threads that are no part of the program's picture: plain ones, and timers. */
+  boolean traced;
+
+  /** The fiber scheduler that runs to its end before this thread does. Only the thread uses it. */
+  public @Nullable Gate scheduler;
+
+  /** For a {@link Tracer}'s own use. */
+  public @Nullable Object traceAttachment;
+
+  private @Nullable UnlistedThreads fiberStarter;
 
   /** The newest of the mutexes that this thread's fibers hold. */
   @Nullable ExclusiveLock lastHeld;
 
   private Roster.@Nullable Entry<LogicalThread> placeInDomain;
   private Roster.@Nullable Entry<LogicalThread> placeInOwner;
-  private volatile @Nullable Object handle;
+  volatile @Nullable Object handle;
   private volatile boolean reportsFailure = true;
 
   private volatile boolean failureObserved;
@@ -56,13 +65,14 @@ public final class LogicalThread {
     this.simulation = simulation;
     this.name = name;
     this.managed = managed;
+    traced = managed;
   }
 
   static Context adoptCaller() {
     LogicalThread home =
         new LogicalThread(null, Owner.MAIN, null, Thread.currentThread().getName(), false);
-    Guest guest = new Guest(home);
-    home.running = guest;
+    Guest guest = new Guest(home.main);
+    home.main.begin(guest);
     return guest;
   }
 
@@ -80,7 +90,18 @@ public final class LogicalThread {
 
   /** Prepares the first thread of a Ractor. */
   public static LogicalThread firstOf(Owner owner, String name) {
-    return new LogicalThread(owner.domain(), owner, Context.self().home.simulation, name, true);
+    LogicalThread thread =
+        new LogicalThread(owner.domain(), owner, Context.self().home.simulation, name, true);
+    owner.first = thread;
+    return thread;
+  }
+
+  /** Prepares a thread that holds no lock, is on no list, and runs only the engine's own code. */
+  static LogicalThread timerOf(LogicalThread client) {
+    LogicalThread timer =
+        new LogicalThread(null, client.owner, client.simulation, "rubato-timer", true);
+    timer.traced = false;
+    return timer;
   }
 
   /** Prepares a thread that a simulation runs. Like a plain Java thread, it holds no lock. */
@@ -101,38 +122,41 @@ public final class LogicalThread {
    */
   public void start(
       Callable<? extends @Nullable Object> body, @Nullable Consumer<LogicalThread> epilogue) {
-    LogicalThread parent = Context.self().home;
-    if (simulation == null) {
-      Watchdog.ensureStarted();
+    Context starter = Context.self();
+    LogicalThread parent = starter.home;
+    boolean inherits = parent.owner == owner && traced;
+    boolean kin = inherits && domain != null;
+    Strand root = new Strand(main, name, inherits, null, () -> run(body, epilogue));
+    if (kin) {
+      root.mask = starter.mask;
+      root.storage = starter.storage;
+      priority = parent.priority;
     }
-    boolean kin = parent.owner == owner;
-    Strand root = new Strand(this, name, kin, false, () -> run(body, epilogue));
-    running = root;
+    main.begin(root);
     try {
-      enlist(parent, kin);
+      if (kin) {
+        enlist(parent);
+      }
     } catch (IllegalStateException refusal) {
-      interrupts.kill(); // The Java thread exists by now, so let it end before its body.
+      root.mask = null;
+      main.kill(); // The Java thread exists by now, so let it end before its body.
       throw refusal;
     } finally {
       root.schedule();
     }
   }
 
-  private void enlist(LogicalThread parent, boolean kin) {
-    if (domain != null && kin) {
-      boolean welcome = !domain.closing || parent.domain == domain;
-      placeInDomain = welcome ? domain.threads.add(this) : null;
-      if (placeInDomain == null) {
-        throw new IllegalStateException(
-            "this GlobalLock is closed. Start threads before closing it, or create another.");
-      }
+  private void enlist(LogicalThread parent) {
+    LockDomain under = requireNonNull(domain);
+    placeInDomain = !under.closing || parent.domain == under ? under.threads.add(this) : null;
+    if (placeInDomain == null) {
+      throw new IllegalStateException(
+          "this GlobalLock is closed. Start threads before closing it, or create another.");
     }
-    if (owner != Owner.MAIN && kin) {
-      placeInOwner = owner.threads.add(this);
-      if (placeInOwner == null) {
-        throw new IllegalStateException(
-            "this Ractor is ending, and starts no more threads. Join them before its body returns.");
-      }
+    placeInOwner = owner.threads.add(this);
+    if (placeInOwner == null) {
+      throw new IllegalStateException(
+          "this Ractor is ending, and starts no more threads. Join them before its body returns.");
     }
   }
 
@@ -141,13 +165,14 @@ public final class LogicalThread {
     Context self = Context.self();
     Throwable thrown = null;
     try {
-      interrupts.deliver(self);
+      self.checkpoint();
       result = body.call();
     } catch (Throwable t) {
-      thrown = t;
+      thrown = self.supersede(t);
     }
+    thrown = drainScheduler(thrown);
     try {
-      failure = interrupts.close(self, thrown);
+      failure = main.close(self, thrown);
       for (ExclusiveLock held = lastHeld; held != null; held = lastHeld) {
         self.access(held);
         held.free(this);
@@ -164,7 +189,27 @@ public final class LogicalThread {
     } finally {
       end.complete(); // First, so that a thread that has left its rosters is known to be dead.
       leaveRosters();
+      Tracer.note(this, Tracer.Activity.ENDED);
+      traced = false;
+      ClosedWorld world = closedWorld();
+      if (world != null) {
+        world.check();
+      }
     }
+  }
+
+  /**
+   * Lets scheduled fibers finish, or kills them if the body threw. Returns the thread's failure.
+   */
+  private @Nullable Throwable drainScheduler(@Nullable Throwable thrown) {
+    try {
+      if (scheduler != null) {
+        scheduler.drain(thrown != null);
+      }
+    } catch (Throwable later) {
+      return Failures.combine(thrown, later);
+    }
+    return thrown;
   }
 
   /** Takes an ended thread off the lists of its lock and its Ractor. Harmless if repeated. */
@@ -179,28 +224,29 @@ public final class LogicalThread {
 
   /** Creates a fiber of this thread, which runs when another fiber switches to it. */
   public Strand newFiber(Runnable body) {
-    if (simulation == null) {
-      Watchdog.ensureStarted();
+    if (fiberStarter == null) {
+      fiberStarter = new UnlistedThreads();
     }
-    return new Strand(
-        this,
-        "rubato-fiber",
-        true,
-        true,
-        () -> {
-          arrive(Context.self());
-          body.run();
-        });
+    return new Strand(main, "rubato-fiber", true, fiberStarter, body);
   }
 
-  void arrive(Context fiber) {
-    running = fiber;
-    interrupts.arrive(fiber);
+  /** Returns the track of the thread's first fiber. */
+  public Track main() {
+    return main;
   }
 
-  /** Returns the fiber that runs, or ran last. */
+  /** Returns the fiber of the main track that runs, or ran last. */
   public Context running() {
-    return requireNonNull(running);
+    return main.running();
+  }
+
+  @Nullable ClosedWorld closedWorld() {
+    return domain == null ? null : domain.world;
+  }
+
+  /** Returns the thread's lock and its threads, or null if it is a plain Java thread. */
+  public @Nullable LockDomain domain() {
+    return domain;
   }
 
   /** Returns the identity of the thread's lock, or null if it runs in parallel with all others. */
@@ -226,9 +272,25 @@ public final class LogicalThread {
     return requireNonNull(handle);
   }
 
-  /** Returns the name that the thread started with. */
+  /** Returns the thread's name. */
   public String name() {
     return name;
+  }
+
+  /** Renames the thread and its first Java thread. */
+  public void setName(String name) {
+    this.name = name;
+    main.base().thread().setName(name);
+  }
+
+  /** Returns the power of two by which the thread's timeslice is scaled. */
+  public int priority() {
+    return priority;
+  }
+
+  /** Sets the {@link #priority}. */
+  public void setPriority(int priority) {
+    this.priority = priority;
   }
 
   /** Returns the event of the thread's end. */
@@ -270,29 +332,18 @@ public final class LogicalThread {
         || (fiber instanceof Strand strand && strand.outside);
   }
 
-  /** Whether a kill has been sent to the thread. */
-  public boolean wasKilled() {
-    return interrupts.wasKilled();
-  }
-
   /** Makes the thread throw an exception, unless it has ended. */
   public void raise(Throwable exception) {
     Context self = Context.touch(end);
-    interrupts.raise(exception);
-    deliverIfCurrent(self);
+    main.raise(exception);
+    self.checkpointIfOn(main);
   }
 
   /** Makes the thread unwind and end. */
   public void kill() {
     Context self = Context.touch(end);
-    interrupts.kill();
-    deliverIfCurrent(self);
-  }
-
-  private void deliverIfCurrent(Context self) {
-    if (self.home == this) {
-      interrupts.deliver(self);
-    }
+    main.kill();
+    self.checkpointIfOn(main);
   }
 
   static void killAndAwait(List<LogicalThread> threads) {

@@ -1,5 +1,11 @@
 package dev.rubato.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The identity of one life of a Ractor: whose thread this is, and whose port. */
@@ -7,7 +13,15 @@ public final class Owner {
   /** The owner of plain Java threads, and of every thread that they start. */
   public static final Owner MAIN = new Owner(null);
 
-  private final LockDomain domain = LockDomain.serial(LockDomain.DEFAULT_TIMESLICE);
+  private static final VarHandle DOMAIN =
+      Handles.field(MethodHandles.lookup(), "domain", LockDomain.class);
+
+  /** Made on first use, so that a bad timeslice setting cannot break this class's initialiser. */
+  private volatile @Nullable LockDomain domain;
+
+  /** The thread that runs a Ractor's body, once it has one. */
+  volatile @Nullable LogicalThread first;
+
   private final @Nullable Object handle;
 
   /** Threads that end with this owner. Its first thread, which ends it, is not among them. */
@@ -32,7 +46,19 @@ public final class Owner {
 
   /** Returns the owner's own lock. */
   public LockDomain domain() {
-    return domain;
+    if (domain == null) {
+      DOMAIN.compareAndSet(
+          this, (LockDomain) null, LockDomain.serial(LockDomain.defaultTimeslice()));
+    }
+    return requireNonNull(domain);
+  }
+
+  /** Returns the owner's living threads, oldest first, as the caller's simulation knows them. */
+  public List<LogicalThread> threads() {
+    Simulation simulation = Context.touch(this).home.simulation;
+    return Stream.concat(Stream.ofNullable(first), threads.members().stream())
+        .filter(thread -> thread.simulation == simulation && !thread.end().isDone())
+        .toList();
   }
 
   /**

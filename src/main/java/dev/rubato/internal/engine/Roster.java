@@ -60,6 +60,13 @@ public final class Roster<T> extends SpinLock {
     return members;
   }
 
+  int size() {
+    lock();
+    int size = entries.size();
+    unlock();
+    return size;
+  }
+
   /** Closes the roster and returns the members that it still has. */
   public List<T> close() {
     closed = true;

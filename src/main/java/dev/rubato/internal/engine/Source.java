@@ -5,7 +5,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Something that becomes ready, and that a thread can watch together with others. */
-public abstract sealed class Source extends SpinLock permits Channel, Completion {
+public abstract sealed class Source extends SpinLock implements Blocker
+    permits Channel, Completion {
+  private static final Blocker SEVERAL =
+      new Blocker() {
+        @Override
+        public String describe() {
+          return "one of several ports and Ractors";
+        }
+
+        @Override
+        public boolean crossesRactors() {
+          return true;
+        }
+      };
+
   /** Threads to wake when the source may have become ready. Made on first use, under the lock. */
   private @Nullable Line<Waiter<Void>> watchers;
 
@@ -31,13 +45,18 @@ public abstract sealed class Source extends SpinLock permits Channel, Completion
           return true;
         }
       }
-      return self.await(() -> anyAnswered(places), sources.getFirst(), nanos, patience);
+      return self.await(() -> anyAnswered(places), blockerOf(sources), nanos, patience);
     } finally {
       for (int i = 0; i < places.size(); i++) {
         Source source = sources.get(i);
         source.unwatch(places.get(i));
       }
     }
+  }
+
+  /** Ports and Ractors are the only sources that are waited for together. */
+  private static Blocker blockerOf(List<? extends Source> sources) {
+    return sources.size() == 1 ? sources.getFirst() : SEVERAL;
   }
 
   private static boolean anyAnswered(List<Waiter<Void>> places) {

@@ -2,10 +2,10 @@ package dev.rubato.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rubato.internal.engine.Tracer.Activity;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +41,7 @@ public final class Strand extends Context implements Executor {
   /** Mounts the thread. The JDK passes the same object each time, first when the thread starts. */
   private @Nullable Runnable continuation;
 
-  // The next five belong to the strand and its carrier of the moment. The watchdog peeks at them.
+  // The next six belong to the strand and its carrier of the moment. The watchdog peeks at them.
 
   /** The carrier on which the strand runs or last ran. */
   @Nullable Carrier carrier;
@@ -54,6 +54,9 @@ public final class Strand extends Context implements Executor {
 
   /** The fiber to run when this one has unmounted. */
   private @Nullable Context successor;
+
+  /** The engine itself is yielding, which does not end a scheduled fiber's turn. */
+  private boolean yielding;
 
   /** Counts mounts, so that the strand can tell whether a yield was refused. */
   private int mounts;
@@ -74,38 +77,35 @@ public final class Strand extends Context implements Executor {
    * Creates a strand that waits to be scheduled or switched to.
    *
    * @param inherit whether it copies the caller's inheritable thread-locals
-   * @param collectable whether the garbage collector may take it while it is suspended
+   * @param unlisted what starts it if it may be collected while suspended, or else null
    */
-  Strand(LogicalThread home, String name, boolean inherit, boolean collectable, Runnable body) {
-    super(home);
+  Strand(
+      Track track,
+      String name,
+      boolean inherit,
+      @Nullable UnlistedThreads unlisted,
+      Runnable body) {
+    super(track);
     simulation = home.simulation;
     lock = simulation == null ? home.lock() : null;
+    if (simulation == null) {
+      Watchdog.ensureStarted();
+    }
     Thread.Builder builder =
         VirtualThreads.scheduledBy(this).name(name).inheritInheritableThreadLocals(inherit);
     Runnable task =
         () -> {
           CURRENT.set(this);
+          this.track.arrive(this);
           body.run();
         };
-    thread = collectable ? startUnlisted(builder, task) : builder.start(task);
+    thread = unlisted != null ? unlisted.start(builder, task) : builder.start(task);
     if (!inherit) {
       thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());
     }
     if (simulation != null) {
       simulation.created(this);
     }
-  }
-
-  /** The JVM lists a virtual thread until it ends, unless an executor that is dropped does so. */
-  private static Thread startUnlisted(Thread.Builder builder, Runnable task) {
-    Thread[] created = new Thread[1];
-    Executors.newThreadPerTaskExecutor(
-            wrapped -> {
-              created[0] = builder.unstarted(wrapped);
-              return created[0];
-            })
-        .execute(task);
-    return created[0];
   }
 
   /** Returns the caller's strand, or null on a plain Java thread. */
@@ -150,6 +150,12 @@ public final class Strand extends Context implements Executor {
 
   @Override
   void schedule() {
+    Gate gate = track.gate;
+    if (gate != null && track.driver == null) {
+      gate.wake(track);
+      return;
+    }
+    Tracer.note(home, Activity.WAITING);
     if (lock == null || outside || lock.acquireOrEnqueue(this)) {
       launch();
     }
@@ -181,11 +187,17 @@ public final class Strand extends Context implements Executor {
     while (true) {
       strand.mount(on);
       Context target = strand.successor;
-      if (target == null) {
+      if (target != null) {
+        strand.successor = null;
+        strand.state = QUEUED;
+      } else if (strand.endsItsTurn()) {
+        target = Gate.takeDriver(strand.track);
+        if (!strand.tryIdle()) {
+          strand.schedule();
+        }
+      } else {
         return strand.afterUnmount();
       }
-      strand.successor = null;
-      STATE.setRelease(strand, QUEUED);
       if (target instanceof Strand fiber && !fiber.waitingInPlace && strand.bequeathsTo(fiber)) {
         strand = fiber;
       } else {
@@ -207,17 +219,38 @@ public final class Strand extends Context implements Executor {
     }
     mounts++;
     holding = lock != null && !outside;
+    noteRunning();
     // Volatile: if a stack dump makes run() return at once, its later wake-up must not see QUEUED.
     state = RUNNING;
     requireNonNull(continuation).run();
   }
 
+  private void noteRunning() {
+    Tracer.note(home, outside ? Activity.OUTSIDE : Activity.RUNNING);
+  }
+
+  /** Whether this is a scheduled fiber that has blocked, so that its driver continues. */
+  private boolean endsItsTurn() {
+    // A simulation preempts by yielding, and fibers do not preempt each other.
+    return track.yieldsWhenBlocked() && !yielding && (simulation == null || state == RUNNING);
+  }
+
+  /** For a strand that has unmounted. Returns false if it is queued instead, having been woken. */
+  private boolean tryIdle() {
+    if (state == RUNNING && STATE.compareAndSet(this, RUNNING, IDLE)) {
+      return true;
+    }
+    state = QUEUED;
+    return false;
+  }
+
   private @Nullable Strand afterUnmount() {
-    // Read first: once the strand is IDLE, another carrier may mount it.
+    // These come first: once the strand is IDLE, another carrier may mount it.
     SerialQueue held = holding ? lock : null;
-    if (!STATE.compareAndSet(this, RUNNING, IDLE)) {
-      STATE.setRelease(this, QUEUED);
-      if (held == null && simulation == null && (lock == null || outside)) {
+    Tracer.note(home, Activity.BLOCKED);
+    if (!tryIdle()) {
+      if (simulation == null && (lock == null || outside)) {
+        Tracer.note(home, Activity.WAITING);
         return CarrierPool.takeTurns(this);
       }
       schedule();
@@ -281,13 +314,19 @@ public final class Strand extends Context implements Executor {
   @SuppressWarnings("ThreadPriorityCheck") // On our own scheduler, a yield has an exact meaning.
   private boolean tryYield() {
     int before = mounts;
-    Thread.yield();
+    yielding = true;
+    try {
+      Thread.yield();
+    } finally {
+      yielding = false;
+    }
     return mounts != before;
   }
 
   private void resumeInPlace() {
     waitInPlace();
     holding = lock != null && !outside;
+    noteRunning();
   }
 
   @Override
@@ -304,6 +343,9 @@ public final class Strand extends Context implements Executor {
     if (holding && requireNonNull(lock).isOverdue()) {
       tryYield();
     }
+    if (track.gate != null && track.yieldsWhenBlocked() && track.holdsUpARaise()) {
+      track.gate.yieldTurn(this);
+    }
   }
 
   @Override
@@ -312,6 +354,7 @@ public final class Strand extends Context implements Executor {
       return false;
     }
     outside = true;
+    noteRunning();
     releaseLock();
     return true;
   }
@@ -319,11 +362,9 @@ public final class Strand extends Context implements Executor {
   @Override
   public void retakeLock() {
     outside = false;
-    if (lock == null) {
-      return;
-    }
-    if (lock.tryAcquire()) {
-      holding = true;
+    if (lock == null || lock.tryAcquire()) {
+      holding = lock != null;
+      noteRunning();
     } else if (!tryYield()) {
       waitingInPlace = true;
       schedule();
@@ -333,11 +374,19 @@ public final class Strand extends Context implements Executor {
 
   @Override
   void park(Object blocker, long nanos) {
+    if (track.gate != null) {
+      track.blocker = blocker;
+      track.blockedForNanos = nanos;
+    }
     if (simulation != null) {
       simulation.park(this, blocker, nanos);
       return;
     }
-    boolean left = pinned && leaveLock();
+    if (!pinned) {
+      super.park(blocker, nanos);
+      return;
+    }
+    boolean left = leaveLock();
     super.park(blocker, nanos);
     if (left) {
       retakeLock();

@@ -32,6 +32,9 @@ final class Watch {
   private int lockTurn;
   private long lockSince;
 
+  /** The mounted strand should pass at its next checkpoint. */
+  private boolean overdue;
+
   Watch(Carrier carrier) {
     this.carrier = carrier;
   }
@@ -42,7 +45,11 @@ final class Watch {
     int seen = carrier.turns;
     boolean progressed = seen != turn;
     blocked = false;
-    checkTimeslice(strand != null && strand.holding ? strand.lock : null, now);
+    checkTimeslice(strand, now);
+    Gate gate = strand == null ? null : strand.track.gate;
+    if (strand != null && gate != null) {
+      gate.watch.observe(strand, now);
+    }
     if (progressed || strand == null) {
       turn = seen;
       turnSince = now;
@@ -60,13 +67,21 @@ final class Watch {
     return blocked;
   }
 
-  private void checkTimeslice(@Nullable SerialQueue held, long now) {
-    if (held == null || held != lock || held.turn != lockTurn) {
+  boolean isOverdue() {
+    return overdue;
+  }
+
+  private void checkTimeslice(@Nullable Strand strand, long now) {
+    SerialQueue held = strand != null && strand.holding ? strand.lock : null;
+    overdue = false;
+    if (strand == null || held == null || held != lock || held.turn != lockTurn) {
       lock = held;
       lockTurn = held == null ? 0 : held.turn;
       lockSince = now;
-    } else if (now - lockSince >= held.timesliceNanos) {
+    } else if (now - lockSince
+        >= Math.scalb((double) held.timesliceNanos, strand.home.priority())) {
       held.overdueTurn = lockTurn;
+      overdue = held.anyWaiter() != null;
     }
   }
 
@@ -90,7 +105,7 @@ final class Watch {
       lastHealthy = now;
     } else if (now - lastHealthy >= STALL_NANOS && !stallReported) {
       stallReported = true;
-      StallReport.publish(needed);
+      Reports.stall(needed);
     }
   }
 }

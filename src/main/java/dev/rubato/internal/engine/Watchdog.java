@@ -32,10 +32,12 @@ final class Watchdog extends Thread {
 
   private long lastProgress;
 
+  /** Whether the watchdog is one of the reasons for {@link Attention}. */
+  private boolean anyOverdue;
+
   private Watchdog() {
     super(rootGroup(), null, "rubato-watchdog", 0, false);
     setDaemon(true);
-    setPriority(NORM_PRIORITY);
   }
 
   /** Tools interrupt and wait for the threads in an application's own group. */
@@ -85,13 +87,17 @@ final class Watchdog extends Thread {
   private boolean tick(long now) {
     boolean backlog = CarrierPool.hasSharedWork();
     boolean urgent = backlog;
+    boolean overdue = false;
     Carrier[] carriers = CarrierPool.carriers();
     for (Carrier carrier : carriers) {
       if (carrier.watch.observe(now)) {
         lastProgress = now;
       }
       urgent |= carrier.hasStrandInSlot();
+      overdue |= carrier.watch.isOverdue();
     }
+    Attention.update(anyOverdue, overdue);
+    anyOverdue = overdue;
     if (backlog) {
       boolean allStuck = now - lastProgress >= STUCK_NANOS;
       for (Carrier carrier : carriers) {

@@ -1,0 +1,46 @@
+package dev.rubato;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.function.Action;
+import dev.rubato.function.Computation;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Timeout;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a time limit on a block that runs on the calling thread. Ruby's {@code Timeout}.
+ *
+ * <p>When the time has passed, the block is unwound as by {@link RubyThread#raise}, with an {@link
+ * Error} that only its own call stops. So limits nest, and {@code catch (Exception e)} inside does
+ * not swallow one. A block that returns keeps its result unless the timeout cut one of its waits
+ * short. Nothing is thrown, and no interrupt is left, after the call is over.
+ */
+public final class Timeouts {
+  private Timeouts() {}
+
+  /**
+   * Returns the body's result.
+   *
+   * @throws TimeoutExpiredException if the time passed first, or was not positive to begin with
+   */
+  public static <T extends @Nullable Object, X extends Exception> T call(
+      Duration limit, Computation<T, X> body) throws X {
+    requireNonNull(body, "body");
+    if (!limit.isPositive()) {
+      throw expired(limit);
+    }
+    return Timeout.call(Context.nanos(limit), body, () -> expired(limit));
+  }
+
+  /** As {@link #call}, for a body without a result. */
+  public static <X extends Exception> void run(Duration limit, Action<X> body) throws X {
+    call(limit, body.asComputation());
+  }
+
+  private static TimeoutExpiredException expired(Duration limit) {
+    return new TimeoutExpiredException("the block did not finish within " + limit);
+  }
+}

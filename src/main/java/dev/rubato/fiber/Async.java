@@ -1,0 +1,58 @@
+package dev.rubato.fiber;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Failures;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a tree of {@link Task}s on the calling thread, which may be any Java thread. After Ruby's
+ * async gem.
+ *
+ * <p>Tasks are ordinary blocking code. One runs at a time, until it blocks, so they share data
+ * without locks.
+ */
+public final class Async {
+  private Async() {}
+
+  /**
+   * Runs the body as a task, and returns when it and all its descendants have ended. Throws what
+   * the body throws, or else a failure of a descendant that nobody took. Within a scheduled fiber,
+   * the tasks join that fiber's scheduler; otherwise they get an {@link EventLoop} of their own.
+   *
+   * @throws InterruptedException if the caller is interrupted, after the tasks have been stopped
+   * @throws CancellationException if the task was {@linkplain Task#stop stopped}
+   */
+  public static <T extends @Nullable Object, X extends Exception> T call(Task.Body<T, X> body)
+      throws X, InterruptedException {
+    Context self = Context.enterInterruptibly(requireNonNull(body, "body"));
+    Loop running = self.track().yieldsWhenBlocked() ? Loop.current(self) : null;
+    Task<T> root =
+        new Task<>(running != null ? running : new Loop(self.home(), new EventLoop()), null, body);
+    try {
+      if (running != null) {
+        root.start(self);
+        root.awaitEnd();
+      } else {
+        root.completeOnOwnLoop();
+      }
+    } catch (Throwable disturbance) {
+      throw Failures.sneak(requireNonNull(Failures.combine(disturbance, root.stopAndAwait())));
+    }
+    if (root.status() == Task.Status.STOPPED && Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    return root.outcome(Failures::sneak);
+  }
+
+  /** As {@link #call}, for a body without a result. */
+  public static <X extends Exception> void run(Task.Block<X> body) throws X, InterruptedException {
+    Async.<@Nullable Void, X>call(
+        task -> {
+          body.run(task);
+          return null;
+        });
+  }
+}

@@ -1,0 +1,193 @@
+package dev.rubato.fiber;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.error.FiberException;
+import dev.rubato.internal.engine.Failures;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Set;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lazy sequence that a block produces, on a {@link Fiber}. Ruby's {@code Enumerator}.
+ *
+ * <p>{@link #next} and {@link #peek} read one run of the block. Each {@link #iterator} and {@link
+ * #stream} is another run, from the start. A run belongs to the thread that first reads it. What
+ * the block throws is thrown to the reader as by {@link Fiber#resume}, and ends the run.
+ *
+ * <p>A generator is for one thread at a time. It keeps its unfinished runs until it is closed or
+ * dropped; if dropped it is collected, without running their {@code finally} blocks.
+ *
+ * @param <T> the elements, which may be null
+ */
+public final class Generator<T extends @Nullable Object> implements Iterable<T>, AutoCloseable {
+  /** The block that produces the elements. */
+  @FunctionalInterface
+  public interface Body<T extends @Nullable Object> {
+    /** Gives each element to {@code out}, and returns at the end of the sequence. */
+    void run(Yielder<T> out) throws Exception;
+  }
+
+  /** Where a block puts its elements. Ruby's {@code Enumerator::Yielder}. */
+  public interface Yielder<T extends @Nullable Object> {
+    /**
+     * Hands an element to the reader, and returns when the reader wants another.
+     *
+     * @throws FiberException if the caller is not the block's own fiber
+     */
+    @SuppressWarnings("NamedLikeContextualKeyword") // It is Ruby's name, and always called on out.
+    void yield(T element);
+  }
+
+  private final Body<T> body;
+  private final Set<Run> unfinished = new LinkedHashSet<>(0);
+  private Run cursor = new Run();
+  private boolean closed;
+
+  private Generator(Body<T> body) {
+    this.body = body;
+  }
+
+  /** Creates a generator. The block does not run until an element is wanted. */
+  public static <T extends @Nullable Object> Generator<T> of(Body<T> body) {
+    return new Generator<>(requireNonNull(body, "body"));
+  }
+
+  /** Whether there is another element, which the block runs on to find out. */
+  public boolean hasNext() {
+    return cursor.hasNext();
+  }
+
+  /**
+   * Takes the next element.
+   *
+   * @throws NoSuchElementException if there is none
+   */
+  public T next() {
+    return cursor.next();
+  }
+
+  /**
+   * Returns the next element, and leaves it to be taken.
+   *
+   * @throws NoSuchElementException if there is none
+   */
+  public T peek() {
+    return cursor.peek();
+  }
+
+  /** Closes the run that {@link #next} reads, and makes it start from the beginning. */
+  public void rewind() {
+    cursor.close();
+    cursor = new Run();
+  }
+
+  @Override
+  public Iterator<T> iterator() {
+    return new Run();
+  }
+
+  /** Returns a lazy, sequential stream of a new run. Closing the stream closes that run. */
+  public Stream<T> stream() {
+    Run run = new Run();
+    return StreamSupport.stream(
+            Spliterators.spliteratorUnknownSize(run, Spliterator.ORDERED), false)
+        .onClose(run::close);
+  }
+
+  /** {@linkplain Fiber#close Closes} every unfinished run. The generator then has no elements. */
+  @Override
+  public void close() {
+    closed = true;
+    Throwable failure = null;
+    for (Run run : List.copyOf(unfinished).reversed()) {
+      try {
+        run.close();
+      } catch (Throwable thrown) {
+        failure = Failures.combine(failure, thrown);
+      }
+    }
+    if (failure != null) {
+      throw Failures.sneak(failure);
+    }
+  }
+
+  private final class Run implements Iterator<T> {
+    private @Nullable Fiber<@Nullable Void, @Nullable Object> fiber;
+    private boolean over;
+
+    /** The block has produced {@link #element}, and the reader has yet to take it. */
+    private boolean holding;
+
+    private @Nullable Object element;
+
+    @Override
+    public boolean hasNext() {
+      if (over || closed) {
+        return false;
+      }
+      if (!holding) {
+        advance();
+      }
+      return holding;
+    }
+
+    private void advance() {
+      Fiber<@Nullable Void, @Nullable Object> producer = fiber;
+      if (producer == null) {
+        producer =
+            Fiber.create(
+                (self, _) -> {
+                  body.run(self::yield);
+                  return null;
+                });
+        fiber = producer;
+        unfinished.add(this);
+      }
+      try {
+        element = producer.resume(null);
+        holding = producer.isAlive();
+      } finally {
+        if (!producer.isAlive()) {
+          close();
+        }
+      }
+    }
+
+    T peek() {
+      if (!hasNext()) {
+        throw new NoSuchElementException(
+            "the generator has no more elements. Ask hasNext() first.");
+      }
+      return Fiber.cast(element);
+    }
+
+    @Override
+    public T next() {
+      T next = peek();
+      holding = false;
+      element = null;
+      return next;
+    }
+
+    void close() {
+      try {
+        if (fiber != null) {
+          fiber.close();
+        }
+      } finally {
+        if (fiber == null || !fiber.isAlive()) {
+          over = true;
+          unfinished.remove(this);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,266 @@
+package dev.rubato.fiber;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.error.FiberException;
+import dev.rubato.function.Action;
+import dev.rubato.internal.engine.Blocker;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Context.Patience;
+import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.Gate;
+import dev.rubato.internal.engine.Kill;
+import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.Roster;
+import dev.rubato.internal.engine.Strand;
+import dev.rubato.internal.engine.Track;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the scheduled fibers of one thread, in the order that a {@link FiberScheduler} picks. */
+final class Loop extends Gate {
+  private final LogicalThread home;
+  private final Roster<ScheduledFiber> fibers = new Roster<>();
+  private final Hooks hooks;
+  private int alive;
+
+  /** The fibers are being killed, and so is any that they start. */
+  private boolean aborting;
+
+  private boolean interrupted;
+
+  /** What the thread will throw when the fibers have unwound. */
+  private @Nullable Throwable failure;
+
+  /** Drains the loop of a plain Java thread that ends without doing so. */
+  private @Nullable Thread undertaker;
+
+  Loop(LogicalThread home, FiberScheduler scheduler) {
+    this.home = home;
+    hooks = new Hooks(scheduler, fibers);
+  }
+
+  /** Returns the loop that runs the caller, or else its thread's, if any. */
+  static @Nullable Loop current(Context self) {
+    Gate gate = self.track().gate();
+    return (Loop) (gate != null ? gate : self.home().scheduler);
+  }
+
+  static void install(@Nullable FiberScheduler scheduler) {
+    Context self = Context.self();
+    LogicalThread home = self.home();
+    if (self.track().gate() != null) {
+      throw new FiberException(
+          "a scheduled fiber cannot replace its thread's scheduler. Do that in the thread's body.");
+    }
+    if (home.scheduler != null) {
+      home.scheduler.drain(false);
+    }
+    if (scheduler != null) {
+      Loop loop = new Loop(home, scheduler);
+      if (!home.isManaged()) {
+        loop.drainAfter(home.main().base().thread());
+      }
+      home.scheduler = loop;
+    }
+  }
+
+  private void drainAfter(Thread plain) {
+    Runnable watch =
+        () -> {
+          try {
+            plain.join();
+          } catch (InterruptedException drainedInTime) {
+            return;
+          }
+          if (home.scheduler == this) {
+            undertaker = null;
+            drain(false);
+          }
+        };
+    undertaker = Thread.ofPlatform().daemon(plain.isDaemon()).name("rubato-loop").start(watch);
+  }
+
+  FiberScheduler scheduler() {
+    return hooks.scheduler;
+  }
+
+  /**
+   * Creates a fiber for {@link #start}.
+   *
+   * @param epilogue gets the fiber's failure or null, where no kill can reach it; without one, a
+   *     failure is reported
+   */
+  ScheduledFiber newFiber(
+      Context self, Action<?> body, @Nullable Consumer<@Nullable Throwable> epilogue) {
+    Track track = newTrack(home, self, () -> live(body, epilogue));
+    ScheduledFiber fiber = new ScheduledFiber(track);
+    track.attachment = fiber;
+    fiber.place = fibers.add(fiber);
+    alive++;
+    if (aborting) {
+      track.kill();
+    }
+    return fiber;
+  }
+
+  private void live(Action<?> body, @Nullable Consumer<@Nullable Throwable> epilogue) {
+    Context self = Context.self();
+    Throwable thrown = null;
+    try {
+      self.checkpoint();
+      body.run();
+    } catch (Throwable t) {
+      thrown = t;
+    }
+    thrown = self.track().close(self, thrown);
+    try {
+      if (epilogue != null) {
+        epilogue.accept(thrown);
+      } else if (thrown != null && !(thrown instanceof Kill)) {
+        Failures.report(thrown);
+      }
+    } finally {
+      ScheduledFiber fiber = fiberOf(self.track());
+      fibers.remove(fiber.place);
+      alive--;
+      fiber.ended = true;
+    }
+  }
+
+  private static ScheduledFiber fiberOf(Track track) {
+    return (ScheduledFiber) requireNonNull(track.attachment);
+  }
+
+  /** Runs a new fiber until it first blocks. */
+  void start(Context self, ScheduledFiber fiber) {
+    hooks.call(self, scheduler -> scheduler.start(fiber));
+    run(self, fiber);
+    if (hooks.hasFailure() && self.track().gate() != this) {
+      drain(true);
+    }
+  }
+
+  private void run(Context self, ScheduledFiber fiber) {
+    dispatch(self, fiber.track);
+    if (fiber.ended) {
+      return;
+    }
+    Object blocker = blockerOf(fiber.track);
+    long nanos = timeLimitOf(fiber.track);
+    Duration limit = nanos == Context.FOREVER ? null : Duration.ofNanos(nanos);
+    if (blocker == Blocker.SLEEP) {
+      hooks.call(self, scheduler -> scheduler.sleep(fiber, limit));
+    } else {
+      Object subject = blocker instanceof Blocker ours ? ours.subject() : blocker;
+      hooks.call(self, scheduler -> scheduler.block(fiber, subject, limit));
+    }
+  }
+
+  @Override
+  public void timeoutBegan(Track track, long nanos) {
+    hooks.call(
+        Context.self(), scheduler -> scheduler.timeout(fiberOf(track), Duration.ofNanos(nanos)));
+  }
+
+  @Override
+  public void drain(boolean kill) {
+    onACarrier(
+        () -> {
+          if (kill) {
+            abort(null);
+          }
+          runUntilEmpty();
+        });
+  }
+
+  /** Runs a first fiber and all that it starts. */
+  void complete(Action<?> body, Consumer<@Nullable Throwable> epilogue) {
+    onACarrier(
+        () -> {
+          Context self = Context.self();
+          ScheduledFiber first = newFiber(self, body, epilogue);
+          hooks.call(self, scheduler -> scheduler.start(first));
+          run(self, first);
+          runUntilEmpty();
+        });
+  }
+
+  /** From a plain thread, each dispatch would cross to a carrier and back; a fiber stays there. */
+  private void onACarrier(Runnable work) {
+    if (Strand.current() != null) {
+      work.run();
+    } else {
+      Fiber.<@Nullable Void, @Nullable Void>create(
+              (_, _) -> {
+                work.run();
+                return null;
+              })
+          .resume(null);
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    if (failure != null) {
+      throw Failures.sneak(failure);
+    }
+  }
+
+  private void runUntilEmpty() {
+    Context self = Context.self();
+    while (alive > 0) {
+      noticeTrouble(self);
+      for (Track woken = pollWoken(); woken != null; woken = pollWoken()) {
+        hooks.unblock(self, fiberOf(woken));
+      }
+      if (hooks.anyReady()) {
+        ScheduledFiber next = hooks.next(self, this);
+        if (next != null) {
+          run(self, next);
+        }
+      } else if (!awaitWoken(self, aborting ? Patience.ENDLESS : Patience.INTERRUPTIBLE)) {
+        noticeTrouble(self);
+      }
+    }
+    if (home.scheduler == this) {
+      home.scheduler = null;
+    }
+    if (undertaker != null) {
+      undertaker.interrupt();
+    }
+    noteFailure(hooks.takeFailure());
+    hooks.call(self, _ -> hooks.scheduler.close());
+    noteFailure(hooks.takeFailure());
+  }
+
+  /** Starts the unwinding if a hook has failed, or the thread is raised in or interrupted. */
+  private void noticeTrouble(Context self) {
+    if (hooks.hasFailure()) {
+      abort(hooks.takeFailure());
+    }
+    try {
+      self.checkpoint();
+      if (!aborting) {
+        self.throwIfInterrupted();
+      }
+    } catch (InterruptedException e) {
+      interrupted = true;
+      abort(null);
+    } catch (Throwable raised) {
+      abort(raised);
+    }
+  }
+
+  private void abort(@Nullable Throwable cause) {
+    noteFailure(cause);
+    if (!aborting) {
+      aborting = true;
+      fibers.members().forEach(fiber -> fiber.track.kill());
+    }
+  }
+
+  private void noteFailure(@Nullable Throwable cause) {
+    failure = Failures.combine(failure, cause);
+  }
+}

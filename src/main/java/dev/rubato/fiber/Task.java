@@ -1,0 +1,344 @@
+package dev.rubato.fiber;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.Timeouts;
+import dev.rubato.error.DeadlockException;
+import dev.rubato.error.FiberException;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.function.Action;
+import dev.rubato.function.Computation;
+import dev.rubato.internal.engine.Completion;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.Kill;
+import dev.rubato.internal.engine.Track;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A fiber in a tree that {@link Async#call} began. The async gem's {@code Async::Task}.
+ *
+ * <p>A task ends when its body and all its children have ended. If the body throws or is stopped,
+ * the children are stopped. A child's failure that nobody has taken with {@link #value} by the end
+ * of the body becomes the task's own.
+ *
+ * <p>Only fibers of the same {@code Async.call} may start children. Any thread may wait for a task
+ * or stop it.
+ *
+ * @param <T> what the body returns
+ */
+public final class Task<T extends @Nullable Object> {
+  /** The code of a task. */
+  @FunctionalInterface
+  public interface Body<T extends @Nullable Object, X extends Exception> {
+    /** Runs in the task that it is given. */
+    T run(Task<?> task) throws X;
+  }
+
+  /** The code of a task that has no result. */
+  @FunctionalInterface
+  public interface Block<X extends Exception> {
+    /** Runs in the task that it is given. */
+    void run(Task<?> task) throws X;
+  }
+
+  /** Where a task is in its life. */
+  public enum Status {
+    RUNNING,
+    COMPLETED,
+    FAILED,
+    STOPPED
+  }
+
+  private final Loop loop;
+  private final @Nullable Task<?> parent;
+  private final Body<T, ?> body;
+  private final Completion end = new Completion();
+  private volatile @Nullable Track track;
+  private volatile boolean stopRequested;
+
+  /** The failure has been given to someone. */
+  private volatile boolean observed;
+
+  // Only the loop's fibers use the rest, and the end publishes it.
+
+  /** Children that have yet to end. */
+  private final Set<Task<?>> children = new LinkedHashSet<>(0);
+
+  /** Children that failed, until their failure is taken. */
+  private final Set<Task<?>> failedChildren = new LinkedHashSet<>(0);
+
+  /** Happens when a child ends while this task is waiting for them all. */
+  private @Nullable Completion childEnded;
+
+  /** How many children this task has had, its own number among its parent's, and who started it. */
+  private long nextNumber;
+
+  private long number;
+  private @Nullable Track starter;
+
+  private boolean stoppingChildren;
+  private boolean over;
+  private @Nullable Consumer<Task<?>> onEnd;
+  private @Nullable T result;
+  private @Nullable Throwable failure;
+
+  Task(Loop loop, @Nullable Task<?> parent, Body<T, ?> body) {
+    this.loop = loop;
+    this.parent = parent;
+    this.body = requireNonNull(body, "body");
+  }
+
+  /**
+   * Runs a child task at once, and returns when it first blocks or ends.
+   *
+   * @throws FiberException if this task has ended, or the caller is outside its {@code Async.call}
+   */
+  public <U extends @Nullable Object> Task<U> async(Body<U, ?> child) {
+    return startChild(child, _ -> {}, null);
+  }
+
+  /**
+   * As {@link #async}, for a child whose result nobody waits for. If it fails, this task is stopped
+   * at once and fails in its turn.
+   */
+  public Task<@Nullable Void> spawn(Action<?> child) {
+    requireNonNull(child, "child");
+    return this.<@Nullable Void>startChild(
+        _ -> child.asComputation().compute(),
+        _ -> {},
+        ended -> {
+          if (ended.hasFailed()) {
+            requestStop();
+          }
+        });
+  }
+
+  /** Returns a barrier, whose tasks are children of this one. */
+  public Barrier barrier() {
+    return barrier(Integer.MAX_VALUE);
+  }
+
+  /**
+   * Returns a barrier that runs at most {@code limit} tasks at a time.
+   *
+   * @throws IllegalArgumentException if the limit is not positive
+   */
+  public Barrier barrier(int limit) {
+    return new Barrier(this, limit);
+  }
+
+  /**
+   * Runs the block in the calling task with a time limit, as {@link Timeouts#call} does. If it does
+   * not return, the children that it gave the calling task are stopped.
+   */
+  public <U extends @Nullable Object, X extends Exception> U withTimeout(
+      Duration limit, Computation<U, X> block) throws X {
+    checkCaller(Context.self());
+    long firstInside = nextNumber;
+    Track caller = Context.self().track();
+    try {
+      return Timeouts.call(limit, block);
+    } catch (TimeoutExpiredException expired) {
+      for (Task<?> child : List.copyOf(children)) {
+        if (child.number >= firstInside && child.starter == caller) {
+          child.requestStop();
+        }
+      }
+      throw expired;
+    }
+  }
+
+  <U extends @Nullable Object> Task<U> startChild(
+      Body<U, ?> childBody, Consumer<Task<?>> beforeStart, @Nullable Consumer<Task<?>> whenEnded) {
+    Context self = Context.enter(end);
+    checkCaller(self);
+    Task<U> child = new Task<>(loop, this, childBody);
+    child.onEnd = whenEnded;
+    child.stopRequested = stoppingChildren;
+    child.number = nextNumber++;
+    child.starter = self.track();
+    beforeStart.accept(child);
+    child.start(self);
+    return child;
+  }
+
+  void checkCaller(Context self) {
+    if (self.track().gate() != loop) {
+      throw new FiberException(
+          "only the fibers of one Async.call can add to its tasks. Hand them work through a queue.");
+    }
+    if (over) {
+      throw new FiberException("this task has ended. Start the child from one that is running.");
+    }
+  }
+
+  void start(Context self) {
+    ScheduledFiber fiber = loop.newFiber(self, this::runBody, this::finish);
+    if (parent != null) {
+      parent.children.add(this);
+    }
+    track = fiber.track;
+    if (stopRequested) {
+      fiber.track.kill();
+    }
+    loop.start(self, fiber);
+  }
+
+  void completeOnOwnLoop() {
+    loop.complete(this::runBody, this::finish);
+  }
+
+  private void runBody() throws Exception {
+    Context self = Context.self();
+    track = self.track();
+    result = body.run(this);
+    // A stop can still reach the task here, and so its children.
+    while (!children.isEmpty() && !hasUntakenFailure()) {
+      childEnded = new Completion();
+      childEnded.await(Context.FOREVER);
+    }
+  }
+
+  private boolean hasUntakenFailure() {
+    failedChildren.removeIf(child -> child.observed);
+    return !failedChildren.isEmpty();
+  }
+
+  /** Runs on the task's fiber after its body, where no stop can reach it. */
+  private void finish(@Nullable Throwable thrown) {
+    stoppingChildren = true;
+    List.copyOf(children).forEach(Task::requestStop);
+    while (!children.isEmpty()) {
+      childEnded = new Completion();
+      childEnded.awaitUninterruptibly();
+    }
+    Throwable outcome = thrown instanceof Kill && hasUntakenFailure() ? null : thrown;
+    for (Task<?> child : failedChildren) {
+      if (!child.observed) {
+        outcome = Failures.combine(outcome, Failures.unchecked(requireNonNull(child.failure)));
+      }
+    }
+    failedChildren.clear();
+    failure = outcome;
+    over = true;
+    starter = null;
+    end.complete(); // First, so that those who wait for the value wake before the parent does.
+    if (onEnd != null) {
+      onEnd.accept(this);
+    }
+    if (parent != null) {
+      parent.childEnded(this);
+    }
+  }
+
+  private void childEnded(Task<?> child) {
+    children.remove(child);
+    if (child.hasFailed() && !child.observed) {
+      failedChildren.add(child);
+    }
+    if (childEnded != null && (children.isEmpty() || child.hasFailed())) {
+      childEnded.complete();
+    }
+  }
+
+  boolean hasFailed() {
+    return failure != null && !(failure instanceof Kill);
+  }
+
+  /**
+   * Waits for the task and returns its result. If it failed, throws an unchecked failure itself and
+   * a checked one as the cause of a {@link CompletionException}.
+   *
+   * @throws CancellationException if the task was stopped
+   * @throws DeadlockException if the caller is this task
+   */
+  public T value() throws InterruptedException {
+    awaitEnd();
+    return outcome(Failures::rethrow);
+  }
+
+  /**
+   * As {@link #value()}, with a time limit.
+   *
+   * @throws TimeoutExpiredException if the task has not ended by then; it keeps running
+   */
+  public T value(Duration timeout) throws InterruptedException {
+    if (!awaitEnd(Context.nanos(timeout))) {
+      throw new TimeoutExpiredException("the task did not end within " + timeout);
+    }
+    return outcome(Failures::rethrow);
+  }
+
+  void awaitEnd() throws InterruptedException {
+    awaitEnd(Context.FOREVER);
+  }
+
+  private boolean awaitEnd(long nanos) throws InterruptedException {
+    if (Context.self().track() == track) {
+      throw new DeadlockException("a task cannot wait for itself. Wait for it from its parent.");
+    }
+    return end.await(nanos);
+  }
+
+  T outcome(Function<Throwable, RuntimeException> thrower) {
+    if (failure instanceof Kill) {
+      throw new CancellationException("the task was stopped, and has no value");
+    }
+    if (failure != null) {
+      throw thrower.apply(takeFailure());
+    }
+    return Fiber.cast(result);
+  }
+
+  Throwable takeFailure() {
+    observed = true;
+    if (parent != null && Context.self().track().gate() == loop) {
+      parent.failedChildren.remove(this);
+    }
+    return requireNonNull(failure);
+  }
+
+  /** Stops the task and its descendants as a kill stops a thread. Does not wait. */
+  public void stop() {
+    Context self = Context.touch(end);
+    requestStop();
+    Track own = track;
+    if (own != null) {
+      self.checkpointIfOn(own);
+    }
+  }
+
+  void requestStop() {
+    stopRequested = true;
+    Track own = track;
+    if (own != null) {
+      own.kill();
+    }
+  }
+
+  /** Stops the task, waits whatever happens, and returns its failure if it had one. */
+  @Nullable Throwable stopAndAwait() {
+    if (track != null) {
+      requestStop();
+      end.awaitUninterruptibly();
+    }
+    return hasFailed() ? takeFailure() : null;
+  }
+
+  /** Returns the status of this moment. */
+  public Status status() {
+    if (!end.isDone()) {
+      return Status.RUNNING;
+    }
+    return failure == null ? Status.COMPLETED : hasFailed() ? Status.FAILED : Status.STOPPED;
+  }
+}

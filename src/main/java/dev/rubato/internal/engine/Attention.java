@@ -1,0 +1,29 @@
+package dev.rubato.internal.engine;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/**
+ * Says whether any thread in the JVM has something to do at a checkpoint: an exception to throw, or
+ * a lock to pass. Almost always none has, and a checkpoint is then this one read.
+ */
+public final class Attention {
+  private static final VarHandle REASONS =
+      Handles.staticField(MethodHandles.lookup(), "reasons", int.class);
+
+  private static volatile int reasons;
+
+  private Attention() {}
+
+  /** Whether a checkpoint has to look further. */
+  public static boolean isWanted() {
+    return reasons != 0;
+  }
+
+  /** Records that one reason has come or gone, if the two differ. */
+  static void update(boolean before, boolean now) {
+    if (before != now) {
+      REASONS.getAndAdd(now ? 1 : -1);
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.rubato.internal.engine;
+
+import dev.rubato.error.DeadlockException;
+import dev.rubato.internal.engine.Context.Patience;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Finds waits that can never end. Only waits without a time limit take part. */
+final class Deadlocks {
+  /** One wait. A track that is seen twice in the same one has not moved in between. */
+  static final class Wait {
+    final Track track;
+    final Blocker blocker;
+    final Patience patience;
+
+    private Wait(Track track, Blocker blocker, Patience patience) {
+      this.track = track;
+      this.blocker = blocker;
+      this.patience = patience;
+    }
+
+    /** Whether the wait is about to be broken off. */
+    boolean isDisturbed() {
+      return patience != Patience.ENDLESS
+          && (track.interrupts.isDue(Mask.Timing.ON_BLOCKING)
+              || (patience == Patience.INTERRUPTIBLE && track.running().thread().isInterrupted()));
+    }
+
+    @Override
+    public String toString() {
+      return "  \"" + track.home.name() + "\" waits for " + blocker.describe();
+    }
+  }
+
+  private Deadlocks() {}
+
+  /**
+   * Publishes a wait and then looks for a cycle, so that the last thread to join one sees all of
+   * it. Returns the wait, which the caller must {@link #end}, or null if it is of no interest.
+   *
+   * @throws DeadlockException if the wait would close a cycle
+   */
+  static @Nullable Wait begin(Track track, Blocker blocker, Patience patience) {
+    LogicalThread home = track.home;
+    boolean owned = blocker instanceof ExclusiveLock || blocker.holder() != null;
+    if (!(owned || home.closedWorld() != null) || track.timeouts > 0 || home.simulation != null) {
+      return null;
+    }
+    Wait wait = new Wait(track, blocker, patience);
+    track.waiting = wait;
+    List<Wait> cycle = owned ? cycleThrough(wait) : null;
+    if (cycle != null) {
+      breakCycle(cycle);
+    }
+    return wait;
+  }
+
+  static void end(@Nullable Wait wait) {
+    if (wait != null) {
+      wait.track.waiting = null;
+    }
+  }
+
+  private static @Nullable List<Wait> cycleThrough(Wait first) {
+    List<Wait> chain = null;
+    // Brent's method ends the walk if it runs into a cycle that the first wait is not part of.
+    Wait landmark = first;
+    for (Wait next = awaitedBy(first); next != null; next = awaitedBy(next)) {
+      if (chain == null) {
+        chain = new ArrayList<>(List.of(first));
+      }
+      if (next == first) {
+        return stillHolds(chain) ? chain : null;
+      }
+      if (next == landmark) {
+        break;
+      }
+      chain.add(next);
+      landmark = Integer.bitCount(chain.size()) == 1 ? next : landmark;
+    }
+    return null;
+  }
+
+  private static @Nullable Wait awaitedBy(Wait wait) {
+    Track holder = wait.blocker.holder();
+    return holder == null ? null : holder.waiting;
+  }
+
+  /**
+   * The walk saw each link at a different moment. Going backward proves them all at once: the first
+   * track is the caller and cannot move, so whoever still waits for it cannot either, and so on.
+   */
+  private static boolean stillHolds(List<Wait> cycle) {
+    Track stuck = cycle.getFirst().track;
+    for (Wait wait : cycle.reversed()) {
+      if (wait.blocker.holder() != stuck || wait.isDisturbed() || wait.track.waiting != wait) {
+        return false;
+      }
+      stuck = wait.track;
+    }
+    return true;
+  }
+
+  private static void breakCycle(List<Wait> cycle) {
+    DeadlockException deadlock =
+        exception("these threads wait for each other", cycle, "Take locks in one order.");
+    Wait own = cycle.getFirst();
+    if (own.patience != Patience.ENDLESS) {
+      end(own);
+      throw deadlock;
+    }
+    // A thread that is taking its mutex back after a condition may not fail, so another has to.
+    cycle.stream()
+        .filter(wait -> wait.patience != Patience.ENDLESS)
+        .findFirst()
+        .ifPresent(wait -> wait.track.raise(deadlock));
+  }
+
+  static DeadlockException exception(String what, List<Wait> waits, String remedy) {
+    return new DeadlockException(
+        waits.stream()
+            .map(Wait::toString)
+            .collect(Collectors.joining("\n", what + ":\n", "\n" + remedy)));
+  }
+}

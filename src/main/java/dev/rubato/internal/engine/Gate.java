@@ -1,0 +1,113 @@
+package dev.rubato.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.internal.engine.Context.Patience;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The engine's half of a fiber scheduler. A scheduled track that wakes does not join its lock's
+ * line: it stops here until a fiber of the same thread dispatches it. When it blocks, in any code
+ * at all, the carrier switches back to that fiber. So the scheduler's own code always runs on the
+ * thread, and never on a carrier or a poller.
+ */
+public abstract class Gate {
+  private final ConcurrentLinkedQueue<Track> woken = new ConcurrentLinkedQueue<>();
+
+  /** Set before the last look at {@link #woken}, which a waker adds to before it reads this. */
+  private volatile @Nullable Context idler;
+
+  /** The number of tracks that have woken and not been dispatched. */
+  final AtomicInteger backlog = new AtomicInteger();
+
+  /** Counts dispatches, for the watchdog, which may read it late. */
+  int dispatches;
+
+  final HogWatch watch = new HogWatch(this);
+
+  /** Creates a gate with no tracks. */
+  protected Gate() {}
+
+  /** Runs the scheduled fibers to their ends, first killing them if asked. Called on the thread. */
+  public abstract void drain(boolean kill);
+
+  /** Says that a timeout has begun in the running track. */
+  public abstract void timeoutBegan(Track track, long nanos);
+
+  /** Never blocks, so that {@link Strand#execute} can call it. */
+  final void wake(Track track) {
+    backlog.incrementAndGet();
+    woken.add(track);
+    Context waiting = idler;
+    if (waiting != null) {
+      waiting.wake();
+    }
+  }
+
+  /** Creates a track that is ready to be dispatched. The body must not throw. */
+  protected final Track newTrack(LogicalThread home, Context creator, Runnable body) {
+    Track track = new Track(home, this);
+    Runnable run =
+        () -> {
+          body.run();
+          ((Strand) track.base()).endWithSwitchTo(takeDriver(track));
+        };
+    Strand strand = new Strand(track, "rubato-fiber", true, null, run);
+    strand.storage = creator.storage;
+    track.begin(strand);
+    backlog.incrementAndGet();
+    return track;
+  }
+
+  /** Returns the next track that has woken, or null. */
+  protected final @Nullable Track pollWoken() {
+    return woken.poll();
+  }
+
+  /** Waits until a track has woken. See {@link Context#await}. */
+  protected final boolean awaitWoken(Context self, Patience patience) {
+    idler = self;
+    try {
+      return self.await(() -> !woken.isEmpty(), this, Context.FOREVER, patience);
+    } finally {
+      idler = null;
+    }
+  }
+
+  /** Runs a track that is ready until it blocks or ends. */
+  protected final void dispatch(Context self, Track track) {
+    backlog.decrementAndGet();
+    dispatches++;
+    track.driver = self;
+    track.blocker = null;
+    track.blockedForNanos = Context.FOREVER;
+    self.suspendFor(track.running());
+    self.track.arrive(self);
+  }
+
+  /** Lets the other tracks that are ready run first. Called on a scheduled track. */
+  final void yieldTurn(Context self) {
+    Context driver = takeDriver(self.track);
+    wake(self.track);
+    self.suspendFor(driver);
+  }
+
+  static Context takeDriver(Track track) {
+    Context driver = requireNonNull(track.driver);
+    track.driver = null;
+    return driver;
+  }
+
+  /** Returns what a track that has just blocked waits for, if that is known. */
+  protected static @Nullable Object blockerOf(Track track) {
+    return track.blocker != null ? track.blocker : LockSupport.getBlocker(track.running().thread());
+  }
+
+  /** Returns the time limit of that wait, or {@link Context#FOREVER} if none is known. */
+  protected static long timeLimitOf(Track track) {
+    return track.blockedForNanos;
+  }
+}

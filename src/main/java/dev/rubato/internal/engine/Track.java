@@ -1,0 +1,146 @@
+package dev.rubato.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.internal.engine.Mask.Timing;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A line of control: a first fiber and those that it resumes, of which one runs. It is what waits,
+ * and what an exception is raised in. A thread has one, and one more for each scheduled fiber.
+ */
+public final class Track {
+  final LogicalThread home;
+  final Interrupts interrupts = new Interrupts(this);
+
+  /** The scheduler's gate, or null for a thread's main track. */
+  final @Nullable Gate gate;
+
+  /** The first fiber. Null only until there is one. */
+  private @Nullable Context base;
+
+  /** The fiber that runs, or ran last. */
+  private volatile @Nullable Context running;
+
+  /** The endless wait that the track is in, if the engine knows what it is for. */
+  volatile Deadlocks.@Nullable Wait waiting;
+
+  /** A sleep has been cut short by {@link #wakeUp}. */
+  private volatile boolean woken;
+
+  /** The number of timeouts under way, which would end any wait. Only the track changes it. */
+  int timeouts;
+
+  // The rest is for scheduled tracks, and only the fiber of the thread that runs changes it.
+
+  /** Who let this track run, and continues when it blocks. Null while it is not its turn. */
+  @Nullable Context driver;
+
+  /** While positive, blocking holds up the whole thread. */
+  int blockingDepth;
+
+  /** What the last wait was for, and its time limit, if it was one of Rubato's own. */
+  @Nullable Object blocker;
+
+  long blockedForNanos = Context.FOREVER;
+
+  /** For the scheduler's own use. */
+  public @Nullable Object attachment;
+
+  Track(LogicalThread home, @Nullable Gate gate) {
+    this.home = home;
+    this.gate = gate;
+  }
+
+  void begin(Context first) {
+    base = first;
+    running = first;
+  }
+
+  /** Returns the first fiber. */
+  public Context base() {
+    return requireNonNull(base);
+  }
+
+  /** Returns the fiber that runs, or ran last. */
+  public Context running() {
+    return requireNonNull(running);
+  }
+
+  /** Returns the scheduler's gate, or null for a thread's main track. */
+  public @Nullable Gate gate() {
+    return gate;
+  }
+
+  void arrive(Context fiber) {
+    running = fiber;
+    interrupts.arrive(fiber);
+  }
+
+  /** Returns the fiber that would get an exception that this one let out, or null for the base. */
+  @Nullable Context outerOf(Context fiber) {
+    Context resumer = fiber.resumer;
+    return resumer != null || fiber == base ? resumer : base;
+  }
+
+  /** Whether blocking now would let the thread's other scheduled fibers run. */
+  public boolean yieldsWhenBlocked() {
+    return gate != null && blockingDepth == 0;
+  }
+
+  /** Enters, or with -1 leaves, a stretch in which blocking holds up the whole thread. */
+  public void holdThread(int levels) {
+    blockingDepth += levels;
+  }
+
+  /** Whether an exception is due in one of the tracks that wait for this one to block. */
+  boolean holdsUpARaise() {
+    for (Context next = driver; next != null; next = next.track.driver) {
+      if (next.track.interrupts.isDue(Timing.IMMEDIATE)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Makes the track throw an exception, unless it has ended. Any thread may call this. */
+  public void raise(Throwable exception) {
+    interrupts.raise(exception, null);
+  }
+
+  /** Makes the track unwind and end. Any thread may call this. */
+  public void kill() {
+    interrupts.kill();
+  }
+
+  /** Whether a kill has been sent. */
+  public boolean wasKilled() {
+    return interrupts.wasKilled();
+  }
+
+  /** Whether an exception has been raised and not yet thrown, masked or not. */
+  public boolean hasPendingRaise() {
+    return interrupts.hasQueued();
+  }
+
+  /** Takes no more raises, and returns what the track ends with, given what its body threw. */
+  public @Nullable Throwable close(Context self, @Nullable Throwable thrown) {
+    return interrupts.close(self, thrown);
+  }
+
+  /** Forgets earlier wake-ups. A sleep begins with this. */
+  public void prepareToSleep() {
+    woken = false;
+  }
+
+  /** Whether {@link #wakeUp} has been called since {@link #prepareToSleep}. */
+  public boolean isWoken() {
+    return woken;
+  }
+
+  /** Ends the sleep that the track is in, if any. Any thread may call this. */
+  public void wakeUp() {
+    woken = true;
+    running().wake();
+  }
+}
