@@ -42,16 +42,21 @@ record CounterStop(int threads, int increments) implements Tour.Stop {
 
   @Override
   public void run(PrintStream out) throws InterruptedException {
-    row(out, "global lock", count(GlobalLock.create(), Counter::add));
-    row(out, "no lock", count(GlobalLock.none(), Counter::add));
-    row(out, "no lock, Mutex", count(GlobalLock.none(), Counter::addInMutex));
-    out.println("\n   With a thread switch between the read and the write:\n");
-    row(out, "global lock", count(GlobalLock.create(), Counter::addWithSwitch));
-    row(out, "global lock, Mutex", count(GlobalLock.create(), Counter::addWithSwitchInMutex));
+    row(out, "global lock", GlobalLock.create(), Counter::add);
+    row(out, "no lock", GlobalLock.none(), Counter::add);
+    row(out, "no lock, Mutex", GlobalLock.none(), Counter::addInMutex);
+
+    CounterStop shorter = new CounterStop(threads, increments / 100);
+    out.printf(
+        "%n   %,d times, with a thread switch between read and write:%n%n", shorter.increments);
+    shorter.row(out, "global lock", GlobalLock.create(), Counter::addWithSwitch);
+    shorter.row(out, "global lock, Mutex", GlobalLock.create(), Counter::addWithSwitchInMutex);
   }
 
-  private void row(PrintStream out, String label, int total) {
-    out.printf("   %-24s %,9d   lost %,d%n", label, total, threads * increments - total);
+  private void row(PrintStream out, String label, GlobalLock lock, Consumer<Counter> increment)
+      throws InterruptedException {
+    int total = count(lock, increment);
+    out.printf("   %-23s %,10d   lost %,d%n", label, total, threads * increments - total);
   }
 
   int count(GlobalLock lock, Consumer<Counter> increment) throws InterruptedException {

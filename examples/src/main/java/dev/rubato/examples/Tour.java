@@ -21,7 +21,7 @@ public final class Tour {
     System.out.printf("Rubato on Java %d, %d cores%n", Runtime.version().feature(), cores);
     visit(
         List.of(
-            new CounterStop(4, 250_000),
+            new CounterStop(4, 5_000_000),
             new OverlapStop(100, Duration.ofMillis(100), Duration.ofMillis(5)),
             new ParallelStop(Math.clamp(cores, 2, 4), 2_000_000)),
         System.out);
