@@ -18,7 +18,7 @@
     <jcstress.version>0.16</jcstress.version>
     <!-- A regular expression for the cases to run, and about how long each of them runs. -->
     <cases>.*</cases>
-    <seconds>6</seconds>
+    <seconds>5</seconds>
   </properties>
 
   <dependencies>

@@ -11,7 +11,7 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.LL_Result;
 
-/** A signal is never lost. If it were, the waiter would hang, and jcstress would time out. */
+/** A signal wakes the waiter, whenever it comes. */
 @JCStressTest
 @Outcome(id = ".*, true", expect = ACCEPTABLE_INTERESTING, desc = "waited and woke")
 @Outcome(id = ".*, false", expect = ACCEPTABLE_INTERESTING, desc = "had no need to wait")

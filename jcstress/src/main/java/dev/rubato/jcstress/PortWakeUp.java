@@ -11,10 +11,7 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.LL_Result;
 
-/**
- * A port of one wakes its receiver and its sender. If not, one would hang, and jcstress would time
- * out.
- */
+/** A port of one wakes its receiver and its sender. */
 @JCStressTest
 @Outcome(id = ".*, ab", expect = ACCEPTABLE, desc = "both woke, in order")
 @Outcome(expect = FORBIDDEN, desc = "lost or reordered")

@@ -20,6 +20,10 @@ final class Race {
   final Threads threads = Threads.ofTheMoment();
   private final AtomicInteger arrived = new AtomicInteger();
 
+  Race() {
+    HangGuard.noteProgress();
+  }
+
   /** Runs one actor's body, at the same moment as the other's if their threads allow it. */
   void run(Action<?> body) {
     try {
