@@ -51,7 +51,8 @@ public final class WordCount {
   /** Runs in a worker. Bytes that are not UTF-8 separate words. */
   private static Map<String, Long> countIn(Path file) throws IOException {
     Map<String, Long> counts = new HashMap<>();
-    try (var reader = new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
+    try (var reader =
+        new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
       reader
           .lines()
           .flatMap(line -> WORD.matcher(line.toLowerCase(Locale.ROOT)).results())
