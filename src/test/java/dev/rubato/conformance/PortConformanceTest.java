@@ -6,12 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rubato.RubyThread;
+import dev.rubato.Timeouts;
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.PortClosedException;
 import dev.rubato.error.TimeoutExpiredException;
-import dev.rubato.internal.copy.Shareability;
 import dev.rubato.ractor.Port;
 import dev.rubato.ractor.Ractor;
+import dev.rubato.sharing.Sharing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,7 @@ class PortConformanceTest {
   @Test
   void unbounded_and_ordered_per_sender() throws Exception {
     Port<Tagged> port = new Port<>();
-    assertThat(Shareability.isShareable(port)).isTrue();
+    assertThat(Sharing.isShareable(port)).isTrue();
     List<Ractor<Object, Void>> senders = new ArrayList<>();
     for (String tag : List.of("a", "b")) {
       senders.add(
@@ -128,6 +129,6 @@ class PortConformanceTest {
     assertThatThrownBy(first::value).cause().isInstanceOf(IOException.class).hasMessage("poke");
     port.send("message");
     assertThat(second.value()).isEqualTo("message");
-    assertThatThrownBy(() -> port.receive(SHORT)).isInstanceOf(TimeoutExpiredException.class);
+    assertThatThrownBy(() -> Timeouts.call(SHORT, () -> port.receive())).isInstanceOf(TimeoutExpiredException.class);
   }
 }

@@ -220,10 +220,11 @@ class RactorConformanceTest {
     Ractor.spawn(
             _ -> {
               Ractor<?, ?> home = Ractor.current();
+              assertThat(RubyThread.list()).containsExactly(RubyThread.current());
               assertThat(RubyThread.start(() -> Ractor.current() == home).value()).isTrue();
             })
         .join();
-    assertThat(sleeper.isAlive()).isTrue();
+    assertThat(RubyThread.list()).contains(sleeper);
     sleeper.kill();
   }
 

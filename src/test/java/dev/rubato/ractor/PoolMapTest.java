@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rubato.RubyThread;
+import dev.rubato.Timeouts;
 import dev.rubato.error.DeadlockException;
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.TimeoutExpiredException;
@@ -202,6 +203,8 @@ class PoolMapTest {
   @Test
   void timeLimitEndsTheJobsAndLeavesThePoolWhole() throws Exception {
     assertThatThrownBy(() -> pool.map(upTo(10), _ -> Ractor.receive(), SHORT))
+        .isInstanceOf(TimeoutExpiredException.class);
+    assertThatThrownBy(() -> Timeouts.call(SHORT, () -> pool.map(upTo(10), _ -> Ractor.receive())))
         .isInstanceOf(TimeoutExpiredException.class);
     assertThat(meetAllWorkers()).hasSize(WORKERS);
     assertThat(pool.map(10, upTo(2), Integer::sum, LONG)).containsExactly(10, 11);

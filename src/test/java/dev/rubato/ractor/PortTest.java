@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rubato.RubyThread;
+import dev.rubato.Timeouts;
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.PortClosedException;
 import dev.rubato.error.TimeoutExpiredException;
@@ -246,6 +247,34 @@ class PortTest {
     } catch (InterruptedException e) {
       throw new AssertionError(e);
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void timeoutAroundAReceiveLosesNothing(Caller caller) throws Throwable {
+    List<Integer> sent = IntStream.range(0, 500).boxed().toList();
+    Port<Integer> port = new Port<>();
+    Ractor.spawn(
+        sent,
+        (messages, _) -> {
+          for (int message : messages) {
+            RubyThread.sleep(Duration.ofNanos(100_000));
+            port.send(message);
+          }
+        });
+    caller.run(
+        () -> {
+          List<Integer> received = new ArrayList<>();
+          for (int attempt = 0; received.size() < sent.size(); attempt++) {
+            Duration limit = Duration.ofNanos(10_000L * (1 + attempt % 20));
+            try {
+              received.add(Timeouts.call(limit, () -> port.receive()));
+            } catch (TimeoutExpiredException _) {
+              // It must have taken nothing.
+            }
+          }
+          assertThat(received).isEqualTo(sent);
+        });
   }
 
   @Test
