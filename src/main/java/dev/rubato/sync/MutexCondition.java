@@ -21,28 +21,28 @@ final class MutexCondition implements Condition {
 
   @Override
   public void await() throws InterruptedException {
-    awaitSignal(Context.FOREVER);
+    waitWithin(Context.FOREVER);
   }
 
   @Override
   public boolean await(long time, TimeUnit unit) throws InterruptedException {
-    return awaitSignal(unit.toNanos(time));
+    return waitWithin(unit.toNanos(time));
   }
 
   @Override
   public boolean awaitUntil(Date deadline) throws InterruptedException {
-    return awaitSignal(Context.nanos(Duration.between(Instant.now(), deadline.toInstant())));
+    return waitWithin(Context.nanos(Duration.between(Instant.now(), deadline.toInstant())));
   }
 
   @Override
   public long awaitNanos(long nanos) throws InterruptedException {
     Context self = Context.self();
     long start = self.nanoTime();
-    awaitSignal(nanos);
+    waitWithin(nanos);
     return Math.max(nanos, 0) - (self.nanoTime() - start);
   }
 
-  private boolean awaitSignal(long nanos) throws InterruptedException {
+  private boolean waitWithin(long nanos) throws InterruptedException {
     return waiters.awaitInterruptibly(lock, nanos);
   }
 

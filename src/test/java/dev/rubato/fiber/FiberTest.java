@@ -105,7 +105,7 @@ class FiberTest {
             });
     assertThatThrownBy(() -> fiber.resume(null))
         .isInstanceOf(CompletionException.class)
-        .hasCauseReference(failure);
+        .cause().isSameAs(failure);
   }
 
   @Test

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.TestFactory;
 
 /** Guava's suite for the {@link Queue} contract. */
+@SuppressWarnings("JdkObsolete") // Guava builds JUnit 3 suites.
 class QueueContractTest {
   @TestFactory
   Stream<DynamicNode> queuesKeepTheContract() {

@@ -1,5 +1,7 @@
 package dev.rubato.internal.engine;
 
+import dev.rubato.testing.Warnings;
+
 import static dev.rubato.testing.Waits.LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -49,25 +51,8 @@ class PinnedTest {
 
   @Test
   void aWaitInJdkCodeKeepsTheLockAndIsReportedWithBothStacks() throws Exception {
-    CompletableFuture<String> report = new CompletableFuture<>();
-    Logger logger = Logger.getLogger("dev.rubato");
-    Handler handler =
-        new Handler() {
-          @Override
-          public void publish(LogRecord record) {
-            report.complete(record.getMessage());
-          }
-
-          @Override
-          public void flush() {}
-
-          @Override
-          public void close() {}
-        };
-    logger.addHandler(handler);
-    logger.setUseParentHandlers(false);
-    try {
-      CountDownLatch gate = new CountDownLatch(1);
+    try (Warnings warnings = new Warnings()) {
+ CountDownLatch gate = new CountDownLatch(1);
       lock.start(
           () -> {
             RubyThread.start(this::wantTheLockBack);
@@ -75,15 +60,12 @@ class PinnedTest {
             pinned(gate::await);
             events.add("holder");
           });
-      assertThat(report.get())
+      assertThat(warnings.first.get())
           .contains("holds the lock", "PinnedTest.pinned", "CountDownLatch.await")
           .contains("waits for it", "wantTheLockBack", "GlobalLock.without");
       gate.countDown();
       lock.close();
       assertThat(events).containsExactly("holder", "waiter");
-    } finally {
-      logger.removeHandler(handler);
-      logger.setUseParentHandlers(true);
     }
   }
 

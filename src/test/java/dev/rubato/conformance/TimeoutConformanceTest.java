@@ -1,0 +1,82 @@
+package dev.rubato.conformance;
+
+import dev.rubato.function.Action;
+import java.util.ArrayList;
+import java.time.Duration;
+import org.junit.jupiter.api.extension.ExtendWith;
+import dev.rubato.GlobalLock;
+import static dev.rubato.testing.Waits.LONG;
+import java.util.List;
+import dev.rubato.testing.OnRubyThread;
+import dev.rubato.RubyThread;
+import static dev.rubato.testing.Waits.SHORT;
+import org.junit.jupiter.api.Test;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.Timeouts;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/** What CRuby's Timeout does. */
+@ExtendWith(OnRubyThread.class)
+class TimeoutConformanceTest {
+  private final List<String> steps = new ArrayList<>();
+
+  @Test
+  void finishes_or_expires() {
+    assertThat(Timeouts.call(LONG, () -> "in time")).isEqualTo("in time");
+    assertThatThrownBy(() -> Timeouts.run(SHORT, RubyThread::stop))
+        .isInstanceOf(TimeoutExpiredException.class);
+    assertThatThrownBy(
+            () ->
+                Timeouts.run(
+                    SHORT,
+                    () -> {
+                      while (true) {
+                        GlobalLock.checkpoint();
+                      }
+                    }))
+        .isInstanceOf(TimeoutExpiredException.class);
+    assertThatThrownBy(() -> Timeouts.run(Duration.ZERO, () -> steps.add("ran")))
+        .isInstanceOf(TimeoutExpiredException.class);
+    assertThat(steps).isEmpty();
+  }
+
+  @Test
+  void default_error_is_not_a_standard_error_inside() {
+    assertThatThrownBy(
+            () ->
+                Timeouts.run(
+                    SHORT,
+                    () -> {
+                      try {
+                        RubyThread.stop();
+                      } catch (Exception e) {
+                        steps.add("swallowed");
+                      } finally {
+                        steps.add("ensure");
+                      }
+                    }))
+        .isInstanceOf(TimeoutExpiredException.class);
+    assertThat(steps).containsExactly("ensure");
+  }
+
+  @Test
+  void outer_limit_passes_inner_rescue() {
+    for (Action<?> sleep : List.<Action<?>>of(RubyThread::stop, () -> Thread.sleep(LONG))) {
+      assertThatThrownBy(
+              () ->
+                  Timeouts.run(
+                      SHORT,
+                      () -> {
+                        try {
+                          Timeouts.run(LONG, sleep);
+                        } catch (Exception e) {
+                          steps.add("rescued between");
+                        }
+                      }))
+          .isInstanceOf(TimeoutExpiredException.class)
+          .hasMessageContaining(SHORT.toString());
+    }
+    assertThat(steps).isEmpty();
+  }
+}

@@ -1,0 +1,259 @@
+package dev.rubato.fiber;
+
+import java.util.ArrayList;
+import dev.rubato.testing.Caller;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import java.time.Duration;
+import org.junit.jupiter.params.provider.EnumSource;
+import dev.rubato.error.FiberException;
+import java.util.concurrent.Future;
+import java.io.IOException;
+import static dev.rubato.testing.Waits.LONG;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.rubato.ractor.Ractor;
+import dev.rubato.RubyThread;
+import static dev.rubato.testing.Waits.SHORT;
+import org.junit.jupiter.api.Test;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.Timeouts;
+import dev.rubato.testing.Warnings;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static dev.rubato.testing.Waits.quiet;
+
+class AsyncTest {
+  private final List<Object> steps = new ArrayList<>();
+  private final IllegalStateException error = new IllegalStateException("child broke");
+
+  private Void endless(String name) throws InterruptedException {
+    try {
+      Thread.sleep(LONG);
+      return null;
+    } finally {
+      steps.add(name + " stopped");
+    }
+  }
+
+  private Void failSoon() throws InterruptedException {
+    Thread.sleep(1);
+    throw error;
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void tasksOverlapTheirWaitsAndNoneOutlivesTheCall(Caller caller) throws Throwable {
+    CountDownLatch bothWaiting = new CountDownLatch(2);
+    Task.Body<Integer, InterruptedException> half =
+        task -> {
+          task.spawn(
+              () -> {
+                Thread.sleep(SHORT);
+                steps.add("grandchild");
+              });
+          bothWaiting.countDown();
+          bothWaiting.await();
+          return 21;
+        };
+    caller.run(
+        () -> {
+          int sum =
+              Async.call(
+                  task -> {
+                    Task<Integer> first = task.async(half);
+                    return task.async(half).value() + first.value();
+                  });
+          assertThat(sum).isEqualTo(42);
+          assertThat(steps).containsExactly("grandchild", "grandchild");
+        });
+  }
+
+  @Test
+  void worksInARactorAndNests() throws Exception {
+    Ractor<Void, Integer> ractor =
+        Ractor.start(_ -> Async.call(outer -> Async.call(inner -> inner.async(_ -> 42).value())));
+    assertThat(ractor.value()).isEqualTo(42);
+  }
+
+  @Test
+  void theBodysCheckedExceptionKeepsItsTypeAndStopsTheChildren() {
+    assertThatThrownBy(
+            () ->
+                Async.run(
+                    task -> {
+                      task.async(_ -> endless("child"));
+                      throw new IOException("body");
+                    }))
+        .isInstanceOf(IOException.class);
+    assertThat(steps).containsExactly("child stopped");
+  }
+
+  @Test
+  void stopReachesEveryDescendant() throws Exception {
+    Async.run(
+        task -> {
+          Task<Void> child =
+              task.async(
+                  self -> {
+                    self.async(grandchild -> grandchild.async(_ -> endless("leaf")));
+                    return endless("child");
+                  });
+          child.stop();
+          assertThatThrownBy(child::value).isInstanceOf(CancellationException.class);
+          assertThat(child.status()).isEqualTo(Task.Status.STOPPED);
+          assertThat(steps).containsExactly("child stopped", "leaf stopped");
+        });
+  }
+
+  @Test
+  void aFailureThatIsTakenIsHandledAndOneThatIsNotFailsTheParent() throws Exception {
+    Async.run(task -> assertThatThrownBy(task.async(_ -> failSoon())::value).isSameAs(error));
+    assertThatThrownBy(
+            () ->
+                Async.run(
+                    task -> {
+                      task.async(_ -> endless("sibling"));
+                      task.async(_ -> failSoon());
+                    }))
+        .isSameAs(error);
+    assertThat(steps).containsExactly("sibling stopped");
+  }
+
+  @Test
+  void aSpawnedChildsFailureStopsItsParentAtOnce() {
+    assertThatThrownBy(
+            () ->
+                Async.run(
+                    task -> {
+                      task.spawn(this::failSoon);
+                      endless("parent");
+                    }))
+        .isSameAs(error);
+    assertThat(steps).containsExactly("parent stopped");
+  }
+
+  @Test
+  void everyFailureIsKept() {
+    Throwable thrown =
+        catchThrowable(
+            () ->
+                Async.run(
+                    task -> {
+                      task.async(_ -> Integer.parseInt("one"));
+                      task.async(_ -> Integer.parseInt("two"));
+                    }));
+    assertThat(thrown).hasMessageContaining("one");
+    assertThat(thrown.getSuppressed()).singleElement().asString().contains("two");
+  }
+
+  @Test
+  void aBarrierThrowsTheFirstFailureAndStopsTheOtherTask() throws Exception {
+    Async.run(
+        task -> {
+          Barrier barrier = task.barrier();
+          barrier.async(_ -> endless("first"));
+          barrier.async(_ -> failSoon());
+          assertThatThrownBy(barrier::await).isSameAs(error);
+          assertThat(steps).containsExactly("first stopped");
+        });
+  }
+
+  @Test
+  void aBarrierWithALimitRunsThatManyAtATime() throws Exception {
+    int[] running = {0};
+    Async.run(
+        task -> {
+          Barrier barrier = task.barrier(3);
+          for (int i = 0; i < 20; i++) {
+            barrier.spawn(
+                () -> {
+                  steps.add(++running[0]);
+                  Thread.sleep(1);
+                  running[0]--;
+                });
+          }
+          barrier.await();
+          assertThat(running[0]).isZero();
+          assertThatIllegalArgumentException().isThrownBy(() -> task.barrier(0));
+        });
+    assertThat(steps).hasSize(20).contains(3).isSubsetOf(1, 2, 3);
+  }
+
+  @Test
+  void aTimeoutEndsOnlyItsOwnTaskAndTheChildrenStartedInside() throws Exception {
+    Async.run(
+        task -> {
+          ThreadQueue<String> gate = new ThreadQueue<>();
+          Task<String> bystander = task.async(_ -> gate.pop());
+          assertThatThrownBy(
+                  () ->
+                      task.withTimeout(
+                          Duration.ofMillis(100), () -> task.async(_ -> endless("slow")).value()))
+              .isInstanceOf(TimeoutExpiredException.class);
+          assertThatThrownBy(() -> bystander.value(SHORT))
+              .isInstanceOf(TimeoutExpiredException.class);
+          gate.push("unharmed");
+          assertThat(bystander.value()).isEqualTo("unharmed");
+        });
+    assertThat(steps).containsExactly("slow stopped");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aTimeoutOrAnInterruptOfTheCallerStopsAllTasksFirst(Caller caller) throws Throwable {
+    caller.run(
+        () -> {
+          Thread self = Thread.currentThread();
+          assertThatThrownBy(
+                  () ->
+                      Async.run(
+                          task -> {
+                            task.async(_ -> endless("interrupted"));
+                            self.interrupt();
+                          }))
+              .isInstanceOf(InterruptedException.class);
+          assertThatThrownBy(
+                  () -> Timeouts.call(Duration.ofMillis(200), () -> Async.call(_ -> endless("late"))))
+              .isInstanceOf(TimeoutExpiredException.class);
+          assertThat(steps).containsExactly("interrupted stopped", "late stopped");
+          assertThat(Thread.interrupted()).isFalse();
+        });
+  }
+
+  @Test
+  void aTaskThatHasEndedOrAnotherThreadCannotStartChildren() throws Exception {
+    Task<?> ended =
+        Async.call(
+            task -> {
+              assertThatThrownBy(quiet(() -> task.async(_ -> 1))::join)
+                  .isInstanceOf(FiberException.class);
+              Task<Integer> child = task.async(_ -> 1);
+              assertThatThrownBy(() -> child.async(_ -> 2)).hasMessageContaining("has ended");
+              return task;
+            });
+    assertThatThrownBy(() -> ended.async(_ -> 1)).isInstanceOf(FiberException.class);
+  }
+
+  @Test
+  void aTaskThatHogsTheLoopIsReportedWithItsStack() throws Exception {
+    try (Warnings warnings = new Warnings()) {
+      Async.run(
+          task -> {
+            task.spawn(() -> Thread.sleep(1));
+            hogUntil(warnings.first);
+          });
+      assertThat(warnings.first.get()).contains("AsyncTest.hogUntil", "Duration.ZERO");
+    }
+  }
+
+  private static void hogUntil(Future<?> reported) throws InterruptedException {
+    RubyThread.sleep(Duration.ZERO);
+    while (!reported.isDone()) {
+      Thread.onSpinWait();
+    }
+  }
+}

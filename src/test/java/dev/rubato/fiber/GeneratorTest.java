@@ -1,0 +1,72 @@
+package dev.rubato.fiber;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.rubato.testing.Caller;
+import org.junit.jupiter.params.provider.EnumSource;
+import dev.rubato.error.FiberException;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class GeneratorTest {
+  private final List<String> steps = new ArrayList<>();
+
+  private Generator<Integer> naturals() {
+    return Generator.of(
+        out -> {
+          try {
+            for (int i = 0; ; i++) {
+              steps.add("made " + i);
+              out.yield(i);
+            }
+          } finally {
+            steps.add("closed");
+          }
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aStreamIsLazyAndClosingItUnwindsTheBlock(Caller caller) throws Throwable {
+    caller.run(
+        () -> {
+          try (Stream<Integer> stream = naturals().stream()) {
+            assertThat(stream.limit(2).toList()).containsExactly(0, 1);
+          }
+        });
+    assertThat(steps).containsExactly("made 0", "made 1", "closed");
+  }
+
+  @Test
+  void closeUnwindsALoopThatBrokeOff() {
+    Generator<Integer> naturals = naturals();
+    try (naturals) {
+      for (int number : naturals) {
+        if (number == 1) {
+          break;
+        }
+      }
+    }
+    assertThat(steps).containsExactly("made 0", "made 1", "closed");
+    assertThat(naturals.hasNext()).isFalse();
+  }
+
+  @Test
+  void nullIsAnElementAndEachIterationStartsAfresh() {
+    Generator<String> generator =
+        Generator.of(out -> Arrays.asList("a", null, "c").forEach(out::yield));
+    assertThat(generator).containsExactly("a", null, "c");
+    assertThat(generator).containsExactly("a", null, "c");
+  }
+
+  @Test
+  void aBlockThatReadsItselfGetsAnError() {
+    List<Generator<Integer>> self = new ArrayList<>();
+    self.add(Generator.of(out -> out.yield(self.getFirst().next())));
+    assertThatThrownBy(self.getFirst()::next).isInstanceOf(FiberException.class);
+  }
+}

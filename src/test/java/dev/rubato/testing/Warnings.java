@@ -1,0 +1,33 @@
+package dev.rubato.testing;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+
+/** Catches what the library logs, until it is closed. */
+public final class Warnings extends Handler implements AutoCloseable {
+  private final Logger logger = Logger.getLogger("dev.rubato");
+
+  /** The first message. */
+  public final CompletableFuture<String> first = new CompletableFuture<>();
+
+  public Warnings() {
+    logger.addHandler(this);
+    logger.setUseParentHandlers(false);
+  }
+
+  @Override
+  public void publish(LogRecord record) {
+    first.complete(record.getMessage());
+  }
+
+  @Override
+  public void flush() {}
+
+  @Override
+  public void close() {
+    logger.removeHandler(this);
+    logger.setUseParentHandlers(true);
+  }
+}
