@@ -4,15 +4,19 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>dev.rubato</groupId>
-  <artifactId>rubato-jmh</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <parent>
+    <groupId>dev.rubato</groupId>
+    <artifactId>rubato-user-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../.mvn/parent.xml</relativePath>
+  </parent>
 
+  <artifactId>rubato-jmh</artifactId>
   <name>Rubato benchmarks</name>
 
   <properties>
-    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Not release, which forbids the export that the raw Continuation peer needs. -->
+    <maven.compiler.release/>
     <maven.compiler.source>25</maven.compiler.source>
     <maven.compiler.target>25</maven.compiler.target>
     <jmh.version>1.37</jmh.version>
@@ -66,26 +70,7 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-toolchains-plugin</artifactId>
-        <version>3.3.0</version>
-        <executions>
-          <execution>
-            <goals>
-              <goal>select-jdk-toolchain</goal>
-            </goals>
-            <configuration>
-              <version>[25,26)</version>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-resources-plugin</artifactId>
-        <version>3.5.0</version>
-      </plugin>
-      <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.16.0</version>
         <configuration>
           <compilerArgs>
             <arg>--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED</arg>
@@ -102,9 +87,7 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
         <configuration>
-          <executable>java</executable>
           <commandlineArgs>--sun-misc-unsafe-memory-access=allow -cp %classpath org.openjdk.jmh.Main ${jmh.args}</commandlineArgs>
         </configuration>
       </plugin>
