@@ -129,6 +129,7 @@ class PortConformanceTest {
     assertThatThrownBy(first::value).cause().isInstanceOf(IOException.class).hasMessage("poke");
     port.send("message");
     assertThat(second.value()).isEqualTo("message");
-    assertThatThrownBy(() -> Timeouts.call(SHORT, () -> port.receive())).isInstanceOf(TimeoutExpiredException.class);
+    assertThatThrownBy(() -> Timeouts.call(SHORT, () -> port.receive()))
+        .isInstanceOf(TimeoutExpiredException.class);
   }
 }

@@ -9,6 +9,8 @@ import dev.rubato.GlobalLock;
 import dev.rubato.error.IsolationException;
 import dev.rubato.fiber.Fiber;
 import dev.rubato.function.Shareable;
+import dev.rubato.sync.ConditionVariable;
+import dev.rubato.sync.Monitor;
 import dev.rubato.sync.Mutex;
 import dev.rubato.sync.SizedQueue;
 import dev.rubato.sync.ThreadQueue;
@@ -75,8 +77,7 @@ class CopyTest {
   }
 
   static final class Service {
-    @Shareable final Map<String, String> cache = new ConcurrentHashMap<>();
-    int calls;
+    @Shareable Map<String, String> cache = new ConcurrentHashMap<>();
   }
 
   record Holder(Object held) {}
@@ -135,6 +136,29 @@ class CopyTest {
 
     assertThat(copy[0]).isSameAs(copy[1]).isNotSameAs(twice);
     assertThat(copy[2] == copy).isTrue();
+  }
+
+  static final class Folder {
+    final Folder parent;
+    final List<Folder> children;
+
+    Folder(Folder parent, List<Folder> children) {
+      this.parent = parent;
+      this.children = children;
+    }
+  }
+
+  @Test
+  void anAllFinalClassIsCopiedOnACycleAndStillSharedOffIt() {
+    var frozen = new Folder(new Folder(null, List.of()), List.of());
+    var root = new Folder(frozen, new ArrayList<>());
+    root.children.add(new Folder(root, List.of()));
+    for (int i = 0; i < MANY; i++) {
+      Folder copy = Sharing.copy(root);
+
+      assertThat(copy.children.getFirst().parent).isSameAs(copy).isNotSameAs(root);
+      assertThat(copy.parent).isSameAs(frozen);
+    }
   }
 
   @Test
@@ -302,8 +326,10 @@ class CopyTest {
   @Test
   void aShareableFieldIsPassedByReference() {
     var service = new Service();
-    service.calls++;
-    assertThat(Sharing.copy(service).cache).isSameAs(service.cache);
+    Service copy = Sharing.copy(service);
+
+    assertThat(copy).as("the field itself can still change").isNotSameAs(service);
+    assertThat(copy.cache).isSameAs(service.cache);
   }
 
   static Stream<Object> madeToBeShared() {
@@ -340,6 +366,8 @@ class CopyTest {
               new ByteArrayOutputStream(),
               getClass().getClassLoader(),
               new Mutex(),
+              new Monitor(),
+              new ConditionVariable(),
               new ThreadQueue<>(),
               new SizedQueue<>(1),
               lock,

@@ -2,6 +2,7 @@ package dev.rubato.internal.copy;
 
 import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** An array whose elements may need copying. */
@@ -12,21 +13,21 @@ final class ArrayShape extends Shape {
 
   static Shape of(Class<?> type) {
     return TypeRules.coversSubtypes(type.getComponentType())
-        ? new LeafShape(ArrayShape::shallowCopy)
+        ? new LeafShape(cloner(type))
         : new ArrayShape();
   }
 
-  private static Object shallowCopy(Object array) {
-    return switch (array) {
-      case Object[] objects -> objects.clone();
-      case byte[] bytes -> bytes.clone();
-      case int[] ints -> ints.clone();
-      case long[] longs -> longs.clone();
-      case double[] doubles -> doubles.clone();
-      case float[] floats -> floats.clone();
-      case char[] chars -> chars.clone();
-      case short[] shorts -> shorts.clone();
-      default -> ((boolean[]) array).clone();
+  private static UnaryOperator<Object> cloner(Class<?> type) {
+    return switch (type.getName()) {
+      case "[Z" -> array -> ((boolean[]) array).clone();
+      case "[B" -> array -> ((byte[]) array).clone();
+      case "[C" -> array -> ((char[]) array).clone();
+      case "[S" -> array -> ((short[]) array).clone();
+      case "[I" -> array -> ((int[]) array).clone();
+      case "[J" -> array -> ((long[]) array).clone();
+      case "[F" -> array -> ((float[]) array).clone();
+      case "[D" -> array -> ((double[]) array).clone();
+      default -> array -> ((Object[]) array).clone();
     };
   }
 

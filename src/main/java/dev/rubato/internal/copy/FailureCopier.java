@@ -10,24 +10,38 @@ import org.jspecify.annotations.Nullable;
 final class FailureCopier extends WalkWithoutMoves {
   private static final Shape STAND_IN = new StandInShape();
 
-  private final IdentityHashMap<Throwable, Boolean> copyable = new IdentityHashMap<>();
+  /** Unlike {@link Shape#SHARED}, this does not make what holds the object shareable. */
+  private static final Shape SKIPPED = new LeafShape(original -> original);
 
-  private FailureCopier() {}
+  private final IdentityHashMap<Throwable, Boolean> copyable = new IdentityHashMap<>();
+  private final boolean onlyStandIns;
+
+  private FailureCopier(boolean onlyStandIns) {
+    this.onlyStandIns = onlyStandIns;
+  }
 
   static Throwable copy(Throwable failure) {
     try {
-      return (Throwable) new FailureCopier().walk(failure);
-    } catch (RuntimeException | Error e) {
-      var standIn = new StandIn(failure);
-      standIn.addSuppressed(new StandIn(e));
-      return standIn;
+      return (Throwable) new FailureCopier(false).walk(failure);
+    } catch (RuntimeException | Error _) {
+      // A stand-in did not fit the field that held its original, or something worse.
+      return standInsFor(failure);
+    }
+  }
+
+  private static Throwable standInsFor(Throwable failure) {
+    try {
+      return (Throwable) new FailureCopier(true).walk(failure);
+    } catch (RuntimeException | Error _) {
+      return new StandIn(failure);
     }
   }
 
   @Override
   Shape shapeOf(Object value) {
     return value instanceof Throwable throwable
-            && !copyable.computeIfAbsent(throwable, FailureCopier::hasCopyableFields)
+            && (onlyStandIns
+                || !copyable.computeIfAbsent(throwable, FailureCopier::hasCopyableFields))
         ? STAND_IN
         : Shapes.of(value);
   }
@@ -38,7 +52,7 @@ final class FailureCopier extends WalkWithoutMoves {
       new WalkWithoutMoves() {
         @Override
         Shape shapeOf(Object value) {
-          return value != throwable && value instanceof Throwable ? Shape.SHARED : Shapes.of(value);
+          return value != throwable && value instanceof Throwable ? SKIPPED : Shapes.of(value);
         }
       }.walk(throwable);
       return true;
@@ -71,7 +85,7 @@ final class FailureCopier extends WalkWithoutMoves {
     try {
       T answer = getter.get();
       return answer == null ? otherwise : answer;
-    } catch (RuntimeException | StackOverflowError _) {
+    } catch (RuntimeException | Error _) {
       return otherwise;
     }
   }

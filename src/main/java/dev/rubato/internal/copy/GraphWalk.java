@@ -126,6 +126,7 @@ class GraphWalk {
     }
     for (Node node : component) {
       node.closed = true;
+      node.shared = shareable;
       node.parts = Shape.NO_PARTS;
       if (shareable) {
         node.result = node.original;
@@ -141,7 +142,7 @@ class GraphWalk {
         return false;
       }
       for (Object part : node.parts) {
-        if (part instanceof Node child && child.closed && child.result != child.original) {
+        if (part instanceof Node child && child.closed && !child.shared) {
           return false;
         }
       }

@@ -38,6 +38,9 @@ final class Node {
   /** Whether its component is finished. */
   boolean closed;
 
+  /** Whether its component turned out to be shareable. */
+  boolean shared;
+
   /** How many parts a later walk would pass below this node, given the proofs made so far. */
   int cost;
 

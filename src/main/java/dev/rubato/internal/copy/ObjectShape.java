@@ -16,6 +16,9 @@ final class ObjectShape extends Shape {
   private final Constructor<?> allocator;
   private final boolean keyed;
 
+  /** Whether this all-final class has been seen on a cycle. Only a hint. */
+  private boolean cyclic;
+
   ObjectShape(Class<?> type, List<Field> fields) {
     super(firstVariable(fields) == null ? Kind.FROZEN : Kind.MUTABLE);
     this.fields = new Fields(fields);
@@ -60,7 +63,44 @@ final class ObjectShape extends Shape {
       return null;
     }
     var compiler = new ShortcutCompiler(fields, allocator);
-    return kind == Kind.FROZEN ? compiler.forFrozen(this, false) : compiler.forMutable();
+    if (kind == Kind.MUTABLE) {
+      return compiler.forMutable();
+    }
+    Shortcut partsFirst = compiler.forFrozen(this, false);
+    return cyclic
+        ? either(new ShortcutCompiler(fields, allocator).forMutable(), partsFirst)
+        : partsFirst;
+  }
+
+  @Override
+  void metOnCycle() {
+    if (!cyclic) {
+      cyclic = true;
+      startOver(either(new Shortcut.GeneralTwoStep(this), Shortcut.general(this)));
+    }
+  }
+
+  /** An instance that is plainly not shareable can start empty, and so close a cycle. */
+  private Shortcut either(Shortcut emptyFirst, Shortcut partsFirst) {
+    return new Shortcut() {
+      @Override
+      Object copy(Object original, int entry, QuickCopier copier) {
+        return (holdsMutable(original) ? emptyFirst : partsFirst).copy(original, entry, copier);
+      }
+    };
+  }
+
+  private boolean holdsMutable(Object original) {
+    for (Field field : fields.open) {
+      Object part = Fields.get(field, original);
+      if (part != null) {
+        Shape shape = Shapes.of(part);
+        if (shape.kind == Kind.MUTABLE && !(shape.mayShare && shape.shares(part))) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.copy.Shipment.Move;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,10 @@ final class QuickCopier {
   private static final int MAX_BUILD_DEPTH = 128;
   private static final int MAX_EXPECTED = 1 << 18;
 
+  // Neither class can be trusted, so these shapes never go out of date.
+  private static final Shape ARRAY_LIST = Shapes.ofClass(ArrayList.class);
+  private static final Shape HASH_MAP = Shapes.ofClass(HashMap.class);
+
   private record Unfilled(Shortcut.TwoStep shortcut, int entry) {}
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -31,6 +36,11 @@ final class QuickCopier {
   private @Nullable List<Check> checks;
   private List<Move> moves = List.of();
   private int depth;
+
+  /** The last class that was looked up, since the elements of a collection tend to be alike. */
+  private @Nullable Class<?> recentType;
+
+  private Shape recentShape = Shape.SHARED;
 
   /** How often a copy was handed out that may have been unfinished. */
   private int doubts;
@@ -92,9 +102,34 @@ final class QuickCopier {
   }
 
   @Nullable Object copy(@Nullable Object value) {
-    return value == null || Shareability.isPlainValue(value)
-        ? value
-        : copy(value, Shapes.of(value));
+    if (value == null) {
+      return null;
+    }
+    Class<?> type = value.getClass();
+    if (type == recentType) {
+      return recentShape == Shape.SHARED ? value : copy(value, recentShape);
+    }
+    return Shareability.isPlainValue(value) ? value : copy(value, shapeOf(type));
+  }
+
+  private Shape shapeOf(Class<?> type) {
+    if (type == ArrayList.class) {
+      return ARRAY_LIST;
+    }
+    if (type == HashMap.class) {
+      return HASH_MAP;
+    }
+    recentType = type;
+    recentShape = Shapes.ofClass(type);
+    return recentShape;
+  }
+
+  /** The same, but quicker if the value is of the class that it is likely to be. */
+  @Nullable Object copy(@Nullable Object value, Class<?> likely, Shape likelyShape) {
+    if (value == null) {
+      return null;
+    }
+    return value.getClass() == likely ? copy(value, likelyShape) : copy(value);
   }
 
   private Object copy(Object value, Shape shape) {
@@ -108,6 +143,7 @@ final class QuickCopier {
   private Object again(Object value, int entry) {
     Object copy = table.copy(entry);
     if (copy == null) {
+      Shapes.of(value).metOnCycle();
       throw giveUp();
     }
     if (copy != value) {

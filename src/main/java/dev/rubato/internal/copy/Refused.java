@@ -27,6 +27,11 @@ final class Refused extends Shape {
           ", which is a live view of another collection",
           "Pass that collection, or a snapshot such as new ArrayList<>(view).");
 
+  static final Shape JDK_LAMBDA =
+      new Refused(
+          ", which is a lambda of the JDK's whose captures can't be read",
+          "Write it as a lambda of your own, such as x -> !p.test(x) for Predicate.not(p).");
+
   private final String clause;
   private final String remedy;
 

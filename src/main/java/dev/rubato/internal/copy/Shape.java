@@ -79,6 +79,15 @@ abstract class Shape {
     return null;
   }
 
+  /** Learns that the quick copier gave up on a cycle back into an instance that it was building. */
+  void metOnCycle() {}
+
+  /** Goes back to a shortcut that is not compiled, and counts towards the next. */
+  final void startOver(Shortcut general) {
+    shortcut = general;
+    uses = 0;
+  }
+
   /** Remembers that this instance is shareable. */
   final void prove(Object value) {
     Proofs.add(value);

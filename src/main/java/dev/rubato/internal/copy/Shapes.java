@@ -24,6 +24,10 @@ final class Shapes {
     return cache.get(value.getClass());
   }
 
+  static Shape ofClass(Class<?> type) {
+    return cache.get(type);
+  }
+
   static void forget() {
     cache = new Cache();
   }
@@ -69,7 +73,7 @@ final class Shapes {
         if (type.isHidden() && Serializable.class.isAssignableFrom(type)) {
           return new SerializedLambdaShape();
         }
-        return TypeRules.isJdk(owner) ? Refused.RESOURCE : Refused.closed(owner);
+        return TypeRules.isJdk(owner) ? Refused.JDK_LAMBDA : Refused.closed(owner);
       }
     }
     return type.isRecord() || type.isHidden()

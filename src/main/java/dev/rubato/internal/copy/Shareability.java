@@ -30,6 +30,7 @@ public final class Shareability {
         || value instanceof String
         || value instanceof Integer
         || value instanceof Long
+        || value instanceof Boolean
         || value instanceof Double;
   }
 

@@ -2,7 +2,7 @@ package dev.rubato.internal.copy;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** How the {@link QuickCopier} copies one class. It must give the copy that the shape would. */
@@ -51,7 +51,7 @@ abstract class Shortcut {
      * Called by compiled code, which leaves a constructor that changes its arguments to the shape.
      */
     final RuntimeException retire() {
-      shape.shortcut = general(shape);
+      shape.startOver(general(shape));
       return QuickCopier.giveUp();
     }
   }
@@ -63,7 +63,7 @@ abstract class Shortcut {
         : new GeneralOneStep(shape);
   }
 
-  private static final class GeneralTwoStep extends TwoStep {
+  static final class GeneralTwoStep extends TwoStep {
     private final Shape shape;
 
     GeneralTwoStep(Shape shape) {
@@ -125,6 +125,17 @@ abstract class Shortcut {
         to.add(copier.copy(from.get(i)));
       }
     }
+
+    @Override
+    Object copy(Object original, int entry, QuickCopier copier) {
+      var list = (ArrayList<?>) original;
+      for (int i = 0, size = list.size(); i < size; i++) {
+        if (!Shareability.isPlainValue(list.get(i))) {
+          return super.copy(original, entry, copier);
+        }
+      }
+      return copier.finish(entry, new ArrayList<>(list));
+    }
   }
 
   /** A {@code HashMap} or {@code LinkedHashMap}, likewise. */
@@ -137,7 +148,9 @@ abstract class Shortcut {
 
     @Override
     Object allocate(Object original) {
-      return shape.create(original, Shape.NO_PARTS);
+      return original.getClass() == HashMap.class
+          ? HashMap.newHashMap(((HashMap<?, ?>) original).size())
+          : shape.create(original, Shape.NO_PARTS);
     }
 
     @Override
@@ -146,16 +159,22 @@ abstract class Shortcut {
       var from = (HashMap<?, ?>) original;
       var to = (HashMap<@Nullable Object, @Nullable Object>) copy;
       int doubts = copier.doubts();
-      boolean sameKeys = true;
-      for (Map.Entry<?, ?> entry : from.entrySet()) {
-        Object key = copier.copy(entry.getKey());
-        sameKeys &= key == entry.getKey();
-        to.put(key, copier.copy(entry.getValue()));
-      }
+      var entries =
+          new BiConsumer<@Nullable Object, @Nullable Object>() {
+            boolean sameKeys = true;
+
+            @Override
+            public void accept(@Nullable Object key, @Nullable Object value) {
+              Object keyCopy = copier.copy(key);
+              sameKeys &= keyCopy == key;
+              to.put(keyCopy, copier.copy(value));
+            }
+          };
+      from.forEach(entries);
       if (to.size() != from.size()) {
         throw QuickCopier.giveUp();
       }
-      if (!sameKeys) {
+      if (!entries.sameKeys) {
         copier.checkLater(doubts, shape, copy, Shape.NO_PARTS);
       }
     }

@@ -1,8 +1,10 @@
 package dev.rubato.internal.copy;
 
 import static java.lang.constant.ConstantDescs.BSM_CLASS_DATA_AT;
+import static java.lang.constant.ConstantDescs.CD_Class;
 import static java.lang.constant.ConstantDescs.CD_MethodHandle;
 import static java.lang.constant.ConstantDescs.CD_Object;
+import static java.lang.constant.ConstantDescs.CD_boolean;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_void;
 import static java.lang.constant.ConstantDescs.DEFAULT_NAME;
@@ -21,9 +23,11 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a hidden {@link Shortcut} for a class that is copied often. Its code reaches the fields
@@ -37,10 +41,13 @@ final class ShortcutCompiler {
   private static final MethodHandles.Lookup LOOKUP = MethodHandles.lookup();
   private static final ClassDesc SELF = ClassDesc.of(LOOKUP.lookupClass().getName() + "$Compiled");
   private static final ClassDesc COPIER = describe(QuickCopier.class);
+  private static final ClassDesc SHAPE = describe(Shape.class);
   private static final ClassDesc ONE_STEP = describe(Shortcut.OneStep.class);
   private static final ClassDesc TWO_STEP = describe(Shortcut.TwoStep.class);
   private static final ClassDesc CONSTRUCTOR = describe(Constructor.class);
   private static final MethodTypeDesc UNARY = MethodTypeDesc.of(CD_Object, CD_Object);
+  private static final MethodTypeDesc FILL =
+      MethodTypeDesc.of(CD_void, CD_Object, CD_Object, COPIER);
   private static final int ORIGINAL = 1;
 
   private final Fields fields;
@@ -62,15 +69,16 @@ final class ShortcutCompiler {
               MTD_void,
               0,
               code -> code.aload(0).invokespecial(TWO_STEP, INIT_NAME, MTD_void).return_());
-          type.withMethodBody("allocate", UNARY, 0, code -> allocate(code).areturn());
           type.withMethodBody(
-              "fill", MethodTypeDesc.of(CD_void, CD_Object, CD_Object, COPIER), 0, this::fill);
+              "copy", MethodTypeDesc.of(CD_Object, CD_Object, CD_int, COPIER), 0, this::twoSteps);
+          type.withMethodBody("allocate", UNARY, 0, code -> allocate(code).areturn());
+          type.withMethodBody("fill", FILL, 0, this::fill);
         });
   }
 
   /** For a class whose fields are all final. */
   Shortcut forFrozen(Shape shape, boolean throughConstructor) {
-    var init = MethodTypeDesc.of(CD_void, describe(Shape.class));
+    var init = MethodTypeDesc.of(CD_void, SHAPE);
     return define(
         ONE_STEP,
         type -> {
@@ -97,6 +105,25 @@ final class ShortcutCompiler {
     } catch (IllegalAccessException e) {
       throw new AssertionError(e);
     }
+  }
+
+  /** The inherited method again, so that the JIT sees only this class at its two calls. */
+  private void twoSteps(CodeBuilder code) {
+    int copier = code.parameterSlot(2);
+    int copy = code.allocateLocal(TypeKind.REFERENCE);
+    Label done = code.newLabel();
+    code.aload(0).aload(ORIGINAL).invokevirtual(SELF, "allocate", UNARY).astore(copy);
+    code.aload(copier).aload(0).iload(code.parameterSlot(1)).aload(copy);
+    code.invokevirtual(
+        COPIER, "descend", MethodTypeDesc.of(CD_boolean, TWO_STEP, CD_int, CD_Object));
+    code.ifeq(done)
+        .aload(0)
+        .aload(ORIGINAL)
+        .aload(copy)
+        .aload(copier)
+        .invokevirtual(SELF, "fill", FILL);
+    code.aload(copier).invokevirtual(COPIER, "ascend", MTD_void);
+    code.labelBinding(done).aload(copy).areturn();
   }
 
   /** {@code copy = allocate(); copy.settled = original.settled; ...}, and pushes the copy. */
@@ -195,7 +222,22 @@ final class ShortcutCompiler {
   private void copyOf(CodeBuilder code, Field field, int copier) {
     code.aload(copier);
     get(code, field, ORIGINAL);
-    code.invokevirtual(COPIER, "copy", UNARY);
+    Class<?> likely = likelyClass(field.getType());
+    if (likely == null) {
+      code.invokevirtual(COPIER, "copy", UNARY);
+    } else {
+      constant(code, likely, CD_Class);
+      constant(code, Shapes.ofClass(likely), SHAPE);
+      code.invokevirtual(COPIER, "copy", UNARY.insertParameterTypes(1, CD_Class, SHAPE));
+    }
+  }
+
+  private static @Nullable Class<?> likelyClass(Class<?> declared) {
+    if (declared == List.class) {
+      return ArrayList.class;
+    }
+    boolean concrete = declared.isArray() || !Modifier.isAbstract(declared.getModifiers());
+    return concrete && declared != Object.class ? declared : null;
   }
 
   private void get(CodeBuilder code, Field field, int owner) {

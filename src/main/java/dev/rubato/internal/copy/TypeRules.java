@@ -46,7 +46,8 @@ final class TypeRules {
 
   /** Whether a field keeps its object from being shareable. */
   static boolean isVariable(Field field) {
-    return !Modifier.isFinal(field.getModifiers()) && !isExempt(field);
+    int modifiers = field.getModifiers();
+    return !Modifier.isFinal(modifiers) && !(Modifier.isVolatile(modifiers) && isExempt(field));
   }
 
   /** The instance fields of a class and its superclasses, the topmost first. */

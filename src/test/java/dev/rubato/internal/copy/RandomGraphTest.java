@@ -83,8 +83,10 @@ class RandomGraphTest {
       for (int i = 0; i < Shape.USES_BEFORE_COMPILING; i++) {
         Shipment.copy(sample);
       }
-      assertThat(Shapes.of(sample).shortcut().getClass().isHidden()).as("compiled").isTrue();
     }
+    assertThat(Shapes.ofClass(Entity.class).shortcut().getClass().isHidden())
+        .as("compiled")
+        .isTrue();
     compareQuickCopies();
   }
 

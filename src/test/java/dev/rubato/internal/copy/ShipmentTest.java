@@ -22,6 +22,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ShipmentTest {
@@ -201,6 +202,30 @@ class ShipmentTest {
     assertThat(copy.getCause()).isNotInstanceOf(Detailed.class).hasMessage("[no]");
     assertThat(copy.getCause().getCause()).isInstanceOf(IOException.class);
     assertThat(box.isMoved()).isFalse();
+  }
+
+  @Test
+  void aLongListOfFailuresInsideAFailureIsCopiedToo() {
+    List<Error> errors = Stream.generate(Error::new).limit(2 * Proofs.WORTHWHILE).toList();
+
+    var copy = (Detailed) Shipment.copyFailure(new Detailed("batch", errors, null));
+
+    assertThat(((List<?>) copy.detail).getFirst())
+        .isInstanceOf(Error.class)
+        .isNotSameAs(errors.getFirst());
+    assertThat(Shareability.isShareable(errors)).isFalse();
+  }
+
+  @Test
+  void aFailureWhoseFieldCannotHoldAStandInStillPrintsItsCauses() {
+    class Wrapper extends RuntimeException {
+      Detailed inner;
+    }
+    Wrapper failure = new Wrapper();
+    failure.inner = new Detailed("no", Thread.currentThread(), new IOException("root"));
+    failure.initCause(failure.inner);
+
+    assertThat(printed(Shipment.copyFailure(failure))).isEqualTo(printed(failure));
   }
 
   @Test
