@@ -212,6 +212,9 @@ public final class RactorPool implements AutoCloseable {
       throws InterruptedException {
     refuseWorker("map on", "Loop over the items in the job, or use a second pool.");
     TimeLimit limit = new TimeLimit(Context.enterInterruptibly(this), Context.nanos(timeout));
+    if (items.isEmpty() && !isClosed()) {
+      return List.of();
+    }
     Batch batch;
     try (Cargo cargo = new Cargo()) {
       batch = new Batch(job, context, cargo.pack(items.toArray()));

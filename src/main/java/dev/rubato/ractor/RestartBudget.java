@@ -1,5 +1,6 @@
 package dev.rubato.ractor;
 
+import dev.rubato.internal.engine.Context;
 import java.util.ArrayDeque;
 
 /** Allows so many restarts in any stretch of time. The lives of one Ractor use it in turn. */
@@ -7,7 +8,10 @@ final class RestartBudget {
   private final int limit;
   private final long windowNanos;
 
-  /** When the restarts that still count happened, oldest first. */
+  /** How many restarts still count. */
+  private int spent;
+
+  /** When they happened, oldest first. Empty if the window is endless, and none can leave it. */
   private final ArrayDeque<Long> recent = new ArrayDeque<>(0);
 
   RestartBudget(int limit, long windowNanos) {
@@ -18,7 +22,15 @@ final class RestartBudget {
   boolean trySpend(long now) {
     while (!recent.isEmpty() && now - recent.getFirst() >= windowNanos) {
       recent.removeFirst();
+      spent--;
     }
-    return recent.size() < limit && recent.add(now);
+    if (spent == limit) {
+      return false;
+    }
+    spent++;
+    if (windowNanos != Context.FOREVER) {
+      recent.add(now);
+    }
+    return true;
   }
 }

@@ -195,6 +195,12 @@ class PoolSubmitTest {
   }
 
   @Test
+  void mapOfNothingDoesNotWaitForAWorker() throws Exception {
+    block();
+    assertThat(pool.map(List.of(), item -> item)).isEmpty();
+  }
+
+  @Test
   void jobThatSubmitsToItsOwnPoolNeverWaitsForRoom() throws Exception {
     AtomicInteger counter = runs;
     pool.submit(
