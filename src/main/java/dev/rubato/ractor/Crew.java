@@ -40,7 +40,7 @@ final class Crew {
           if (vacated != null) {
             vacated.awaitUninterruptibly();
           }
-          if (!drainBacklog()) {
+          if (!drainBacklog(worker)) {
             hire(place, worker.end);
           }
           return null;
@@ -51,11 +51,12 @@ final class Crew {
   }
 
   /** Returns false if the worker had to give up first. */
-  private boolean drainBacklog() {
+  private boolean drainBacklog(Ractor<?, ?> worker) {
     Context self = Context.self();
     try {
       for (Batch batch = backlog.take(); batch != null; batch = backlog.take()) {
-        if (!batch.work(self, size())) {
+        // A job may have swallowed the kill of a stop, and a thread gets no second one.
+        if (!batch.work(self, size()) || worker.stopping) {
           return false;
         }
       }

@@ -127,6 +127,16 @@ class PoolSubmitTest {
   }
 
   @Test
+  void stoppedWorkerIsReplacedEvenIfItsJobSwallowsTheKill() {
+    RactorPool.Job<Object, Ractor<?, ?>> stubborn =
+        _ -> {
+          assertThatThrownBy(Ractor.current()::stop).isInstanceOf(Error.class);
+          return Ractor.current();
+        };
+    assertThat(pool.submit(null, stubborn).join()).isNotSameAs(worker());
+  }
+
+  @Test
   void dependentStageRunsInTheSubmittersRactor() throws Exception {
     Ractor<Object, Ractor<?, ?>> submitter =
         Ractor.start(

@@ -261,15 +261,16 @@ class PortTest {
             RubyThread.sleep(Duration.ofNanos(100_000));
             port.send(message);
           }
+          port.finish();
         });
     caller.run(
         () -> {
           List<Integer> received = new ArrayList<>();
-          for (int attempt = 0; received.size() < sent.size(); attempt++) {
+          for (int attempt = 0; !port.channel.isDrained(); attempt++) {
             Duration limit = Duration.ofNanos(10_000L * (1 + attempt % 20));
             try {
               received.add(Timeouts.call(limit, () -> port.receive()));
-            } catch (TimeoutExpiredException _) {
+            } catch (TimeoutExpiredException | PortClosedException _) {
               // It must have taken nothing.
             }
           }
