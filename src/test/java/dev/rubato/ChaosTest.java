@@ -1,32 +1,33 @@
 package dev.rubato;
 
-import dev.rubato.function.Action;
-import java.util.ArrayList;
-import dev.rubato.fiber.Async;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.rubato.error.ClosedQueueException;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import dev.rubato.sync.ConditionVariable;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import dev.rubato.testing.Exclusion;
-import dev.rubato.fiber.Fiber;
 import static dev.rubato.testing.Waits.LONG;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import dev.rubato.sync.Monitor;
-import dev.rubato.sync.Mutex;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.rubato.ractor.Port;
-import dev.rubato.error.PortClosedException;
-import java.util.Queue;
-import dev.rubato.ractor.Ractor;
-import dev.rubato.sync.SizedQueue;
-import java.util.SplittableRandom;
-import dev.rubato.sync.ThreadQueue;
-import dev.rubato.error.TimeoutExpiredException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.rubato.error.ClosedQueueException;
+import dev.rubato.error.PortClosedException;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.fiber.Async;
+import dev.rubato.fiber.Fiber;
+import dev.rubato.function.Action;
+import dev.rubato.ractor.Port;
+import dev.rubato.ractor.Ractor;
+import dev.rubato.sync.ConditionVariable;
+import dev.rubato.sync.Monitor;
+import dev.rubato.sync.Mutex;
+import dev.rubato.sync.SizedQueue;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.Exclusion;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Throws kills, raises, timeouts and closes at every kind of wait, and counts the items. */
 class ChaosTest {

@@ -1,31 +1,33 @@
 package dev.rubato;
 
-import dev.rubato.function.Action;
-import java.util.ArrayList;
-import dev.rubato.testing.Caller;
-import dev.rubato.sync.ConditionVariable;
-import java.util.concurrent.CountDownLatch;
-import dev.rubato.error.DeadlockException;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.util.concurrent.Future;
-import java.util.List;
-import dev.rubato.sync.Monitor;
-import dev.rubato.sync.Mutex;
-import dev.rubato.testing.OnRubyThread;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.rubato.ractor.Port;
-import dev.rubato.ractor.Ractor;
 import static dev.rubato.testing.Waits.SHORT;
-import dev.rubato.sync.SizedQueue;
-import org.junit.jupiter.api.Test;
-import dev.rubato.sync.ThreadQueue;
-import dev.rubato.error.TimeoutExpiredException;
+import static dev.rubato.testing.Waits.parked;
+import static dev.rubato.testing.Waits.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static dev.rubato.testing.Waits.parked;
-import static dev.rubato.testing.Waits.settled;
+
+import dev.rubato.error.DeadlockException;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.function.Action;
+import dev.rubato.ractor.Port;
+import dev.rubato.ractor.Ractor;
+import dev.rubato.sync.ConditionVariable;
+import dev.rubato.sync.Monitor;
+import dev.rubato.sync.Mutex;
+import dev.rubato.sync.SizedQueue;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.Caller;
+import dev.rubato.testing.OnRubyThread;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 @ExtendWith(OnRubyThread.class)
 @SuppressWarnings("LockNotBeforeTry") // The threads' ends release the locks.
@@ -134,6 +136,32 @@ class DeadlockTest {
     lock.start(() -> queue.push("item"));
     assertThat(served.value()).isEqualTo("item");
     assertThatThrownBy(starved::value).isInstanceOf(DeadlockException.class);
+  }
+
+  @Test
+  void stackDumpsCauseNoFalseDeadlockInAClosedWorld() throws Exception {
+    ThreadQueue<Integer> there = new ThreadQueue<>();
+    ThreadQueue<Integer> back = new ThreadQueue<>();
+
+    GlobalLock.closedWorld()
+        .run(
+            () -> {
+              Thread self = Thread.currentThread();
+              Future<Void> dumps =
+                  Caller.PLATFORM_THREAD.start(
+                      () -> IntStream.range(0, 3_000).forEach(_ -> self.getStackTrace()));
+              RubyThread.start(
+                  () -> {
+                    for (Integer ball = there.pop(); ball != null; ball = there.pop()) {
+                      back.push(ball);
+                    }
+                  });
+              for (int ball = 0; !dumps.isDone(); ball++) {
+                there.push(ball);
+                assertThat(back.pop()).isEqualTo(ball);
+              }
+              there.close();
+            });
   }
 
   @Test

@@ -1,28 +1,35 @@
 package dev.rubato;
 
-import dev.rubato.function.Action;
-import dev.rubato.testing.Caller;
-import dev.rubato.testing.ChildJvm;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.rubato.fiber.Fiber;
-import java.net.InetAddress;
 import static dev.rubato.testing.Waits.LONG;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import org.junit.jupiter.params.ParameterizedTest;
 import static dev.rubato.testing.Waits.SHORT;
-import java.net.ServerSocket;
-import dev.rubato.sync.SizedQueue;
-import java.net.Socket;
-import org.junit.jupiter.api.Test;
-import dev.rubato.sync.ThreadQueue;
-import dev.rubato.error.TimeoutExpiredException;
+import static dev.rubato.testing.Waits.parked;
+import static dev.rubato.testing.Waits.quiet;
+import static dev.rubato.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static dev.rubato.testing.Waits.parked;
+
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.fiber.Fiber;
+import dev.rubato.function.Action;
+import dev.rubato.sync.Mutex;
+import dev.rubato.sync.SizedQueue;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.Caller;
+import dev.rubato.testing.ChildJvm;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Raises, kills and timeouts that meet code which knows nothing of Rubato. */
 class InterruptionTest {
@@ -57,7 +64,9 @@ class InterruptionTest {
         thread.join();
         assertThat(farewells).containsExactly("cleaned up");
       }
-      assertThat(client.isClosed()).as("the JDK closes a socket whose read is interrupted").isTrue();
+      assertThat(client.isClosed())
+          .as("the JDK closes a socket whose read is interrupted")
+          .isTrue();
     }
   }
 
@@ -67,7 +76,7 @@ class InterruptionTest {
     RubyThread<Void> thread =
         parked(
             () -> {
-              catchThrowable(() -> Thread.sleep(LONG));
+              assertThatThrownBy(() -> Thread.sleep(LONG)).isInstanceOf(InterruptedException.class);
               while (queue.poll() == null) {
                 Thread.onSpinWait();
               }
@@ -79,7 +88,12 @@ class InterruptionTest {
   @Test
   void aWaitThatIgnoresInterruptsEndsFirstAndTheRaiseFollows() {
     CompletableFuture<String> future = new CompletableFuture<>();
-    RubyThread<String> thread = parked(future::join);
+    RubyThread<Void> thread =
+        parked(
+            () -> {
+              future.join();
+              GlobalLock.checkpoint();
+            });
     thread.raise(poke);
     assertThat(thread.isAlive()).isTrue();
     future.complete("late");
@@ -120,6 +134,88 @@ class InterruptionTest {
           }
           assertThat(returned).isPositive();
         });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aTimeoutThatRacesAPopNeverLosesTheItem(Caller caller) throws Throwable {
+    SizedQueue<Integer> queue = new SizedQueue<>(1);
+    Future<Void> producer =
+        Caller.PLATFORM_THREAD.start(
+            () -> {
+              for (int i = 0; i < 2_000; i++) {
+                LockSupport.parkNanos(i % 7 * 10_000L);
+                queue.push(i);
+              }
+            });
+    caller.run(
+        () -> {
+          for (int expected = 0; expected < 2_000; ) {
+            try {
+              Integer item = Timeouts.call(Duration.ofNanos(60_000), () -> queue.pop());
+              assertThat(item).isEqualTo(expected++);
+            } catch (TimeoutExpiredException _) {
+              // The item must still be there.
+            }
+          }
+        });
+    producer.get();
+  }
+
+  @Test
+  @SuppressWarnings("LockNotBeforeTry") // Who holds it at the end is the point.
+  void aLateBodyThatGotAJdkLockKeepsItsResult() throws Exception {
+    ReentrantLock lock = new ReentrantLock();
+    lock.lock();
+    RubyThread<Boolean> thread =
+        quiet(
+            () -> {
+              Timeouts.run(SHORT, lock::lock);
+              return lock.isHeldByCurrentThread();
+            });
+    until(thread::hasPendingInterrupt);
+    lock.unlock();
+    assertThat(thread.value()).isTrue();
+  }
+
+  @Test
+  @SuppressWarnings("LockNotBeforeTry") // The holder's end releases it.
+  void aTimeoutLeavesARealInterruptSet() throws Exception {
+    Mutex mutex = new Mutex();
+    RubyThread<Void> holder = parked(() -> mutex.synchronize(() -> RubyThread.stop()));
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(() -> Timeouts.run(SHORT, mutex::lock))
+        .isInstanceOf(TimeoutExpiredException.class);
+    assertThat(Thread.interrupted()).isTrue();
+    holder.kill();
+  }
+
+  @Test
+  void aTimeoutThatMeetsAFiberSwitchDoesNotInterruptTheFibersCleanup() {
+    for (int round = 0; round < 50; round++) {
+      AtomicReference<Throwable> inCleanup = new AtomicReference<>();
+      Fiber<Void, Void> fiber =
+          Fiber.create(
+              (self, _) -> {
+                try {
+                  while (true) {
+                    self.yield(null);
+                  }
+                } finally {
+                  inCleanup.set(catchThrowable(() -> Thread.sleep(1)));
+                }
+              });
+      Action<RuntimeException> forever =
+          () -> {
+            while (true) {
+              fiber.resume(null);
+            }
+          };
+      assertThatThrownBy(() -> Timeouts.run(Duration.ofMillis(1), forever))
+          .isInstanceOf(TimeoutExpiredException.class);
+      assertThat(inCleanup).hasNullValue();
+      assertThat(Thread.interrupted()).isFalse();
+    }
   }
 
   @Test

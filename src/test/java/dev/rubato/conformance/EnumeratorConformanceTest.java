@@ -1,19 +1,20 @@
 package dev.rubato.conformance;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.extension.ExtendWith;
-import dev.rubato.fiber.Fiber;
-import dev.rubato.error.FiberException;
-import dev.rubato.fiber.Generator;
-import java.io.IOException;
-import java.util.List;
-import java.util.NoSuchElementException;
-import dev.rubato.testing.OnRubyThread;
-import org.junit.jupiter.api.Test;
+import static dev.rubato.testing.Waits.quiet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.rubato.testing.Waits.quiet;
+
+import dev.rubato.error.FiberException;
+import dev.rubato.fiber.Fiber;
+import dev.rubato.fiber.Generator;
+import dev.rubato.testing.OnRubyThread;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What CRuby's Enumerator does. */
 @ExtendWith(OnRubyThread.class)

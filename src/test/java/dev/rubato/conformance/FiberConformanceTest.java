@@ -1,26 +1,27 @@
 package dev.rubato.conformance;
 
-import dev.rubato.function.Action;
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.util.Collections;
-import dev.rubato.fiber.EventLoop;
-import org.junit.jupiter.api.extension.ExtendWith;
-import dev.rubato.fiber.Fiber;
-import dev.rubato.error.FiberException;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.rubato.testing.OnRubyThread;
-import dev.rubato.ractor.Ractor;
-import dev.rubato.RubyThread;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.rubato.sync.ThreadQueue;
+import static dev.rubato.testing.Waits.parked;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static dev.rubato.testing.Waits.parked;
+
+import dev.rubato.RubyThread;
+import dev.rubato.error.FiberException;
+import dev.rubato.fiber.EventLoop;
+import dev.rubato.fiber.Fiber;
+import dev.rubato.function.Action;
+import dev.rubato.ractor.Ractor;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.OnRubyThread;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What CRuby's fibers do. */
 @ExtendWith(OnRubyThread.class)
@@ -38,7 +39,9 @@ class FiberConformanceTest {
   }
 
   private static void assertRefused(Action<?> attempt, String reason) {
-    assertThatThrownBy(attempt::run).isInstanceOf(FiberException.class).hasMessageContaining(reason);
+    assertThatThrownBy(attempt::run)
+        .isInstanceOf(FiberException.class)
+        .hasMessageContaining(reason);
   }
 
   @Test

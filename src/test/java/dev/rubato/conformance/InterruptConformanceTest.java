@@ -1,30 +1,29 @@
 package dev.rubato.conformance;
 
-import dev.rubato.function.Action;
-import java.util.ArrayList;
-import java.io.EOFException;
-import org.junit.jupiter.api.extension.ExtendWith;
-import dev.rubato.GlobalLock;
-import java.io.IOException;
-import java.util.List;
-import dev.rubato.sync.Mutex;
-import dev.rubato.testing.OnRubyThread;
-import dev.rubato.RubyThread;
-import static dev.rubato.testing.Waits.SHORT;
-import dev.rubato.sync.SizedQueue;
-import org.junit.jupiter.api.Test;
-import dev.rubato.sync.ThreadQueue;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.rubato.testing.Waits.parked;
-import static dev.rubato.testing.Waits.until;
-
 import static dev.rubato.RubyThread.Timing.IMMEDIATE;
 import static dev.rubato.RubyThread.Timing.NEVER;
 import static dev.rubato.RubyThread.Timing.ON_BLOCKING;
 import static dev.rubato.RubyThread.handleInterrupt;
+import static dev.rubato.testing.Waits.SHORT;
+import static dev.rubato.testing.Waits.parked;
+import static dev.rubato.testing.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rubato.GlobalLock;
+import dev.rubato.RubyThread;
 import dev.rubato.RubyThread.Status;
+import dev.rubato.function.Action;
+import dev.rubato.sync.Mutex;
+import dev.rubato.sync.SizedQueue;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.OnRubyThread;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What CRuby's raise, kill and masks do. */
 @ExtendWith(OnRubyThread.class)

@@ -1,24 +1,25 @@
 package dev.rubato.conformance;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.rubato.sync.ConditionVariable;
-import dev.rubato.error.DeadlockException;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.io.IOException;
 import static dev.rubato.testing.Waits.LONG;
-import java.util.List;
-import dev.rubato.sync.Monitor;
-import dev.rubato.sync.Mutex;
-import dev.rubato.testing.OnRubyThread;
-import dev.rubato.RubyThread;
 import static dev.rubato.testing.Waits.SHORT;
-import org.junit.jupiter.api.Test;
-import dev.rubato.sync.ThreadQueue;
+import static dev.rubato.testing.Waits.parked;
+import static dev.rubato.testing.Waits.quiet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static dev.rubato.testing.Waits.parked;
-import static dev.rubato.testing.Waits.quiet;
+
+import dev.rubato.RubyThread;
+import dev.rubato.error.DeadlockException;
+import dev.rubato.sync.ConditionVariable;
+import dev.rubato.sync.Monitor;
+import dev.rubato.sync.Mutex;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.OnRubyThread;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What CRuby's Monitor and ConditionVariable do. */
 @ExtendWith(OnRubyThread.class)

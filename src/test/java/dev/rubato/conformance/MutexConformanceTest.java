@@ -1,23 +1,24 @@
 package dev.rubato.conformance;
 
-import dev.rubato.function.Action;
-import java.util.ArrayList;
-import dev.rubato.error.DeadlockException;
-import org.junit.jupiter.api.extension.ExtendWith;
-import dev.rubato.fiber.Fiber;
 import static dev.rubato.testing.Waits.LONG;
-import java.util.List;
-import dev.rubato.sync.Mutex;
-import dev.rubato.testing.OnRubyThread;
-import dev.rubato.RubyThread;
 import static dev.rubato.testing.Waits.SHORT;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import static dev.rubato.testing.Waits.parked;
+import static dev.rubato.testing.Waits.quiet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.rubato.testing.Waits.parked;
-import static dev.rubato.testing.Waits.quiet;
+
+import dev.rubato.RubyThread;
+import dev.rubato.error.DeadlockException;
+import dev.rubato.fiber.Fiber;
+import dev.rubato.function.Action;
+import dev.rubato.sync.Mutex;
+import dev.rubato.testing.OnRubyThread;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What CRuby's Mutex does. */
 @ExtendWith(OnRubyThread.class)

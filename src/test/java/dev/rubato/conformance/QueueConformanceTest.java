@@ -1,26 +1,26 @@
 package dev.rubato.conformance;
 
-import java.util.ArrayList;
-import dev.rubato.error.ClosedQueueException;
-import java.time.Duration;
-import org.junit.jupiter.api.extension.ExtendWith;
 import static dev.rubato.testing.Waits.LONG;
-import java.util.List;
-import java.util.NoSuchElementException;
-import dev.rubato.testing.OnRubyThread;
-import dev.rubato.RubyThread;
 import static dev.rubato.testing.Waits.SHORT;
-import dev.rubato.sync.SizedQueue;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.rubato.sync.ThreadQueue;
+import static dev.rubato.testing.Waits.parked;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.rubato.testing.Waits.parked;
 
+import dev.rubato.RubyThread;
 import dev.rubato.RubyThread.Status;
+import dev.rubato.error.ClosedQueueException;
+import dev.rubato.sync.SizedQueue;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.OnRubyThread;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What CRuby's Queue and SizedQueue do. */
 @ExtendWith(OnRubyThread.class)
@@ -65,7 +65,8 @@ class QueueConformanceTest {
   @Test
   void close_wakes_all_consumers() throws Exception {
     List<RubyThread<Object>> threads =
-        List.of(parked(() -> queue.pop()), parked(() -> queue.pop()), parked(() -> queue.pop(LONG)));
+        List.of(
+            parked(() -> queue.pop()), parked(() -> queue.pop()), parked(() -> queue.pop(LONG)));
     assertThat(queue.numWaiting()).isEqualTo(3);
     queue.close();
     assertThat(RubyThread.values(threads)).containsExactly(null, null, null);

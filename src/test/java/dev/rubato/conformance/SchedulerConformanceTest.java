@@ -1,31 +1,32 @@
 package dev.rubato.conformance;
 
-import dev.rubato.function.Action;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import dev.rubato.sync.ConditionVariable;
-import dev.rubato.error.DeadlockException;
-import java.time.Duration;
-import dev.rubato.fiber.EventLoop;
-import org.junit.jupiter.api.extension.ExtendWith;
-import dev.rubato.fiber.Fiber;
-import dev.rubato.error.FiberException;
-import dev.rubato.fiber.FiberScheduler;
 import static dev.rubato.testing.Waits.LONG;
-import java.util.List;
-import dev.rubato.sync.Mutex;
-import dev.rubato.testing.OnRubyThread;
-import java.nio.channels.Pipe;
-import dev.rubato.RubyThread;
 import static dev.rubato.testing.Waits.SHORT;
-import dev.rubato.fiber.ScheduledFiber;
-import org.junit.jupiter.api.Test;
-import dev.rubato.sync.ThreadQueue;
-import dev.rubato.Timeouts;
+import static dev.rubato.testing.Waits.parked;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static dev.rubato.testing.Waits.parked;
+
+import dev.rubato.RubyThread;
+import dev.rubato.Timeouts;
+import dev.rubato.error.DeadlockException;
+import dev.rubato.error.FiberException;
+import dev.rubato.fiber.EventLoop;
+import dev.rubato.fiber.Fiber;
+import dev.rubato.fiber.FiberScheduler;
+import dev.rubato.fiber.ScheduledFiber;
+import dev.rubato.function.Action;
+import dev.rubato.sync.ConditionVariable;
+import dev.rubato.sync.Mutex;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.OnRubyThread;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What CRuby's fiber scheduler interface does. The traces are Ruby's, less its I/O hooks. */
 @ExtendWith(OnRubyThread.class)
@@ -202,7 +203,8 @@ class SchedulerConformanceTest {
               Fiber.schedule(() -> gate.push("result"));
             });
     assertThat(seen)
-        .isEqualTo("start f1; block(RubyThread) f1; start f2; body done; unblock f1; result; close");
+        .isEqualTo(
+            "start f1; block(RubyThread) f1; start f2; body done; unblock f1; result; close");
   }
 
   @Test

@@ -1,38 +1,38 @@
 package dev.rubato.conformance;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletionException;
-import dev.rubato.error.DeadlockException;
-import java.time.Duration;
-import org.junit.jupiter.api.extension.ExtendWith;
-import dev.rubato.fiber.Fiber;
-import dev.rubato.GlobalLock;
-import java.io.IOException;
 import static dev.rubato.testing.Waits.LONG;
-import java.util.List;
-import dev.rubato.testing.OnRubyThread;
-import dev.rubato.RubyThread;
 import static dev.rubato.testing.Waits.SHORT;
-import org.junit.jupiter.api.Test;
-import dev.rubato.sync.ThreadQueue;
-import dev.rubato.error.TimeoutExpiredException;
+import static dev.rubato.testing.Waits.parked;
+import static dev.rubato.testing.Waits.quiet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static dev.rubato.testing.Waits.parked;
-import static dev.rubato.testing.Waits.quiet;
 
+import dev.rubato.GlobalLock;
+import dev.rubato.RubyThread;
 import dev.rubato.RubyThread.Status;
+import dev.rubato.error.DeadlockException;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.fiber.Fiber;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.OnRubyThread;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What CRuby's threads do. */
 @ExtendWith(OnRubyThread.class)
 class ThreadConformanceTest {
   private final ThreadQueue<Object> gate = new ThreadQueue<>();
 
-  static <T> T raise(Exception failure) throws Exception {
+  private static Object raise(Exception failure) throws Exception {
     throw failure;
   }
 
@@ -100,7 +100,8 @@ class ThreadConformanceTest {
       RubyThread<Object> thread =
           RubyThread.start(
               () -> {
-                Thread.currentThread().setUncaughtExceptionHandler((_, e) -> log.add(e.getMessage()));
+                Thread.currentThread()
+                    .setUncaughtExceptionHandler((_, e) -> log.add(e.getMessage()));
                 if (how.equals("killed")) {
                   RubyThread.current().kill();
                 }

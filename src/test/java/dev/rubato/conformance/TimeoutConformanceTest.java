@@ -1,20 +1,21 @@
 package dev.rubato.conformance;
 
-import dev.rubato.function.Action;
-import java.util.ArrayList;
-import java.time.Duration;
-import org.junit.jupiter.api.extension.ExtendWith;
-import dev.rubato.GlobalLock;
 import static dev.rubato.testing.Waits.LONG;
-import java.util.List;
-import dev.rubato.testing.OnRubyThread;
-import dev.rubato.RubyThread;
 import static dev.rubato.testing.Waits.SHORT;
-import org.junit.jupiter.api.Test;
-import dev.rubato.error.TimeoutExpiredException;
-import dev.rubato.Timeouts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rubato.GlobalLock;
+import dev.rubato.RubyThread;
+import dev.rubato.Timeouts;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.function.Action;
+import dev.rubato.testing.OnRubyThread;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What CRuby's Timeout does. */
 @ExtendWith(OnRubyThread.class)

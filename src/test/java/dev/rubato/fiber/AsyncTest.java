@@ -1,30 +1,31 @@
 package dev.rubato.fiber;
 
-import java.util.ArrayList;
-import dev.rubato.testing.Caller;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.rubato.error.FiberException;
-import java.util.concurrent.Future;
-import java.io.IOException;
 import static dev.rubato.testing.Waits.LONG;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.rubato.ractor.Ractor;
-import dev.rubato.RubyThread;
 import static dev.rubato.testing.Waits.SHORT;
-import org.junit.jupiter.api.Test;
-import dev.rubato.sync.ThreadQueue;
-import dev.rubato.error.TimeoutExpiredException;
-import dev.rubato.Timeouts;
-import dev.rubato.testing.Warnings;
+import static dev.rubato.testing.Waits.quiet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static dev.rubato.testing.Waits.quiet;
+
+import dev.rubato.RubyThread;
+import dev.rubato.Timeouts;
+import dev.rubato.error.FiberException;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.ractor.Ractor;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.Caller;
+import dev.rubato.testing.Warnings;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class AsyncTest {
   private final List<Object> steps = new ArrayList<>();
@@ -217,7 +218,8 @@ class AsyncTest {
                           }))
               .isInstanceOf(InterruptedException.class);
           assertThatThrownBy(
-                  () -> Timeouts.call(Duration.ofMillis(200), () -> Async.call(_ -> endless("late"))))
+                  () ->
+                      Timeouts.call(Duration.ofMillis(200), () -> Async.call(_ -> endless("late"))))
               .isInstanceOf(TimeoutExpiredException.class);
           assertThat(steps).containsExactly("interrupted stopped", "late stopped");
           assertThat(Thread.interrupted()).isFalse();

@@ -1,21 +1,20 @@
 package dev.rubato.fiber;
 
-import dev.rubato.testing.Caller;
-import java.util.concurrent.Future;
-
-import java.util.ArrayList;
-import dev.rubato.testing.ChildJvm;
-import dev.rubato.GlobalLock;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.net.ServerSocket;
-import java.net.Socket;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rubato.GlobalLock;
+import dev.rubato.testing.Caller;
+import dev.rubato.testing.ChildJvm;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class FiberScaleTest {
   private static final int MILLION = 1_000_000;

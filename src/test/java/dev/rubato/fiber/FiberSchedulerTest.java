@@ -1,34 +1,35 @@
 package dev.rubato.fiber;
 
-import dev.rubato.function.Action;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.rubato.testing.Caller;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import dev.rubato.sync.ConditionVariable;
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.rubato.testing.Exclusion;
-import dev.rubato.GlobalLock;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import static dev.rubato.testing.Waits.LONG;
-import java.util.List;
-import dev.rubato.sync.Mutex;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.PriorityQueue;
-import java.util.Queue;
-import java.util.concurrent.locks.ReentrantLock;
-import dev.rubato.RubyThread;
 import static dev.rubato.testing.Waits.SHORT;
-import org.junit.jupiter.api.Test;
-import dev.rubato.sync.ThreadQueue;
-import org.junit.jupiter.params.provider.ValueSource;
+import static dev.rubato.testing.Waits.quiet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.rubato.testing.Waits.quiet;
+
+import dev.rubato.GlobalLock;
+import dev.rubato.RubyThread;
+import dev.rubato.function.Action;
+import dev.rubato.sync.ConditionVariable;
+import dev.rubato.sync.Mutex;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.Caller;
+import dev.rubato.testing.Exclusion;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FiberSchedulerTest {
   private final List<Object> steps = new ArrayList<>();
@@ -36,7 +37,7 @@ class FiberSchedulerTest {
   /** Runs the ready fiber that has the highest "priority" in its storage. */
   private static final class PriorityScheduler implements FiberScheduler {
     private final Queue<ScheduledFiber> ready =
-        new PriorityQueue<>(Comparator.comparing(fiber -> -(Integer) fiber.get("priority")));
+        new PriorityQueue<>(Comparator.comparingInt(fiber -> -(Integer) fiber.get("priority")));
 
     @Override
     public void unblock(ScheduledFiber fiber) {
@@ -91,7 +92,7 @@ class FiberSchedulerTest {
             section.visit();
             jdkLock.lock();
             try {
-              Thread.sleep(Duration.ofNanos(i % 2 * 1_000));
+              Thread.sleep(Duration.ofNanos(i % 2 * 1_000L));
             } finally {
               jdkLock.unlock();
             }

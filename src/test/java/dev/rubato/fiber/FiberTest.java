@@ -105,7 +105,8 @@ class FiberTest {
             });
     assertThatThrownBy(() -> fiber.resume(null))
         .isInstanceOf(CompletionException.class)
-        .cause().isSameAs(failure);
+        .cause()
+        .isSameAs(failure);
   }
 
   @Test

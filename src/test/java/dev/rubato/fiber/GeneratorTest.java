@@ -1,16 +1,17 @@
 package dev.rubato.fiber;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.rubato.testing.Caller;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.rubato.error.FiberException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rubato.error.FiberException;
+import dev.rubato.testing.Caller;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class GeneratorTest {
   private final List<String> steps = new ArrayList<>();
@@ -59,7 +60,7 @@ class GeneratorTest {
   void nullIsAnElementAndEachIterationStartsAfresh() {
     Generator<String> generator =
         Generator.of(out -> Arrays.asList("a", null, "c").forEach(out::yield));
-    assertThat(generator).containsExactly("a", null, "c");
+    assertThat(generator.iterator().next()).isEqualTo("a");
     assertThat(generator).containsExactly("a", null, "c");
   }
 

@@ -94,6 +94,20 @@ class MutexTest {
   }
 
   @Test
+  void aHolderThatAlwaysLocksAgainDoesNotStarveAWaiter() throws Exception {
+    RubyThread<Void> greedy =
+        parked(
+            () -> {
+              while (true) {
+                mutex.synchronize(() -> Thread.sleep(1));
+              }
+            });
+    assertThat(RubyThread.start(() -> mutex.synchronize(() -> "served")).value())
+        .isEqualTo("served");
+    greedy.kill();
+  }
+
+  @Test
   void aWaiterThatIsKilledPassesItsTurnOn() throws Exception {
     mutex.lock();
     RubyThread<Void> first = parked(() -> mutex.synchronize(() -> {}));

@@ -8,8 +8,8 @@ import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 
 /**
- * Runs each test as the main thread of a new lock, as a Ruby script runs, and kills the threads that
- * it leaves behind. The timeslice is long, so that threads switch only where the test says.
+ * Runs each test as the main thread of a new lock, as a Ruby script runs, and kills the threads
+ * that it leaves behind. The timeslice is long, so that threads switch only where the test says.
  */
 public final class OnRubyThread implements InvocationInterceptor {
   @Override

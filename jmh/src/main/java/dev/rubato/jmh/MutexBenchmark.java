@@ -24,7 +24,7 @@ public class MutexBenchmark extends Defaults {
   @Param public Kind kind;
   @Param public Caller caller;
 
-  private long counter;
+  long counter;
 
   @Benchmark
   public void uncontended() throws Exception {

@@ -30,7 +30,7 @@ final class Carrier extends Thread {
   private static final MethodHandles.Lookup LOOKUP = MethodHandles.lookup();
   private static final VarHandle STATUS = Handles.field(LOOKUP, "status", int.class);
   private static final VarHandle SLOT = Handles.field(LOOKUP, "slot", Strand.class);
-  private static final VarHandle MOUNTED = Handles.field(LOOKUP, "mounted", Strand.class);
+
   private static final VarHandle TURNS = Handles.field(LOOKUP, "turns", int.class);
 
   private volatile int status = COUNTED;
@@ -75,7 +75,7 @@ final class Carrier extends Thread {
     Strand next = finishSearch();
     while (next != null) {
       TURNS.setOpaque(this, turns + 1);
-      next = choose(next.run(this));
+      next = choose(next.runOn(this));
       if (status == EXCUSED && !rejoin()) {
         if (next != null) {
           CarrierPool.share(next);
@@ -83,7 +83,7 @@ final class Carrier extends Thread {
         return;
       }
       if (next == null) {
-        MOUNTED.setRelease(this, (Strand) null);
+        mounted = null;
         next = CarrierPool.tryStartSearch() ? finishSearch() : null;
       }
     }
@@ -162,14 +162,14 @@ final class Carrier extends Thread {
   /** Runs the strand next. Only for this carrier and the strand mounted on it. */
   void runNext(Strand strand) {
     Strand displaced = takeSlot();
-    SLOT.setRelease(this, strand);
+    slot = strand;
     if (displaced != null) {
       CarrierPool.share(displaced);
     }
   }
 
   void show(Strand strand) {
-    MOUNTED.setRelease(this, strand);
+    mounted = strand;
   }
 
   /** Stops counting this carrier toward the parallelism. For the watchdog. */

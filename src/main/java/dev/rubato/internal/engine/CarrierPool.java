@@ -3,7 +3,9 @@ package dev.rubato.internal.engine;
 import java.util.Arrays;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The carriers that all locks share, and the queue of strands that any of them may run. */
@@ -14,6 +16,8 @@ final class CarrierPool {
    * that sees a searcher leaves the job to it, so the last searcher to find work calls for another.
    */
   static final int PARALLELISM = Runtime.getRuntime().availableProcessors();
+
+  private static final long OUT_OF_MEMORY_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private static final ConcurrentLinkedQueue<Strand> SHARED = new ConcurrentLinkedQueue<>();
 
@@ -49,7 +53,15 @@ final class CarrierPool {
   }
 
   static void share(Strand strand) {
-    SHARED.add(strand);
+    while (true) {
+      try {
+        SHARED.add(strand);
+        break;
+      } catch (OutOfMemoryError passing) {
+        // The strand may hold a lock, which would never move again. The JDK waits here too.
+        LockSupport.parkNanos(OUT_OF_MEMORY_PAUSE_NANOS);
+      }
+    }
     signal();
   }
 
@@ -127,15 +139,28 @@ final class CarrierPool {
     return carriers;
   }
 
+  /** Returns the strand of a thread that is running now, or null if it is not a strand's. */
+  static @Nullable Strand mounted(Thread thread) {
+    for (Carrier carrier : carriers) {
+      Strand strand = carrier.mounted;
+      if (strand != null && strand.thread() == thread) {
+        return strand;
+      }
+    }
+    return null;
+  }
+
   /** Starts a carrier that {@link #signal} has counted. For the watchdog. */
   static synchronized void addCarrier() {
+    Carrier[] before = carriers;
     try {
       Carrier carrier = new Carrier(++created);
-      Carrier[] more = Arrays.copyOf(carriers, carriers.length + 1);
-      more[carriers.length] = carrier;
+      Carrier[] more = Arrays.copyOf(before, before.length + 1);
+      more[before.length] = carrier;
+      carriers = more; // Before it starts, so that its strands can find themselves on it.
       carrier.start();
-      carriers = more;
     } catch (OutOfMemoryError noThreadToBeHad) {
+      carriers = before;
       // The watchdog signals again on its next tick if the work is still there.
       SEARCHING.decrementAndGet();
       uncount();

@@ -9,8 +9,8 @@ import java.util.Objects;
 /**
  * Ruby's "no live threads left", for a lock whose threads are woken only by each other.
  *
- * <p>A thread that is woken joins the lock's line at once. So if the holder is about to wait, all
- * the others are waiting, and the line is empty, then nobody is left to wake anybody.
+ * <p>If the holder is about to wait, all the others are waiting, and none of them has been woken,
+ * then nobody is left to wake anybody.
  */
 final class ClosedWorld {
   private final LockDomain domain;
@@ -37,7 +37,9 @@ final class ClosedWorld {
     stuck++;
     try {
       check();
-      self.park(wait.blocker, Context.FOREVER);
+      if (!wait.woken) { // The check may have parked on an internal lock, and used up the permit.
+        self.park(wait.blocker, Context.FOREVER);
+      }
     } finally {
       stuck--;
     }
@@ -60,7 +62,7 @@ final class ClosedWorld {
     List<Wait> waits = new ArrayList<>();
     for (LogicalThread thread : domain.threads.members()) {
       Wait wait = thread.main.waiting;
-      if (wait == null) {
+      if (wait == null || wait.woken || wait.isDisturbed()) {
         return;
       }
       waits.add(wait);

@@ -30,6 +30,7 @@ public abstract sealed class Context permits Guest, Strand {
     ENDLESS
   }
 
+  /** Holds guests. {@link Strand#current} seldom needs it. */
   static final ThreadLocal<@Nullable Context> CURRENT = new ThreadLocal<>();
 
   final LogicalThread home;
@@ -52,6 +53,12 @@ public abstract sealed class Context permits Guest, Strand {
   /** The thread's interrupt flag was set by {@link Interrupts}, which will also clear it. */
   volatile boolean poked;
 
+  /** The flag would be set without the poke too. Guarded by the monitor of {@link Interrupts}. */
+  boolean alsoInterrupted;
+
+  /** The wait that is under way has cleared a poke's flag, and must set it again. */
+  private boolean pokePutAside;
+
   /** The thread waits for its turn where it stands, because it cannot be unmounted. */
   volatile boolean waitingInPlace;
 
@@ -62,7 +69,10 @@ public abstract sealed class Context permits Guest, Strand {
 
   /** Returns the caller's context. */
   public static Context self() {
-    Context context = CURRENT.get();
+    Context context = Strand.current();
+    if (context == null) {
+      context = CURRENT.get();
+    }
     if (context == null) {
       context = LogicalThread.adoptCaller();
       CURRENT.set(context);
@@ -196,48 +206,67 @@ public abstract sealed class Context permits Guest, Strand {
   public final boolean await(
       BooleanSupplier condition, Object blocker, long nanos, Patience patience) {
     long deadline = nanos == FOREVER ? 0 : nanoTime() + nanos;
-    boolean met = nanos > 0 && spinUntil(condition);
-    boolean interrupted = false;
+    if (nanos > 0 && spinUntil(condition)) {
+      return true;
+    }
     Deadlocks.Wait wait =
-        !met && nanos == FOREVER && blocker instanceof Blocker known
+        nanos == FOREVER && blocker instanceof Blocker known
             ? Deadlocks.begin(track, known, patience)
             : null;
+    boolean putAside = false;
     try {
-      while (!met) {
+      while (true) {
         prepareToPark();
-        met = condition.getAsBoolean();
-        if (met || (patience != Patience.ENDLESS && track.interrupts.isDue(Timing.ON_BLOCKING))) {
-          break;
+        if (wait != null) {
+          wait.woken = false;
         }
-        if (Thread.currentThread().isInterrupted()) {
-          if (patience == Patience.INTERRUPTIBLE) {
-            break;
-          }
-          interrupted |= Thread.interrupted();
-          continue;
+        if (condition.getAsBoolean()) {
+          return true;
         }
         long left = nanos == FOREVER || nanos <= 0 ? nanos : deadline - nanoTime();
-        if (left <= 0) {
-          break;
+        if (left <= 0 || isDisturbed(patience)) {
+          return false;
         }
-        ClosedWorld world = wait == null ? null : home.closedWorld();
-        if (wait != null && world != null) {
-          world.park((Strand) this, wait);
+        if (Thread.currentThread().isInterrupted()) {
+          putAside |= patience != Patience.INTERRUPTIBLE && putInterruptAside();
+        } else if (wait != null && wait.world != null) {
+          wait.world.park((Strand) this, wait);
         } else {
           park(blocker, left);
+          access(blocker);
         }
-        access(blocker);
       }
     } finally {
       Deadlocks.end(wait);
+      afterWait(putAside);
     }
-    if (interrupted) {
+  }
+
+  /** Whether a wait of this patience has to end. Any thread may ask. */
+  final boolean isDisturbed(Patience patience) {
+    return patience != Patience.ENDLESS
+        && (track.interrupts.isDue(Timing.ON_BLOCKING)
+            || (patience == Patience.INTERRUPTIBLE && thread().isInterrupted()));
+  }
+
+  /** Clears the flag, so that parking blocks. Returns whether it was more than a poke. */
+  private boolean putInterruptAside() {
+    boolean wasSet = Thread.interrupted();
+    pokePutAside |= wasSet && poked;
+    return wasSet && !poked;
+  }
+
+  private void afterWait(boolean interruptPutAside) {
+    if (interruptPutAside) {
+      track.interrupts.restoreInterrupt(this);
+    }
+    if (pokePutAside && poked) {
       Thread.currentThread().interrupt();
     }
-    if (met && track.interrupts.hasQueued()) {
-      track.interrupts.waitSucceeded();
+    pokePutAside = false;
+    if (track.interrupts.hasQueued()) {
+      track.interrupts.forgetWait();
     }
-    return met;
   }
 
   /**
@@ -334,15 +363,15 @@ public abstract sealed class Context permits Guest, Strand {
     spinUntil(() -> !waitingInPlace);
     for (prepareToPark(); waitingInPlace; prepareToPark()) {
       LockSupport.park(home);
-      if (Thread.interrupted()) {
+      if (putInterruptAside()) {
         interrupted = true;
         track.interrupts.relayFrom(this);
       }
     }
     if (interrupted) {
       track.interrupts.endRelay(this);
-      Thread.currentThread().interrupt();
     }
+    afterWait(interrupted);
   }
 
   final void endWaitInPlace() {

@@ -14,18 +14,21 @@ final class Deadlocks {
     final Track track;
     final Blocker blocker;
     final Patience patience;
+    final @Nullable ClosedWorld world;
+
+    /** Someone has woken the track since it last looked at its condition. */
+    volatile boolean woken;
 
     private Wait(Track track, Blocker blocker, Patience patience) {
       this.track = track;
       this.blocker = blocker;
       this.patience = patience;
+      world = track.home.closedWorld();
     }
 
     /** Whether the wait is about to be broken off. */
     boolean isDisturbed() {
-      return patience != Patience.ENDLESS
-          && (track.interrupts.isDue(Mask.Timing.ON_BLOCKING)
-              || (patience == Patience.INTERRUPTIBLE && track.running().thread().isInterrupted()));
+      return track.running().isDisturbed(patience);
     }
 
     @Override
@@ -50,11 +53,16 @@ final class Deadlocks {
     }
     Wait wait = new Wait(track, blocker, patience);
     track.waiting = wait;
-    List<Wait> cycle = owned ? cycleThrough(wait) : null;
+    List<Wait> cycle = owned && mayBeAwaited(home) ? cycleThrough(wait) : null;
     if (cycle != null) {
       breakCycle(cycle);
     }
     return wait;
+  }
+
+  /** A joiner lines up before it publishes its wait, so the last of a cycle passes this test. */
+  private static boolean mayBeAwaited(LogicalThread home) {
+    return !home.managed || home.lastHeld != null || home.end().hasWatchers();
   }
 
   static void end(@Nullable Wait wait) {

@@ -4,19 +4,27 @@ import dev.rubato.error.DeadlockException;
 import dev.rubato.internal.engine.Context.Patience;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The lock behind a mutex. It belongs to a fiber, and is released when that fiber's thread ends.
  *
  * <p>Waiters get it in order of arrival, but a thread that finds it free takes it at once. Handing
- * it to a waiter that is not yet running would cost a switch for every later acquisition.
+ * it to a waiter that is not yet running would cost a switch for every later acquisition. That
+ * stops once the first waiter has been passed over for a millisecond: under one global lock, a
+ * holder that takes the mutex again before it blocks would otherwise win every time.
  */
 public final class ExclusiveLock extends SpinLock implements Blocker {
   private static final VarHandle OWNER =
       Handles.field(MethodHandles.lookup(), "owner", Context.class);
 
+  private static final long STARVATION_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
   private volatile @Nullable Context owner;
+
+  /** Newcomers line up although the lock is free. A hint, which only the contender writes. */
+  private boolean starving;
 
   private final Line<Waiter<Void>> waiters = new Line<>();
 
@@ -26,8 +34,10 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
    */
   private volatile @Nullable Waiter<Void> contender;
 
-  /** The lock that the owner's thread took before this one and still holds. */
+  /** Its neighbours in the list of locks that the owner's thread holds. */
   private @Nullable ExclusiveLock heldBefore;
+
+  private @Nullable ExclusiveLock heldAfter;
 
   private final Object subject;
 
@@ -66,7 +76,11 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
       return false;
     }
     if (self.home.managed) {
-      heldBefore = self.home.lastHeld;
+      ExclusiveLock last = self.home.lastHeld;
+      if (last != null) {
+        heldBefore = last;
+        last.heldAfter = this;
+      }
       self.home.lastHeld = this;
     }
     return true;
@@ -78,7 +92,7 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
    * @return false if the wait ended for another reason; see {@link Context#await}
    */
   boolean acquire(Context self, long nanos, Patience patience) {
-    return tryAcquire(self) || acquireContended(self, nanos, patience);
+    return (!starving && tryAcquire(self)) || acquireContended(self, nanos, patience);
   }
 
   private boolean acquireContended(Context self, long nanos, Patience patience) {
@@ -100,15 +114,14 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
     contender = waiters.first();
     unlock();
     boolean acquired = false;
+    long since = self.nanoTime();
     try {
-      acquired =
-          self.await(
-              () -> contender == waiter && owner == null && tryAcquire(self),
-              this,
-              nanos,
-              patience);
+      acquired = self.await(() -> contend(waiter, since), this, nanos, patience);
       return acquired;
     } finally {
+      if (contender == waiter) {
+        starving = false;
+      }
       lock();
       waiters.remove(waiter);
       contender = waiters.first();
@@ -117,6 +130,19 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
         Waiter.wake(contender); // The last release may have woken this thread for nothing.
       }
     }
+  }
+
+  private boolean contend(Waiter<Void> waiter, long since) {
+    if (contender != waiter) {
+      return false;
+    }
+    if (owner == null && tryAcquire(waiter.context)) {
+      return true;
+    }
+    if (waiter.context.nanoTime() - since > STARVATION_NANOS) {
+      starving = true;
+    }
+    return false;
   }
 
   /**
@@ -158,7 +184,12 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
   @Override
   public @Nullable Track holder() {
     Context holder = owner;
-    return holder == null ? null : holder.track;
+    if (holder == null) {
+      return null;
+    }
+    // Under a scheduler, any task might resume a fiber that has yielded.
+    Track track = holder.track;
+    return track.gate == null || holder.resumer != null || holder == track.base() ? track : null;
   }
 
   @Override
@@ -176,17 +207,18 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
   }
 
   private void unlist(LogicalThread holder) {
-    if (holder.lastHeld == this) {
-      holder.lastHeld = heldBefore;
+    ExclusiveLock before = heldBefore;
+    ExclusiveLock after = heldAfter;
+    if (after == null) {
+      holder.lastHeld = before;
     } else {
-      for (ExclusiveLock later = holder.lastHeld; later != null; later = later.heldBefore) {
-        if (later.heldBefore == this) {
-          later.heldBefore = heldBefore;
-          break;
-        }
-      }
+      after.heldBefore = before;
+      heldAfter = null;
     }
-    heldBefore = null;
+    if (before != null) {
+      before.heldAfter = after;
+      heldBefore = null;
+    }
   }
 
   /** Returns the number of threads that wait for the lock. */

@@ -6,6 +6,7 @@ import dev.rubato.internal.engine.Mask.Timing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,10 +48,13 @@ final class Interrupts {
   private boolean killed;
   private boolean closed;
 
-  /**
-   * The flag was set while the fiber was blocked, and not in a wait of ours that then succeeded.
-   */
+  /** The flag was set while the fiber waited in JDK code. */
   private boolean pokedInWait;
+
+  /**
+   * That wait was a sleep or I/O, which the flag ends, and not a lock or queue, which it may not.
+   */
+  private boolean pokedInSleep;
 
   private boolean unwinding;
   private long unwindingSince;
@@ -82,7 +86,7 @@ final class Interrupts {
   }
 
   synchronized void raise(Throwable exception, @Nullable Context scope) {
-    if (closed) {
+    if (closed || !(track.home.managed || track.base().thread().isAlive())) {
       return;
     }
     List<Raised> longer = new ArrayList<>(queue);
@@ -90,8 +94,17 @@ final class Interrupts {
     queue = longer;
     Context running = track.running();
     if (reckon(running)) {
-      pokedInWait |= running.thread().getState() != Thread.State.RUNNABLE;
+      noteWhere(running.thread());
       poke(running);
+    }
+  }
+
+  private void noteWhere(Thread target) {
+    Object blocker = LockSupport.getBlocker(target);
+    Thread.State state = target.getState();
+    if (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING) {
+      pokedInWait = true;
+      pokedInSleep |= blocker == null && LockSupport.getBlocker(target) == null;
     }
   }
 
@@ -121,8 +134,17 @@ final class Interrupts {
   }
 
   private static void poke(Context target) {
-    target.poked = true;
+    if (!target.poked) {
+      target.alsoInterrupted = target.thread().isInterrupted();
+      target.poked = true;
+    }
     target.thread().interrupt();
+  }
+
+  /** Sets again a Java interrupt that a wait put aside, so that clearing a poke leaves it. */
+  synchronized void restoreInterrupt(Context self) {
+    self.alsoInterrupted = self.poked;
+    self.thread().interrupt();
   }
 
   /** Gives the calling fiber the flag that it should now have, and no other. */
@@ -132,10 +154,12 @@ final class Interrupts {
       poke(self);
     } else if (self.poked) {
       self.poked = false;
-      Thread.interrupted();
+      if (!self.alsoInterrupted) {
+        Thread.interrupted();
+      }
     }
     if (!anyDue) {
-      pokedInWait = false;
+      forgetWait();
       unwinding = false;
     }
   }
@@ -169,21 +193,26 @@ final class Interrupts {
   }
 
   private synchronized boolean isUnwinding(Context self) {
-    if (!unwinding && cutAWaitShort(self)) {
+    if (!unwinding && mayHaveCutAWait(self)) {
       unwinding = true;
       unwindingSince = self.nanoTime();
     }
     return unwinding && self.nanoTime() - unwindingSince < UNWIND_NANOS;
   }
 
-  /** Whether the flag seems to have ended a wait in JDK code. */
-  synchronized boolean cutAWaitShort(Context self) {
-    return self.poked && (pokedInWait || !self.thread().isInterrupted());
+  private synchronized boolean mayHaveCutAWait(Context self) {
+    return (self.poked && pokedInWait) || cutAWaitShort(self);
   }
 
-  /** Notes that a wait of ours got what it waited for, whatever was raised meanwhile. */
-  synchronized void waitSucceeded() {
+  /** Whether the flag has ended a wait in JDK code, or been noticed and cleared there. */
+  synchronized boolean cutAWaitShort(Context self) {
+    return self.poked && (pokedInSleep || !self.thread().isInterrupted());
+  }
+
+  /** For a wait of ours, which either succeeds or throws the raise itself. */
+  synchronized void forgetWait() {
     pokedInWait = false;
+    pokedInSleep = false;
   }
 
   private synchronized @Nullable Throwable take(Context self, Timing point) {
@@ -233,7 +262,7 @@ final class Interrupts {
     if (due == Timing.NEVER || thrown instanceof Kill || thrown == delivered) {
       return thrown;
     }
-    Throwable raised = take(self, cutAWaitShort(self) ? Timing.ON_BLOCKING : Timing.IMMEDIATE);
+    Throwable raised = take(self, mayHaveCutAWait(self) ? Timing.ON_BLOCKING : Timing.IMMEDIATE);
     return requireNonNull(Failures.combine(raised, thrown));
   }
 

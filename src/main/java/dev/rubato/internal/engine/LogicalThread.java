@@ -230,6 +230,11 @@ public final class LogicalThread {
     return new Strand(main, "rubato-fiber", true, fiberStarter, body);
   }
 
+  /** Returns the simulation that runs this thread, or null if the carriers do. */
+  public @Nullable Simulation simulation() {
+    return simulation;
+  }
+
   /** Returns the track of the thread's first fiber. */
   public Track main() {
     return main;

@@ -15,7 +15,9 @@ public final class Roster<T> extends SpinLock {
     }
   }
 
-  private final Line<Entry<T>> entries = new Line<>();
+  /** Made on first use: most rosters of most Ractors stay empty. */
+  private @Nullable Line<Entry<T>> entries;
+
   private volatile boolean closed;
 
   /** Creates an open, empty roster. */
@@ -29,6 +31,9 @@ public final class Roster<T> extends SpinLock {
       if (closed) {
         return null;
       }
+      if (entries == null) {
+        entries = new Line<>();
+      }
       entries.add(entry);
       return entry;
     } finally {
@@ -40,7 +45,7 @@ public final class Roster<T> extends SpinLock {
   public boolean remove(@Nullable Entry<T> entry) {
     lock();
     try {
-      return entry != null && entries.remove(entry);
+      return entry != null && entries != null && entries.remove(entry);
     } finally {
       unlock();
     }
@@ -51,7 +56,8 @@ public final class Roster<T> extends SpinLock {
     List<T> members = new ArrayList<>();
     lock();
     try {
-      for (Entry<T> entry = entries.first(); entry != null; entry = entry.next) {
+      Entry<T> first = entries == null ? null : entries.first();
+      for (Entry<T> entry = first; entry != null; entry = entry.next) {
         members.add(entry.member);
       }
     } finally {
@@ -62,7 +68,7 @@ public final class Roster<T> extends SpinLock {
 
   int size() {
     lock();
-    int size = entries.size();
+    int size = entries == null ? 0 : entries.size();
     unlock();
     return size;
   }

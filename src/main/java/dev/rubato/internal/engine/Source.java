@@ -95,6 +95,13 @@ public abstract sealed class Source extends SpinLock implements Blocker
     }
   }
 
+  final boolean hasWatchers() {
+    lock();
+    boolean any = watchers != null && watchers.size() > 0;
+    unlock();
+    return any;
+  }
+
   /** Unlocks a source that has become ready, and wakes everyone who watches it. */
   final void unlockAndAnnounce() {
     Line<Waiter<Void>> line = watchers;

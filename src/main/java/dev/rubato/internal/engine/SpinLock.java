@@ -39,6 +39,6 @@ class SpinLock {
   }
 
   final void unlock() {
-    TAKEN.setRelease(this, 0);
+    taken = 0;
   }
 }

@@ -10,7 +10,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A virtual thread that the engine schedules: the stack of one Ruby thread or fiber. */
-public final class Strand extends Context implements Executor {
+public final class Strand extends Context
+    implements Executor, Runnable, Thread.UncaughtExceptionHandler {
   /*
    * IDLE ──wake──▶ QUEUED ──mount──▶ RUNNING ──unmount──▶ IDLE
    *                  ▲                  │ wake
@@ -33,6 +34,7 @@ public final class Strand extends Context implements Executor {
   private volatile int state = QUEUED;
 
   private final Thread thread;
+  private final Runnable body;
   private final @Nullable Simulation simulation;
 
   /** The lock to hold while mounted. Null if the strand is parallel or simulated. */
@@ -91,15 +93,13 @@ public final class Strand extends Context implements Executor {
     if (simulation == null) {
       Watchdog.ensureStarted();
     }
+    this.body = body;
     Thread.Builder builder =
-        VirtualThreads.scheduledBy(this).name(name).inheritInheritableThreadLocals(inherit);
-    Runnable task =
-        () -> {
-          CURRENT.set(this);
-          this.track.arrive(this);
-          body.run();
-        };
-    thread = unlisted != null ? unlisted.start(builder, task) : builder.start(task);
+        VirtualThreads.scheduledBy(this)
+            .name(name)
+            .inheritInheritableThreadLocals(inherit)
+            .uncaughtExceptionHandler(this);
+    thread = unlisted != null ? unlisted.start(builder, this) : builder.start(this);
     if (!inherit) {
       thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());
     }
@@ -110,9 +110,40 @@ public final class Strand extends Context implements Executor {
 
   /** Returns the caller's strand, or null on a plain Java thread. */
   public static @Nullable Strand current() {
-    return Thread.currentThread().isVirtual() && CURRENT.get() instanceof Strand strand
-        ? strand
-        : null;
+    Thread caller = Thread.currentThread();
+    if (!caller.isVirtual()) {
+      return null;
+    }
+    // A strand is its thread's exception handler, which is quicker to find than a thread-local and
+    // spares each fiber a map. Only if user code has replaced the handler is there a search.
+    if (caller.getUncaughtExceptionHandler() instanceof Strand strand && strand.thread == caller) {
+      return strand;
+    }
+    Context known = CURRENT.get();
+    if (known != null) {
+      return known instanceof Strand strand ? strand : null;
+    }
+    Strand found = CarrierPool.mounted(caller);
+    if (found != null) {
+      CURRENT.set(found);
+    }
+    return found;
+  }
+
+  /** The thread's task. */
+  @Override
+  public void run() {
+    if (simulation != null) {
+      CURRENT.set(this); // It has no carrier to be found on.
+    }
+    track.arrive(this);
+    body.run();
+  }
+
+  /** Does what the JDK does for a thread that has no handler. */
+  @Override
+  public void uncaughtException(Thread failed, Throwable failure) {
+    requireNonNull(failed.getThreadGroup()).uncaughtException(failed, failure);
   }
 
   @Override
@@ -174,7 +205,7 @@ public final class Strand extends Context implements Executor {
 
   /** Runs a simulated strand, and the fibers it switches to, until one blocks, yields or ends. */
   public void step() {
-    run(null);
+    runOn(null);
   }
 
   /**
@@ -182,7 +213,7 @@ public final class Strand extends Context implements Executor {
    *
    * @return a strand that became ready by this one's stopping, for the caller to run next
    */
-  @Nullable Strand run(@Nullable Carrier on) {
+  @Nullable Strand runOn(@Nullable Carrier on) {
     Strand strand = this;
     while (true) {
       strand.mount(on);
@@ -300,6 +331,7 @@ public final class Strand extends Context implements Executor {
     }
     if (!switched) {
       waitingInPlace = true;
+      lingers = true;
       handOver(target);
       resumeInPlace();
     }
@@ -354,6 +386,7 @@ public final class Strand extends Context implements Executor {
       return false;
     }
     outside = true;
+    lingers = true; // So the next holder does not wait for this carrier.
     noteRunning();
     releaseLock();
     return true;
@@ -382,11 +415,7 @@ public final class Strand extends Context implements Executor {
       simulation.park(this, blocker, nanos);
       return;
     }
-    if (!pinned) {
-      super.park(blocker, nanos);
-      return;
-    }
-    boolean left = leaveLock();
+    boolean left = pinned && leaveLock();
     super.park(blocker, nanos);
     if (left) {
       retakeLock();
@@ -395,6 +424,10 @@ public final class Strand extends Context implements Executor {
 
   @Override
   public void wake() {
+    Deadlocks.Wait wait = track.waiting;
+    if (wait != null) {
+      wait.woken = true;
+    }
     LockSupport.unpark(thread);
   }
 

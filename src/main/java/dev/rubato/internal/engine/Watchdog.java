@@ -74,8 +74,11 @@ final class Watchdog extends Thread {
       }
       idleTicks = isIdle() ? idleTicks + 1 : 0;
       if (idleTicks < IDLE_TICKS_BEFORE_SLEEP) {
-        boolean urgent = tick(System.nanoTime());
-        pause(urgent ? QUICK_TICK_NANOS : TICK_NANOS);
+        try {
+          pause(tick(System.nanoTime()) ? QUICK_TICK_NANOS : TICK_NANOS);
+        } catch (OutOfMemoryError passing) {
+          pause(STUCK_NANOS); // The next tick sees whatever this one missed.
+        }
       } else {
         sleepWhileIdle();
         idleTicks = 0;

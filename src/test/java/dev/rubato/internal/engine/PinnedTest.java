@@ -1,7 +1,5 @@
 package dev.rubato.internal.engine;
 
-import dev.rubato.testing.Warnings;
-
 import static dev.rubato.testing.Waits.LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,14 +9,11 @@ import dev.rubato.fiber.Fiber;
 import dev.rubato.function.Action;
 import dev.rubato.sync.ThreadQueue;
 import dev.rubato.testing.Exclusion;
+import dev.rubato.testing.Warnings;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.logging.Handler;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 
 /** A strand inside a class initialiser cannot unmount. */
@@ -52,7 +47,7 @@ class PinnedTest {
   @Test
   void aWaitInJdkCodeKeepsTheLockAndIsReportedWithBothStacks() throws Exception {
     try (Warnings warnings = new Warnings()) {
- CountDownLatch gate = new CountDownLatch(1);
+      CountDownLatch gate = new CountDownLatch(1);
       lock.start(
           () -> {
             RubyThread.start(this::wantTheLockBack);

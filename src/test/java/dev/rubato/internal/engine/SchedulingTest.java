@@ -167,6 +167,18 @@ class SchedulingTest {
   }
 
   @Test
+  void aStrandThatReplacesItsExceptionHandlerIsStillRecognised() throws Exception {
+    RubyThread<RubyThread<?>> thread =
+        RubyThread.start(
+            () -> {
+              Thread.currentThread().setUncaughtExceptionHandler(null);
+              Thread.sleep(1);
+              return RubyThread.current();
+            });
+    assertThat(thread.value()).isSameAs(thread);
+  }
+
+  @Test
   void noWakeUpIsLostWhileCarriersGoToRest() throws Exception {
     GlobalLock lock = GlobalLock.create();
     for (int i = 0; i < 3_000; i++) {
