@@ -48,6 +48,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
@@ -93,6 +98,8 @@
         <version>3.3.0</version>
         <executions>
           <execution>
+            <!-- Maven prints this id when it finds no such JDK. -->
+            <id>needs-an-installed-JDK-25</id>
             <goals>
               <goal>select-jdk-toolchain</goal>
             </goals>

@@ -102,7 +102,7 @@ public class FiberBenchmark extends Defaults {
     }
   }
 
-  private static void descend(int frames, Action<RuntimeException> bottom) {
+  static void descend(int frames, Action<RuntimeException> bottom) {
     if (frames == 0) {
       bottom.run();
     } else {
