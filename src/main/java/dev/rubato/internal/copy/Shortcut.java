@@ -2,7 +2,7 @@ package dev.rubato.internal.copy;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.function.BiConsumer;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** How the {@link QuickCopier} copies one class. It must give the copy that the shape would. */
@@ -159,22 +159,21 @@ abstract class Shortcut {
       var from = (HashMap<?, ?>) original;
       var to = (HashMap<@Nullable Object, @Nullable Object>) copy;
       int doubts = copier.doubts();
-      var entries =
-          new BiConsumer<@Nullable Object, @Nullable Object>() {
-            boolean sameKeys = true;
-
-            @Override
-            public void accept(@Nullable Object key, @Nullable Object value) {
-              Object keyCopy = copier.copy(key);
-              sameKeys &= keyCopy == key;
-              to.put(keyCopy, copier.copy(value));
-            }
-          };
-      from.forEach(entries);
+      boolean sameKeys = true;
+      for (Map.Entry<?, ?> entry : from.entrySet()) {
+        Object value = copier.copy(entry.getValue());
+        if (entry.getKey() instanceof String text) {
+          to.put(text, value); // Here the JIT knows whose hashCode it calls.
+        } else {
+          Object key = copier.copy(entry.getKey());
+          sameKeys &= key == entry.getKey();
+          to.put(key, value);
+        }
+      }
       if (to.size() != from.size()) {
         throw QuickCopier.giveUp();
       }
-      if (!entries.sameKeys) {
+      if (!sameKeys) {
         copier.checkLater(doubts, shape, copy, Shape.NO_PARTS);
       }
     }
