@@ -1,0 +1,153 @@
+package dev.rubato.internal.explore;
+
+import dev.rubato.internal.engine.Strand;
+import dev.rubato.internal.weave.Site;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A thread or fiber of one execution. */
+final class Actor {
+  final Execution run;
+
+  /** Counts from zero in order of creation. */
+  final int id;
+
+  final Strand strand;
+
+  /** Written when the thread starts and when it ends. */
+  final Cell life = new Cell("life", null);
+
+  /** Stands for the interrupt flag, and for the permit of {@code LockSupport}. */
+  final Cell signals = new Cell("signals", null);
+
+  final Spin spin = new Spin();
+
+  /** The thread that the program sees: one that it made and thinks it started, or the strand's. */
+  Thread face;
+
+  /** Whether the execution may end while this actor waits, as the JVM would with a daemon. */
+  boolean isBackground = true;
+
+  boolean isFiber;
+  boolean isEnding;
+  boolean hasEnded;
+  boolean wasJoined;
+  boolean hasPermit;
+
+  // What the actor will do next, and whether it can.
+
+  @Nullable Site site;
+  @Nullable Cell target;
+  @Nullable Wait waiting;
+
+  /** The engine has said that the strand can be mounted, or it is mounted. */
+  boolean isReady;
+
+  /** The actor can run only by giving up its wait, for a timeout or an interrupt. */
+  boolean isGivingUp;
+
+  /** The actor has yielded or has run for long, so a fair scheduler turns to another. */
+  boolean isTired;
+
+  int steps;
+  int aborts;
+
+  /** A sampler's, and not a number until it has given one. */
+  double priority = Double.NaN;
+
+  // Where the actor stands in its own code.
+
+  /** The innermost call out of woven code that has not returned. */
+  @Nullable Call call;
+
+  /** Above zero where a switch could leave a lock of the JVM's held. */
+  int atomicDepth;
+
+  int initializerDepth;
+
+  /** For each actor, the time up to which its accesses happen before this one's next. */
+  int[] clock;
+
+  /** The cell of the global lock under which the present step runs, if there is one. */
+  @Nullable Cell globalLock;
+
+  private @Nullable SplittableRandom random;
+  private int hashes;
+
+  Actor(Execution run, int id, Strand strand) {
+    this.run = run;
+    this.id = id;
+    this.strand = strand;
+    this.face = strand.thread();
+    this.clock = new int[id + 1];
+    clock[id] = 1;
+  }
+
+  /** Returns the caller's actor, or null if no execution controls the caller. */
+  static @Nullable Actor current() {
+    Strand strand = Strand.current();
+    return strand != null && strand.attachment instanceof Actor actor
+        ? actor.run.scheduler.arrive(actor)
+        : null;
+  }
+
+  static Actor withId(int id, List<Actor> among, Actor otherwise) {
+    for (Actor actor : among) {
+      if (actor.id == id) {
+        return actor;
+      }
+    }
+    return otherwise;
+  }
+
+  /** Returns the name that the program gave it, or else one that is the same in every JVM. */
+  String name() {
+    String given = face.getName();
+    if (id == 0) {
+      return "main";
+    }
+    if (isFiber) {
+      return "fiber-" + id;
+    }
+    if (given.matches("pool-\\d+-thread-\\d+")) {
+      return "worker-" + id;
+    }
+    if (given.matches("(rubato-)?ractor-\\d+")) {
+      return "ractor-" + id;
+    }
+    return given.matches("|(Thread|rubato-thread)-\\d+") ? "thread-" + id : Names.escape(given);
+  }
+
+  boolean isInterrupted() {
+    return strand.thread().isInterrupted();
+  }
+
+  /** Returns the site of the innermost open call, for a step that is taken on its behalf. */
+  @Nullable Site callSite() {
+    return call == null ? null : call.site;
+  }
+
+  /** Runs code that may call back into the program, as part of the present step. */
+  <T extends @Nullable Object> T atomically(Supplier<T> code) {
+    atomicDepth++;
+    try {
+      return code.get();
+    } finally {
+      atomicDepth--;
+    }
+  }
+
+  SplittableRandom random() {
+    if (random == null) {
+      run.usedRandomness = true;
+      random = new SplittableRandom(new SplittableRandom(run.seed).nextLong() + id).split();
+    }
+    return random;
+  }
+
+  int nextHash() {
+    return new SplittableRandom(((long) id << Integer.SIZE) + hashes++).nextInt(1, Integer.MAX_VALUE);
+  }
+}

@@ -1,0 +1,267 @@
+package dev.rubato.internal.explore;
+
+import dev.rubato.internal.weave.Probe;
+import dev.rubato.internal.weave.Site;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A call out of woven code, from the hook before it to its return. A {@link Model} directs it. */
+final class Call {
+  final Actor actor;
+  final Execution run;
+  final @Nullable Call outer;
+  final Site site;
+  final @Nullable Object[] arguments;
+
+  private final @Nullable Object receiver;
+
+  /** The cell on which the real method works for as long as it runs, and how. */
+  private @Nullable Cell cell;
+
+  private Mode mode = Mode.PEEK;
+  private @Nullable UnaryOperator<@Nullable Object> onReturn;
+  private @Nullable Monitor monitor;
+  private boolean isAtomic;
+  private long deadline = VirtualClock.NEVER;
+  private boolean hasTimedOut;
+  private Trace.@Nullable Event event;
+
+  /** The wait in which the real method has unmounted. */
+  @Nullable Wait blocked;
+
+  /** This is no call, but marks a callback during which the calls outside it do no work. */
+  boolean isCallback;
+
+  /** A callback that comes to a switch point has lost a switch that could really happen. */
+  boolean hidesSwitches;
+
+  /** The trace has a better line for this call. */
+  boolean isHidden;
+
+  Call(Actor actor, @Nullable Object receiver, @Nullable Object[] arguments, Site site) {
+    this.actor = actor;
+    this.run = actor.run;
+    this.outer = actor.call;
+    this.receiver = receiver;
+    this.arguments = arguments;
+    this.site = site;
+    actor.call = this;
+  }
+
+  String name() {
+    return site.member().name();
+  }
+
+  boolean hasReceiver() {
+    return receiver != null;
+  }
+
+  Object receiver() {
+    return Objects.requireNonNull(receiver);
+  }
+
+  /** Returns an argument, and refuses a null one as the real method would. */
+  <T> T argument(int index, Class<T> type) {
+    return type.cast(Objects.requireNonNull(arguments[index]));
+  }
+
+  /** Returns the trailing time limit in nanoseconds, in whichever form the method takes it. */
+  long nanos() {
+    int last = arguments.length - 1;
+    return arguments[last] instanceof Duration duration
+        ? TimeUnit.NANOSECONDS.convert(duration)
+        : argument(last, TimeUnit.class).toNanos(argument(last - 1, Long.class));
+  }
+
+  /** Returns when that limit ends, or never if the method takes no arguments. */
+  long deadline() {
+    return arguments.length == 0 ? VirtualClock.NEVER : run.clock.after(nanos());
+  }
+
+  /** Comes to a switch point before the call. */
+  void step(@Nullable Cell target) {
+    run.scheduler.step(actor, site, target);
+    show();
+  }
+
+  void step(Cell target, Mode use) {
+    step(target);
+    run.memory.use(actor, target, use);
+  }
+
+  /** Takes a step that commutes with no other. */
+  void stepAlone() {
+    step(null);
+    run.memory.useEverything(actor);
+  }
+
+  Wait.End await(@Nullable Cell target, Wait wait) {
+    Wait.End end = run.scheduler.await(actor, site, target, wait);
+    show();
+    return end;
+  }
+
+  /** Throws if a wait ended in an interrupt, and otherwise tells whether its condition was met. */
+  static boolean wasMet(Wait.End end) throws InterruptedException {
+    if (end == Wait.End.INTERRUPTED) {
+      throwIfInterrupted();
+    }
+    return end == Wait.End.MET;
+  }
+
+  static void throwIfInterrupted() throws InterruptedException {
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+  }
+
+  /** Declares that the real method uses a cell, in each step until it returns. */
+  void worksOn(Cell target, Mode use) {
+    cell = target;
+    mode = use;
+    run.memory.synchronize(actor, target, use);
+  }
+
+  /** Notes, as the call returns, that it has changed nothing after all. */
+  void changedNothing() {
+    mode = mode.reading();
+  }
+
+  void touch() {
+    if (cell != null) {
+      run.memory.use(actor, cell, mode);
+    }
+  }
+
+  /**
+   * Keeps callbacks from switching, since the real method holds a lock of the JVM's.
+   *
+   * @param mayOverlap whether callbacks of other threads could really run at the same time
+   */
+  void runAtomically(boolean mayOverlap) {
+    hidesSwitches = mayOverlap;
+    isAtomic = true;
+    actor.atomicDepth++;
+  }
+
+  /** Holds a monitor until the call returns, as a synchronized method would. */
+  void synchronizeOn(Monitor lock) {
+    lock.lock(actor, site, VirtualClock.NEVER, false);
+    monitor = lock;
+    show();
+  }
+
+  /** Gives the real method's wait a limit in virtual time, which an interrupt will enforce. */
+  void limitTo(long nanos) {
+    deadline = run.clock.after(nanos);
+  }
+
+  /** Lets the real method run, and passes its result through a function. */
+  Object proceed(UnaryOperator<@Nullable Object> after) {
+    onReturn = after;
+    return Probe.PROCEED;
+  }
+
+  /** Reports the call as beyond the explorer's control. */
+  void escape(String what, boolean goesOnOutside) {
+    run.program.noteEscape(what + ": " + site.member().simpleOwner() + "." + Names.operation(site) + " at " + site);
+    run.outside.isAtWork |= goesOnOutside;
+  }
+
+  /** Describes the wait of a real method that has unmounted. */
+  Wait block() {
+    Thread.State state = actor.strand.thread().getState();
+    if (state == Thread.State.BLOCKED || (state == Thread.State.TIMED_WAITING && deadline == VirtualClock.NEVER)) {
+      escape(state == Thread.State.BLOCKED ? "a lock inside the JDK" : "a wait in real time", true);
+    }
+    blocked = new Wait("waits in " + Names.operation(site) + (receiver == null ? "" : " on"), receiver, null);
+    blocked.cell = cell;
+    actor.site = site;
+    actor.target = cell;
+    actor.spin.hadEffect();
+    return blocked.until(hasTimedOut ? VirtualClock.NEVER : deadline);
+  }
+
+  void timeOut() {
+    hasTimedOut = true;
+    actor.strand.thread().interrupt();
+  }
+
+  /** Ends the call, and returns the result that the caller sees. */
+  @Nullable Object returned(@Nullable Object real) {
+    if (hasTimedOut) {
+      Thread.interrupted();
+    }
+    Object result = onReturn == null || run.isOver ? real : onReturn.apply(real);
+    close();
+    if (event != null && !site.member().descriptor().endsWith(")V") && !name().equals("<init>")) {
+      conclude(" -> " + run.names.of(result));
+    }
+    return result;
+  }
+
+  /** Ends the call, and turns the interrupt that stood for a timeout into that timeout. */
+  @Nullable Object threw(Throwable failure) throws Throwable {
+    Throwable thrown = failure;
+    if (hasTimedOut && failure instanceof InterruptedException) {
+      String result = site.member().methodType().returnType().descriptorString();
+      if (result.equals("Z")) {
+        return returned(false);
+      } else if (result.equals("J")) {
+        return returned(0L);
+      } else if (name().startsWith("poll")) {
+        return returned(null);
+      }
+      thrown = new TimeoutException();
+    }
+    close();
+    if (event != null) {
+      conclude(" throws " + Site.simpleName(thrown.getClass().getName()));
+    }
+    throw thrown;
+  }
+
+  /** Ends the call without a word in the trace. */
+  void close() {
+    actor.call = outer;
+    actor.atomicDepth -= isAtomic ? 1 : 0;
+    if (!run.isOver) {
+      touch();
+      if (monitor != null) {
+        monitor.unlock(actor);
+      }
+    }
+  }
+
+  /** Puts the call into the trace, once. */
+  void show() {
+    if (event != null || isHidden || !run.trace.isOn(actor)) {
+      return;
+    }
+    StringJoiner shown = new StringJoiner(", ", "(", ")");
+    for (Object argument : arguments) {
+      if (!(argument instanceof SimulatedPool)) {
+        shown.add(run.names.of(argument));
+      }
+    }
+    Actor thread = receiver instanceof Thread face ? run.heap.actorOf(face) : null;
+    String target = receiver == null ? site.member().simpleOwner() : run.names.of(thread == null ? receiver : thread);
+    String method = name().equals("<init>") ? "new " + target : target + "." + name();
+    event = run.trace.add(actor, site, method + shown);
+  }
+
+  /** A result goes on the call's line, unless other threads have run since. */
+  private void conclude(String outcome) {
+    Trace.Event shown = Objects.requireNonNull(event);
+    if (run.trace.events.getLast() == shown) {
+      shown.text += outcome;
+    } else if (run.trace.isOn(actor)) {
+      run.trace.add(actor, site, "... " + Names.operation(site) + outcome);
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.rubato.internal.explore;
+
+import dev.rubato.internal.engine.Failures;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/**
+ * Gives a search a carrier thread of its own, since the caller may be virtual or hold monitors. The
+ * caller watches meanwhile, so that a step which never ends is reported instead of hanging.
+ */
+final class Driver {
+  private static final Duration LOOK_EVERY = Duration.ofSeconds(5);
+
+  private Driver() {}
+
+  /**
+   * Returns what the search finds, or else what {@code stuck} gives.
+   *
+   * @throws CancellationException if the caller is interrupted, whose flag then stays set
+   */
+  static Findings run(Program program, Supplier<Findings> search, Supplier<Findings> stuck) {
+    if (Actor.current() != null) {
+      throw new IllegalStateException("A race test cannot start another. Call Races from an ordinary test.");
+    }
+    FutureTask<Findings> task = new FutureTask<>(search::get);
+    Thread.ofPlatform().name("rubato-explorer").daemon().inheritInheritableThreadLocals(false).start(task);
+    try {
+      Execution watched = null;
+      long progress = -1;
+      while (true) {
+        try {
+          return task.get(LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException stillRunning) {
+          Execution run = program.current();
+          if (run != null && run == watched && run.scheduler.steps() == progress && !isDebugged()) {
+            run.abandon(describeStuck(run));
+            return stuck.get();
+          }
+          watched = run;
+          progress = run == null ? -1 : run.scheduler.steps();
+        }
+      }
+    } catch (ExecutionException e) {
+      throw Failures.sneak(e.getCause() == null ? e : e.getCause());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("the search for races was interrupted");
+    } finally {
+      if (!task.isDone()) {
+        program.stop();
+      }
+    }
+  }
+
+  private static String describeStuck(Execution run) {
+    Actor actor = run.scheduler.running();
+    Object site = actor == null ? null : actor.callSite() != null ? actor.callSite() : actor.site;
+    return "a step has not ended after several seconds, in a call that keeps its thread busy or blocked: "
+        + (actor == null ? "main" : actor.name())
+        + (site == null ? "" : " at " + site);
+  }
+
+  /** A breakpoint looks just like a step that is stuck. */
+  private static boolean isDebugged() {
+    List<String> arguments = ProcessHandle.current().info().arguments().map(Arrays::asList).orElse(List.of());
+    return arguments.stream().anyMatch(argument -> argument.contains("jdwp"));
+  }
+}

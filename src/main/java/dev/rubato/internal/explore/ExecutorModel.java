@@ -1,0 +1,138 @@
+package dev.rubato.internal.explore;
+
+import static dev.rubato.internal.weave.Probe.PROCEED;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.rubato.internal.weave.WeavingLoader;
+import java.util.Collection;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.jspecify.annotations.Nullable;
+
+/** {@link Executors}, the life cycle of pools, and what would run on the JDK's own threads. */
+final class ExecutorModel {
+  /** The size of a pool that the JDK would fit to the machine, so that tokens work on any. */
+  private static final int PROCESSORS = 4;
+
+  private ExecutorModel() {}
+
+  static @Nullable Object onExecutors(Call call) {
+    Object last = call.arguments.length == 0 ? null : call.arguments[call.arguments.length - 1];
+    ThreadFactory factory = last instanceof ThreadFactory given ? given : Executors.defaultThreadFactory();
+    return switch (call.name()) {
+      case "newFixedThreadPool" -> fixed(call.argument(0, Integer.class), factory);
+      case "newSingleThreadExecutor" -> fixed(1, factory);
+      case "newWorkStealingPool" -> fixed(last instanceof Integer size ? size : PROCESSORS, factory);
+      case "newCachedThreadPool" -> new SimulatedPool(0, Integer.MAX_VALUE, 0, NANOSECONDS, new SynchronousQueue<>(), factory);
+      case "newThreadPerTaskExecutor", "newVirtualThreadPerTaskExecutor" -> fixed(Workers.ONE_PER_TASK, factory);
+      case "newScheduledThreadPool" -> new SimulatedScheduledPool(call.argument(0, Integer.class), factory);
+      case "newSingleThreadScheduledExecutor" -> new SimulatedScheduledPool(1, factory);
+      case "unconfigurableExecutorService", "unconfigurableScheduledExecutorService" -> last;
+      default -> PROCEED;
+    };
+  }
+
+  /** Returns the execution's stand-in for the common pool. */
+  static Executor commonPool(Execution run) {
+    Heap.Shadow shadow = run.heap.of(ForkJoinPool.class);
+    if (!(shadow.state instanceof Executor)) {
+      shadow.state = fixed(Workers.ONE_PER_TASK, Executors.defaultThreadFactory());
+    }
+    return (Executor) shadow.state;
+  }
+
+  /** Runs an action after a delay, on a thread of its own. */
+  static void later(Execution run, long nanos, Runnable action) {
+    long deadline = run.clock.after(nanos);
+    run.spawn(
+        Thread.ofPlatform().name("timer").daemon().unstarted(action),
+        true,
+        () -> {
+          Actor timer = Objects.requireNonNull(Actor.current());
+          run.scheduler.await(timer, null, null, new Wait(Workers.IDLES, null, () -> false).until(deadline));
+          action.run();
+          return null;
+        });
+  }
+
+  /** Handles what the pools do not override; the real method then keeps the pool's own state. */
+  static @Nullable Object onPool(Call call) throws InterruptedException {
+    ThreadPoolExecutor pool = (ThreadPoolExecutor) call.receiver();
+    Workers workers = Workers.of(call.actor, pool);
+    switch (call.name()) {
+      case "shutdown" -> workers.shutDown(call, false);
+      case "shutdownNow" -> {
+        return workers.shutDown(call, true);
+      }
+      case "awaitTermination" -> {
+        return Call.wasMet(workers.awaitTermination(call, call.deadline(), true));
+      }
+      case "close" -> {
+        workers.shutDown(call, false);
+        if (workers.awaitTermination(call, VirtualClock.NEVER, true) == Wait.End.INTERRUPTED) {
+          workers.shutDown(call, true);
+          workers.awaitTermination(call, VirtualClock.NEVER, false);
+        }
+      }
+      case "isShutdown", "isTerminated", "isTerminating", "getActiveCount", "getPoolSize", "getCompletedTaskCount" -> {
+        return workers.query(call);
+      }
+      case "prestartCoreThread", "prestartAllCoreThreads" -> {
+        return workers.prestart(call);
+      }
+      case "remove", "purge", "setCorePoolSize", "setMaximumPoolSize" -> {
+        call.stepAlone();
+        return PROCEED;
+      }
+      default -> {
+        return PROCEED;
+      }
+    }
+    return null;
+  }
+
+  static Object onOutsideExecutor(Call call) {
+    if (!call.name().startsWith("get") && !call.name().startsWith("is")) {
+      checkControlled(call, (Executor) call.receiver());
+    }
+    return PROCEED;
+  }
+
+  /** Reports an executor that has threads of its own, as far as its class can tell. */
+  static void checkControlled(Call call, Executor executor) {
+    if (executor instanceof ExecutorService
+        && !(executor instanceof SimulatedPool || executor instanceof SimulatedScheduledPool)
+        && !(executor.getClass().getClassLoader() instanceof WeavingLoader)) {
+      call.escape("an executor with threads of its own", true);
+    }
+  }
+
+  /** Runs a parallel stream on its caller alone, and says so. */
+  static @Nullable Object sequential(Call call, Model general) throws Throwable {
+    int last = call.arguments.length - 1;
+    if (!call.hasReceiver() && !Boolean.TRUE.equals(call.arguments[last])) {
+      return general.apply(call);
+    }
+    call.escape("a parallel stream, which ran on one thread", false);
+    if (!call.hasReceiver()) {
+      call.arguments[last] = false;
+      return general.apply(call);
+    }
+    if (call.receiver() instanceof Collection<?> collection) {
+      general.apply(call);
+      return collection.stream();
+    }
+    return call.receiver();
+  }
+
+  private static SimulatedPool fixed(int size, ThreadFactory factory) {
+    return new SimulatedPool(size, size, 0, NANOSECONDS, new LinkedBlockingQueue<>(), factory);
+  }
+}

@@ -1,0 +1,183 @@
+package dev.rubato.internal.explore;
+
+import dev.rubato.error.DeadlockException;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.ExclusiveLock;
+import dev.rubato.internal.engine.Strand;
+import dev.rubato.internal.weave.Site;
+import dev.rubato.internal.weave.Weaver;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What went wrong in an execution.
+ *
+ * @param summary the explanation, in one or more lines
+ * @param thrown what the program threw, if that is what went wrong
+ * @param signature equal for failures that are the same but for their schedule
+ */
+public record Failure(Kind kind, String summary, @Nullable Throwable thrown, String signature) {
+  static final String SPINS = "spins, and nobody is left to change what it reads,";
+
+  private static final int LISTED_THREADS = 12;
+
+  /** The ways to fail. */
+  public enum Kind {
+    EXCEPTION,
+    DEADLOCK,
+    LIVELOCK,
+    DATA_RACE,
+    NONDETERMINISM
+  }
+
+  /** Returns what the program threw, or else an exception that stands for this failure. */
+  public Throwable cause() {
+    if (thrown != null) {
+      return thrown;
+    }
+    Throwable cause = kind == Kind.DEADLOCK ? new DeadlockException(summary) : new AssertionError(summary);
+    cause.setStackTrace(new StackTraceElement[0]);
+    return cause;
+  }
+
+  Failure withNote(String note) {
+    return new Failure(kind, summary.stripTrailing() + "\n\n" + note, thrown, signature);
+  }
+
+  static Failure thrown(Actor actor, Throwable thrown) {
+    if (actor.run.isOver) {
+      return new Failure(Kind.EXCEPTION, "", thrown, "");
+    }
+    StackTraceElement[] frames =
+        Arrays.stream(thrown.getStackTrace()).filter(Failure::isProgramFrame).toArray(StackTraceElement[]::new);
+    thrown.setStackTrace(frames);
+    String where =
+        Arrays.stream(frames)
+            .filter(frame -> actor.run.program.isWoven(frame.getClassName()))
+            .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
+            .findFirst()
+            .orElse("");
+    String summary = actor.name() + " failed" + where + ": " + actor.atomically(thrown::toString);
+    return new Failure(Kind.EXCEPTION, summary, thrown, thrown.getClass().getName() + where);
+  }
+
+  static Failure race(Execution run, Detector.Race race) {
+    Site site = race.later().site();
+    boolean isCall = Names.isCall(site);
+    String what = run.names.location(site, race.target());
+    String remedy =
+        isCall
+            ? "Guard it with a lock, or use a thread-safe class."
+            : "Guard it with a lock, or make it volatile or atomic."
+                + (Names.isField(site) ? " If the race is harmless, mark the field @BenignRace." : "");
+    String summary =
+        "Data race on %s: nothing orders these two.\n  %s\n  %s\n%s"
+            .formatted(what, describe(race.earlier()), describe(race.later()), remedy);
+    Set<String> sites = new TreeSet<>(List.of(race.earlier().site().toString(), site.toString()));
+    return new Failure(Kind.DATA_RACE, summary, null, "race " + sites);
+  }
+
+  /** Describes an execution in which everybody who is left waits. */
+  static Failure stuck(Execution run) {
+    List<String> lines = new ArrayList<>();
+    boolean spins = false;
+    for (Actor actor : run.actors) {
+      Wait wait = actor.waiting;
+      if (wait != null && !actor.hasEnded && !wait.verb.equals(Workers.IDLES)) {
+        spins |= wait.verb.equals(SPINS);
+        lines.add(describe(actor, wait));
+      }
+    }
+    Kind kind = spins ? Kind.LIVELOCK : Kind.DEADLOCK;
+    String heading = (spins ? "Livelock" : "Deadlock") + ": no thread can go on.";
+    return new Failure(kind, heading + list(lines), null, kind.name());
+  }
+
+  static Failure endless(Execution run, Actor running) {
+    List<String> lines = new ArrayList<>();
+    for (Actor actor : run.actors) {
+      if (actor.waiting != null && actor != running) {
+        lines.add(describe(actor, actor.waiting));
+      } else if (actor == running || (actor.isReady && !actor.hasEnded)) {
+        lines.add(actor.name() + " is still running" + at(actor.site));
+      }
+    }
+    String summary =
+        "Livelock: the test has not ended after %,d steps of a fair schedule.%s\nIf it does need that many, raise maxSteps."
+            .formatted(run.settings.maxSteps(), list(lines));
+    return new Failure(Kind.LIVELOCK, summary, null, "endless");
+  }
+
+  static Failure nondeterminism(String difference) {
+    String summary =
+        ("The body is not deterministic: given the same schedule again, %s.\n"
+                + "Something outside it differs from run to run, such as a file, a system property, or"
+                + " the order of a HashSet of threads or of plain Objects.")
+            .formatted(difference);
+    return new Failure(Kind.NONDETERMINISM, summary, null, "nondeterminism");
+  }
+
+  /** Tells whether some actors wait for each other's locks, which is a fault even in daemons. */
+  static boolean hasLockCycle(List<Actor> actors) {
+    for (Actor start : actors) {
+      Actor actor = holderFor(start);
+      for (int i = 0; actor != null && actor != start && i < actors.size(); i++) {
+        actor = holderFor(actor);
+      }
+      if (actor == start) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static @Nullable Actor holderFor(Actor actor) {
+    Wait wait = actor.waiting;
+    if (wait == null || wait.deadline != VirtualClock.NEVER) {
+      return null;
+    }
+    Context holder = wait.primitive instanceof ExclusiveLock mutex ? mutex.owner() : null;
+    if (holder instanceof Strand strand && strand.attachment instanceof Actor owner) {
+      return owner;
+    }
+    return wait.lock == null ? null : wait.lock.owner;
+  }
+
+  private static String describe(Actor actor, Wait wait) {
+    String subject = wait.subject == null ? "" : " " + actor.run.names.of(wait.subject);
+    String line = actor.name() + " " + wait.verb + subject + at(actor.site);
+    Actor holder = holderFor(actor);
+    if (holder == null) {
+      return line;
+    }
+    String since = wait.lock == null ? "" : " since " + wait.lock.lockedAt;
+    return line + ", held by " + holder.name() + since + (holder.hasEnded ? ", which has ended" : "");
+  }
+
+  private static String describe(Detector.Access access) {
+    Site site = access.site();
+    String verb = Names.isCall(site) ? "calls " + Names.operation(site) : access.writes() ? "writes it" : "reads it";
+    return access.actor().name() + " " + verb + at(site);
+  }
+
+  private static String at(@Nullable Site site) {
+    return site == null ? "" : " at " + site;
+  }
+
+  private static String list(List<String> lines) {
+    String listed =
+        lines.stream().limit(LISTED_THREADS).map(line -> "\n  " + line).collect(Collectors.joining());
+    int more = lines.size() - LISTED_THREADS;
+    return more > 0 ? listed + "\n  and " + more + " more" : listed;
+  }
+
+  private static boolean isProgramFrame(StackTraceElement frame) {
+    return !frame.getMethodName().matches(Weaver.PREFIX.replace("$", "\\$") + "\\d+")
+        && !frame.getClassName().startsWith(Failure.class.getPackageName());
+  }
+}

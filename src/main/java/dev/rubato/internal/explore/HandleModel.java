@@ -1,0 +1,115 @@
+package dev.rubato.internal.explore;
+
+import static dev.rubato.internal.weave.Probe.PROCEED;
+
+import dev.rubato.internal.weave.Site.Member;
+import java.lang.constant.ClassDesc;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Var handles and field updaters, which use the same cells as the plain accesses beside them. */
+final class HandleModel implements Model {
+  private static final Set<String> QUERIES =
+      Set.of("varType", "coordinateTypes", "accessModeType", "toString", "hashCode", "equals", "describeConstable",
+          "isAccessModeSupported", "toMethodHandle", "withInvokeBehavior", "withInvokeExactBehavior", "hasInvokeExactBehavior");
+
+  /** What a handle points at: a field, or the elements of arrays, or something unknown. */
+  private record Target(@Nullable Member field, boolean isStatic, boolean isElement) {
+    static final Target UNKNOWN = new Target(null, false, false);
+  }
+
+  private final boolean isQuery;
+  private final Mode mode;
+
+  HandleModel(Member method) {
+    String name = method.name();
+    isQuery = QUERIES.contains(name);
+    // Plain and opaque modes are taken to order threads too: they are mostly used beside fences.
+    if (name.startsWith("set") || name.equals("lazySet")) {
+      mode = Mode.RELEASE;
+    } else {
+      mode = name.startsWith("get") && !name.startsWith("getAnd") ? Mode.ACQUIRE : Mode.UPDATE;
+    }
+  }
+
+  static Object onFence(Call call) {
+    call.run.memory.synchronize(call.actor, call.run.heap.cellFor(VarHandle.class), Mode.UPDATE);
+    return PROCEED;
+  }
+
+  static Object onNewUpdater(Call call) {
+    return call.proceed(
+        updater -> {
+          String name = call.argument(call.arguments.length - 1, String.class);
+          Member field = call.run.program.loader().weaver().field(call.argument(0, Class.class).getName(), name);
+          if (updater != null) {
+            call.run.heap.of(updater).state = new Target(field, false, false);
+          }
+          return updater;
+        });
+  }
+
+  @Override
+  public Object apply(Call call) {
+    if (isQuery) {
+      return PROCEED;
+    }
+    Cell cell = cellOf(call, targetOf(call));
+    if (cell == null) {
+      call.stepAlone();
+      cell = call.run.heap.cellFor(Kind.REFLECTIVE);
+    } else {
+      call.step(cell);
+    }
+    call.worksOn(cell, mode);
+    if (mode.writes && call.arguments.length > 0 && call.arguments[0] != null) {
+      call.run.program.noteWrite(call.argument(0, Object.class));
+    }
+    return call.proceed(
+        result -> {
+          if (call.name().contains("ompareAndSet") && Boolean.FALSE.equals(result)) {
+            call.changedNothing();
+          }
+          return result;
+        });
+  }
+
+  private static @Nullable Cell cellOf(Call call, Target target) {
+    Heap heap = call.run.heap;
+    if (target.isStatic && target.field != null) {
+      return heap.cellFor(target.field);
+    }
+    Object holder = call.arguments.length == 0 ? null : call.arguments[0];
+    if (holder != null && target.field != null) {
+      return heap.of(holder).field(target.field);
+    }
+    return holder != null && target.isElement && call.arguments[1] instanceof Integer index
+        ? heap.of(holder).element(index)
+        : null;
+  }
+
+  private static Target targetOf(Call call) {
+    Heap.Shadow shadow = call.run.heap.of(call.receiver());
+    if (!(shadow.state instanceof Target)) {
+      shadow.state = call.receiver() instanceof VarHandle handle ? describe(call, handle) : Target.UNKNOWN;
+    }
+    return (Target) shadow.state;
+  }
+
+  private static Target describe(Call call, VarHandle handle) {
+    List<Class<?>> coordinates = handle.coordinateTypes();
+    if (coordinates.size() == 2 && coordinates.getFirst().getComponentType() == handle.varType()) {
+      return new Target(null, false, true);
+    }
+    VarHandle.VarHandleDesc description = coordinates.size() < 2 ? handle.describeConstable().orElse(null) : null;
+    if (description == null || !(description.bootstrapArgsList().getFirst() instanceof ClassDesc owner)) {
+      return Target.UNKNOWN;
+    }
+    String descriptor = owner.descriptorString();
+    String className = descriptor.substring(1, descriptor.length() - 1).replace('/', '.');
+    Member field = call.run.program.loader().weaver().field(className, description.constantName());
+    return new Target(field, coordinates.isEmpty(), false);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.rubato.internal.explore;
+
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What one execution knows about the program's objects. */
+final class Heap {
+  /** What is known about one object. */
+  static final class Shadow {
+    final Object object;
+
+    /** The object of which this is a view, such as an iterator's collection; otherwise this. */
+    Shadow root = this;
+
+    /** The actor for which a {@link Thread} or a Ruby thread's end stands. */
+    @Nullable Actor actor;
+
+    /** A model's state for this object. */
+    @Nullable Object state;
+
+    @Nullable Monitor monitor;
+
+    private int hash;
+    private @Nullable Cell whole;
+    private @Nullable Cell fields;
+    private @Nullable Map<Integer, Cell> elements;
+
+    private Shadow(Object object) {
+      this.object = object;
+    }
+
+    /** Stands in for {@link System#identityHashCode}, which differs from run to run. */
+    int hash(Actor asking) {
+      if (hash == 0) {
+        hash = asking.nextHash();
+      }
+      return hash;
+    }
+
+    /** Returns the cell for all the state of an object whose code is not woven. */
+    Cell whole() {
+      if (whole == null) {
+        whole = new Cell("whole", null);
+      }
+      return whole;
+    }
+
+    /** Returns the cell of a field, whose key is compared by identity. */
+    Cell field(Object key) {
+      for (Cell cell = fields; cell != null; cell = cell.next) {
+        if (cell.key == key) {
+          return cell;
+        }
+      }
+      fields = new Cell(key, fields);
+      return fields;
+    }
+
+    Cell element(int index) {
+      if (elements == null) {
+        elements = new HashMap<>();
+      }
+      return elements.computeIfAbsent(index, key -> new Cell(key, null));
+    }
+  }
+
+  private final Execution run;
+  private final Map<Object, Shadow> shadows = new IdentityHashMap<>();
+
+  Heap(Execution run) {
+    this.run = run;
+  }
+
+  Shadow of(Object object) {
+    Shadow shadow = shadows.get(object);
+    if (shadow == null) {
+      shadow = new Shadow(object);
+      shadows.put(object, shadow);
+    }
+    return shadow;
+  }
+
+  /** Returns the one cell for something without an object of its own, such as a static field. */
+  Cell cellFor(Object key) {
+    return of(key).whole();
+  }
+
+  /** Returns the actor that the program knows as this thread, if it has been started. */
+  @Nullable Actor actorOf(Thread thread) {
+    Actor started = of(thread).actor;
+    if (started != null) {
+      return started;
+    }
+    for (Actor actor : run.actors) {
+      if (actor.face == thread) {
+        return actor;
+      }
+    }
+    return null;
+  }
+
+  Monitor monitorOf(Object object) {
+    Shadow shadow = of(object);
+    if (shadow.monitor == null) {
+      shadow.monitor = new Monitor(object);
+    }
+    return shadow.monitor;
+  }
+}

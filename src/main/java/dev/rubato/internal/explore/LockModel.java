@@ -1,0 +1,163 @@
+package dev.rubato.internal.explore;
+
+import static dev.rubato.internal.weave.Probe.PROCEED;
+
+import dev.rubato.internal.weave.Site;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Wait and notify, unfair {@link ReentrantLock}s and latches. The general model would do for the
+ * last two, but it takes a step for each failed attempt, and so needs many more schedules.
+ */
+final class LockModel {
+  private LockModel() {}
+
+  static @Nullable Object onMonitor(Call call) throws InterruptedException {
+    if (call.name().equals("wait")) {
+      await(call, call.receiver(), ThreadModel.nanosOf(call));
+    } else {
+      call.run.heap.monitorOf(call.receiver()).waitSet.signal(call, call.name().equals("notifyAll"), false);
+    }
+    return null;
+  }
+
+  /** As {@link Object#wait}, for which zero means for ever. */
+  static void await(Call call, Object monitor, long nanos) throws InterruptedException {
+    long deadline = nanos == 0 ? VirtualClock.NEVER : call.run.clock.after(nanos);
+    Call.wasMet(call.run.heap.monitorOf(monitor).waitSet.await(call, deadline, true));
+  }
+
+  /** Woven code holds no real monitor, so for an outside thread a wait is a short sleep. */
+  static @Nullable Object fromOutside(@Nullable Object receiver, @Nullable Object[] arguments, Site site)
+      throws InterruptedException {
+    if (receiver == null || !Models.isMonitorMethod(site.member())) {
+      StageModel.supplyExecutor(arguments, site, ForkJoinPool::commonPool);
+      return PROCEED;
+    }
+    if (site.member().name().equals("wait")) {
+      Thread.sleep(1);
+    }
+    return null;
+  }
+
+  static @Nullable Object onLock(Call call, Model general) throws Throwable {
+    ReentrantLock real = (ReentrantLock) call.receiver();
+    if (real.isFair()) {
+      return general.apply(call);
+    }
+    Actor actor = call.actor;
+    Monitor lock = modelOf(call.run, real);
+    return switch (call.name()) {
+      case "lock" -> lock(call, lock, false);
+      case "lockInterruptibly" -> lock(call, lock, true);
+      case "tryLock" -> {
+        boolean locked = call.arguments.length == 0 ? lock.tryLock(actor, call.site) : lock(call, lock, true);
+        call.show();
+        yield locked;
+      }
+      case "unlock" -> {
+        lock.checkHeld(actor);
+        call.step(lock.cell);
+        lock.unlock(actor);
+        yield null;
+      }
+      case "isLocked" -> {
+        call.step(lock.cell, Mode.ACQUIRE);
+        yield lock.owner != null;
+      }
+      case "isHeldByCurrentThread" -> lock.owner == actor;
+      case "getHoldCount" -> lock.owner == actor ? lock.holds : 0;
+      case "hasQueuedThreads" -> !queue(call, lock).isEmpty();
+      case "getQueueLength" -> queue(call, lock).size();
+      case "hasQueuedThread" -> queue(call, lock).stream().anyMatch(queued -> queued.face == call.arguments[0]);
+      case "hasWaiters" -> waiters(call) > 0;
+      case "getWaitQueueLength" -> waiters(call);
+      case "newCondition" -> newCondition(call, lock);
+      default -> PROCEED;
+    };
+  }
+
+  static @Nullable Object onCondition(Call call, Model general) throws Throwable {
+    if (!(call.run.heap.of(call.receiver()).state instanceof Monitor.Condition condition)) {
+      return general.apply(call);
+    }
+    switch (call.name()) {
+      case "signal", "signalAll" -> condition.signal(call, call.name().equals("signalAll"), true);
+      case "awaitUninterruptibly" -> condition.await(call, VirtualClock.NEVER, false);
+      case "await", "awaitUntil", "awaitNanos" -> {
+        VirtualClock clock = call.run.clock;
+        long deadline = call.arguments.length == 0 ? VirtualClock.NEVER : clock.after(TimeModel.limitOf(call));
+        boolean signalled = Call.wasMet(condition.await(call, deadline, true));
+        return call.name().equals("awaitNanos") ? (Object) (deadline - clock.now()) : (Object) signalled;
+      }
+      default -> {
+        return PROCEED;
+      }
+    }
+    return null;
+  }
+
+  static @Nullable Object onLatch(Call call) throws InterruptedException {
+    CountDownLatch latch = (CountDownLatch) call.receiver();
+    Cell cell = call.run.heap.cellFor(latch);
+    if (!call.name().equals("await")) {
+      call.step(cell);
+      boolean counts = call.name().equals("countDown") && latch.getCount() > 0;
+      call.run.memory.use(call.actor, cell, counts ? Mode.RELEASE : Mode.ACQUIRE);
+      call.run.program.noteWrite(latch);
+      return PROCEED;
+    }
+    Wait wait = new Wait("waits for", latch, () -> latch.getCount() == 0);
+    Wait.End end = call.await(cell, wait.until(call.deadline()).interruptible(true));
+    call.run.memory.awaited(call.actor, cell, wait, call.actor.isInterrupted());
+    Call.throwIfInterrupted();
+    return end == Wait.End.MET;
+  }
+
+  private static boolean lock(Call call, Monitor lock, boolean interruptible) throws InterruptedException {
+    Wait.End end = lock.lock(call.actor, call.site, call.deadline(), interruptible);
+    call.show();
+    if (interruptible && call.actor.isInterrupted()) {
+      if (end == Wait.End.MET) {
+        lock.unlock(call.actor);
+      }
+      Call.throwIfInterrupted();
+    }
+    if (call.arguments.length > 0) {
+      call.actor.spin.hadEffect();
+    }
+    return end == Wait.End.MET;
+  }
+
+  private static Monitor modelOf(Execution run, ReentrantLock real) {
+    Heap.Shadow shadow = run.heap.of(real);
+    if (!(shadow.state instanceof Monitor)) {
+      shadow.state = new Monitor(real);
+    }
+    return (Monitor) shadow.state;
+  }
+
+  private static Object newCondition(Call call, Monitor lock) {
+    Object condition = ((ReentrantLock) call.receiver()).newCondition();
+    call.run.heap.of(condition).state = lock.new Condition();
+    return condition;
+  }
+
+  private static List<Actor> queue(Call call, Monitor lock) {
+    call.stepAlone();
+    return call.run.actors.stream()
+        .filter(actor -> lock.owner != null && actor.waiting != null && actor.waiting.lock == lock)
+        .toList();
+  }
+
+  private static int waiters(Call call) {
+    call.stepAlone();
+    return call.run.heap.of(call.argument(0, Object.class)).state instanceof Monitor.Condition condition
+        ? condition.waiters.size()
+        : 0;
+  }
+}

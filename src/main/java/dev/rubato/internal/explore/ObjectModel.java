@@ -1,0 +1,261 @@
+package dev.rubato.internal.explore;
+
+import dev.rubato.internal.explore.Heap.Shadow;
+import dev.rubato.internal.weave.Probe;
+import dev.rubato.internal.weave.Site.Member;
+import java.lang.constant.ClassDesc;
+import java.lang.reflect.Array;
+import java.util.Date;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
+import java.util.stream.BaseStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The model for any method without one of its own: the real method runs as one step, on a cell for
+ * the whole of its receiver, and reads the arrays and collections that are passed to it. Whether it
+ * writes is judged from its name. If it blocks, the actor waits until the JDK wakes it.
+ */
+final class ObjectModel implements Model {
+  private static final Pattern WRITERS =
+      Pattern.compile(
+          "(add|remove|put|set|clear|retain|replace|sort|compute|merge|offer|poll|pop|push|append|insert"
+              + "|delete|ensure|trim|flip|repeat).*|reverse|and|andNot|or|xor");
+
+  private static final Pattern READERS =
+      Pattern.compile(
+          "(get(?!And|Then)|is|has|contains|peek|to|forEach|first|last|available|remaining|lower|floor|ceiling|higher)([A-Z].*)?"
+              + "|.*(Value|IndexOf)|size|sum|length|element|indexOf|equals|hashCode|clone|next|previous|charAt|mappingCount"
+              + "|validate|tryOptimisticRead");
+
+  private static final Pattern VIEWS =
+      Pattern.compile(
+          ".*([iI]terator|[sS]tream|[kK]eySet|[eE]ntrySet|[vV]alues|[rR]eadLock|[wW]riteLock)|(sub|head|tail|descending)(List|Set|Map)"
+              + "|reversed|keys|elements|newCondition");
+
+  private static final Pattern WRAPPERS = Pattern.compile("(unmodifiable|checked|newSetFrom|newSequencedSetFrom|asLifo|synchronized).*");
+
+  /** Methods that have changed nothing if they return false or null. */
+  private static final Pattern ATTEMPTS = Pattern.compile("(compareAndSet|weakCompareAndSet|tryLock|tryAcquire|offer|poll).*");
+
+  private static final Pattern ARGUMENT_WRITERS =
+      Pattern.compile("(parallel)?([sS]ort|fill|[sS]etAll|Prefix)|shuffle|swap|rotate|reverse|replaceAll|drainTo|toArray|getChars|nextBytes|read.*|arraycopy|copy|addAll");
+
+  private static final Pattern CONTAINERS =
+      Pattern.compile("\\[.*|Ljava/(util/(Collection|\\w*List|\\w*Set|\\w*Map|Queue|Deque|PriorityQueue)|lang/(Iterable|CharSequence|StringBuilder));");
+
+  /** Beyond this length, a call that is given an array is taken to conflict with everything. */
+  private static final int MAX_ELEMENTS = 64;
+
+  private static final long DECADE = TimeUnit.DAYS.toNanos(3650);
+
+  private final String name;
+  private final boolean isWriter;
+  private final boolean isReader;
+  private final boolean givesView;
+  private final boolean isWrapper;
+  private final boolean isAttempt;
+  private final boolean isTimed;
+  private final boolean takesFunction;
+
+  /** For each parameter, how the method uses a collection or array there; null if it only keeps it. */
+  private final @Nullable Mode[] argumentModes;
+
+  ObjectModel(Member method) {
+    List<ClassDesc> parameters = method.methodType().parameterList();
+    name = method.name();
+    isWriter = WRITERS.matcher(name).matches();
+    givesView = VIEWS.matcher(name).matches();
+    isReader = givesView || READERS.matcher(name).matches();
+    isWrapper = method.owner().equals("java.util.Collections") && WRAPPERS.matcher(name).matches();
+    isAttempt = ATTEMPTS.matcher(name).matches() && !method.descriptor().endsWith("V");
+    isTimed =
+        method.owner().startsWith("java.util.concurrent.")
+            && (method.descriptor().contains("JLjava/util/concurrent/TimeUnit;)") || name.equals("awaitNanos") || name.equals("awaitUntil"));
+    takesFunction = method.descriptor().contains("Ljava/util/function/");
+    argumentModes = new Mode[parameters.size()];
+    for (int i = 0; i < argumentModes.length; i++) {
+      argumentModes[i] = isWrapper ? null : argumentMode(method, parameters.get(i), i);
+    }
+  }
+
+  static boolean mayReadArguments(Member method) {
+    List<ClassDesc> parameters = method.methodType().parameterList();
+    return parameters.stream().anyMatch(parameter -> argumentMode(method, parameter, 0) != null);
+  }
+
+  private static @Nullable Mode argumentMode(Member method, ClassDesc parameter, int index) {
+    String name = method.name();
+    boolean isContainer = CONTAINERS.matcher(parameter.descriptorString()).matches();
+    boolean writes =
+        switch (name) {
+          case "arraycopy" -> index == 2;
+          case "addAll", "copy" -> index == 0 && method.owner().equals("java.util.Collections");
+          default -> ARGUMENT_WRITERS.matcher(name).matches() && (index == 0 || parameter.isArray());
+        };
+    if (isContainer || (name.equals("arraycopy") && !parameter.isPrimitive())) {
+      return writes ? Mode.WRITE : Mode.READ;
+    }
+    // A container only keeps an Object. Elsewhere it may be printed or compared.
+    boolean keeps = name.equals("<init>") || (method.owner().startsWith("java.util.") && !method.owner().equals("java.util.Objects") && !name.equals("equals"));
+    return parameter.descriptorString().equals("Ljava/lang/Object;") && !keeps ? Mode.PEEK : null;
+  }
+
+  @Override
+  public @Nullable Object apply(Call call) {
+    Object receiver = call.hasReceiver() ? call.receiver() : null;
+    Shadow own = receiver == null || receiver instanceof String || receiver instanceof Integer ? null : call.run.heap.of(receiver);
+    Shadow root = own == null ? null : own.root;
+    Kind kind = root == null ? Kind.CONSTANT : Kind.of(root.object);
+    boolean movesCursor = receiver instanceof Iterator<?> && !name.startsWith("has");
+    if (kind == Kind.PRIVATE || kind == Kind.LOG || movesCursor) {
+      call.actor.spin.hadEffect();
+    }
+    boolean hasStepped = root != null && kind.isShared();
+    if (root != null && kind.isShared()) {
+      useReceiver(call, root, kind);
+    } else if (receiver != null && receiver.getClass().isArray() && name.equals("clone")) {
+      hasStepped = useArgument(call, receiver, Mode.READ, false);
+    }
+    if (own != null && movesCursor && hasStepped && own != root) {
+      call.run.memory.use(call.actor, own.whole(), Mode.POKE);
+    }
+    for (int i = 0; i < argumentModes.length; i++) {
+      Object argument = call.arguments[i];
+      Mode mode = argumentModes[i];
+      if (argument != null && mode != null) {
+        hasStepped = useArgument(call, argument, mode, hasStepped);
+      }
+    }
+    if (kind == Kind.LOG || (kind == Kind.LOCKING && !name.startsWith("forEach"))) {
+      call.runAtomically(kind == Kind.LOCKING && takesFunction);
+    }
+    if (isTimed && receiver != null) {
+      return proceedInVirtualTime(call);
+    }
+    if (name.equals("getAndSet") && leavesAsItIs(receiver, call.arguments[0])) {
+      call.changedNothing();
+    }
+    return call.proceed(result -> after(call, root, result));
+  }
+
+  private void useReceiver(Call call, Shadow root, Kind kind) {
+    Cell cell = root.whole();
+    boolean writes = kind == Kind.UNSAFE ? isWriter : !isReader && !(call.receiver() instanceof BaseStream);
+    Mode mode;
+    if (kind == Kind.UNSAFE || kind == Kind.SCRATCH) {
+      call.run.scheduler.step(call.actor, call.site, cell);
+      call.run.memory.check(call.actor, cell, writes ? Mode.WRITE : Mode.READ, call.site, root.object);
+      call.show();
+      // A LinkedHashMap may be ordered by access.
+      mode = writes || (root.object instanceof LinkedHashMap && name.startsWith("get")) ? Mode.POKE : Mode.PEEK;
+    } else {
+      if (kind == Kind.SYNCHRONIZED && !(call.receiver() instanceof Iterator)) {
+        call.synchronizeOn(call.run.heap.monitorOf(root.object));
+      } else if (kind == Kind.REFLECTIVE) {
+        call.stepAlone();
+        cell = call.run.heap.cellFor(Kind.REFLECTIVE);
+      } else {
+        call.step(cell);
+      }
+      mode = writes ? Mode.UPDATE : Mode.ACQUIRE;
+    }
+    if (mode.writes) {
+      call.run.program.noteWrite(root.object);
+    }
+    call.worksOn(cell, mode);
+  }
+
+  /** Returns whether the call has come to a switch point by now. */
+  private static boolean useArgument(Call call, Object argument, Mode mode, boolean hasStepped) {
+    Execution run = call.run;
+    boolean isArray = argument.getClass().isArray();
+    if (!isArray && (Kind.of(argument) == Kind.CONSTANT || !Kind.of(run.heap.of(argument).root.object).isShared())) {
+      return hasStepped;
+    }
+    Shadow root = run.heap.of(argument).root;
+    if (!hasStepped) {
+      run.scheduler.step(call.actor, call.site, isArray ? null : root.whole());
+    }
+    if (mode.writes) {
+      run.program.noteWrite(root.object);
+    }
+    if (!isArray) {
+      Kind kind = Kind.of(root.object);
+      boolean isSafe = kind != Kind.UNSAFE && kind != Kind.SCRATCH;
+      run.memory.use(call.actor, root.whole(), isSafe ? (mode.writes ? Mode.UPDATE : Mode.ACQUIRE) : mode, call.site, root.object);
+      call.show();
+    } else if (Array.getLength(argument) > MAX_ELEMENTS) {
+      run.memory.useEverything(call.actor);
+    } else if (!run.isSolo) {
+      // Which elements the method uses is not known, so no race is reported.
+      for (int i = 0; i < Array.getLength(argument); i++) {
+        run.memory.use(call.actor, root.element(i), mode.excused());
+      }
+    }
+    return true;
+  }
+
+  private @Nullable Object after(Call call, @Nullable Shadow root, @Nullable Object result) {
+    if (isAttempt && (result == null || result.equals(false))) {
+      call.changedNothing();
+    }
+    if (result == null) {
+      return null;
+    }
+    Heap heap = call.run.heap;
+    if (isWrapper && !name.startsWith("synchronized")) {
+      heap.of(result).root = heap.of(call.argument(0, Object.class)).root;
+    } else if (root != null && isViewOf(call.receiver(), result) && result != root.object) {
+      heap.of(result).root = root;
+    }
+    return result;
+  }
+
+  private boolean isViewOf(Object receiver, Object result) {
+    if (result.getClass().getClassLoader() != null) {
+      return false;
+    }
+    return givesView
+        || (result instanceof BaseStream && receiver instanceof BaseStream)
+        || (result instanceof Map.Entry && receiver instanceof Iterator && result.getClass().getName().contains("Map$"));
+  }
+
+  /** A spin lock's failed {@code getAndSet(true)} is no progress. */
+  private static boolean leavesAsItIs(@Nullable Object receiver, @Nullable Object value) {
+    return switch (receiver) {
+      case AtomicBoolean flag -> Boolean.valueOf(flag.get()).equals(value);
+      case AtomicInteger number -> Integer.valueOf(number.get()).equals(value);
+      case null, default -> false;
+    };
+  }
+
+  /** Gives the real method all the time that it wants, and ends its wait by the virtual clock. */
+  static Object proceedInVirtualTime(Call call) {
+    int last = call.arguments.length - 1;
+    long nanos = TimeModel.limitOf(call);
+    if (nanos <= 0) {
+      return Probe.PROCEED;
+    }
+    call.limitTo(Math.min(nanos, VirtualClock.NEVER - 1 - call.run.clock.now()));
+    long deadline = call.run.clock.after(nanos);
+    switch (call.name()) {
+      case "awaitUntil" -> call.arguments[0] = new Date(Long.MAX_VALUE / 2);
+      case "awaitNanos" -> {
+        call.arguments[0] = DECADE;
+        return call.proceed(_ -> deadline - call.run.clock.now());
+      }
+      default -> {
+        call.arguments[last - 1] = DECADE;
+        call.arguments[last] = TimeUnit.NANOSECONDS;
+      }
+    }
+    return Probe.PROCEED;
+  }
+}

@@ -1,0 +1,92 @@
+package dev.rubato.internal.explore;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Deals with threads and devices that an execution does not control. They work in real time, so an
+ * execution that has set them going waits a while for them before it calls anything a deadlock.
+ */
+final class Outside {
+  private static final long PATIENCE = TimeUnit.SECONDS.toNanos(3);
+  private static final long POLL = TimeUnit.MICROSECONDS.toNanos(200);
+
+  private final Execution run;
+  private final Queue<Actor> woken = new ConcurrentLinkedQueue<>();
+  private long waited;
+
+  /** Something outside may yet wake an actor. Any thread may set this. */
+  volatile boolean isAtWork;
+
+  /** An outside thread has passed a lock that only actors respect. Any thread may set this. */
+  volatile boolean brokeLocks;
+
+  /** The execution was cut short, and another would fare no better. */
+  boolean wasAbandoned;
+
+  Outside(Execution run) {
+    this.run = run;
+  }
+
+  /** Any thread may call this. */
+  void wake(Actor actor) {
+    woken.add(actor);
+  }
+
+  void admitWakeUps() {
+    for (Actor actor = woken.poll(); actor != null; actor = woken.poll()) {
+      actor.isReady = true;
+      isAtWork = true;
+      run.program.noteEscape("a wait at " + actor.callSite() + " was ended from outside the test");
+    }
+  }
+
+  /** Waits until an actor can run, but not beyond the first timer, and returns whether one can. */
+  boolean awaitProgress(long firstDeadline) {
+    boolean isSuspected = run.program.sharesObjects() && run.actors.stream().anyMatch(Outside::waitsInJdk);
+    if (!isAtWork && !isSuspected) {
+      return false;
+    }
+    long limit = Math.min(PATIENCE - waited, firstDeadline - run.clock.now());
+    long start = System.nanoTime();
+    boolean progressed = hasProgressed();
+    while (!progressed && System.nanoTime() - start < limit && run.actors.stream().anyMatch(Outside::waitsForOthers)) {
+      LockSupport.parkNanos(POLL);
+      progressed = hasProgressed();
+    }
+    waited += System.nanoTime() - start;
+    if (progressed && !isAtWork) {
+      run.program.noteEscape("a thread outside the test uses an object that the body captured");
+    }
+    isAtWork |= progressed;
+    if (!isAtWork && waited >= PATIENCE) {
+      run.program.trustSharedObjects();
+    }
+    return progressed;
+  }
+
+  /** Tells whether a failure may be the outside's doing, and if so reports it as an escape. */
+  boolean excuses(Failure failure) {
+    boolean mayBeWaiting = isAtWork && failure.kind() != Failure.Kind.EXCEPTION;
+    if (mayBeWaiting || brokeLocks) {
+      run.abandon("this may be due to what is not controlled: " + failure.summary());
+    }
+    return wasAbandoned;
+  }
+
+  private boolean hasProgressed() {
+    return !woken.isEmpty()
+        || run.actors.stream().anyMatch(actor -> actor.waiting != null && Scheduler.isMet(actor, actor.waiting));
+  }
+
+  private static boolean waitsForOthers(Actor actor) {
+    Wait wait = actor.waiting;
+    return wait != null && (wait.subject != null || wait.deadline == VirtualClock.NEVER || wait.condition == null);
+  }
+
+  private static boolean waitsInJdk(Actor actor) {
+    return actor.waiting != null && actor.waiting.subject != null && actor.waiting.lock == null;
+  }
+}

@@ -1,0 +1,407 @@
+package dev.rubato.internal.explore;
+
+import dev.rubato.internal.weave.Site;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the actors of one execution, a step at a time.
+ *
+ * <p>An actor that comes to a switch point makes the next choice itself, and unmounts only if that
+ * falls on another. One that blocks inside the JDK or the engine unmounts unasked, and then the
+ * choice is made in {@link #drive}.
+ */
+final class Scheduler {
+  /** After this many steps the strategy is left out, and actors take turns of random length. */
+  private static final int CHOSEN_STEPS = 50_000;
+
+  private static final int LONGEST_TURN = 200;
+
+  /** An actor is tired once in this many steps, so that no busy wait can starve the rest. */
+  private static final int STAMINA = 128;
+
+  /** How long background actors may go on after the last of the others has ended. */
+  private static final int BACKGROUND_STEPS = 2_000;
+
+  /** This many yields with no timer in between are taken for a wait that needs time to pass. */
+  private static final int IDLE_YIELDS = 1_000;
+
+  /** A turn of a loop costs this much less than a step, where it comes to no switch point. */
+  private static final int TURNS_PER_STEP = 100;
+
+  private static final int MAX_ABORTS = 1_000;
+
+  private final Execution run;
+  private final Strategy strategy;
+  private final List<Actor> enabled = new ArrayList<>();
+  private final SplittableRandom turns = new SplittableRandom(0);
+
+  private @Nullable Actor running;
+
+  /** The running actor has made the next choice, which is {@link #next}. */
+  private boolean hasChosen;
+
+  private @Nullable Actor next;
+  private boolean inStep;
+  private long steps;
+  private long loopTurns;
+  private int turnLeft;
+  private int yields;
+  private int backgroundSteps;
+
+  Scheduler(Execution run, Strategy strategy) {
+    this.run = run;
+    this.strategy = strategy;
+  }
+
+  @Nullable Actor running() {
+    return running;
+  }
+
+  long steps() {
+    return steps + loopTurns / TURNS_PER_STEP;
+  }
+
+  /** Notes that an actor's code is running, which is news if it is a fiber that was switched to. */
+  Actor arrive(Actor actor) {
+    Actor previous = running;
+    if (previous != actor && previous != null && !run.isOver) {
+      run.memory.wakes(previous, actor);
+      run.memory.leaveStep(previous);
+      previous.isReady = false;
+      actor.isReady = true;
+      running = actor;
+      run.memory.enterStep(actor);
+    }
+    return actor;
+  }
+
+  /** A switch point: returns when the actor is chosen to take its next step. */
+  void step(Actor actor, @Nullable Site site, @Nullable Cell target) {
+    abortIfOver(actor);
+    stepWithoutAbort(actor, site, target);
+    abortIfOver(actor);
+  }
+
+  /** As {@link #step}, for callers that must not throw. */
+  void stepWithoutAbort(Actor actor, @Nullable Site site, @Nullable Cell target) {
+    if (run.isOver) {
+      return;
+    }
+    actor.site = site;
+    actor.target = target;
+    if (actor.atomicDepth > 0 || run.isSolo) {
+      loopTurns += TURNS_PER_STEP / 10;
+      for (Call call = actor.call; call != null && !run.isSolo; call = call.outer) {
+        run.isInexact |= call.hidesSwitches;
+      }
+      checkLength(actor);
+    } else if (turnLeft > 0 && !actor.isTired) {
+      turnLeft--;
+      steps++;
+    } else {
+      switchAway(actor, false);
+    }
+  }
+
+  /**
+   * A switch point that the actor passes only when its wait is over. If an interrupt ended it, the
+   * flag is still set.
+   */
+  Wait.End await(Actor actor, @Nullable Site site, @Nullable Cell target, Wait wait) {
+    abortIfOver(actor);
+    actor.waiting = wait;
+    if (isMet(actor, wait) && (actor.atomicDepth > 0 || run.isSolo)) {
+      stepWithoutAbort(actor, site, target);
+    } else {
+      actor.site = site;
+      actor.target = target;
+      switchAway(actor, !isMet(actor, wait));
+    }
+    actor.waiting = null;
+    abortIfOver(actor);
+    if (isMet(actor, wait)) {
+      return Wait.End.MET;
+    }
+    return wait.isInterruptible && actor.isInterrupted() ? Wait.End.INTERRUPTED : Wait.End.TIMED_OUT;
+  }
+
+  /** Counts a turn of a loop, and makes the actor wait if it is spinning to no effect. */
+  void loop(Actor actor, Site site) {
+    abortIfOver(actor);
+    actor.site = site;
+    loopTurns++;
+    checkLength(actor);
+    if (site.is(Site.Trait.STATELESS) && !run.isSolo && actor.atomicDepth == 0) {
+      if (actor.spin.isFutile(site)) {
+        run.memory.awaitChange(actor, site);
+      }
+      actor.spin.beginTurn(site);
+    }
+  }
+
+  /** Takes a hint that the actor is waiting for another. */
+  void yielded(Actor actor) {
+    actor.isTired = true;
+    yields++;
+  }
+
+  void abortIfOver(Actor actor) {
+    if (!run.isOver) {
+      return;
+    }
+    // Code that the weaver has not seen may catch everything and try again for ever.
+    while (++actor.aborts > MAX_ABORTS) {
+      Thread.interrupted();
+      LockSupport.park();
+    }
+    throw new Abort();
+  }
+
+  /** Runs the actors until the execution is over, and then unwinds those that are left. */
+  void drive(Actor first) {
+    Actor actor = first;
+    inStep = true;
+    while (actor != null) {
+      mount(actor);
+      if (!hasChosen && !run.isOver) {
+        noteUnmount();
+        next = choose();
+      }
+      hasChosen = false;
+      actor = next;
+      while (actor == null && !run.isOver && awaitProgress()) {
+        actor = choose();
+      }
+      actor = run.isOver ? null : actor;
+    }
+    run.finish();
+    unwind();
+  }
+
+  private void mount(Actor actor) {
+    running = actor;
+    if (!actor.isReady) {
+      wake(actor);
+    }
+    Wait wait = actor.waiting;
+    if (wait != null && wait.condition == null) {
+      actor.waiting = null;
+    }
+    if (actor.isReady) {
+      actor.isReady = false;
+      actor.strand.step();
+    } else {
+      run.abandon(actor.name() + " waits where the explorer cannot wake it");
+    }
+  }
+
+  private static void wake(Actor actor) {
+    Wait wait = actor.waiting;
+    if (actor.call != null && wait != null && wait == actor.call.blocked) {
+      actor.call.timeOut();
+    } else {
+      LockSupport.unpark(actor.strand.thread());
+    }
+  }
+
+  /** The running actor has ended, yielded or blocked in code that is not woven. */
+  private void noteUnmount() {
+    Actor actor = running;
+    if (actor == null || actor.hasEnded || actor.waiting != null) {
+      return;
+    }
+    if (actor.isReady) {
+      actor.target = null;
+      yielded(actor);
+    } else if (actor.call != null && actor.strand.thread().getState() != Thread.State.RUNNABLE) {
+      actor.waiting = actor.call.block();
+    }
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // On the engine's scheduler, a yield has an exact meaning.
+  private void switchAway(Actor actor, boolean isBlocked) {
+    actor.isReady = true;
+    Actor chosen = choose();
+    if (chosen == actor) {
+      actor.isReady = false;
+      return;
+    }
+    actor.isReady = false;
+    next = chosen;
+    hasChosen = true;
+    if (isBlocked && !actor.isInterrupted() && actor.initializerDepth == 0) {
+      LockSupport.park(); // Rather than yield, so that others see it asleep.
+    }
+    if (hasChosen) {
+      Thread.yield();
+    }
+    if (hasChosen) {
+      run.abandon(actor.name() + " had to wait at " + actor.site + ", inside a class initialiser or a native call");
+    }
+  }
+
+  /** Ends the present step and begins the next. Returns null if nobody can take one now. */
+  private @Nullable Actor choose() {
+    Actor last = running;
+    if (last != null && inStep) {
+      inStep = false;
+      run.memory.endStep(last);
+      last.isTired |= ++last.steps % STAMINA == 0;
+      checkLength(last);
+    }
+    run.outside.admitWakeUps();
+    boolean hasForeground = run.hasForeground();
+    if (!hasForeground && backgroundSteps++ > BACKGROUND_STEPS) {
+      run.isInexact = true;
+      return null;
+    }
+    if (yields > IDLE_YIELDS || steps > run.settings.maxSteps() / 2) {
+      run.isInexact |= skipToFirstDeadline();
+    }
+    findEnabled(hasForeground);
+    if (enabled.isEmpty() || run.isOver) {
+      return null;
+    }
+    Actor chosen = usualChoice();
+    if (++steps <= CHOSEN_STEPS) {
+      Actor usual = chosen;
+      chosen = strategy.choose(enabled, usual);
+      run.history.choices.add(new History.Choice(chosen, chosen.site, false, chosen == usual));
+    } else {
+      run.isInexact = true;
+      turnLeft = turns.nextInt(LONGEST_TURN);
+    }
+    if (last != null) {
+      last.isTired = false;
+    }
+    begin(chosen);
+    return chosen;
+  }
+
+  /** Chooses one of the actors that wait for a notification. */
+  Actor pick(List<Actor> waiters) {
+    if (waiters.size() == 1 || steps > CHOSEN_STEPS) {
+      return waiters.getFirst();
+    }
+    Actor picked = strategy.pick(waiters);
+    run.history.choices.add(new History.Choice(picked, picked.site, true, picked == waiters.getFirst()));
+    return picked;
+  }
+
+  private void begin(Actor actor) {
+    inStep = true;
+    Wait wait = actor.waiting;
+    if (actor.isGivingUp && wait != null) {
+      strategy.touchedEverything();
+      if (!(wait.isInterruptible && actor.isInterrupted())) {
+        run.clock.reach(wait.deadline);
+        yields = 0;
+      }
+    }
+    run.memory.enterStep(actor);
+  }
+
+  private void findEnabled(boolean timersRun) {
+    enabled.clear();
+    for (int i = 0; i < run.actors.size(); i++) {
+      Actor actor = run.actors.get(i);
+      Wait wait = actor.waiting;
+      boolean canGoOn = wait == null ? actor.isReady : isMet(actor, wait);
+      actor.isGivingUp =
+          !canGoOn
+              && wait != null
+              && ((timersRun && run.clock.isDue(wait.deadline))
+                  || (wait.isInterruptible && actor.isInterrupted()));
+      if (canGoOn || actor.isGivingUp) {
+        enabled.add(actor);
+      }
+    }
+  }
+
+  static boolean isMet(Actor actor, Wait wait) {
+    return wait.condition == null ? actor.isReady : wait.condition.getAsBoolean();
+  }
+
+  /**
+   * Stays with the running actor until it waits or tires, and then goes round by id. Timers come
+   * last, earliest first, unless the actor is tired and may be spinning until one fires.
+   */
+  private Actor usualChoice() {
+    Actor last = running;
+    int lastId = last == null ? 0 : last.id;
+    boolean movesOn = last != null && (last.isTired || steps >= CHOSEN_STEPS);
+    Actor best = enabled.getFirst();
+    long bestRank = Long.MAX_VALUE;
+    for (int i = 0; i < enabled.size(); i++) {
+      Actor actor = enabled.get(i);
+      long rank = Math.floorMod(actor.id - lastId - (movesOn ? 1 : 0), run.actors.size());
+      Wait wait = actor.waiting;
+      if (actor.isGivingUp && wait != null && !actor.isInterrupted() && !(movesOn && last != null && last.waiting == null)) {
+        rank += run.actors.size() + Math.min(wait.deadline, Long.MAX_VALUE / 2);
+      }
+      if (rank < bestRank) {
+        bestRank = rank;
+        best = actor;
+      }
+    }
+    return best;
+  }
+
+  /** Nobody can run. Returns whether that may have changed; if not, the execution is over. */
+  private boolean awaitProgress() {
+    if (!run.hasForeground()) {
+      return false;
+    }
+    if (run.outside.awaitProgress(firstDeadline())) {
+      return true;
+    }
+    strategy.idled();
+    return skipToFirstDeadline();
+  }
+
+  private boolean skipToFirstDeadline() {
+    long deadline = firstDeadline();
+    if (deadline != VirtualClock.NEVER) {
+      run.clock.idleUntil(deadline);
+    }
+    return deadline != VirtualClock.NEVER;
+  }
+
+  private long firstDeadline() {
+    long first = VirtualClock.NEVER;
+    for (Actor actor : run.actors) {
+      first = actor.waiting == null ? first : Math.min(first, actor.waiting.deadline);
+    }
+    return first;
+  }
+
+  private void checkLength(Actor actor) {
+    if (steps() > run.settings.maxSteps()) {
+      run.fail(Failure.endless(run, actor));
+    }
+  }
+
+  private void unwind() {
+    hasChosen = false;
+    boolean progressed = true;
+    for (int round = 0; progressed && round < MAX_ABORTS; round++) {
+      progressed = false;
+      for (int i = 0; i < run.actors.size(); i++) {
+        Actor actor = run.actors.get(i);
+        if (!actor.isReady && !actor.hasEnded && round < 2) {
+          actor.strand.thread().interrupt();
+        }
+        if (actor.isReady) {
+          actor.isReady = false;
+          running = actor;
+          actor.strand.step();
+          progressed = true;
+        }
+      }
+    }
+  }
+}

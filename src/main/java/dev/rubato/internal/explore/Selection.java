@@ -1,0 +1,131 @@
+package dev.rubato.internal.explore;
+
+import dev.rubato.internal.weave.Site.Member;
+import dev.rubato.internal.weave.Weaver;
+import java.lang.ref.SoftReference;
+import java.net.URL;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Which classes the explorer weaves, and which calls out of them it sees. */
+final class Selection implements Weaver.Policy {
+  /** Tools that check or observe the code under test. Their own threading is not the subject. */
+  private static final List<String> TOOLS =
+      List.of(
+          "org.junit.", "junit.", "org.opentest4j.", "org.apiguardian.", "org.assertj.",
+          "org.hamcrest.", "com.google.common.truth.", "org.testng.", "org.mockito.",
+          "net.bytebuddy.", "org.objenesis.", "org.jacoco.", "com.intellij.rt.", "org.slf4j.",
+          "ch.qos.logback.", "org.apache.logging.", "org.apache.log4j.",
+          "org.apache.commons.logging.", "org.jspecify.");
+
+  /** Classes whose methods use nothing that can change, unless it is passed to them. */
+  private static final Set<String> PURE =
+      Set.of(
+          "java.lang.String", "java.lang.Integer", "java.lang.Long", "java.lang.Short",
+          "java.lang.Byte", "java.lang.Character", "java.lang.Boolean", "java.lang.Double",
+          "java.lang.Float", "java.lang.Math", "java.lang.StrictMath", "java.lang.Enum",
+          "java.lang.Record", "java.lang.Class", "java.util.Objects", "java.time.Duration");
+
+  /** Classes that only hold values or call back, whatever is passed to them. */
+  private static final Set<String> TRANSPARENT =
+      Set.of(
+          "java.lang.Runnable", "java.lang.Comparable", "java.lang.Throwable", "java.util.Comparator",
+          "java.util.Optional", "java.util.concurrent.Callable");
+
+  private static final Map<String, Class<?>> SUBSTITUTES =
+      Map.of(
+          "java.util.concurrent.ThreadPoolExecutor", SimulatedPool.class,
+          "java.util.concurrent.ScheduledThreadPoolExecutor", SimulatedScheduledPool.class,
+          "java.util.concurrent.FutureTask", SimulatedFuture.class);
+
+  private static final Set<String> JDK_PACKAGES =
+      ModuleLayer.boot().modules().stream()
+          .filter(module -> module.getName().startsWith("java.") || module.getName().startsWith("jdk."))
+          .flatMap(module -> module.getPackages().stream())
+          .collect(Collectors.toUnmodifiableSet());
+
+  private static final Map<ClassLoader, SoftReference<Weaver>> WEAVERS = new WeakHashMap<>();
+
+  private final ClassLoader source;
+  private final String libraryRoot;
+
+  private Selection(ClassLoader source) {
+    this.source = source;
+    this.libraryRoot = rootOf(Selection.class.getName());
+  }
+
+  /** Returns the weaver for a class and all that its loader can see. */
+  static Weaver weaverFor(Class<?> origin) {
+    ClassLoader source = origin.getClassLoader();
+    Weaver weaver = source == null ? null : weaverFor(source);
+    if (weaver == null || !weaver.weaves(origin.getName())) {
+      throw new IllegalArgumentException(
+          "Cannot explore " + origin.getName() + ": it must be an application class whose loader can"
+              + " give its class file as a resource. Compile it to a directory or a jar.");
+    }
+    return weaver;
+  }
+
+  private static synchronized Weaver weaverFor(ClassLoader source) {
+    SoftReference<Weaver> kept = WEAVERS.get(source);
+    Weaver weaver = kept == null ? null : kept.get();
+    if (weaver == null) {
+      weaver = new Weaver(source, new Selection(source));
+      WEAVERS.put(source, new SoftReference<>(weaver));
+    }
+    return weaver;
+  }
+
+  static boolean isTool(String className) {
+    return TOOLS.stream().anyMatch(className::startsWith);
+  }
+
+  /** Tells whether a class that is not woven is Rubato's own. */
+  static boolean isRubato(String className) {
+    return className.startsWith("dev.rubato.");
+  }
+
+  @Override
+  public boolean weaves(String className) {
+    String packageName = className.substring(0, Math.max(0, className.lastIndexOf('.')));
+    boolean isLibrary =
+        packageName.matches("dev\\.rubato(\\.(error|function|sync|sharing|fiber|ractor|trace|race|internal\\.\\w+))?")
+            && rootOf(className).equals(libraryRoot);
+    return !className.startsWith("[") && !JDK_PACKAGES.contains(packageName) && !isTool(className) && !isLibrary;
+  }
+
+  @Override
+  public boolean watches(Member method) {
+    String owner = method.owner();
+    if (TRANSPARENT.contains(owner)
+        || owner.startsWith("java.util.function.")
+        || method.name().equals("getClass")
+        || method.name().equals("requireNonNull")) {
+      return false;
+    }
+    boolean isConstructor = method.name().equals("<init>");
+    if (isConstructor || PURE.contains(owner)) {
+      return method.name().equals("random")
+          || Escapes.of(owner, method.name()) != null
+          || ObjectModel.mayReadArguments(method);
+    }
+    return true;
+  }
+
+  @Override
+  public @Nullable Class<?> substitute(String className) {
+    return SUBSTITUTES.get(className);
+  }
+
+  /** Returns the jar or directory that holds a class. */
+  private String rootOf(String className) {
+    String path = className.replace('.', '/') + ".class";
+    URL url = source.getResource(path);
+    String location = url == null ? "" : url.toString();
+    return location.substring(0, Math.max(0, location.lastIndexOf("dev/rubato/")));
+  }
+}

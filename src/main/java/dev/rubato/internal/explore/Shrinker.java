@@ -1,0 +1,151 @@
+package dev.rubato.internal.explore;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Looks for a simpler schedule that fails in the same way. It sees a schedule as a list of stretches,
+ * each some steps of one actor, and tries dropping and joining them.
+ */
+final class Shrinker {
+  /** Bounds the effort, in steps, so that it is the same on every machine. */
+  private static final long BUDGET = 2_000_000;
+
+  private record Stretch(int actor, int steps) {}
+
+  private final Function<Strategy, Execution> runner;
+  private final String signature;
+  private Execution best;
+  private List<Stretch> stretches;
+  private long spent;
+
+  private Shrinker(Execution failed, Function<Strategy, Execution> runner) {
+    this.runner = runner;
+    this.signature = failed.signature();
+    this.best = failed;
+    this.stretches = stretchesOf(failed);
+  }
+
+  static Execution shrink(Execution failed, Function<Strategy, Execution> runner) {
+    Shrinker shrinker = new Shrinker(failed, runner);
+    Execution before;
+    do {
+      before = shrinker.best;
+      shrinker.truncate();
+      shrinker.dropActors();
+      shrinker.dropRanges();
+      shrinker.join();
+    } while (shrinker.best != before);
+    return shrinker.best;
+  }
+
+  private void truncate() {
+    for (int kept = 0; kept < stretches.size(); kept += 1 + kept / 4) {
+      attempt(stretches.subList(0, kept));
+    }
+  }
+
+  private void dropActors() {
+    for (int id = best.actors.size() - 1; id >= 0; id--) {
+      int dropped = id;
+      attempt(stretches.stream().filter(stretch -> stretch.actor != dropped).toList());
+    }
+  }
+
+  private void dropRanges() {
+    for (int width = Integer.highestOneBit(stretches.size()); width > 0; width /= 2) {
+      for (int end = stretches.size(); end >= width; end = Math.min(end - width, stretches.size())) {
+        List<Stretch> candidate = new ArrayList<>(stretches);
+        candidate.subList(end - width, end).clear();
+        attempt(candidate);
+      }
+    }
+  }
+
+  /** Moves each stretch to the next of the same actor, or that one back to it. */
+  private void join() {
+    for (int first = 0; first < stretches.size(); first++) {
+      int second = first + 1;
+      while (second < stretches.size() && stretches.get(second).actor != stretches.get(first).actor) {
+        second++;
+      }
+      if (second < stretches.size() && !attempt(moved(second, first + 1))) {
+        attempt(moved(first, second - 1));
+      }
+    }
+  }
+
+  private List<Stretch> moved(int from, int to) {
+    List<Stretch> candidate = new ArrayList<>(stretches);
+    candidate.add(to, candidate.remove(from));
+    return candidate;
+  }
+
+  private boolean attempt(List<Stretch> candidate) {
+    if (spent > BUDGET) {
+      return false;
+    }
+    Execution run = runner.apply(new Following(candidate, best.history));
+    spent += run.cost();
+    if (!run.signature().equals(signature) || complexity(run) >= complexity(best)) {
+      return false;
+    }
+    best = run;
+    stretches = stretchesOf(run);
+    return true;
+  }
+
+  /** Counts switches, and counts again those that a plain scheduler would not have made. */
+  private static int complexity(Execution run) {
+    return stretchesOf(run).size() + 2 * run.history.turns().size();
+  }
+
+  private static List<Stretch> stretchesOf(Execution run) {
+    List<Stretch> stretches = new ArrayList<>();
+    for (History.Choice choice : run.history.choices) {
+      if (!choice.isPick()) {
+        int actor = choice.actor().id;
+        boolean continues = !stretches.isEmpty() && stretches.getLast().actor == actor;
+        stretches.add(new Stretch(actor, continues ? stretches.removeLast().steps + 1 : 1));
+      }
+    }
+    return stretches;
+  }
+
+  /** Follows the stretches as far as it can, skipping those whose actor cannot run. */
+  private static final class Following implements Strategy {
+    private final Iterator<Stretch> stretches;
+    private final Iterator<History.Choice> picks;
+    private Stretch stretch = new Stretch(0, 0);
+    private int taken;
+
+    Following(List<Stretch> stretches, History original) {
+      this.stretches = stretches.iterator();
+      this.picks = original.choices.stream().filter(History.Choice::isPick).iterator();
+    }
+
+    @Override
+    public Actor choose(List<Actor> enabled, Actor usual) {
+      while (true) {
+        Actor wanted = Actor.withId(stretch.actor, enabled, usual);
+        if (wanted.id == stretch.actor && taken++ < stretch.steps) {
+          return wanted;
+        }
+        if (!stretches.hasNext()) {
+          taken = stretch.steps;
+          return usual;
+        }
+        stretch = stretches.next();
+        taken = 0;
+      }
+    }
+
+    @Override
+    public Actor pick(List<Actor> waiters) {
+      Actor first = waiters.getFirst();
+      return picks.hasNext() ? Actor.withId(picks.next().actor().id, waiters, first) : first;
+    }
+  }
+}

@@ -1,0 +1,261 @@
+package dev.rubato.internal.explore;
+
+import static dev.rubato.internal.weave.Probe.PROCEED;
+
+import dev.rubato.internal.weave.Site;
+import java.time.Duration;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@link Thread}, its builders, and {@code LockSupport}. A thread that the program makes is never
+ * really started: it is the face of an actor, which runs its {@code run} method on a strand.
+ */
+final class ThreadModel {
+  private ThreadModel() {}
+
+  /** Every strand is a daemon to the JVM, so a new thread cannot inherit that from the real one. */
+  static boolean isDaemon(Actor actor) {
+    return actor.face != actor.strand.thread() && actor.face.isDaemon();
+  }
+
+  static @Nullable Object onStatic(Call call) throws InterruptedException {
+    Actor actor = call.actor;
+    switch (call.name()) {
+      case "currentThread" -> {
+        return actor.face;
+      }
+      case "sleep" -> TimeModel.sleep(call, nanosOf(call));
+      case "yield", "onSpinWait" -> call.run.scheduler.yielded(actor);
+      case "holdsLock" -> {
+        return call.run.heap.monitorOf(call.argument(0, Object.class)).owner == actor;
+      }
+      case "interrupted" -> {
+        call.step(actor.signals);
+        call.run.memory.use(actor, actor.signals, actor.isInterrupted() ? Mode.UPDATE : Mode.ACQUIRE);
+        return PROCEED;
+      }
+      case "ofPlatform" -> {
+        return Thread.ofPlatform().daemon(isDaemon(actor));
+      }
+      case "startVirtualThread" -> {
+        Thread thread = unstarted(Thread.ofVirtual(), call.argument(0, Runnable.class));
+        start(actor, call.site, thread, false);
+        return thread;
+      }
+      default -> {
+        return PROCEED;
+      }
+    }
+    return null;
+  }
+
+  static @Nullable Object onBuilder(Call call) {
+    Thread.Builder builder = (Thread.Builder) call.receiver();
+    return switch (call.name()) {
+      case "unstarted" -> unstarted(builder, call.argument(0, Runnable.class));
+      case "start" -> {
+        Thread thread = unstarted(builder, call.argument(0, Runnable.class));
+        start(call.actor, call.site, thread, false);
+        yield thread;
+      }
+      case "factory" -> {
+        ThreadFactory factory = builder.factory();
+        yield (ThreadFactory) task -> remember(factory.newThread(task), task);
+      }
+      default -> PROCEED;
+    };
+  }
+
+  static @Nullable Object onThread(Call call) throws InterruptedException {
+    Thread thread = (Thread) call.receiver();
+    switch (call.name()) {
+      case "start" -> start(call.actor, call.site, thread, false);
+      case "join" -> {
+        return join(call, thread, nanosOf(call));
+      }
+      case "interrupt" -> {
+        call.stepAlone();
+        Actor target = call.run.heap.actorOf(thread);
+        if (target == null) {
+          return PROCEED;
+        }
+        interrupt(call.actor, target);
+      }
+      case "isInterrupted" -> {
+        Actor target = call.run.heap.actorOf(thread);
+        if (target == null) {
+          return PROCEED;
+        } else if (target != call.actor) {
+          call.stepAlone(); // Any wait of the target's may clear the flag.
+        }
+        call.step(target.signals, Mode.ACQUIRE);
+        return target.isInterrupted();
+      }
+      case "isAlive" -> {
+        Actor target = observe(call, thread);
+        return target == null ? PROCEED : (Object) !target.hasEnded;
+      }
+      case "getState" -> {
+        Actor target = observe(call, thread);
+        call.run.memory.useEverything(call.actor);
+        return target == null ? PROCEED : stateOf(target);
+      }
+      default -> {
+        return PROCEED;
+      }
+    }
+    return null;
+  }
+
+  static @Nullable Object onLockSupport(Call call) {
+    if (call.name().startsWith("park")) {
+      park(call);
+    } else if (!call.name().equals("unpark")) {
+      return PROCEED;
+    } else if (call.arguments[0] instanceof Thread thread) {
+      Actor target = call.run.heap.actorOf(thread);
+      if (target == null) {
+        return PROCEED;
+      }
+      call.step(target.signals, Mode.UPDATE);
+      if (!target.hasPermit && target.waiting != null && target.target == target.signals) {
+        call.run.strategy.enabled(target);
+      }
+      target.hasPermit = true;
+    }
+    return null;
+  }
+
+  /** Starts a thread on an actor's behalf. A pool's thread never keeps the test from ending. */
+  static Actor start(Actor parent, @Nullable Site site, Thread thread, boolean isPooled) {
+    Execution run = parent.run;
+    Heap.Shadow shadow = run.heap.of(thread);
+    run.memory.step(parent, site, shadow.whole(), Mode.POKE);
+    if (shadow.actor != null || thread.getState() != Thread.State.NEW) {
+      throw new IllegalThreadStateException("already started");
+    }
+    // A virtual thread's run() does nothing, so its task was noted when it was made.
+    Runnable task = shadow.state instanceof Runnable given ? given : thread;
+    Actor actor = run.spawn(thread, isPooled || thread.isDaemon(), () -> runThread(thread, task));
+    shadow.actor = actor;
+    if (thread.isInterrupted()) {
+      actor.strand.thread().interrupt();
+    }
+    return actor;
+  }
+
+  static void interrupt(Actor actor, Actor target) {
+    actor.run.memory.use(actor, target.signals, Mode.RELEASE);
+    actor.run.memory.useEverything(actor);
+    // The ordering holds from when the target notices, which the JDK's own waits do unseen.
+    Detector.order(actor, target);
+    target.strand.thread().interrupt();
+  }
+
+  static @Nullable Object join(Call call, Thread thread, long nanos) throws InterruptedException {
+    Execution run = call.run;
+    Actor target = run.heap.actorOf(thread);
+    if (target == null) {
+      target = observe(call, thread);
+    }
+    if (target == null) {
+      if (thread.isAlive()) {
+        call.escape("an outside thread", true);
+      }
+      return PROCEED;
+    }
+    Actor joined = target;
+    boolean isUntimed = nanos == 0 && !(call.arguments.length == 1 && call.arguments[0] instanceof Duration);
+    Wait wait = new Wait("waits for the end of", joined, () -> joined.hasEnded);
+    wait.interruptible(true).until(isUntimed ? VirtualClock.NEVER : run.clock.after(nanos));
+    Wait.End end = call.await(joined.life, wait);
+    run.memory.awaited(call.actor, joined.life, wait, call.actor.isInterrupted());
+    if (end == Wait.End.MET && wait.deadline == VirtualClock.NEVER && !call.actor.isInterrupted()) {
+      run.noteJoin(call.actor, joined);
+    }
+    return Call.wasMet(end);
+  }
+
+  /** Reads a limit given as a Duration, or as milliseconds and perhaps nanoseconds, or not at all. */
+  static long nanosOf(Call call) {
+    if (call.arguments.length == 0) {
+      return 0;
+    }
+    if (!(call.arguments[0] instanceof Long millis)) {
+      return call.nanos();
+    }
+    if (millis < 0) {
+      throw new IllegalArgumentException("timeout value is negative");
+    }
+    long nanos = TimeUnit.MILLISECONDS.toNanos(millis);
+    return Math.max(nanos, nanos + (call.arguments.length > 1 ? call.argument(1, Integer.class) : 0));
+  }
+
+  private static @Nullable Object runThread(Thread thread, Runnable task) {
+    try {
+      task.run();
+    } catch (RuntimeException uncaught) {
+      // A handler of the thread's own expects this. Nobody expects an error or a failed assertion.
+      Thread.UncaughtExceptionHandler handler = thread.getUncaughtExceptionHandler();
+      if (handler == thread.getThreadGroup()) {
+        throw uncaught;
+      }
+      handler.uncaughtException(thread, uncaught);
+    }
+    return null;
+  }
+
+  private static Thread unstarted(Thread.Builder builder, Runnable task) {
+    return remember(builder.unstarted(task), task);
+  }
+
+  private static Thread remember(Thread thread, Runnable task) {
+    Actor actor = Actor.current();
+    if (actor != null) {
+      actor.run.heap.of(thread).state = task;
+    }
+    return thread;
+  }
+
+  /** Takes a step that sees whether a thread has started or ended, and returns its actor. */
+  private static @Nullable Actor observe(Call call, Thread thread) {
+    call.step(call.run.heap.of(thread).whole(), Mode.PEEK);
+    Actor target = call.run.heap.actorOf(thread);
+    if (target != null) {
+      call.run.memory.use(call.actor, target.life, Mode.ACQUIRE);
+    }
+    return target;
+  }
+
+  private static Thread.State stateOf(Actor actor) {
+    Wait wait = actor.waiting;
+    if (actor.hasEnded) {
+      return Thread.State.TERMINATED;
+    }
+    if (wait == null || Scheduler.isMet(actor, wait) || wait.verb.equals(Failure.SPINS)) {
+      return Thread.State.RUNNABLE;
+    }
+    if (wait.lock != null && wait.lock == actor.run.heap.of(wait.lock.subject).monitor) {
+      return Thread.State.BLOCKED;
+    }
+    return wait.deadline == VirtualClock.NEVER ? Thread.State.WAITING : Thread.State.TIMED_WAITING;
+  }
+
+  private static void park(Call call) {
+    Actor actor = call.actor;
+    VirtualClock clock = call.run.clock;
+    long deadline = VirtualClock.NEVER;
+    if (!call.name().equals("park")) {
+      long time = call.argument(call.arguments.length - 1, Long.class);
+      deadline = clock.after(call.name().equals("parkUntil") ? TimeModel.nanosUntil(call, time) : time);
+    }
+    call.step(actor.signals, Mode.UPDATE);
+    if (!actor.hasPermit && !actor.isInterrupted()) {
+      call.await(actor.signals, new Wait("is parked", null, () -> actor.hasPermit).until(deadline).interruptible(true));
+      call.run.memory.use(actor, actor.signals, Mode.UPDATE);
+    }
+    actor.hasPermit = false;
+  }
+}

@@ -1,0 +1,137 @@
+package dev.rubato.internal.explore;
+
+import java.io.ByteArrayOutputStream;
+import java.math.BigInteger;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32;
+
+/**
+ * A schedule in a form that can be pasted into a test; docs/testing-races.md gives the format.
+ *
+ * <p>It lists only where the schedule leaves the usual one. Any change to the switch points or to
+ * the usual choice therefore changes what stored tokens mean, and needs a new {@link #VERSION}.
+ *
+ * @param detectsRaces whether data races failed the schedule
+ * @param stallMillis the longest that a thread could be held up
+ * @param seed the source of the program's random numbers
+ * @param fingerprint the history's, folded; it tells whether the program has changed
+ */
+record Token(boolean detectsRaces, long stallMillis, long seed, int fingerprint, List<Turn> turns) {
+  static final int VERSION = 1;
+
+  private static final String PREFIX = "r" + VERSION + "-";
+  private static final int RADIX = 36;
+  private static final int FINGERPRINT_BITS = 21;
+
+  /** At the choice with this index, take this actor. */
+  record Turn(int index, int actor) {}
+
+  Token {
+    fingerprint = (fingerprint ^ (fingerprint >>> FINGERPRINT_BITS)) & ((1 << FINGERPRINT_BITS) - 1);
+  }
+
+  static Token parse(String text) {
+    String token = text.strip();
+    if (!token.matches("r\\d+-[0-9a-z]+")) {
+      throw mistyped(text);
+    }
+    if (!token.startsWith(PREFIX)) {
+      throw new IllegalArgumentException(
+          "The token %s has format %s, and this version of Rubato reads format r%d. Run the test without it to get a new one."
+              .formatted(token, token.substring(0, token.indexOf('-')), VERSION));
+    }
+    try {
+      Token parsed = decode(new BigInteger(token.substring(PREFIX.length()), RADIX).toByteArray());
+      if (parsed.toString().equals(token)) {
+        return parsed;
+      }
+    } catch (BufferUnderflowException | IllegalArgumentException e) {
+      throw (IllegalArgumentException) mistyped(text).initCause(e);
+    }
+    throw mistyped(text);
+  }
+
+  @Override
+  public String toString() {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    write(out, detectsRaces ? 1 : 2);
+    write(out, stallMillis);
+    write(out, seed);
+    write(out, fingerprint);
+    int previous = 0;
+    for (Turn turn : turns) {
+      write(out, turn.index - previous);
+      write(out, turn.actor);
+      previous = turn.index;
+    }
+    CRC32 checksum = new CRC32();
+    checksum.update(out.toByteArray());
+    out.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt((int) checksum.getValue()).array());
+    return PREFIX + new BigInteger(out.toByteArray()).toString(RADIX);
+  }
+
+  /** Returns the strategy that takes these turns, and elsewhere the usual choice. */
+  Strategy strategy() {
+    return new Strategy() {
+      private int index;
+      private int next;
+
+      @Override
+      public Actor choose(List<Actor> enabled, Actor usual) {
+        boolean turnsHere = next < turns.size() && turns.get(next).index == index;
+        index++;
+        return turnsHere ? Actor.withId(turns.get(next++).actor, enabled, usual) : usual;
+      }
+
+      @Override
+      public Actor pick(List<Actor> waiters) {
+        return choose(waiters, waiters.getFirst());
+      }
+    };
+  }
+
+  /** Reads all but the checksum, which the caller checks by writing the token out again. */
+  private static Token decode(byte[] bytes) {
+    ByteBuffer in = ByteBuffer.wrap(bytes).limit(bytes.length - Integer.BYTES);
+    boolean detectsRaces = read(in) == 1;
+    long stallMillis = read(in);
+    long seed = read(in);
+    int fingerprint = (int) read(in);
+    List<Turn> turns = new ArrayList<>();
+    int index = 0;
+    while (in.hasRemaining()) {
+      index += (int) read(in);
+      turns.add(new Turn(index, (int) read(in)));
+    }
+    return new Token(detectsRaces, stallMillis, seed, fingerprint, turns);
+  }
+
+  private static void write(ByteArrayOutputStream out, long value) {
+    long rest = value;
+    while ((rest & ~0x7fL) != 0) {
+      out.write((int) (rest & 0x7f) | 0x80);
+      rest >>>= 7;
+    }
+    out.write((int) rest);
+  }
+
+  private static long read(ByteBuffer in) {
+    long value = 0;
+    for (int shift = 0; ; shift += 7) {
+      byte part = in.get();
+      value |= (long) (part & 0x7f) << shift;
+      if (part >= 0) {
+        return value;
+      }
+    }
+  }
+
+  private static IllegalArgumentException mistyped(String text) {
+    return new IllegalArgumentException(
+        "\"%s\" is not a replay token: it is mistyped or cut short. Copy the whole of it, from \"%s\" on, out of the failure's message."
+            .formatted(text, PREFIX));
+  }
+}

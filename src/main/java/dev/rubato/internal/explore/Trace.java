@@ -1,0 +1,125 @@
+package dev.rubato.internal.explore;
+
+import dev.rubato.internal.weave.Site;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the actors did, in words. Only the execution that is reported keeps one. Values are read by
+ * reflection, a written one when its step is over, so the woven code is the same with and without.
+ */
+final class Trace {
+  private static final int MAX_EVENTS = 20_000;
+
+  /** One line of the trace. */
+  static final class Event {
+    final Actor actor;
+    final @Nullable Site site;
+    String text;
+
+    private Event(Actor actor, @Nullable Site site, String text) {
+      this.actor = actor;
+      this.site = site;
+      this.text = text;
+    }
+  }
+
+  final List<Event> events = new ArrayList<>(0);
+
+  private final Execution run;
+  private final boolean isKept;
+  private @Nullable Runnable pendingWrite;
+  private final List<Runnable> pendingStarts = new ArrayList<>(0);
+
+  Trace(Execution run, boolean isKept) {
+    this.run = run;
+    this.isKept = isKept;
+  }
+
+  /** Setting up is left out: the trace begins with the second thread. */
+  boolean isOn(Actor actor) {
+    return isKept && run.actors.size() > 1 && actor.initializerDepth == 0 && !run.isOver && !isFull();
+  }
+
+  boolean isFull() {
+    return events.size() >= MAX_EVENTS;
+  }
+
+  int nextEvent() {
+    return events.size();
+  }
+
+  Event add(Actor actor, @Nullable Site site, String text) {
+    flushWrite();
+    Event event = new Event(actor, site, text);
+    events.add(event);
+    return event;
+  }
+
+  void started(Actor parent, Actor child) {
+    if (isOn(parent)) {
+      Event event = add(parent, parent.callSite(), "");
+      pendingStarts.add(() -> event.text = (child.isFiber ? "create " : "start ") + child.name());
+      if (parent.call != null) {
+        parent.call.isHidden = true;
+      }
+    }
+  }
+
+  void field(Actor actor, Site site, @Nullable Object target) {
+    if (isOn(actor)) {
+      access(actor, site, run.names.location(site, target), () -> valueOf(site, target));
+    }
+  }
+
+  void element(Actor actor, Site site, Object array, int index) {
+    if (isOn(actor) && index >= 0 && index < Array.getLength(array)) {
+      String name = run.names.of(array) + "[" + index + "]";
+      access(actor, site, name.replace("[][" + index, "[" + index), () -> Array.get(array, index));
+    }
+  }
+
+  void monitor(Actor actor, Site site, String verb, Object monitor) {
+    if (isOn(actor)) {
+      add(actor, site, verb + " " + run.names.of(monitor));
+    }
+  }
+
+  /** Completes what could not be known when it was recorded. */
+  void flush() {
+    flushWrite();
+    while (!pendingStarts.isEmpty()) {
+      pendingStarts.removeLast().run();
+    }
+  }
+
+  private void flushWrite() {
+    if (pendingWrite != null) {
+      pendingWrite.run();
+      pendingWrite = null;
+    }
+  }
+
+  private void access(Actor actor, Site site, String name, Supplier<@Nullable Object> value) {
+    if (site.is(Site.Trait.WRITE)) {
+      Event event = add(actor, site, "");
+      pendingWrite = () -> event.text = "write " + name + " = " + run.names.of(value.get());
+    } else {
+      add(actor, site, "read " + name + " -> " + run.names.of(value.get()));
+    }
+  }
+
+  private @Nullable Object valueOf(Site site, @Nullable Object target) {
+    try {
+      Class<?> owner = Class.forName(site.member().owner(), false, run.program.loader());
+      Field field = owner.getDeclaredField(site.member().name());
+      return field.trySetAccessible() ? field.get(target) : '?';
+    } catch (ReflectiveOperationException | LinkageError unreadable) {
+      return '?';
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package dev.rubato.internal.explore;
+
+import dev.rubato.internal.explore.Trace.Event;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Lays a trace out as a table, with a column for each thread and time running down. */
+final class TracePrinter {
+  private static final int MAX_COLUMNS = 5;
+  private static final int MAX_WIDTH = 48;
+
+  /** A long stretch of one column keeps this many rows at each end. */
+  private static final int STRETCH_ENDS = 8;
+
+  /** A long table keeps this many rows at each end. */
+  private static final int TABLE_ENDS = 40;
+
+  private record Row(int column, String text, String where, boolean isRacing) {}
+
+  private final List<Actor> columns;
+  private final boolean hasOthers;
+
+  private TracePrinter(List<Event> events) {
+    // Threads that come back after a switch tell the story; so do the first and the last.
+    Map<Actor, Integer> weight = new HashMap<>();
+    Actor previous = null;
+    for (Event event : events) {
+      weight.merge(event.actor, event.actor == previous ? 0 : 1, Integer::sum);
+      previous = event.actor;
+    }
+    for (Event event : events.reversed()) {
+      if (event.actor.id != 0) {
+        weight.merge(event.actor, 1, Integer::sum);
+        break;
+      }
+    }
+    hasOthers = weight.size() > MAX_COLUMNS;
+    Comparator<Actor> byId = Comparator.comparingInt(actor -> actor.id);
+    columns =
+        weight.keySet().stream()
+            .sorted(Comparator.<Actor>comparingInt(actor -> -weight.getOrDefault(actor, 0)).thenComparing(byId))
+            .limit(hasOthers ? MAX_COLUMNS - 2 : MAX_COLUMNS)
+            .sorted(byId)
+            .toList();
+  }
+
+  static String print(Trace trace, Detector.@Nullable Race race) {
+    if (trace.events.isEmpty()) {
+      return "";
+    }
+    Set<Integer> racing = race == null ? Set.of() : Set.copyOf(List.of(race.earlier().event(), race.later().event()));
+    TracePrinter printer = new TracePrinter(trace.events);
+    List<Row> rows = new ArrayList<>();
+    List<Row> stretch = new ArrayList<>();
+    for (int i = 0; i < trace.events.size(); i++) {
+      Row row = printer.row(trace.events.get(i), racing.contains(i));
+      if (!stretch.isEmpty() && stretch.getFirst().column != row.column) {
+        rows.addAll(shorten(stretch, STRETCH_ENDS));
+        stretch.clear();
+      }
+      stretch.add(row);
+    }
+    rows.addAll(shorten(stretch, STRETCH_ENDS));
+    return printer.table(shorten(rows, TABLE_ENDS)) + (trace.isFull() ? "(and so on)\n" : "");
+  }
+
+  private Row row(Event event, boolean isRacing) {
+    int column = columns.indexOf(event.actor);
+    String text = column < 0 ? event.actor.name() + ": " + event.text : event.text;
+    if (text.length() > MAX_WIDTH) {
+      text = text.substring(0, MAX_WIDTH / 2 - 3) + "..." + text.substring(text.length() - MAX_WIDTH / 2);
+    }
+    String where = (event.site == null ? "" : event.site.toString()) + (isRacing ? "  <- race" : "");
+    return new Row(column < 0 ? columns.size() : column, text, where, isRacing);
+  }
+
+  private static List<Row> shorten(List<Row> rows, int ends) {
+    if (rows.size() <= 2 * ends + 1) {
+      return rows;
+    }
+    List<Row> kept = new ArrayList<>();
+    int skipped = 0;
+    for (int i = 0; i < rows.size(); i++) {
+      Row row = rows.get(i);
+      if (i >= ends && i < rows.size() - ends && !row.isRacing) {
+        skipped++;
+        continue;
+      }
+      if (skipped > 0) {
+        kept.add(new Row(row.column, "... " + skipped + " more", "", false));
+        skipped = 0;
+      }
+      kept.add(row);
+    }
+    return kept;
+  }
+
+  private String table(List<Row> rows) {
+    List<String> headings = new ArrayList<>(columns.stream().map(Actor::name).toList());
+    if (hasOthers) {
+      headings.add("others");
+    }
+    int[] widths = headings.stream().mapToInt(String::length).toArray();
+    for (Row row : rows) {
+      widths[row.column] = Math.max(widths[row.column], row.text.length());
+    }
+    StringBuilder heading = new StringBuilder();
+    StringBuilder rule = new StringBuilder();
+    for (int i = 0; i < widths.length; i++) {
+      heading.append(pad(headings.get(i), widths[i]));
+      rule.repeat('-', widths[i]).append("-+-");
+    }
+    StringBuilder table = new StringBuilder();
+    table.append(heading.toString().stripTrailing()).append('\n').append(rule).append('\n');
+    for (Row row : rows) {
+      StringBuilder line = new StringBuilder();
+      for (int i = 0; i < widths.length; i++) {
+        line.append(pad(i == row.column ? row.text : "", widths[i]));
+      }
+      table.append(line.append(row.where).toString().stripTrailing()).append('\n');
+    }
+    return table.toString();
+  }
+
+  private static String pad(String text, int width) {
+    return text + " ".repeat(width - text.length()) + " | ";
+  }
+}

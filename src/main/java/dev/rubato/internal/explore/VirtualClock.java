@@ -1,0 +1,75 @@
+package dev.rubato.internal.explore;
+
+import java.time.Instant;
+
+/**
+ * The time of one execution, in nanoseconds from its start.
+ *
+ * <p>Steps take no time, but a thread that could run may be held up for anything less than the
+ * stall. So a short timeout races the work that it waits for, while a long one passes only when
+ * nobody can run, as its author meant.
+ */
+final class VirtualClock {
+  static final long NEVER = Long.MAX_VALUE;
+
+  private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+
+  /** Reading the clock this often with no timer in between is taken for a busy wait. */
+  private static final int FREE_READS = 100;
+
+  private static final long TICK = 1_000;
+
+  private final long stall;
+  private long now;
+
+  /** When everybody was last waiting. Hold-ups since then add up to less than the stall. */
+  private long lastIdle;
+
+  private int reads;
+
+  VirtualClock(long stall) {
+    this.stall = stall;
+  }
+
+  long now() {
+    return now;
+  }
+
+  Instant instant() {
+    return START.plusNanos(now);
+  }
+
+  /** Returns the time after a delay, which is {@link #NEVER} if that is out of range. */
+  long after(long nanos) {
+    return nanos >= NEVER - now ? NEVER : now + Math.max(0, nanos);
+  }
+
+  boolean isDue(long deadline) {
+    return deadline != NEVER && (deadline <= now || deadline - lastIdle < stall);
+  }
+
+  boolean isShort(long nanos) {
+    return nanos < stall;
+  }
+
+  /** Lets a timer fire. */
+  void reach(long deadline) {
+    now = Math.max(now, deadline);
+    reads = 0;
+  }
+
+  /** Skips to the time when the first sleeper wakes. */
+  void idleUntil(long deadline) {
+    reach(deadline);
+    lastIdle = now;
+  }
+
+  /** Counts a reading, and returns true if it moved the clock to let a busy wait end. */
+  boolean tick() {
+    if (++reads <= FREE_READS) {
+      return false;
+    }
+    now += TICK * (reads - FREE_READS);
+    return true;
+  }
+}

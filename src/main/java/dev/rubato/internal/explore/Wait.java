@@ -1,0 +1,54 @@
+package dev.rubato.internal.explore;
+
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Why an actor cannot take its next step yet. */
+final class Wait {
+  enum End {
+    MET,
+    TIMED_OUT,
+    INTERRUPTED
+  }
+
+  /** Completes "thread-1 ...", with the subject after it. */
+  final String verb;
+
+  final @Nullable Object subject;
+
+  /** Null for a wait inside the JDK or the engine, which lasts until the strand is ready. */
+  final @Nullable BooleanSupplier condition;
+
+  long deadline = VirtualClock.NEVER;
+  boolean isInterruptible;
+
+  /** The lock that the next step takes. */
+  @Nullable Monitor lock;
+
+  /** The part of the engine in which the actor waits. */
+  @Nullable Object primitive;
+
+  /** For a wait without a condition, the cell that whoever ends it is expected to use. */
+  @Nullable Cell cell;
+
+  Wait(String verb, @Nullable Object subject, @Nullable BooleanSupplier condition) {
+    this.verb = verb;
+    this.subject = subject;
+    this.condition = condition;
+  }
+
+  Wait until(long time) {
+    deadline = time;
+    return this;
+  }
+
+  Wait interruptible(boolean interruptible) {
+    isInterruptible = interruptible;
+    return this;
+  }
+
+  /** Returns the cell of the lock that this wait is for, unless it waits for a signal first. */
+  @Nullable Cell contendedLock() {
+    return lock == null ? null : lock.cell;
+  }
+}

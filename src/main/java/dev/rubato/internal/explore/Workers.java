@@ -1,0 +1,312 @@
+package dev.rubato.internal.explore;
+
+import dev.rubato.internal.weave.Site;
+import dev.rubato.internal.weave.WeavingLoader;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The threads of one simulated pool. They follow the rules of {@link ThreadPoolExecutor} for when to
+ * grow, queue and reject, and use its real queue, but each operation on the pool is a single step.
+ * An idle worker never retires.
+ */
+final class Workers {
+  /** The core size that stands for a new thread for each task. */
+  static final int ONE_PER_TASK = Integer.MAX_VALUE;
+
+  static final String IDLES = "is idle";
+
+  /** Reaches the protected methods of a pool, which the program may have overridden. The names keep clear of its own. */
+  interface Host {
+    void rubatoBefore(Thread worker, Runnable task);
+
+    void rubatoAfter(Runnable task, @Nullable Throwable failure);
+
+    /** Shuts the real pool down. As it has no workers, this only runs {@code terminated}. */
+    void rubatoEnd();
+  }
+
+  private final class Worker implements Runnable {
+    /** A task that was handed to this worker rather than queued. */
+    @Nullable Runnable task;
+
+    @Nullable Actor actor;
+    boolean isBusy;
+
+    @Override
+    public void run() {
+      work(this, Objects.requireNonNull(Actor.current()));
+    }
+  }
+
+  private final Execution run;
+  private final ThreadPoolExecutor pool;
+  private final Cell cell;
+  private final Cell termination = new Cell("termination", null);
+  private final List<Worker> workers = new ArrayList<>();
+  private final List<Worker> idle = new ArrayList<>();
+  private final List<SimulatedScheduledPool.Task<?>> scheduled = new ArrayList<>();
+
+  /** The idle worker that waits for the first scheduled task. */
+  private @Nullable Worker timekeeper;
+
+  /** Where a task was last submitted, to stand for the pool's own steps in a trace. */
+  private @Nullable Site site;
+
+  private boolean isShutDown;
+  private boolean isStopped;
+  private boolean isTerminated;
+  private long completed;
+
+  private Workers(Execution run, ThreadPoolExecutor pool) {
+    this.run = run;
+    this.pool = pool;
+    this.cell = run.heap.cellFor(pool.getQueue());
+  }
+
+  static Workers of(Actor actor, ThreadPoolExecutor pool) {
+    Heap.Shadow shadow = actor.run.heap.of(pool);
+    if (!(shadow.state instanceof Workers)) {
+      actor.run.program.noteWrite(pool);
+      shadow.state = new Workers(actor.run, pool);
+    }
+    return (Workers) shadow.state;
+  }
+
+  void execute(Actor actor, Runnable task) {
+    enter(actor);
+    if (isShutDown) {
+      reject(task);
+    } else if (workers.size() < pool.getCorePoolSize()) {
+      addWorker(actor, task);
+    } else if (pool.getQueue() instanceof SynchronousQueue && !idle.isEmpty()) {
+      idle.getFirst().task = task;
+      wakeOne();
+    } else if (actor.atomically(() -> pool.getQueue().offer(task))) {
+      if (workers.isEmpty()) {
+        addWorker(actor, null);
+      }
+      wakeOne();
+    } else if (workers.size() < pool.getMaximumPoolSize()) {
+      addWorker(actor, task);
+    } else {
+      reject(task);
+    }
+  }
+
+  /** Adds a delayed task, or puts back a periodic one that has just run. */
+  void schedule(Actor actor, SimulatedScheduledPool.Task<?> task, boolean isRepeat) {
+    enter(actor);
+    if (isShutDown && isRepeat) {
+      task.cancel(false);
+    } else if (isShutDown) {
+      reject(task);
+    } else {
+      scheduled.add(task);
+      scheduled.sort(Comparator.comparingLong(each -> each.time));
+      if (!isRepeat && workers.size() < Math.max(1, pool.getCorePoolSize())) {
+        addWorker(actor, null);
+      } else if (timekeeper != null) {
+        wake(timekeeper);
+      } else {
+        wakeOne();
+      }
+    }
+  }
+
+  /** Returns the tasks that will now never run. */
+  List<Runnable> shutDown(Call call, boolean now) {
+    call.step(cell, Mode.UPDATE);
+    isShutDown = true;
+    isStopped |= now;
+    List<Runnable> dropped = new ArrayList<>();
+    if (now) {
+      pool.getQueue().drainTo(dropped);
+      dropped.addAll(scheduled);
+      scheduled.clear();
+      for (Worker worker : workers) {
+        if (worker.isBusy && worker.actor != null) {
+          ThreadModel.interrupt(call.actor, worker.actor);
+        }
+      }
+    }
+    call.actor.atomically(() -> scheduled.removeIf(task -> task.isPeriodic() && task.cancel(false)));
+    wakeAll();
+    terminateIfDone(call.actor);
+    return dropped;
+  }
+
+  /** Answers for the pool, whose real state changes only when it has terminated. */
+  static boolean isShutDown(ThreadPoolExecutor pool) {
+    Actor actor = Actor.current();
+    return actor != null && of(actor, pool).isShutDown;
+  }
+
+  Wait.End awaitTermination(Call call, long deadline, boolean interruptible) {
+    Wait wait = new Wait("waits for the termination of", pool, () -> isTerminated);
+    Wait.End end = call.await(termination, wait.until(deadline).interruptible(interruptible));
+    run.memory.awaited(call.actor, termination, wait, interruptible && call.actor.isInterrupted());
+    return end;
+  }
+
+  Object query(Call call) {
+    call.step(cell, Mode.ACQUIRE);
+    return switch (call.name()) {
+      case "isShutdown" -> isShutDown;
+      case "isTerminated" -> isTerminated;
+      case "isTerminating" -> isShutDown && !isTerminated;
+      case "getPoolSize" -> workers.size();
+      case "getActiveCount" -> (int) workers.stream().filter(worker -> worker.isBusy).count();
+      default -> completed;
+    };
+  }
+
+  Object prestart(Call call) {
+    enter(call.actor);
+    boolean all = call.name().equals("prestartAllCoreThreads");
+    int started = 0;
+    while (!isShutDown && workers.size() < pool.getCorePoolSize() && (all || started == 0)) {
+      addWorker(call.actor, null);
+      started++;
+    }
+    return all ? (Object) started : (Object) (started > 0);
+  }
+
+  private void enter(Actor actor) {
+    site = actor.call == null ? site : actor.call.site;
+    run.memory.step(actor, actor.callSite(), cell, Mode.UPDATE);
+    if (actor.call != null) {
+      actor.call.show();
+    }
+  }
+
+  private void reject(Runnable task) {
+    pool.getRejectedExecutionHandler().rejectedExecution(task, pool);
+  }
+
+  private void addWorker(Actor actor, @Nullable Runnable firstTask) {
+    Worker worker = new Worker();
+    worker.task = firstTask;
+    worker.isBusy = firstTask != null;
+    workers.add(worker);
+    ThreadFactory factory = pool.getThreadFactory();
+    worker.actor = actor.atomically(() -> ThreadModel.start(actor, null, factory.newThread(worker), true));
+  }
+
+  private void work(Worker worker, Actor actor) {
+    Host host = (Host) pool;
+    try {
+      for (Runnable task = worker.task != null ? worker.task : take(worker, actor); task != null; task = take(worker, actor)) {
+        worker.task = null;
+        host.rubatoBefore(actor.face, task);
+        try {
+          runTask(actor, task);
+        } catch (RuntimeException failure) {
+          host.rubatoAfter(task, failure);
+          throw failure;
+        }
+        host.rubatoAfter(task, null);
+      }
+    } catch (RuntimeException failure) {
+      run.memory.step(actor, null, cell, Mode.UPDATE);
+      addWorker(actor, null);
+      retire(worker, actor);
+      throw failure;
+    }
+  }
+
+  private void runTask(Actor actor, Runnable task) {
+    if (task instanceof CompletableFuture.AsynchronousCompletionTask && site != null) {
+      StageModel.onFutures(site, task);
+      return;
+    }
+    task.run();
+    if (!(task instanceof SimulatedFuture || task.getClass().getClassLoader() instanceof WeavingLoader)) {
+      run.memory.useEverything(actor); // A task of the JDK's own may have told anybody.
+    }
+  }
+
+  /** Returns the worker's next task, or retires it and returns null. */
+  private @Nullable Runnable take(Worker worker, Actor actor) {
+    run.memory.step(actor, null, cell, Mode.UPDATE);
+    completed += worker.isBusy ? 1 : 0;
+    worker.isBusy = false;
+    while (true) {
+      Runnable task = worker.task != null ? worker.task : actor.<@Nullable Runnable>atomically(this::poll);
+      if (task != null) {
+        worker.isBusy = true;
+        if (!isStopped) {
+          Thread.interrupted();
+        }
+        return task;
+      }
+      if ((isShutDown && scheduled.isEmpty()) || pool.getCorePoolSize() == ONE_PER_TASK) {
+        retire(worker, actor);
+        return null;
+      }
+      Wait wait = new Wait(IDLES, null, () -> !idle.contains(worker));
+      if (timekeeper == null && !scheduled.isEmpty()) {
+        timekeeper = worker;
+        wait.until(scheduled.getFirst().time);
+      }
+      idle.add(worker);
+      run.scheduler.await(actor, null, cell, wait);
+      run.memory.use(actor, cell, Mode.UPDATE);
+      idle.remove(worker);
+      timekeeper = timekeeper == worker ? null : timekeeper;
+    }
+  }
+
+  private @Nullable Runnable poll() {
+    scheduled.removeIf(SimulatedFuture::isCancelled);
+    if (scheduled.isEmpty() || scheduled.getFirst().time > run.clock.now()) {
+      return pool.getQueue().poll();
+    }
+    Runnable due = scheduled.removeFirst();
+    if (!scheduled.isEmpty()) {
+      wakeOne();
+    }
+    return due;
+  }
+
+  private void retire(Worker worker, Actor actor) {
+    workers.remove(worker);
+    if (isShutDown) {
+      wakeAll();
+    }
+    terminateIfDone(actor);
+  }
+
+  private void terminateIfDone(Actor actor) {
+    if (isShutDown && workers.isEmpty() && !isTerminated) {
+      isTerminated = true;
+      ((Host) pool).rubatoEnd();
+      run.memory.use(actor, termination, Mode.RELEASE);
+    }
+  }
+
+  private void wakeOne() {
+    if (!idle.isEmpty()) {
+      wake(idle.getFirst());
+    }
+  }
+
+  private void wakeAll() {
+    while (!idle.isEmpty()) {
+      wakeOne();
+    }
+  }
+
+  private void wake(Worker worker) {
+    if (idle.remove(worker)) {
+      run.strategy.enabled(Objects.requireNonNull(worker.actor));
+    }
+  }
+}

@@ -1,0 +1,339 @@
+package dev.rubato.internal.weave;
+
+import static java.lang.constant.ConstantDescs.CD_Object;
+import static java.lang.constant.ConstantDescs.CD_long;
+import static java.lang.constant.ConstantDescs.CD_void;
+import static java.lang.constant.ConstantDescs.INIT_NAME;
+import static java.lang.constant.ConstantDescs.MTD_void;
+
+import dev.rubato.internal.weave.Site.Member;
+import dev.rubato.internal.weave.Site.Trait;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
+import java.lang.classfile.MethodModel;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.TypeKind;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDesc;
+import java.lang.constant.DirectMethodHandleDesc;
+import java.lang.constant.DirectMethodHandleDesc.Kind;
+import java.lang.constant.DynamicCallSiteDesc;
+import java.lang.constant.MethodHandleDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.LambdaMetafactory;
+import java.lang.reflect.AccessFlag;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Weaves the calls on one line. A watched call moves into a private bridge method:
+ *
+ * <pre>{@code
+ * Object[] arguments = {a, b};
+ * Object result = Hooks.call(receiver, arguments, ...);
+ * if (result != PROCEED) return result;
+ * try { result = receiver.method(arguments[0], arguments[1]); }
+ * catch (Throwable failure) { return Hooks.threw(failure, ...); }
+ * return Hooks.returned(result, ...);
+ * }</pre>
+ *
+ * <p>A method reference is pointed at a method that makes the same call, woven in the same way.
+ */
+final class CallWeaver {
+  private static final ClassDesc PROBE = ClassDesc.of(Probe.class.getName());
+  private static final ClassDesc THREAD = ClassDesc.of("java.lang.Thread");
+  private static final ClassDesc EXECUTOR = ClassDesc.of("java.util.concurrent.Executor");
+  private static final Set<String> SEEDED = Set.of("java.util.Random", "java.util.SplittableRandom");
+  private static final Set<String> STAGES =
+      Set.of("java.util.concurrent.CompletableFuture", "java.util.concurrent.CompletionStage");
+
+  /** An invocation other than of a constructor. */
+  record Call(Opcode opcode, ClassDesc owner, String name, MethodTypeDesc type, boolean onInterface) {
+    static Call of(InvokeInstruction call) {
+      return new Call(
+          call.opcode(),
+          call.owner().asSymbol(),
+          call.name().stringValue(),
+          call.typeSymbol(),
+          call.isInterface());
+    }
+
+    void emit(CodeBuilder code) {
+      code.invoke(opcode, owner, name, type, onInterface);
+    }
+  }
+
+  private final ClassWeaver owner;
+  private final ClassDesc self;
+  private final String methodName;
+  private final int line;
+
+  CallWeaver(ClassWeaver owner, String methodName, int line) {
+    this.owner = owner;
+    this.self = owner.self;
+    this.methodName = methodName;
+    this.line = line;
+  }
+
+  void invoke(CodeBuilder code, Call original) {
+    Call call = withSubstitutedSuperclass(original);
+    Member member = watched(original);
+    if (member == null) {
+      call.emit(code);
+      return;
+    }
+    boolean isSuper = call.opcode() == Opcode.INVOKESPECIAL;
+    MethodTypeDesc type =
+        isSuper || call.opcode() == Opcode.INVOKESTATIC
+            ? call.type()
+            : call.type().insertParameterTypes(0, receiverType(call));
+    int site = owner.site(member, methodName, line, isSuper ? Set.of(Trait.SUPER) : Set.of());
+    String bridge = owner.addMethod(type, !isSuper, body -> bridge(body, call, member, site));
+    Opcode opcode = isSuper ? Opcode.INVOKESPECIAL : Opcode.INVOKESTATIC;
+    code.invoke(opcode, self, bridge, type, owner.isInterface());
+  }
+
+  /** Weaves a constructor call, on {@code this} or on a new object that has been duplicated. */
+  void construct(CodeBuilder code, ClassDesc type, MethodTypeDesc signature, boolean ofThis) {
+    Member member = watchedConstructor(type, signature);
+    if (member != null) {
+      announce(code, signature, owner.site(member, methodName, line, Set.of()));
+    }
+    if (isUnseeded(type, signature)) {
+      Hook.SEED.emit(code, self);
+      code.invokespecial(type, INIT_NAME, MethodTypeDesc.of(CD_void, CD_long));
+    } else {
+      code.invokespecial(owner.weaver.substitute(type), INIT_NAME, signature);
+    }
+    if (type.equals(THREAD)) {
+      Hook.CONSTRUCTED.emit(ofThis ? code.aload(0) : code.dup(), self);
+    }
+  }
+
+  /** Weaves an {@code invokedynamic}, which may be a method reference. */
+  void link(CodeBuilder code, InvokeDynamicInstruction dynamic) {
+    List<ConstantDesc> arguments = dynamic.bootstrapArgs();
+    if (isPlainLambda(dynamic) && arguments.get(1) instanceof DirectMethodHandleDesc target) {
+      DirectMethodHandleDesc forwarder = forwarder(target, dynamic.typeSymbol());
+      if (forwarder != null) {
+        ConstantDesc[] changed = arguments.toArray(ConstantDesc[]::new);
+        changed[1] = forwarder;
+        code.invokedynamic(
+            DynamicCallSiteDesc.of(
+                dynamic.bootstrapMethod(),
+                dynamic.name().stringValue(),
+                dynamic.typeSymbol(),
+                changed));
+        return;
+      }
+    }
+    code.with(dynamic);
+  }
+
+  /** A serializable lambda is found again by the name of its target, which must therefore stay. */
+  private static boolean isPlainLambda(InvokeDynamicInstruction dynamic) {
+    DirectMethodHandleDesc bootstrap = dynamic.bootstrapMethod();
+    return ClassIndex.nameOf(bootstrap.owner()).equals(LambdaMetafactory.class.getName())
+        && (bootstrap.methodName().equals("metafactory")
+            || ((Integer) dynamic.bootstrapArgs().get(3) & LambdaMetafactory.FLAG_SERIALIZABLE)
+                == 0);
+  }
+
+  private @Nullable DirectMethodHandleDesc forwarder(
+      DirectMethodHandleDesc target, MethodTypeDesc captured) {
+    ClassDesc type = target.owner();
+    MethodTypeDesc signature = MethodTypeDesc.ofDescriptor(target.lookupDescriptor());
+    Opcode opcode =
+        switch (target.kind()) {
+          case STATIC, INTERFACE_STATIC -> Opcode.INVOKESTATIC;
+          case VIRTUAL -> Opcode.INVOKEVIRTUAL;
+          case INTERFACE_VIRTUAL -> Opcode.INVOKEINTERFACE;
+          default -> Opcode.INVOKESPECIAL;
+        };
+    Call call = new Call(opcode, type, target.methodName(), signature, target.isOwnerInterface());
+    boolean constructs = target.kind() == Kind.CONSTRUCTOR;
+    if (constructs
+        ? !changesConstructor(type, signature)
+        : opcode == Opcode.INVOKESPECIAL || watched(call) == null) {
+      return null;
+    }
+    // A captured receiver must have exactly the type of the parameter that takes it.
+    MethodTypeDesc forwarding =
+        !constructs && opcode != Opcode.INVOKESTATIC && captured.parameterCount() > 0
+            ? target.invocationType().changeParameterType(0, captured.parameterType(0))
+            : target.invocationType();
+    String name =
+        owner.addMethod(
+            forwarding,
+            true,
+            code -> {
+              markLine(code);
+              if (constructs) {
+                code.new_(owner.weaver.substitute(type)).dup();
+              }
+              for (int i = 0; i < forwarding.parameterCount(); i++) {
+                code.loadLocal(TypeKind.from(forwarding.parameterType(i)), code.parameterSlot(i));
+              }
+              if (constructs) {
+                construct(code, type, signature, false);
+              } else {
+                invoke(code, call);
+              }
+              code.return_(TypeKind.from(forwarding.returnType()));
+            });
+    Kind kind = owner.isInterface() ? Kind.INTERFACE_STATIC : Kind.STATIC;
+    return MethodHandleDesc.ofMethod(kind, self, name, forwarding);
+  }
+
+  private boolean changesConstructor(ClassDesc type, MethodTypeDesc signature) {
+    return type.equals(THREAD)
+        || isUnseeded(type, signature)
+        || !owner.weaver.substitute(type).equals(type)
+        || watchedConstructor(type, signature) != null;
+  }
+
+  private static boolean isUnseeded(ClassDesc type, MethodTypeDesc signature) {
+    return signature.equals(MTD_void) && SEEDED.contains(ClassIndex.nameOf(type));
+  }
+
+  private Call withSubstitutedSuperclass(Call call) {
+    return call.opcode() == Opcode.INVOKESPECIAL
+        ? new Call(
+            call.opcode(),
+            owner.weaver.substitute(call.owner()),
+            call.name(),
+            call.type(),
+            call.onInterface())
+        : call;
+  }
+
+  private @Nullable MethodModel resolve(Call call) {
+    return call.owner().isArray()
+        ? null
+        : owner
+            .weaver
+            .index()
+            .method(ClassIndex.nameOf(call.owner()), call.name(), call.type().descriptorString());
+  }
+
+  /** Returns the method that the call names, if it lies outside woven code and is watched. */
+  private @Nullable Member watched(Call call) {
+    MethodModel method = resolve(call);
+    String declarer = method == null ? ClassIndex.nameOf(call.owner()) : ClassIndex.ownerOf(method);
+    return watched(new Member(declarer, call.name(), call.type().descriptorString()));
+  }
+
+  private @Nullable Member watchedConstructor(ClassDesc type, MethodTypeDesc signature) {
+    return watched(new Member(ClassIndex.nameOf(type), INIT_NAME, signature.descriptorString()));
+  }
+
+  private @Nullable Member watched(Member member) {
+    return owner.acceptsMethods()
+            && owner.weaver.policy().watches(member)
+            && !owner.weaver.index().isWoven(member.owner())
+        ? member
+        : null;
+  }
+
+  /** The verifier lets a class call a protected method only on its own kind. */
+  private ClassDesc receiverType(Call call) {
+    MethodModel method = resolve(call);
+    return method != null && method.flags().has(AccessFlag.PROTECTED) ? self : call.owner();
+  }
+
+  /** Reports a constructor, which cannot move into a bridge, as a call that ends at once. */
+  private void announce(CodeBuilder code, MethodTypeDesc signature, int site) {
+    int[] slots = new int[signature.parameterCount()];
+    for (int i = slots.length - 1; i >= 0; i--) {
+      TypeKind kind = TypeKind.from(signature.parameterType(i));
+      slots[i] = code.allocateLocal(kind);
+      code.storeLocal(kind, slots[i]);
+    }
+    pack(code.aconst_null(), signature.parameterList(), slots, slots.length);
+    Hook.CALL.emit(code, self, site);
+    Hook.RETURNED.emit(code.pop().aconst_null(), self);
+    code.pop();
+    for (int i = 0; i < slots.length; i++) {
+      code.loadLocal(TypeKind.from(signature.parameterType(i)), slots[i]);
+    }
+  }
+
+  private void bridge(CodeBuilder code, Call original, Member member, int site) {
+    markLine(code);
+    boolean hasReceiver = original.opcode() != Opcode.INVOKESTATIC;
+    int[] slots = new int[original.type().parameterCount()];
+    int first = hasReceiver && original.opcode() != Opcode.INVOKESPECIAL ? 1 : 0;
+    for (int i = 0; i < slots.length; i++) {
+      slots[i] = code.parameterSlot(first + i);
+    }
+    Call call = withExecutor(original, member);
+    List<ClassDesc> parameters = call.type().parameterList();
+    ClassDesc result = call.type().returnType();
+    int arguments = code.allocateLocal(TypeKind.REFERENCE);
+    Label done = code.newLabel();
+    Label real = code.newLabel();
+
+    pack(code, parameters, slots, parameters.size());
+    code.astore(arguments);
+    (hasReceiver ? code.aload(0) : code.aconst_null()).aload(arguments);
+    Hook.CALL.emit(code, self, site);
+    code.dup().getstatic(PROBE, "PROCEED", CD_Object).if_acmpne(done).pop();
+
+    code.labelBinding(real);
+    if (hasReceiver) {
+      code.aload(0);
+    }
+    for (int i = 0; i < parameters.size(); i++) {
+      // A cast to an application's type could name a class that this one may not access.
+      if (parameters.get(i).isPrimitive() || parameters.get(i).packageName().startsWith("java.")) {
+        Boxing.unbox(code.aload(arguments).loadConstant(i).aaload(), parameters.get(i));
+      } else {
+        code.aload(slots[i]);
+      }
+    }
+    call.emit(code);
+    Label returned = code.newBoundLabel();
+    Boxing.box(code, result);
+    Hook.RETURNED.emit(code, self);
+    code.labelBinding(done);
+    Boxing.unbox(code, result);
+    code.return_(TypeKind.from(result));
+
+    Label handler = code.newBoundLabel();
+    Hook.THREW.emit(code, self);
+    code.goto_(done).exceptionCatchAll(real, returned, handler);
+  }
+
+  /**
+   * Turns {@code thenRunAsync(action)} and its kin into the overload with an executor, whose
+   * argument is null until the probe supplies it.
+   */
+  private static Call withExecutor(Call call, Member member) {
+    List<ClassDesc> parameters = call.type().parameterList();
+    if (!STAGES.contains(member.owner())
+        || !call.name().endsWith("Async")
+        || parameters.contains(EXECUTOR)) {
+      return call;
+    }
+    MethodTypeDesc type = call.type().insertParameterTypes(parameters.size(), EXECUTOR);
+    return new Call(call.opcode(), call.owner(), call.name(), type, call.onInterface());
+  }
+
+  private static void pack(CodeBuilder code, List<ClassDesc> types, int[] slots, int length) {
+    code.loadConstant(length).anewarray(CD_Object);
+    for (int i = 0; i < slots.length; i++) {
+      code.dup().loadConstant(i).loadLocal(TypeKind.from(types.get(i)), slots[i]);
+      Boxing.box(code, types.get(i));
+      code.aastore();
+    }
+  }
+
+  private void markLine(CodeBuilder code) {
+    if (line >= 0) {
+      code.lineNumber(line);
+    }
+  }
+}

@@ -1,0 +1,251 @@
+package dev.rubato.internal.weave;
+
+import static java.lang.classfile.ClassFile.ACC_FINAL;
+import static java.lang.classfile.ClassFile.ACC_PRIVATE;
+import static java.lang.classfile.ClassFile.ACC_PUBLIC;
+import static java.lang.classfile.ClassFile.ACC_STATIC;
+import static java.lang.classfile.ClassFile.ACC_SYNCHRONIZED;
+import static java.lang.classfile.ClassFile.ACC_SYNTHETIC;
+import static java.lang.classfile.ClassFile.ACC_TRANSIENT;
+import static java.lang.constant.ConstantDescs.CD_int;
+import static java.lang.constant.ConstantDescs.CLASS_INIT_NAME;
+import static java.lang.constant.ConstantDescs.MTD_void;
+
+import dev.rubato.internal.weave.Site.Member;
+import dev.rubato.internal.weave.Site.Trait;
+import java.lang.classfile.AccessFlags;
+import java.lang.classfile.Attributes;
+import java.lang.classfile.ClassBuilder;
+import java.lang.classfile.ClassElement;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassFileVersion;
+import java.lang.classfile.ClassModel;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.CodeModel;
+import java.lang.classfile.FieldModel;
+import java.lang.classfile.Label;
+import java.lang.classfile.MethodModel;
+import java.lang.classfile.Superclass;
+import java.lang.classfile.TypeKind;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.reflect.AccessFlag;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Weaves one class: its members here, and their instructions in {@link CodeWeaver}. */
+final class ClassWeaver {
+  private static final String HASH_FIELD = Weaver.PREFIX + "hash";
+  private static final MethodTypeDesc RETURNS_INT = MethodTypeDesc.of(CD_int);
+
+  final Weaver weaver;
+  final ClassDesc self;
+  final String name;
+
+  private final ClassModel model;
+  private final boolean resettable;
+  private final @Nullable String sourceFile;
+  private final Set<MethodModel> tooLarge;
+  private final Queue<Consumer<ClassBuilder>> additions = new ArrayDeque<>();
+  private int added;
+
+  /** The method being woven, and so the one at fault if the result is refused. */
+  private @Nullable MethodModel current;
+
+  private ClassWeaver(Weaver weaver, ClassModel model, Set<MethodModel> tooLarge) {
+    this.weaver = weaver;
+    this.model = model;
+    this.tooLarge = tooLarge;
+    this.self = model.thisClass().asSymbol();
+    this.name = ClassIndex.nameOf(self);
+    this.resettable = Statics.isResettable(model);
+    this.sourceFile =
+        model
+            .findAttribute(Attributes.sourceFile())
+            .map(attribute -> attribute.sourceFile().stringValue())
+            .orElse(null);
+  }
+
+  static byte[] weave(Weaver weaver, ClassModel model) {
+    ClassFile classFile = ClassFile.of(ClassFile.ClassHierarchyResolverOption.of(weaver.index()));
+    Set<MethodModel> tooLarge = new HashSet<>();
+    while (true) {
+      ClassWeaver attempt = new ClassWeaver(weaver, model, tooLarge);
+      try {
+        return classFile.build(attempt.self, attempt::build);
+      } catch (IllegalArgumentException e) {
+        if (attempt.current == null || !tooLarge.add(attempt.current)) {
+          throw new LinkageError("cannot weave " + attempt.name + ": " + e.getMessage(), e);
+        }
+      }
+    }
+  }
+
+  boolean isInterface() {
+    return model.flags().has(AccessFlag.INTERFACE);
+  }
+
+  /** Tells whether private methods can be added, which old interfaces do not allow. */
+  boolean acceptsMethods() {
+    return !isInterface() || model.majorVersion() >= ClassFile.JAVA_8_VERSION;
+  }
+
+  /** Adds a private method once the existing ones are done, and returns its name. */
+  String addMethod(MethodTypeDesc type, boolean isStatic, Consumer<CodeBuilder> body) {
+    String method = Weaver.PREFIX + added++;
+    int flags = ACC_PRIVATE | ACC_SYNTHETIC | (isStatic ? ACC_STATIC : 0);
+    additions.add(builder -> builder.withMethodBody(method, type, flags, body));
+    return method;
+  }
+
+  int site(Member member, String method, int line, Set<Trait> traits) {
+    var location = new StackTraceElement(name, method, sourceFile, line);
+    return weaver.number(new Site(member, location, traits));
+  }
+
+  /** Emits what initialises a class, or else its nearest superclass that has static state. */
+  void initialize(CodeBuilder code, String className) {
+    ClassModel type = weaver.index().isWoven(className) ? weaver.index().find(className) : null;
+    if (type == null) {
+      return;
+    }
+    if (Statics.isResettable(type)) {
+      Hook.INITIALIZE.emit(code, self, weaver.number(className));
+    } else {
+      type.superclass().ifPresent(parent -> initialize(code, ClassIndex.nameOf(parent)));
+    }
+  }
+
+  private void build(ClassBuilder builder) {
+    for (ClassElement element : model) {
+      switch (element) {
+        // Hooks take a class literal, which older class files cannot load.
+        case ClassFileVersion version when version.majorVersion() < ClassFile.JAVA_5_VERSION ->
+            builder.withVersion(ClassFile.JAVA_5_VERSION, 0);
+        case Superclass parent ->
+            builder.withSuperclass(weaver.substitute(parent.superclassEntry().asSymbol()));
+        case FieldModel field when resettable && Statics.isState(field) -> unfreeze(builder, field);
+        case MethodModel method when method.code().isPresent() -> weave(builder, method);
+        default -> builder.with(element);
+      }
+    }
+    current = null;
+    if (resettable) {
+      addInitializer(builder);
+    }
+    if (hashesByIdentity()) {
+      addHashCode(builder);
+    }
+    while (!additions.isEmpty()) {
+      additions.remove().accept(builder);
+    }
+  }
+
+  private static void unfreeze(ClassBuilder builder, FieldModel field) {
+    builder.transformField(
+        field,
+        (copy, element) -> {
+          if (element instanceof AccessFlags flags) {
+            copy.withFlags(flags.flagsMask() & ~ACC_FINAL);
+          } else {
+            copy.with(element);
+          }
+        });
+  }
+
+  private void weave(ClassBuilder builder, MethodModel method) {
+    current = method;
+    boolean isInitializer = method.methodName().equalsString(CLASS_INIT_NAME);
+    CodeWeaver body = new CodeWeaver(this, method, tooLarge.contains(method));
+    if (isInitializer && resettable) {
+      int flags = ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC;
+      builder.withMethodBody(Weaver.PREFIX + "clinit", MTD_void, flags, body::weave);
+      return;
+    }
+    builder.withMethod(
+        method.methodName().stringValue(),
+        method.methodTypeSymbol(),
+        method.flags().flagsMask() & ~ACC_SYNCHRONIZED,
+        copy -> {
+          for (var element : method) {
+            if (element instanceof CodeModel) {
+              copy.withCode(isInitializer ? body::weaveLastingInitializer : body::weave);
+            } else if (!(element instanceof AccessFlags)) {
+              copy.with(element);
+            }
+          }
+        });
+  }
+
+  private void addInitializer(ClassBuilder builder) {
+    builder.withMethodBody(
+        Statics.INITIALIZER,
+        MTD_void,
+        ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC,
+        code -> {
+          for (FieldModel field : model.fields()) {
+            if (Statics.isState(field)) {
+              loadInitialValue(code, field);
+              code.putstatic(self, field.fieldName().stringValue(), field.fieldTypeSymbol());
+            }
+          }
+          model.superclass().ifPresent(parent -> initialize(code, ClassIndex.nameOf(parent)));
+          if (model.methods().stream().anyMatch(m -> m.methodName().equalsString(CLASS_INIT_NAME))) {
+            code.invokestatic(self, Weaver.PREFIX + "clinit", MTD_void);
+          }
+          code.return_();
+        });
+    // Reflection and Class.forName initialise a class without passing through woven code.
+    builder.withMethodBody(
+        CLASS_INIT_NAME,
+        MTD_void,
+        ACC_STATIC,
+        code -> {
+          initialize(code, name);
+          code.return_();
+        });
+  }
+
+  private static void loadInitialValue(CodeBuilder code, FieldModel field) {
+    var constant = field.findAttribute(Attributes.constantValue());
+    if (constant.isPresent()) {
+      code.loadConstant(constant.get().constant().constantValue());
+      return;
+    }
+    switch (TypeKind.from(field.fieldTypeSymbol()).asLoadable()) {
+      case LONG -> code.lconst_0();
+      case FLOAT -> code.fconst_0();
+      case DOUBLE -> code.dconst_0();
+      case REFERENCE -> code.aconst_null();
+      default -> code.iconst_0();
+    }
+  }
+
+  /** Tells whether this is the first woven class of a lineage that leaves hashCode to Object. */
+  private boolean hashesByIdentity() {
+    MethodModel inherited = weaver.index().method(name, "hashCode", "()I");
+    return !isInterface()
+        && inherited != null
+        && ClassIndex.ownerOf(inherited).equals("java.lang.Object")
+        && !weaver.index().isWoven(ClassIndex.nameOf(model.superclass().orElseThrow()));
+  }
+
+  private void addHashCode(ClassBuilder builder) {
+    builder.withField(HASH_FIELD, CD_int, ACC_PRIVATE | ACC_TRANSIENT | ACC_SYNTHETIC);
+    builder.withMethodBody(
+        "hashCode",
+        RETURNS_INT,
+        ACC_PUBLIC | ACC_SYNTHETIC,
+        code -> {
+          Label known = code.newLabel();
+          code.aload(0).getfield(self, HASH_FIELD, CD_int).ifne(known).aload(0);
+          Hook.IDENTITY_HASH.emit(code, self);
+          code.putfield(self, HASH_FIELD, CD_int);
+          code.labelBinding(known).aload(0).getfield(self, HASH_FIELD, CD_int).ireturn();
+        });
+  }
+}

@@ -1,0 +1,250 @@
+package dev.rubato.internal.weave;
+
+import static java.lang.constant.ConstantDescs.CLASS_INIT_NAME;
+import static java.lang.constant.ConstantDescs.INIT_NAME;
+
+import dev.rubato.internal.weave.Site.Member;
+import dev.rubato.internal.weave.Site.Trait;
+import java.lang.classfile.Attribute;
+import java.lang.classfile.ClassModel;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.CodeElement;
+import java.lang.classfile.FieldModel;
+import java.lang.classfile.Label;
+import java.lang.classfile.MethodModel;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.TypeKind;
+import java.lang.classfile.attribute.CodeAttribute;
+import java.lang.classfile.instruction.ArrayLoadInstruction;
+import java.lang.classfile.instruction.ArrayStoreInstruction;
+import java.lang.classfile.instruction.ExceptionCatch;
+import java.lang.classfile.instruction.FieldInstruction;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.classfile.instruction.LabelTarget;
+import java.lang.classfile.instruction.LineNumber;
+import java.lang.classfile.instruction.MonitorInstruction;
+import java.lang.classfile.instruction.NewObjectInstruction;
+import java.lang.classfile.instruction.ReturnInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.reflect.AccessFlag;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Weaves the instructions of one method. Calls are left to {@link CallWeaver}. */
+final class CodeWeaver {
+  private static final Set<String> CATCH_ERRORS = Set.of("java/lang/Throwable", "java/lang/Error");
+
+  private final ClassWeaver owner;
+  private final ClassDesc self;
+  private final MethodModel method;
+  private final String methodName;
+  private final List<CodeElement> elements;
+  private final boolean tooLarge;
+  private final boolean isInitializer;
+  private final Set<Label> errorHandlers = new HashSet<>();
+  private final Map<TypeKind, Integer> spareSlots = new EnumMap<>(TypeKind.class);
+
+  private int line;
+
+  /** Objects that are allocated and whose constructor call is still to come. */
+  private int unconstructed;
+
+  /** False in a constructor until it has called another; {@code this} cannot be passed on yet. */
+  private boolean thisIsUsable;
+
+  CodeWeaver(ClassWeaver owner, MethodModel method, boolean tooLarge) {
+    this.owner = owner;
+    this.self = owner.self;
+    this.method = method;
+    this.methodName = method.methodName().stringValue();
+    this.elements = method.code().orElseThrow().elementList();
+    this.tooLarge = tooLarge;
+    this.isInitializer = methodName.equals(CLASS_INIT_NAME);
+    this.thisIsUsable = !methodName.equals(INIT_NAME);
+    this.line =
+        elements.stream()
+            .filter(LineNumber.class::isInstance)
+            .mapToInt(element -> ((LineNumber) element).line())
+            .findFirst()
+            .orElse(-1);
+  }
+
+  void weave(CodeBuilder code) {
+    reserveLocals(code);
+    boolean isStatic = method.flags().has(AccessFlag.STATIC);
+    if (!isInitializer && (isStatic || !thisIsUsable)) {
+      owner.initialize(code, owner.name);
+    }
+    if (tooLarge) {
+      Hook.LOOP.emit(code, self, site(methodName, Trait.TOO_LARGE));
+    }
+    if (!method.flags().has(AccessFlag.SYNCHRONIZED)) {
+      weaveBody(code, () -> {});
+      return;
+    }
+    int monitor = code.allocateLocal(TypeKind.REFERENCE);
+    (isStatic ? code.ldc(self) : code.aload(0)).dup().astore(monitor);
+    Hook.ENTER.emit(code, self, site("enter"));
+    Runnable exit = () -> Hook.EXIT.emit(code.aload(monitor), self, site("exit"));
+    weaveGuarded(code, exit, exit);
+  }
+
+  /** Weaves the initialiser of an enum or interface, which only the JVM can run. */
+  void weaveLastingInitializer(CodeBuilder code) {
+    reserveLocals(code);
+    Hook.INITIALIZING.emit(code, self);
+    weaveGuarded(
+        code,
+        () -> Hook.INITIALIZED.emit(code.iconst_1(), self),
+        () -> Hook.INITIALIZED.emit(code.iconst_0(), self));
+  }
+
+  /** Keeps new local variables clear of the method's own. */
+  private void reserveLocals(CodeBuilder code) {
+    int used = ((CodeAttribute) method.code().orElseThrow()).maxLocals();
+    int slot = code.allocateLocal(TypeKind.INT);
+    while (slot < used) {
+      slot = code.allocateLocal(TypeKind.INT);
+    }
+  }
+
+  private void weaveGuarded(CodeBuilder code, Runnable onReturn, Runnable onThrow) {
+    Label start = code.newBoundLabel();
+    weaveBody(code, onReturn);
+    Label handler = code.newBoundLabel();
+    onThrow.run();
+    code.athrow().exceptionCatchAll(start, handler, handler);
+  }
+
+  private void weaveBody(CodeBuilder code, Runnable onReturn) {
+    Loops loops = new Loops(elements);
+    for (int i = 0; i < elements.size(); i++) {
+      CodeElement element = elements.get(i);
+      if (element instanceof ReturnInstruction) {
+        onReturn.run();
+      } else if (loops.isBackEdge(i)) {
+        int site = loops.isStateless(i) ? site("loop", Trait.STATELESS) : site("loop");
+        Hook.LOOP.emit(code, self, site);
+      }
+      weave(code, element);
+    }
+  }
+
+  private void weave(CodeBuilder code, CodeElement element) {
+    switch (element) {
+      case Attribute<?> _ -> {} // Stack maps and type annotations name offsets that have moved.
+      case LineNumber number -> {
+        line = number.line();
+        code.with(number);
+      }
+      case ExceptionCatch handler -> {
+        if (handler.catchType().filter(t -> CATCH_ERRORS.contains(t.asInternalName())).isPresent()) {
+          errorHandlers.add(handler.handler());
+        }
+        code.with(handler);
+      }
+      case LabelTarget target when errorHandlers.contains(target.label()) ->
+          Hook.CAUGHT.emit(code.with(target), self);
+      case FieldInstruction access -> weaveField(code, access);
+      case ArrayLoadInstruction load when watchesData() -> {
+        Hook.ELEMENT.emit(code.dup2(), self, site("[]"));
+        code.with(load);
+      }
+      case ArrayStoreInstruction store when watchesData() -> {
+        TypeKind kind = store.typeKind().asLoadable();
+        int value = spareSlots.computeIfAbsent(kind, code::allocateLocal);
+        Hook.ELEMENT.emit(code.storeLocal(kind, value).dup2(), self, site("[]", Trait.WRITE));
+        code.loadLocal(kind, value).with(store);
+      }
+      case MonitorInstruction monitor when monitor.opcode() == Opcode.MONITORENTER ->
+          Hook.ENTER.emit(code, self, site("enter"));
+      case MonitorInstruction _ -> Hook.EXIT.emit(code, self, site("exit"));
+      case NewObjectInstruction allocation -> {
+        unconstructed++;
+        owner.initialize(code, ClassIndex.nameOf(allocation.className()));
+        code.new_(owner.weaver.substitute(allocation.className().asSymbol()));
+      }
+      case InvokeInstruction call when call.name().equalsString(INIT_NAME) -> {
+        boolean ofThis = unconstructed == 0;
+        calls().construct(code, call.owner().asSymbol(), call.typeSymbol(), ofThis);
+        thisIsUsable |= ofThis;
+        unconstructed -= ofThis ? 0 : 1;
+      }
+      case InvokeInstruction call -> calls().invoke(code, CallWeaver.Call.of(call));
+      case InvokeDynamicInstruction dynamic -> calls().link(code, dynamic);
+      default -> code.with(element);
+    }
+  }
+
+  /** An initialiser's own accesses go unseen: no thread runs beside it, and its tables are large. */
+  private boolean watchesData() {
+    return !tooLarge && !isInitializer;
+  }
+
+  private void weaveField(CodeBuilder code, FieldInstruction access) {
+    ClassIndex index = owner.weaver.index();
+    FieldModel field = index.field(ClassIndex.nameOf(access.owner()), access.name().stringValue());
+    if (field != null) {
+      String declarer = ClassIndex.ownerOf(field);
+      boolean isStatic = field.flags().has(AccessFlag.STATIC);
+      if (isStatic && !(isInitializer && declarer.equals(owner.name))) {
+        owner.initialize(code, declarer);
+      }
+      boolean isForeignState = isStatic && !declarer.equals(owner.name);
+      if (!field.flags().has(AccessFlag.FINAL) && (watchesData() || (isForeignState && !tooLarge))) {
+        reportField(code, access, field);
+      }
+    }
+    code.with(access);
+  }
+
+  private void reportField(CodeBuilder code, FieldInstruction access, FieldModel field) {
+    Opcode opcode = access.opcode();
+    if (opcode == Opcode.PUTFIELD && !thisIsUsable && access.owner().asSymbol().equals(self)) {
+      return;
+    }
+    int site = owner.site(owner.weaver.member(field), methodName, line, traitsOf(field, opcode));
+    switch (opcode) {
+      case GETFIELD -> Hook.FIELD.emit(code.dup(), self, site);
+      case PUTFIELD -> {
+        TypeKind kind = TypeKind.from(access.typeSymbol()).asLoadable();
+        int value = spareSlots.computeIfAbsent(kind, code::allocateLocal);
+        Hook.FIELD.emit(code.storeLocal(kind, value).dup(), self, site);
+        code.loadLocal(kind, value);
+      }
+      default -> Hook.STATIC_FIELD.emit(code, self, site);
+    }
+  }
+
+  private static Set<Trait> traitsOf(FieldModel field, Opcode opcode) {
+    Set<Trait> traits = EnumSet.noneOf(Trait.class);
+    if (opcode == Opcode.PUTFIELD || opcode == Opcode.PUTSTATIC) {
+      traits.add(Trait.WRITE);
+    }
+    if (field.flags().has(AccessFlag.VOLATILE)) {
+      traits.add(Trait.VOLATILE);
+    }
+    // Guava and other users of Error Prone mark their deliberate races with LazyInit.
+    if (ClassIndex.isAnnotated(field, "BenignRace") || ClassIndex.isAnnotated(field, "LazyInit")) {
+      traits.add(Trait.BENIGN);
+    }
+    ClassModel declarer = field.parent().orElseThrow();
+    if (field.flags().has(AccessFlag.STATIC) && !Statics.isResettable(declarer)) {
+      traits.add(Trait.LASTING);
+    }
+    return traits;
+  }
+
+  private CallWeaver calls() {
+    return new CallWeaver(owner, methodName, line);
+  }
+
+  private int site(String operation, Trait... traits) {
+    return owner.site(new Member(owner.name, operation, ""), methodName, line, Set.of(traits));
+  }
+}

@@ -1,0 +1,89 @@
+package dev.rubato.internal.weave;
+
+import java.lang.constant.MethodTypeDesc;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One woven instruction: what it does, to which member, and where it stands in the source. */
+public final class Site {
+  /** A fact that the weaver knows about an instruction. */
+  public enum Trait {
+    WRITE,
+    VOLATILE,
+    /** The field is marked as one whose races do no harm. */
+    BENIGN,
+    /** The static field belongs to an enum or interface, and so is never put back. */
+    LASTING,
+    /** A call of the form {@code super.method()}. */
+    SUPER,
+    /** A loop that carries no local variable from one turn to the next. */
+    STATELESS,
+    /** Stands for a whole method that would have grown past the JVM's limit. */
+    TOO_LARGE
+  }
+
+  /** A field or method. Equal fields are the same object, so that they compare quickly. */
+  public record Member(String owner, String name, String descriptor) {
+    /** Returns the owner's name without its package or enclosing classes. */
+    public String simpleOwner() {
+      return simpleName(owner);
+    }
+
+    /** Returns the type of a method. */
+    public MethodTypeDesc methodType() {
+      return MethodTypeDesc.ofDescriptor(descriptor);
+    }
+  }
+
+  /** What the probe has worked out about this site. Races on it must be harmless. */
+  public @Nullable Object attachment;
+
+  private final Member member;
+  private final StackTraceElement location;
+  private final int traits;
+  private final int fingerprint;
+
+  Site(Member member, StackTraceElement location, Set<Trait> traits) {
+    this.member = member;
+    this.location = location;
+    int bits = 0;
+    for (Trait trait : traits) {
+      bits |= 1 << trait.ordinal();
+    }
+    this.traits = bits;
+    this.fingerprint = 31 * member.name().hashCode() + (is(Trait.WRITE) ? 1 : 0);
+  }
+
+  /** Strips a binary class name of its package, enclosing classes and local-class number. */
+  public static String simpleName(String className) {
+    String name = className.substring(className.lastIndexOf('.') + 1);
+    String inner = name.substring(name.lastIndexOf('$') + 1).replaceFirst("^\\d+", "");
+    return inner.isEmpty() ? name : inner;
+  }
+
+  /** Returns the field or method, under the class that declares it. */
+  public Member member() {
+    return member;
+  }
+
+  public StackTraceElement location() {
+    return location;
+  }
+
+  public boolean is(Trait trait) {
+    return (traits & (1 << trait.ordinal())) != 0;
+  }
+
+  /** Returns a hash that is the same in every JVM, and that moving the line does not change. */
+  public int fingerprint() {
+    return fingerprint;
+  }
+
+  /** Returns {@code File.java:line}. */
+  @Override
+  public String toString() {
+    String file = location.getFileName();
+    String where = file == null ? simpleName(location.getClassName()) : file;
+    return location.getLineNumber() < 0 ? where : where + ":" + location.getLineNumber();
+  }
+}

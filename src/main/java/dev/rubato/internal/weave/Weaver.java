@@ -1,0 +1,131 @@
+package dev.rubato.internal.weave;
+
+import dev.rubato.internal.weave.Site.Member;
+import java.lang.classfile.ClassModel;
+import java.lang.classfile.FieldModel;
+import java.lang.classfile.MethodModel;
+import java.lang.constant.ClassDesc;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Weaves the classes of one class loader, each once, and numbers the sites in them. Any number of
+ * {@link WeavingLoader}s can share it, from any threads.
+ */
+public final class Weaver {
+  /** Starts the name of every member that weaving adds. */
+  public static final String PREFIX = "rubato$";
+
+  /** Which code is woven, and which calls out of it the probe sees. */
+  public interface Policy {
+    /** Tells whether to weave the class with this binary name. */
+    boolean weaves(String className);
+
+    /** Tells whether the probe sees calls of this method or constructor of an unwoven class. */
+    boolean watches(Member method);
+
+    /** Returns a subclass with the same constructors to use in place of this class, or null. */
+    @Nullable Class<?> substitute(String className);
+  }
+
+  private final ClassLoader source;
+  private final Policy policy;
+  private final ClassIndex index;
+  private final Map<String, byte[]> classFiles = new HashMap<>();
+  private final Map<FieldModel, Member> members = new HashMap<>();
+  private final Map<String, Integer> classNumbers = new HashMap<>();
+  private final List<String> numberedClasses = new ArrayList<>();
+
+  /** Written again after each new element, which publishes it to readers that take no lock. */
+  private volatile Site[] sites = new Site[256];
+
+  private int siteCount;
+
+  public Weaver(ClassLoader source, Policy policy) {
+    this.source = source;
+    this.policy = policy;
+    this.index = new ClassIndex(source, policy::weaves);
+  }
+
+  /** Returns the loader of the original classes. */
+  public ClassLoader source() {
+    return source;
+  }
+
+  /** Tells whether the class is selected and has a class file to weave. */
+  public synchronized boolean weaves(String className) {
+    return index.isWoven(className);
+  }
+
+  /** Tells whether calling the method on an instance of a woven class runs woven code. */
+  public synchronized boolean implementsItself(String className, Member method) {
+    MethodModel found = index.method(className, method.name(), method.descriptor());
+    return found != null && index.isWoven(ClassIndex.ownerOf(found));
+  }
+
+  /** Returns the member by which sites know a field, or null if there is no such field. */
+  public synchronized @Nullable Member field(String className, String name) {
+    FieldModel field = index.field(className, name);
+    return field == null ? null : member(field);
+  }
+
+  synchronized byte[] classFile(String className) {
+    byte[] bytes = classFiles.get(className);
+    if (bytes == null) {
+      ClassModel model = Objects.requireNonNull(index.find(className));
+      bytes = ClassWeaver.weave(this, model);
+      classFiles.put(className, bytes);
+    }
+    return bytes;
+  }
+
+  Site site(int number) {
+    return sites[number];
+  }
+
+  synchronized String numberedClass(int number) {
+    return numberedClasses.get(number);
+  }
+
+  // The rest is for the weaving of a class, which holds the lock.
+
+  ClassIndex index() {
+    return index;
+  }
+
+  Policy policy() {
+    return policy;
+  }
+
+  ClassDesc substitute(ClassDesc type) {
+    Class<?> substitute = policy.substitute(ClassIndex.nameOf(type));
+    return substitute == null ? type : ClassDesc.of(substitute.getName());
+  }
+
+  Member member(FieldModel field) {
+    return members.computeIfAbsent(
+        field,
+        _ -> new Member(ClassIndex.ownerOf(field), field.fieldName().stringValue(), field.fieldType().stringValue()));
+  }
+
+  int number(Site site) {
+    Site[] all = siteCount < sites.length ? sites : Arrays.copyOf(sites, 2 * siteCount);
+    all[siteCount] = site;
+    sites = all;
+    return siteCount++;
+  }
+
+  int number(String className) {
+    return classNumbers.computeIfAbsent(
+        className,
+        _ -> {
+          numberedClasses.add(className);
+          return numberedClasses.size() - 1;
+        });
+  }
+}

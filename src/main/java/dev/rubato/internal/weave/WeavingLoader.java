@@ -1,0 +1,55 @@
+package dev.rubato.internal.weave;
+
+import java.util.List;
+
+/**
+ * Defines its own woven twin of each class that the weaver selects, and shares the rest with its
+ * parent. The twins have no code source, so coverage agents leave them alone.
+ */
+public final class WeavingLoader extends ClassLoader {
+  private final Weaver weaver;
+  private final Probe probe;
+  private final Statics statics = new Statics(this);
+
+  /** Makes a loader whose classes report to the probe, and can name the classes beside it. */
+  public WeavingLoader(Weaver weaver, Probe probe) {
+    super(weaver.source());
+    this.weaver = weaver;
+    this.probe = probe;
+    for (Class<?> needed : List.of(Hooks.class, probe.getClass())) {
+      needed.getModule().addExports(needed.getPackageName(), getUnnamedModule());
+    }
+  }
+
+  public Weaver weaver() {
+    return weaver;
+  }
+
+  /** Makes each class run its initialiser again at its next use. No woven code may be running. */
+  public void resetStatics() {
+    statics.reset();
+  }
+
+  Probe probe() {
+    return probe;
+  }
+
+  Statics statics() {
+    return statics;
+  }
+
+  @Override
+  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    if (!weaver.weaves(name)) {
+      return super.loadClass(name, resolve);
+    }
+    synchronized (getClassLoadingLock(name)) {
+      Class<?> loaded = findLoadedClass(name);
+      if (loaded != null) {
+        return loaded;
+      }
+      byte[] bytes = weaver.classFile(name);
+      return defineClass(name, bytes, 0, bytes.length);
+    }
+  }
+}

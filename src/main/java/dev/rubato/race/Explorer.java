@@ -1,0 +1,208 @@
+package dev.rubato.race;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.internal.explore.BodySubject;
+import dev.rubato.internal.explore.Findings;
+import dev.rubato.internal.explore.Search;
+import dev.rubato.internal.explore.Settings;
+import dev.rubato.internal.explore.Subject;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of a search for races, and the methods that run one. It is immutable: each setting
+ * returns a new explorer. Any number of searches can run at once.
+ *
+ * <p>A search that is interrupted throws {@link java.util.concurrent.CancellationException}, and
+ * leaves the interrupt flag set.
+ */
+public final class Explorer {
+  private static final String SEED_PROPERTY = "rubato.race.seed";
+  private static final Duration LONGEST_STALL = Duration.ofDays(36_500);
+
+  private long maxSchedules;
+  private long maxSteps = 10_000_000;
+  private long seed;
+  private Duration maxStall = Duration.ofSeconds(1);
+  private boolean detectsRaces = true;
+  private boolean allowsUncontrolled;
+  private Set<String> benignFields = Set.of();
+
+  private Explorer() {}
+
+  static Explorer withDefaults() {
+    String seed = System.getProperty(SEED_PROPERTY, "0");
+    try {
+      return new Explorer().seed(Long.parseLong(seed));
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(SEED_PROPERTY + " must be a whole number, not \"" + seed + '"', e);
+    }
+  }
+
+  /**
+   * Runs at most this many schedules, however long they are. By default a search ends after 30,000
+   * schedules or four million steps in all.
+   */
+  public Explorer maxSchedules(long schedules) {
+    Explorer changed = copy();
+    changed.maxSchedules = positive(schedules, "maxSchedules");
+    return changed;
+  }
+
+  /** Reports a schedule as a livelock after this many steps. The default is ten million. */
+  public Explorer maxSteps(long steps) {
+    Explorer changed = copy();
+    changed.maxSteps = positive(steps, "maxSteps");
+    return changed;
+  }
+
+  /**
+   * Chooses which schedules a search tries when it cannot try all, so that machines with different
+   * seeds split the work. The default is the system property {@code rubato.race.seed}, or else zero.
+   */
+  public Explorer seed(long seed) {
+    Explorer changed = copy();
+    changed.seed = seed;
+    return changed;
+  }
+
+  /**
+   * Lets a thread that could run be held up for anything less than this, in whole milliseconds.
+   * Sleeps and timeouts that are shorter therefore race with running threads, and others end only
+   * when no thread can run. The default is one second.
+   */
+  public Explorer maxStall(Duration stall) {
+    if (stall.isNegative()) {
+      throw new IllegalArgumentException("maxStall must not be negative, but is " + stall);
+    }
+    Explorer changed = copy();
+    changed.maxStall = Duration.ofMillis((stall.compareTo(LONGEST_STALL) < 0 ? stall : LONGEST_STALL).toMillis());
+    return changed;
+  }
+
+  /** Excuses data races on one field, as {@link BenignRace} does for a field that you can edit. */
+  public Explorer allowRace(Class<?> owner, String field) {
+    try {
+      Set<String> fields = new HashSet<>(benignFields);
+      fields.add(owner.getName() + "." + owner.getDeclaredField(field).getName());
+      Explorer changed = copy();
+      changed.benignFields = Set.copyOf(fields);
+      return changed;
+    } catch (NoSuchFieldException e) {
+      throw new IllegalArgumentException(owner.getName() + " declares no field named " + field, e);
+    }
+  }
+
+  /** Reports no data races, to see which outcomes a racy program has. */
+  public Explorer ignoreDataRaces() {
+    Explorer changed = copy();
+    changed.detectsRaces = false;
+    return changed;
+  }
+
+  /** Lets a test pass although part of it was {@linkplain RaceReport#uncontrolled uncontrolled}. */
+  public Explorer allowUncontrolled() {
+    Explorer changed = copy();
+    changed.allowsUncontrolled = true;
+    return changed;
+  }
+
+  /**
+   * Searches for a schedule that fails.
+   *
+   * @throws AssertionError if there is one, with its steps and token in the message and the original
+   *     failure as the cause; or if part of the body was uncontrolled
+   * @throws IllegalArgumentException if the body captures something that cannot be copied
+   */
+  public void check(RaceAction body) {
+    check(subjectOf(body), "");
+  }
+
+  /** Searches as {@link #check} does, but returns what it found instead of throwing. */
+  public RaceReport explore(RaceAction body) {
+    return new RaceReport(Search.explore(subjectOf(body), settings(), false), false);
+  }
+
+  /**
+   * Returns every result that the body gave under some schedule.
+   *
+   * @throws AssertionError as {@link #check} does
+   * @throws IllegalArgumentException if a result cannot be copied, or does not define {@code equals}
+   */
+  public <T extends @Nullable Object> Outcomes<T> outcomes(RaceComputation<T> body) {
+    Findings findings = Search.explore(subjectOf(body), settings(), true);
+    new RaceReport(findings, false).assertPassed(allowsUncontrolled);
+    return new Outcomes<>(findings);
+  }
+
+  /**
+   * Runs the one schedule that a token names. The report shows its steps even if it passes.
+   *
+   * @throws IllegalArgumentException if the token is mistyped, or the code has changed since
+   */
+  public RaceReport replay(String token, RaceAction body) {
+    return new RaceReport(Search.replay(subjectOf(body), settings(), token, false), true);
+  }
+
+  /**
+   * Returns the result of the one schedule that a token names.
+   *
+   * @throws AssertionError as {@link #check} does
+   * @throws IllegalArgumentException as {@link #replay} does
+   */
+  public <T extends @Nullable Object> T replayValue(String token, RaceComputation<T> body) {
+    Findings findings = Search.replay(subjectOf(body), settings(), token, true);
+    new RaceReport(findings, true).assertPassed(allowsUncontrolled && !findings.results().isEmpty());
+    return new Outcomes<T>(findings).iterator().next();
+  }
+
+  /** Checks all schedules, or only the token's if it is not empty, and returns a passing report. */
+  RaceReport check(Subject subject, String token) {
+    Findings findings =
+        token.isEmpty() ? Search.explore(subject, settings(), false) : Search.replay(subject, settings(), token, false);
+    RaceReport report = new RaceReport(findings, !token.isEmpty());
+    report.assertPassed(allowsUncontrolled);
+    return report;
+  }
+
+  private static Subject subjectOf(RaceAction body) {
+    return new BodySubject<>(
+        RaceAction.class,
+        requireNonNull(body, "body"),
+        action ->
+            () -> {
+              action.run();
+              return null;
+            });
+  }
+
+  private static Subject subjectOf(RaceComputation<?> body) {
+    return new BodySubject<>(Object.class, requireNonNull(body, "body"), twin -> ((RaceComputation<?>) twin)::compute);
+  }
+
+  private static long positive(long value, String name) {
+    if (value <= 0) {
+      throw new IllegalArgumentException(name + " must be at least 1, but is " + value);
+    }
+    return value;
+  }
+
+  private Settings settings() {
+    return new Settings(maxSchedules, maxSteps, seed, maxStall, detectsRaces, allowsUncontrolled, benignFields);
+  }
+
+  private Explorer copy() {
+    Explorer copy = new Explorer();
+    copy.maxSchedules = maxSchedules;
+    copy.maxSteps = maxSteps;
+    copy.seed = seed;
+    copy.maxStall = maxStall;
+    copy.detectsRaces = detectsRaces;
+    copy.allowsUncontrolled = allowsUncontrolled;
+    copy.benignFields = benignFields;
+    return copy;
+  }
+}
