@@ -245,7 +245,7 @@ final class Call {
     }
     StringJoiner shown = new StringJoiner(", ", "(", ")");
     for (Object argument : arguments) {
-      if (!(argument instanceof SimulatedPool)) {
+      if (!(argument instanceof ExecutorModel.CommonPool)) {
         shown.add(run.names.of(argument));
       }
     }
@@ -253,15 +253,19 @@ final class Call {
     String target = receiver == null ? site.member().simpleOwner() : run.names.of(thread == null ? receiver : thread);
     String method = name().equals("<init>") ? "new " + target : target + "." + name();
     event = run.trace.add(actor, site, method + shown);
+    Object root = receiver == null ? null : run.heap.of(receiver).root.object;
+    if (root != null && Kind.of(root) == Kind.UNSAFE) {
+      run.trace.noteUse(event, root, true);
+    }
   }
 
   /** A result goes on the call's line, unless other threads have run since. */
   private void conclude(String outcome) {
     Trace.Event shown = Objects.requireNonNull(event);
-    if (run.trace.events.getLast() == shown) {
+    if (run.trace.isLastStretch(shown)) {
       shown.text += outcome;
     } else if (run.trace.isOn(actor)) {
-      run.trace.add(actor, site, "... " + Names.operation(site) + outcome);
+      run.trace.add(actor, site, "... " + Names.operation(site) + outcome).scratch = shown.scratch;
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.Site;
 import static dev.rubato.internal.weave.Probe.PROCEED;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -39,13 +40,23 @@ final class ExecutorModel {
     };
   }
 
-  /** Returns the execution's stand-in for the common pool. */
-  static Executor commonPool(Execution run) {
-    Heap.Shadow shadow = run.heap.of(ForkJoinPool.class);
-    if (!(shadow.state instanceof Executor)) {
-      shadow.state = fixed(Workers.ONE_PER_TASK, Executors.defaultThreadFactory());
+  /** Stands in for the common pool, with a new thread for each task. */
+  static Executor commonPool(Site site) {
+    return new CommonPool(site);
+  }
+
+  record CommonPool(Site site) implements Executor {
+    @Override
+    public void execute(Runnable task) {
+      Actor actor = Actor.current();
+      if (actor == null) {
+        ForkJoinPool.commonPool().execute(task);
+      } else {
+        actor.spin.hadEffect();
+        Thread face = Thread.ofPlatform().name("pool-0-thread-0").daemon().unstarted(task);
+        actor.run.spawn(face, true, Executors.callable(() -> Workers.runTask(site, task)));
+      }
     }
-    return (Executor) shadow.state;
   }
 
   /** Runs an action after a delay, on a thread of its own. */

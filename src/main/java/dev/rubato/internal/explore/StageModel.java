@@ -46,11 +46,11 @@ final class StageModel implements Model {
   public @Nullable Object apply(Call call) {
     switch (call.name()) {
       case "defaultExecutor" -> {
-        return ExecutorModel.commonPool(call.run);
+        return ExecutorModel.commonPool(call.site);
       }
       case "delayedExecutor" -> {
         long nanos = call.argument(1, TimeUnit.class).toNanos(call.argument(0, Long.class));
-        Executor base = call.arguments.length > 2 ? controlled(call, call.argument(2, Executor.class)) : ExecutorModel.commonPool(call.run);
+        Executor base = call.arguments.length > 2 ? controlled(call, call.argument(2, Executor.class)) : ExecutorModel.commonPool(call.site);
         return (Executor) task -> ExecutorModel.later(call.run, nanos, () -> base.execute(task));
       }
       case "orTimeout", "completeOnTimeout" -> {
@@ -64,7 +64,7 @@ final class StageModel implements Model {
     if (call.hasReceiver()) {
       call.run.program.noteWrite(call.receiver());
     }
-    supplyExecutor(call.arguments, call.site, () -> ExecutorModel.commonPool(call.run));
+    supplyExecutor(call.arguments, call.site, () -> ExecutorModel.commonPool(call.site));
     for (int i = 0; i < parameters.size(); i++) {
       Object argument = call.arguments[i];
       call.arguments[i] = argument == null ? null : wrap(call, parameters.get(i), argument);
@@ -103,7 +103,7 @@ final class StageModel implements Model {
 
   private static Executor controlled(Call call, Executor executor) {
     if (executor == ForkJoinPool.commonPool()) {
-      return ExecutorModel.commonPool(call.run);
+      return ExecutorModel.commonPool(call.site);
     }
     ExecutorModel.checkControlled(call, executor);
     return executor;

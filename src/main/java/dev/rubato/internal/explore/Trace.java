@@ -1,5 +1,7 @@
 package dev.rubato.internal.explore;
 
+import java.util.IdentityHashMap;
+import java.util.Map;
 import dev.rubato.internal.weave.Site;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -14,12 +16,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class Trace {
   private static final int MAX_EVENTS = 20_000;
+  private static final Object SEVERAL = new Object();
 
   /** One line of the trace. */
   static final class Event {
     final Actor actor;
     final @Nullable Site site;
     String text;
+
+    /** The event is of no interest unless another actor uses this object too. */
+    @Nullable Object scratch;
 
     private Event(Actor actor, @Nullable Site site, String text) {
       this.actor = actor;
@@ -30,6 +36,7 @@ final class Trace {
 
   final List<Event> events = new ArrayList<>(0);
 
+  private final Map<Object, Object> users = new IdentityHashMap<>(0);
   private final Execution run;
   private final boolean isKept;
   private @Nullable Runnable pendingWrite;
@@ -64,7 +71,7 @@ final class Trace {
     if (isOn(parent)) {
       Event event = add(parent, parent.callSite(), "");
       pendingStarts.add(() -> event.text = (child.isFiber ? "create " : "start ") + child.name());
-      if (parent.call != null) {
+      if (parent.call != null && !child.isFiber) {
         parent.call.isHidden = true;
       }
     }
@@ -80,6 +87,7 @@ final class Trace {
     if (isOn(actor) && index >= 0 && index < Array.getLength(array)) {
       String name = run.names.of(array) + "[" + index + "]";
       access(actor, site, name.replace("[][" + index, "[" + index), () -> Array.get(array, index));
+      noteUse(events.getLast(), array, site.is(Site.Trait.WRITE));
     }
   }
 
@@ -87,6 +95,25 @@ final class Trace {
     if (isOn(actor)) {
       add(actor, site, verb + " " + run.names.of(monitor));
     }
+  }
+
+  /** Notes that an event uses an array or collection, which may be one thread's own. */
+  void noteUse(Event event, Object object, boolean mattersOnlyIfShared) {
+    event.scratch = mattersOnlyIfShared ? object : null;
+    users.merge(object, event.actor, (one, other) -> one == other ? one : SEVERAL);
+  }
+
+  /** Tells whether no other actor has done anything since an event. */
+  boolean isLastStretch(Event event) {
+    int i = events.size() - 1;
+    while (events.get(i) != event && events.get(i).actor == event.actor) {
+      i--;
+    }
+    return events.get(i) == event;
+  }
+
+  boolean matters(Event event) {
+    return event.scratch == null || users.get(event.scratch) == SEVERAL;
   }
 
   /** Completes what could not be known when it was recorded. */

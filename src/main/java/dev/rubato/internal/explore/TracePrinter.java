@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Lays a trace out as a table, with a column for each thread and time running down. */
 final class TracePrinter {
   private static final int MAX_COLUMNS = 5;
-  private static final int MAX_WIDTH = 48;
+  private static final int MAX_WIDTH = 56;
 
   /** A long stretch of one column keeps this many rows at each end. */
   private static final int STRETCH_ENDS = 8;
@@ -50,14 +50,17 @@ final class TracePrinter {
   }
 
   static String print(Trace trace, Detector.@Nullable Race race) {
-    if (trace.events.isEmpty()) {
+    if (trace.events.stream().noneMatch(trace::matters)) {
       return "";
     }
     Set<Integer> racing = race == null ? Set.of() : Set.copyOf(List.of(race.earlier().event(), race.later().event()));
-    TracePrinter printer = new TracePrinter(trace.events);
+    TracePrinter printer = new TracePrinter(trace.events.stream().filter(trace::matters).toList());
     List<Row> rows = new ArrayList<>();
     List<Row> stretch = new ArrayList<>();
     for (int i = 0; i < trace.events.size(); i++) {
+      if (!trace.matters(trace.events.get(i))) {
+        continue;
+      }
       Row row = printer.row(trace.events.get(i), racing.contains(i));
       if (!stretch.isEmpty() && stretch.getFirst().column != row.column) {
         rows.addAll(shorten(stretch, STRETCH_ENDS));
@@ -116,7 +119,7 @@ final class TracePrinter {
       rule.repeat('-', widths[i]).append("-+-");
     }
     StringBuilder table = new StringBuilder();
-    table.append(heading.toString().stripTrailing()).append('\n').append(rule).append('\n');
+    table.append(heading).append("where\n").append(rule).append("-----\n");
     for (Row row : rows) {
       StringBuilder line = new StringBuilder();
       for (int i = 0; i < widths.length; i++) {

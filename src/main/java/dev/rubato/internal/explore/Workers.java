@@ -207,7 +207,7 @@ final class Workers {
         worker.task = null;
         host.rubatoBefore(actor.face, task);
         try {
-          runTask(actor, task);
+          runTask(site, task);
         } catch (RuntimeException failure) {
           host.rubatoAfter(task, failure);
           throw failure;
@@ -222,14 +222,15 @@ final class Workers {
     }
   }
 
-  private void runTask(Actor actor, Runnable task) {
+  static void runTask(@Nullable Site site, Runnable task) {
     if (task instanceof CompletableFuture.AsynchronousCompletionTask && site != null) {
       StageModel.onFutures(site, task);
       return;
     }
     task.run();
     if (!(task instanceof SimulatedFuture || task.getClass().getClassLoader() instanceof WeavingLoader)) {
-      run.memory.useEverything(actor); // A task of the JDK's own may have told anybody.
+      Actor actor = Objects.requireNonNull(Actor.current());
+      actor.run.memory.useEverything(actor); // A task of the JDK's own may have told anybody.
     }
   }
 
