@@ -5,11 +5,13 @@ import org.jspecify.annotations.NullMarked;
 module dev.rubato {
   requires jdk.unsupported;
   requires static org.jspecify;
+  requires static org.junit.jupiter.api;
 
   exports dev.rubato;
   exports dev.rubato.error;
   exports dev.rubato.fiber;
   exports dev.rubato.function;
+  exports dev.rubato.race;
   exports dev.rubato.ractor;
   exports dev.rubato.sharing;
   exports dev.rubato.sync;

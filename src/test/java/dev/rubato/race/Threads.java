@@ -1,1 +1,66 @@
 package dev.rubato.race;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rubato.function.Action;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What the tests of the explorer share. */
+final class Threads {
+  static final class Counter {
+    int value;
+  }
+
+  private Threads() {}
+
+  static Thread start(Action<?> action) {
+    Thread thread = new Thread(unchecked(action));
+    thread.start();
+    return thread;
+  }
+
+  /** Runs each action on a thread of its own, and waits for them all. */
+  static void together(Action<?>... actions) throws InterruptedException {
+    List<Thread> threads = new ArrayList<>();
+    for (Action<?> action : actions) {
+      threads.add(start(action));
+    }
+    for (Thread thread : threads) {
+      thread.join();
+    }
+  }
+
+  static Runnable unchecked(Action<?> action) {
+    return () -> {
+      try {
+        action.run();
+      } catch (RuntimeException e) {
+        throw e;
+      } catch (Exception e) {
+        throw new IllegalStateException(e);
+      }
+    };
+  }
+
+  /** Asserts that the body passes under every schedule. */
+  static void assertProven(RaceAction body) {
+    RaceReport report = Races.explore(body);
+    assertThat(report.exhaustive()).as("%s", report).isTrue();
+  }
+
+  static RaceReport assertFails(RaceReport.Kind kind, RaceAction body) {
+    RaceReport report = Races.explore(body);
+    assertThat(report.kind()).as("%s", report).isEqualTo(kind);
+    assertThat(report.exhaustive()).isFalse();
+    assertThat(report.uncontrolled()).isEmpty();
+    return report;
+  }
+
+  /** Asserts that these are all the results that the body can have. */
+  static void assertOutcomes(RaceComputation<?> body, Object... expected) {
+    Outcomes<?> outcomes = Races.outcomes(body);
+    assertThat(new ArrayList<Object>(outcomes)).containsExactlyInAnyOrder(expected);
+    assertThat(outcomes.exhaustive()).as("exhaustive after %d", outcomes.schedules()).isTrue();
+  }
+}

@@ -148,6 +148,9 @@ final class Actor {
   }
 
   int nextHash() {
+    if (initializerDepth > 0) {
+      return 1; // Some initialisers run only in the first execution, and must not shift the count.
+    }
     return new SplittableRandom(((long) id << Integer.SIZE) + hashes++).nextInt(1, Integer.MAX_VALUE);
   }
 }

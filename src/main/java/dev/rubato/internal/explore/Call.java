@@ -40,6 +40,9 @@ final class Call {
   /** A callback that comes to a switch point has lost a switch that could really happen. */
   boolean hidesSwitches;
 
+  /** This call or one around it is {@code GlobalLock.without}. */
+  boolean isOutsideLock;
+
   /** The trace has a better line for this call. */
   boolean isHidden;
 
@@ -50,6 +53,7 @@ final class Call {
     this.receiver = receiver;
     this.arguments = arguments;
     this.site = site;
+    this.isOutsideLock = outer != null && outer.isOutsideLock;
     actor.call = this;
   }
 

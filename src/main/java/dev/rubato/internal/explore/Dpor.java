@@ -80,7 +80,7 @@ final class Dpor implements Strategy {
   private List<Actor> actors = List.of();
   private int depth;
   private int branch;
-  private int barrier;
+  private int firstAfterIdling = -1;
   private int cells;
   private boolean recording = true;
   private boolean tooLarge;
@@ -236,7 +236,7 @@ final class Dpor implements Strategy {
   @Override
   public void idled() {
     close();
-    barrier = depth;
+    firstAfterIdling = depth;
   }
 
   @Override
@@ -260,7 +260,7 @@ final class Dpor implements Strategy {
     }
     lastGlobal = null;
     depth = 0;
-    barrier = 0;
+    firstAfterIdling = -1;
     cells = 0;
     recording = true;
   }
@@ -404,7 +404,7 @@ final class Dpor implements Strategy {
 
   private void conflict(@Nullable Node earlier, Node step) {
     if (earlier != null && !step.follows(earlier)) {
-      if (step.index >= branch && earlier.index >= barrier) {
+      if (step.index >= branch && step.index != firstAfterIdling) {
         races.add(earlier);
       }
       order(earlier, step);

@@ -127,7 +127,8 @@ final class Memory {
   /** The threads of one global lock never run together, so each step comes after the last. */
   void enterStep(Actor actor) {
     Object lock = actor.strand.home().lock();
-    actor.globalLock = lock == null ? null : run.heap.of(lock).whole();
+    boolean hasLeft = actor.call != null && actor.call.isOutsideLock;
+    actor.globalLock = lock == null || hasLeft ? null : run.heap.of(lock).whole();
     if (actor.globalLock != null) {
       Detector.acquire(actor, actor.globalLock);
     }

@@ -15,6 +15,7 @@ final class RubatoModel {
       case "status" -> call.stepAlone(); // Any step of the other thread may change it.
       // These deliver a raise or kill, so the moment at which they run matters.
       case "pass", "checkpoint" -> call.run.memory.step(call.actor, call.site, call.actor.signals, Mode.PEEK);
+      case "without" -> call.isOutsideLock = true;
       default -> call.actor.spin.hadEffect();
     }
     return Probe.PROCEED;

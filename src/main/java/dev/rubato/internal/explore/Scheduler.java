@@ -359,8 +359,11 @@ final class Scheduler {
     if (run.outside.awaitProgress(firstDeadline())) {
       return true;
     }
-    strategy.idled();
-    return skipToFirstDeadline();
+    boolean hasTimer = skipToFirstDeadline();
+    if (hasTimer) {
+      strategy.idled();
+    }
+    return hasTimer;
   }
 
   private boolean skipToFirstDeadline() {

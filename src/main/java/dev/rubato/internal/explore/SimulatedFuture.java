@@ -35,7 +35,7 @@ public class SimulatedFuture<V> extends FutureTask<V> {
 
   @Override
   protected void set(V value) {
-    complete();
+    change();
     super.set(value);
   }
 
@@ -45,13 +45,13 @@ public class SimulatedFuture<V> extends FutureTask<V> {
     if (actor != null && failure instanceof AssertionError) {
       actor.run.fail(Failure.thrown(actor, failure)); // Perhaps nobody will ever ask the future.
     }
-    complete();
+    change();
     super.setException(failure);
   }
 
   @Override
   public boolean cancel(boolean mayInterrupt) {
-    Actor actor = complete();
+    Actor actor = change();
     if (actor != null && mayInterrupt) {
       actor.run.memory.useEverything(actor);
       if (runner != null && !super.isDone()) {
@@ -91,20 +91,19 @@ public class SimulatedFuture<V> extends FutureTask<V> {
   }
 
   private void begin() {
-    Actor actor = look();
+    Actor actor = change();
     runner = runner == null ? actor : runner;
   }
 
-  private @Nullable Actor look() {
+  private void look() {
     Actor actor = step();
     if (actor != null) {
       actor.run.memory.use(actor, cell(actor), Mode.ACQUIRE);
     }
-    return actor;
   }
 
-  /** Only the first completion writes, so that a waiter knows which step it has to follow. */
-  private @Nullable Actor complete() {
+  /** Nothing writes once the task is done, so that a waiter knows which step it has to follow. */
+  private @Nullable Actor change() {
     Actor actor = step();
     if (actor != null) {
       actor.run.memory.use(actor, cell(actor), super.isDone() ? Mode.ACQUIRE : Mode.UPDATE);

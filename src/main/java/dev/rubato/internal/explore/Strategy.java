@@ -35,7 +35,7 @@ interface Strategy {
   /** The step commutes with nothing. */
   default void touchedEverything() {}
 
-  /** Nobody could run until the clock moved on, so no later step can come before this point. */
+  /** Nobody could run until the clock moved on, so the next step could not have come sooner. */
   default void idled() {}
 
   /**

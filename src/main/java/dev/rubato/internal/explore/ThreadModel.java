@@ -84,14 +84,13 @@ final class ThreadModel {
         interrupt(call.actor, target);
       }
       case "isInterrupted" -> {
-        Actor target = call.run.heap.actorOf(thread);
-        if (target == null) {
-          return PROCEED;
-        } else if (target != call.actor) {
-          call.stepAlone(); // Any wait of the target's may clear the flag.
+        if (thread == call.actor.face) {
+          call.step(call.actor.signals, Mode.ACQUIRE);
+        } else {
+          call.stepAlone(); // Any wait of the other thread's may clear the flag.
         }
-        call.step(target.signals, Mode.ACQUIRE);
-        return target.isInterrupted();
+        Actor target = call.run.heap.actorOf(thread);
+        return target == null ? PROCEED : (Object) target.isInterrupted();
       }
       case "isAlive" -> {
         Actor target = observe(call, thread);
@@ -115,7 +114,7 @@ final class ThreadModel {
     } else if (!call.name().equals("unpark")) {
       return PROCEED;
     } else if (call.arguments[0] instanceof Thread thread) {
-      Actor target = call.run.heap.actorOf(thread);
+      Actor target = started(call, thread);
       if (target == null) {
         return PROCEED;
       }
@@ -156,10 +155,7 @@ final class ThreadModel {
 
   static @Nullable Object join(Call call, Thread thread, long nanos) throws InterruptedException {
     Execution run = call.run;
-    Actor target = run.heap.actorOf(thread);
-    if (target == null) {
-      target = observe(call, thread);
-    }
+    Actor target = started(call, thread);
     if (target == null) {
       if (thread.isAlive()) {
         call.escape("an outside thread", true);
@@ -217,6 +213,16 @@ final class ThreadModel {
       actor.run.heap.of(thread).state = task;
     }
     return thread;
+  }
+
+  /** Returns a thread's actor, after a step in which it may yet start if it has none. */
+  private static @Nullable Actor started(Call call, Thread thread) {
+    Actor target = call.run.heap.actorOf(thread);
+    if (target == null) {
+      return observe(call, thread);
+    }
+    call.run.memory.use(call.actor, call.run.heap.cellFor(thread), Mode.PEEK);
+    return target;
   }
 
   /** Takes a step that sees whether a thread has started or ended, and returns its actor. */

@@ -116,7 +116,7 @@ final class CallWeaver {
   /** Weaves an {@code invokedynamic}, which may be a method reference. */
   void link(CodeBuilder code, InvokeDynamicInstruction dynamic) {
     List<ConstantDesc> arguments = dynamic.bootstrapArgs();
-    if (isPlainLambda(dynamic) && arguments.get(1) instanceof DirectMethodHandleDesc target) {
+    if (mayRetarget(dynamic) && arguments.get(1) instanceof DirectMethodHandleDesc target) {
       DirectMethodHandleDesc forwarder = forwarder(target, dynamic.typeSymbol());
       if (forwarder != null) {
         ConstantDesc[] changed = arguments.toArray(ConstantDesc[]::new);
@@ -133,13 +133,13 @@ final class CallWeaver {
     code.with(dynamic);
   }
 
-  /** A serializable lambda is found again by the name of its target, which must therefore stay. */
-  private static boolean isPlainLambda(InvokeDynamicInstruction dynamic) {
+  /** Rubato finds the code of its own serializable bodies by their target's name, which must stay. */
+  private static boolean mayRetarget(InvokeDynamicInstruction dynamic) {
     DirectMethodHandleDesc bootstrap = dynamic.bootstrapMethod();
+    String type = dynamic.typeSymbol().returnType().descriptorString();
     return ClassIndex.nameOf(bootstrap.owner()).equals(LambdaMetafactory.class.getName())
-        && (bootstrap.methodName().equals("metafactory")
-            || ((Integer) dynamic.bootstrapArgs().get(3) & LambdaMetafactory.FLAG_SERIALIZABLE)
-                == 0);
+        && !type.startsWith("Ldev/rubato/ractor/")
+        && !type.startsWith("Ldev/rubato/sharing/");
   }
 
   private @Nullable DirectMethodHandleDesc forwarder(

@@ -1,5 +1,8 @@
 package dev.rubato.internal.weave;
 
+import dev.rubato.function.Shareable;
+import java.lang.classfile.attribute.RuntimeVisibleAnnotationsAttribute;
+import java.lang.classfile.Annotation;
 import static java.lang.classfile.ClassFile.ACC_FINAL;
 import static java.lang.classfile.ClassFile.ACC_PRIVATE;
 import static java.lang.classfile.ClassFile.ACC_PUBLIC;
@@ -235,7 +238,15 @@ final class ClassWeaver {
   }
 
   private void addHashCode(ClassBuilder builder) {
-    builder.withField(HASH_FIELD, CD_int, ACC_PRIVATE | ACC_TRANSIENT | ACC_SYNTHETIC);
+    // The annotation keeps an immutable class shareable between Ractors.
+    Annotation shareable = Annotation.of(ClassDesc.of(Shareable.class.getName()));
+    builder.withField(
+        HASH_FIELD,
+        CD_int,
+        field ->
+            field
+                .withFlags(ACC_PRIVATE | ACC_TRANSIENT | ACC_SYNTHETIC)
+                .with(RuntimeVisibleAnnotationsAttribute.of(shareable)));
     builder.withMethodBody(
         "hashCode",
         RETURNS_INT,
