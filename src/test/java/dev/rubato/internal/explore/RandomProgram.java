@@ -1,5 +1,10 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.RubyThread;
+import dev.rubato.ractor.Port;
+import dev.rubato.ractor.Ractor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -34,7 +39,8 @@ record RandomProgram(Chain main, Chain first, Chain second) implements RaceCompu
     COUNT_DOWN, LATCH, TIMED_LATCH, ACQUIRE, TRY_ACQUIRE, RELEASE, PUT, TAKE, TIMED_POLL,
     INTERRUPT, INTERRUPTED, IS_ALIVE, TIMED_JOIN, SLEEP, LONG_SLEEP, CLOCK, SPIN, PARK, UNPARK,
     COMPLETE, CHAIN, JOIN_FUTURE, RUN_TASK, CANCEL_TASK, GET_TASK,
-    MUTEX_ADD, PUSH, POP, TIMED_POP;
+    MUTEX_ADD, PUSH, POP, TIMED_POP,
+    SUBMIT, SCHEDULE, SHUT_DOWN, SHUT_DOWN_NOW, AWAIT_TERMINATION, RUN_ASYNC, JOIN_RUBY, KILL_RUBY, SELECT;
   }
 
   record Chain(Op op, Chain rest) {}
@@ -53,19 +59,22 @@ record RandomProgram(Chain main, Chain first, Chain second) implements RaceCompu
         range(Op.PARK, Op.UNPARK),
         range(Op.COMPLETE, Op.JOIN_FUTURE),
         range(Op.RUN_TASK, Op.GET_TASK),
-        range(Op.MUTEX_ADD, Op.TIMED_POP));
+        range(Op.MUTEX_ADD, Op.TIMED_POP),
+ range(Op.SUBMIT, Op.AWAIT_TERMINATION),
+ range(Op.RUN_ASYNC, Op.SELECT));
   }
 
   private static List<Op> range(Op from, Op to) {
     return List.of(Op.values()).subList(from.ordinal(), to.ordinal() + 1);
   }
 
-  static RandomProgram of(long seed) {
+  /** Makes a program whose two threads have up to this many operations, and its main one fewer. */
+  static RandomProgram of(long seed, int size) {
     Random random = new Random(seed * 0x9e3779b97f4a7c15L);
     List<Op> menu = new ArrayList<>(List.of(Op.READ_X, Op.WRITE_X));
     Stream.generate(() -> groups().get(random.nextInt(groups().size()))).limit(random.nextInt(1, 3)).forEach(menu::addAll);
     return new RandomProgram(
-        chain(random, menu, random.nextInt(2)), chain(random, menu, random.nextInt(1, 3)), chain(random, menu, random.nextInt(1, 3)));
+        chain(random, menu, random.nextInt(size)), chain(random, menu, random.nextInt(1, size + 1)), chain(random, menu, random.nextInt(1, size + 1)));
   }
 
   private static Chain chain(Random random, List<Op> menu, int length) {
@@ -73,14 +82,22 @@ record RandomProgram(Chain main, Chain first, Chain second) implements RaceCompu
   }
 
   @Override
-  public String compute() throws InterruptedException {
+  public String compute() {
     World world = new World(first, second);
     world.one.start();
     world.two.start();
     String own = world.run(main, 3);
-    world.one.join();
-    world.two.join();
+    join(world.one);
+    join(world.two);
     return own + "|" + world.one.seen + "|" + world.two.seen + "|" + world.x + world.y;
+  }
+
+  private static void join(Thread thread) {
+    try {
+      thread.join();
+    } catch (InterruptedException e) {
+      join(thread);
+    }
   }
 
   private static final class Runner extends Thread {
@@ -116,6 +133,9 @@ record RandomProgram(Chain main, Chain first, Chain second) implements RaceCompu
     final FutureTask<Integer> task = new FutureTask<>(() -> this.x);
     final Mutex mutex = new Mutex();
     final ThreadQueue<Integer> rubyQueue = new ThreadQueue<>();
+    final ScheduledExecutorService pool = Executors.newScheduledThreadPool(1);
+    final Port<Integer> left = new Port<>();
+    final Port<Integer> right = new Port<>();
     int x;
     volatile int y;
 
@@ -199,6 +219,15 @@ record RandomProgram(Chain main, Chain first, Chain second) implements RaceCompu
         case "PUSH" -> rubyQueue.push(id);
         case "POP" -> { return rubyQueue.pop(); }
         case "TIMED_POP" -> { return number(rubyQueue.poll(10, MILLISECONDS)); }
+        case "SUBMIT" -> pool.submit(() -> x = 5);
+        case "SCHEDULE" -> pool.schedule(() -> x = 6, 10, MILLISECONDS);
+        case "SHUT_DOWN" -> pool.shutdown();
+        case "SHUT_DOWN_NOW" -> { return pool.shutdownNow().size(); }
+        case "AWAIT_TERMINATION" -> { return flag(pool.awaitTermination(id == 1 ? 10 : 5_000, MILLISECONDS)); }
+        case "RUN_ASYNC" -> future.completeAsync(() -> x++);
+        case "JOIN_RUBY" -> { return RubyThread.start(() -> x++).value(); }
+        case "KILL_RUBY" -> RubyThread.start(() -> rubyQueue.push(x = 8)).kill();
+        case "SELECT" -> { return id == 1 ? Ractor.select(left, right).value() : flag((id == 2 ? left : right).trySend(id)); }
         default -> throw new AssertionError(op);
       }
       return 0;

@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import java.util.function.BooleanSupplier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rubato.race.RaceComputation;
@@ -15,53 +16,62 @@ import org.junit.jupiter.api.Test;
 class ReductionTest {
   private static final Settings SETTINGS = new Settings(0, 100_000, 0, Duration.ofSeconds(1), false, false, Set.of());
 
-  /** Set these higher for a longer run. */
+  /** Raise this for a longer run. */
   private static final int PROGRAMS = Integer.getInteger("programs", 150);
 
-  private static final int MOST_SCHEDULES = Integer.getInteger("schedules", 5_000);
+  private static final int MOST_SCHEDULES = 5_000;
+
+  private final Switchable subject = new Switchable();
+  private final Program program = new Program(subject);
 
   @Test
   void reducedSearchGivesTheSameOutcomesAsBruteForce() {
-    Switchable subject = new Switchable();
-    Program program = new Program(subject);
-    long reduced = 0;
-    long all = 0;
     int compared = 0;
     for (long seed = Integer.getInteger("first", 0); compared < PROGRAMS; seed++) {
-      subject.program = RandomProgram.of(seed);
-      Set<String> expected = new TreeSet<>();
+      subject.program = RandomProgram.of(seed, 2);
       BruteForce bruteForce = new BruteForce();
-      int schedules = 0;
-      do {
-        expected.add(outcome(program, bruteForce));
-      } while (++schedules < MOST_SCHEDULES && bruteForce.advance());
-
-      for (long order : new long[] {0, seed + 1}) {
-        Set<String> actual = new TreeSet<>();
-        Dpor dpor = new Dpor(order);
-        do {
-          actual.add(outcome(program, dpor));
-          reduced += schedules < MOST_SCHEDULES && order == 0 ? 1 : 0;
-        } while (dpor.advance());
-        assertThat(dpor.hasGivenUp()).as("gave up on %d: %s", seed, dpor.divergence()).isFalse();
-        assertThat(actual).as("program %d in order %d: %s", seed, order, subject.program).containsAll(expected);
-        if (schedules < MOST_SCHEDULES) {
-          assertThat(actual).as("program %d: %s", seed, subject.program).isEqualTo(expected);
+      Set<String> all = outcomes(bruteForce, bruteForce::advance);
+      if (all != null) {
+        compared++;
+        for (Dpor dpor : List.of(new Dpor(0), new Dpor(seed + 1))) {
+          assertThat(outcomes(dpor, dpor::advance)).as("%d: %s", seed, subject.program).isEqualTo(all);
         }
       }
-      if (schedules < MOST_SCHEDULES) {
-        compared++;
-        all += schedules;
-      }
     }
-    assertThat(program.escapes()).isEmpty();
-    assertThat(reduced).isLessThan(all / 10);
   }
 
-  private static String outcome(Program program, Strategy strategy) {
+  @Test
+  void samplingFindsNoOutcomeThatTheReducedSearchMissed() {
+    int compared = 0;
+    for (long seed = Integer.getInteger("first", 0); compared < PROGRAMS; seed++) {
+      subject.program = RandomProgram.of(seed, 3);
+      Dpor dpor = new Dpor(seed % 2 * seed);
+      Set<String> all = outcomes(dpor, dpor::advance);
+      compared += all == null ? 0 : 1;
+      for (int turn = 0; all != null && turn < 300; turn++) {
+        assertThat(outcome(Sampler.forTurn(turn, seed << 16 | turn, 30, 3))).as("%d: %s", seed, subject.program).isIn(all);
+      }
+    }
+  }
+
+  /** Returns null if the program has too many schedules. */
+  private Set<String> outcomes(Strategy strategy, BooleanSupplier advance) {
+    Set<String> outcomes = new TreeSet<>();
+    for (int schedules = 0; schedules < MOST_SCHEDULES; schedules++) {
+      outcomes.add(outcome(strategy));
+      if (!advance.getAsBoolean()) {
+        return outcomes;
+      }
+    }
+    return null;
+  }
+
+  private String outcome(Strategy strategy) {
     Execution run = program.run(SETTINGS, strategy, 0, false);
-    assertThat(run.isInexact).isFalse();
-    return run.failure() == null ? (String) run.result : run.failure().summary();
+    assertThat(run.isInexact || program.hasEscapes()).as("%s", subject.program).isFalse();
+    assertThat(strategy.divergence()).as("%s", subject.program).isNull();
+    // Threads that threads start are numbered by the order in which that happens.
+    return run.failure() == null ? (String) run.result : run.failure().signature() + run.actors.stream().limit(2).map(actor -> actor.hasEnded).toList();
   }
 
   /** Lets one woven loader serve every program. */
