@@ -43,6 +43,9 @@ final class Call {
   /** This call or one around it is {@code GlobalLock.without}. */
   boolean isOutsideLock;
 
+  /** The last thread that the call started, if it is being traced. */
+  @Nullable Actor started;
+
   /** The trace has a better line for this call. */
   boolean isHidden;
 
@@ -203,6 +206,9 @@ final class Call {
     }
     Object result = onReturn == null || run.isOver ? real : onReturn.apply(real);
     close();
+    if (started != null && result != null && Selection.isRubato(result.getClass().getName()) && isHidden) {
+      run.names.alias(result, started);
+    }
     if (event != null && !site.member().descriptor().endsWith(")V") && !name().equals("<init>")) {
       conclude(" -> " + run.names.of(result));
     }

@@ -436,10 +436,11 @@ final class Dpor implements Strategy {
       seen |= bit;
       firstSteps[step.actor] = i;
     }
-    long possible = starters & first.enabled;
+    // A sleeper can be among them, as footprints err towards waking. It would not be tried here.
+    long possible = starters & first.enabled & ~first.asleep;
     if (possible == 0) {
       first.toTry |= first.enabled;
-    } else if ((possible & (first.toTry | first.asleep)) == 0) {
+    } else if ((possible & first.toTry) == 0) {
       first.toTry |= Long.lowestOneBit(possible);
     }
   }

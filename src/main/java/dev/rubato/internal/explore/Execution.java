@@ -137,7 +137,7 @@ final class Execution implements Simulation {
         }
       }
     }
-    if (!isOver && (hasForeground() || Failure.hasLockCycle(actors))) {
+    if (!isOver && (hasForeground() || actors.stream().anyMatch(Failure::isInLockCycle))) {
       fail(Failure.stuck(this));
     }
     trace.flush();
@@ -240,7 +240,7 @@ final class Execution implements Simulation {
       memory.use(actor, cell, Mode.UPDATE);
     } else {
       memory.use(actor, cell, Mode.ACQUIRE);
-      memory.maySignal(owner);
+      RubatoModel.touchedThread(actor, owner);
     }
     if (actor.call != null) {
       actor.call.show();

@@ -1,5 +1,8 @@
 package dev.rubato.internal.explore;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Comparator;
 import dev.rubato.error.DeadlockException;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.ExclusiveLock;
@@ -19,12 +22,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param summary the explanation, in one or more lines
  * @param thrown what the program threw, if that is what went wrong
+ * @param culprits the ids of the actors that a trace must show
  * @param signature equal for failures that are the same but for their schedule
  */
-public record Failure(Kind kind, String summary, @Nullable Throwable thrown, String signature) {
+public record Failure(Kind kind, String summary, @Nullable Throwable thrown, String signature, Set<Integer> culprits) {
   static final String SPINS = "spins, and nobody is left to change what it reads,";
 
-  private static final int LISTED_THREADS = 12;
+  private static final int LISTED_LINES = 12;
 
   /** The ways to fail. */
   public enum Kind {
@@ -46,12 +50,12 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
   }
 
   Failure withNote(String note) {
-    return new Failure(kind, summary.stripTrailing() + "\n\n" + note, thrown, signature);
+    return new Failure(kind, summary.stripTrailing() + "\n\n" + note, thrown, signature, culprits);
   }
 
   static Failure thrown(Actor actor, Throwable thrown) {
     if (actor.run.isOver) {
-      return new Failure(Kind.EXCEPTION, "", thrown, "");
+      return new Failure(Kind.EXCEPTION, "", thrown, "", Set.of());
     }
     StackTraceElement[] frames =
         Arrays.stream(thrown.getStackTrace()).filter(Failure::isProgramFrame).toArray(StackTraceElement[]::new);
@@ -59,11 +63,12 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
     String where =
         Arrays.stream(frames)
             .filter(frame -> actor.run.program.isWoven(frame.getClassName()))
+            .filter(frame -> !frame.getMethodName().matches("(assert|check|expect|require|verify|ensure|fail)([A-Z].*)?"))
             .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
             .findFirst()
             .orElse("");
     String summary = actor.name() + " failed" + where + ": " + actor.atomically(thrown::toString);
-    return new Failure(Kind.EXCEPTION, summary, thrown, thrown.getClass().getName() + where);
+    return new Failure(Kind.EXCEPTION, summary, thrown, thrown.getClass().getName() + where, Set.of(actor.id));
   }
 
   static Failure race(Execution run, Detector.Race race) {
@@ -79,38 +84,30 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
         "Data race on %s: nothing orders these two.\n  %s\n  %s\n%s"
             .formatted(what, describe(race.earlier()), describe(race.later()), remedy);
     Set<String> sites = new TreeSet<>(List.of(race.earlier().site().toString(), site.toString()));
-    return new Failure(Kind.DATA_RACE, summary, null, "race " + sites);
+    return new Failure(Kind.DATA_RACE, summary, null, "race " + sites, Set.of(race.earlier().actor().id, race.later().actor().id));
   }
 
   /** Describes an execution in which everybody who is left waits. */
   static Failure stuck(Execution run) {
-    List<String> lines = new ArrayList<>();
-    boolean spins = false;
-    for (Actor actor : run.actors) {
-      Wait wait = actor.waiting;
-      if (wait != null && !actor.hasEnded && !wait.verb.equals(Workers.IDLES)) {
-        spins |= wait.verb.equals(SPINS);
-        lines.add(describe(actor, wait));
-      }
-    }
+    List<Actor> waiting =
+        run.actors.stream()
+            .filter(actor -> actor.waiting != null && !actor.hasEnded && !actor.waiting.verb.equals(Workers.IDLES))
+            .sorted(Comparator.comparing(actor -> !isInLockCycle(actor)))
+            .toList();
+    boolean spins = waiting.stream().anyMatch(actor -> actor.waiting != null && actor.waiting.verb.equals(SPINS));
+    Set<Integer> cycle = waiting.stream().filter(Failure::isInLockCycle).map(actor -> actor.id).collect(Collectors.toSet());
     Kind kind = spins ? Kind.LIVELOCK : Kind.DEADLOCK;
     String heading = (spins ? "Livelock" : "Deadlock") + ": no thread can go on.";
-    return new Failure(kind, heading + list(lines), null, kind.name());
+    return new Failure(kind, heading + list(waiting, null), null, kind.name(), cycle);
   }
 
   static Failure endless(Execution run, Actor running) {
-    List<String> lines = new ArrayList<>();
-    for (Actor actor : run.actors) {
-      if (actor.waiting != null && actor != running) {
-        lines.add(describe(actor, actor.waiting));
-      } else if (actor == running || (actor.isReady && !actor.hasEnded)) {
-        lines.add(actor.name() + " is still running" + at(actor.site));
-      }
-    }
+    List<Actor> left =
+        run.actors.stream().filter(actor -> !actor.hasEnded && (actor == running || actor.isReady || actor.waiting != null)).toList();
     String summary =
         "Livelock: the test has not ended after %,d steps of a fair schedule.%s\nIf it does need that many, raise maxSteps."
-            .formatted(run.settings.maxSteps(), list(lines));
-    return new Failure(Kind.LIVELOCK, summary, null, "endless");
+            .formatted(run.settings.maxSteps(), list(left, running));
+    return new Failure(Kind.LIVELOCK, summary, null, "endless", Set.of(running.id));
   }
 
   static Failure nondeterminism(String difference) {
@@ -119,21 +116,16 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
                 + "Something outside it differs from run to run, such as a file, a system property, or"
                 + " the order of a HashSet of threads or of plain Objects.")
             .formatted(difference);
-    return new Failure(Kind.NONDETERMINISM, summary, null, "nondeterminism");
+    return new Failure(Kind.NONDETERMINISM, summary, null, "nondeterminism", Set.of());
   }
 
-  /** Tells whether some actors wait for each other's locks, which is a fault even in daemons. */
-  static boolean hasLockCycle(List<Actor> actors) {
-    for (Actor start : actors) {
-      Actor actor = holderFor(start);
-      for (int i = 0; actor != null && actor != start && i < actors.size(); i++) {
-        actor = holderFor(actor);
-      }
-      if (actor == start) {
-        return true;
-      }
+  /** Tells whether an actor waits for a lock whose holder waits for it, which is a fault even in a daemon. */
+  static boolean isInLockCycle(Actor start) {
+    Actor actor = holderFor(start);
+    for (int i = 0; actor != null && actor != start && i < start.run.actors.size(); i++) {
+      actor = holderFor(actor);
     }
-    return false;
+    return actor == start;
   }
 
   private static @Nullable Actor holderFor(Actor actor) {
@@ -149,8 +141,8 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
   }
 
   private static String describe(Actor actor, Wait wait) {
-    String subject = wait.subject == null ? "" : " " + actor.run.names.of(wait.subject);
-    String line = actor.name() + " " + wait.verb + subject + at(actor.site);
+    String subject = wait.subject == null ? "" : " " + actor.run.names.withType(wait.subject);
+    String line = wait.verb + subject + at(actor.site);
     Actor holder = holderFor(actor);
     if (holder == null) {
       return line;
@@ -169,11 +161,21 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
     return site == null ? "" : " at " + site;
   }
 
-  private static String list(List<String> lines) {
-    String listed =
-        lines.stream().limit(LISTED_THREADS).map(line -> "\n  " + line).collect(Collectors.joining());
-    int more = lines.size() - LISTED_THREADS;
-    return more > 0 ? listed + "\n  and " + more + " more" : listed;
+  /** Says what each actor is doing, on one line for all that do the same. */
+  private static String list(List<Actor> actors, @Nullable Actor running) {
+    Map<String, List<Actor>> alike = new LinkedHashMap<>();
+    for (Actor actor : actors) {
+      Wait wait = actor == running ? null : actor.waiting;
+      String doing = wait == null ? "is still running" + at(actor.site) : describe(actor, wait);
+      alike.computeIfAbsent(doing, _ -> new ArrayList<>()).add(actor);
+    }
+    StringBuilder text = new StringBuilder();
+    alike.entrySet().stream().limit(LISTED_LINES).forEach(line -> {
+      int more = line.getValue().size() - 1;
+      text.append("\n  ").append(line.getValue().getFirst().name()).append(' ').append(line.getKey());
+      text.append(more == 0 ? "" : "; likewise " + (more == 1 ? line.getValue().getLast().name() : more + " more threads"));
+    });
+    return text + (alike.size() > LISTED_LINES ? "\n  and others" : "");
   }
 
   private static boolean isProgramFrame(StackTraceElement frame) {

@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.WeavingLoader;
 import dev.rubato.internal.weave.Site;
 import java.time.Duration;
 import java.util.HashMap;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class Names {
   private static final int LONGEST_STRING = 20;
 
-  private @Nullable Map<Object, String> given;
+  private final Map<Object, String> given = new IdentityHashMap<>(0);
+  private final Map<Object, String> variables = new IdentityHashMap<>(0);
   private final Map<String, Integer> counts = new HashMap<>();
 
   static boolean isCall(Site site) {
@@ -47,7 +49,7 @@ final class Names {
   /** Names the field that a site uses, or else the object. */
   String location(Site site, @Nullable Object target) {
     if (!isField(site)) {
-      return of(target);
+      return withType(target);
     }
     return (target == null ? site.member().simpleOwner() : of(target)) + "." + site.member().name();
   }
@@ -66,17 +68,35 @@ final class Names {
     };
   }
 
-  /** The first of a class goes by the class's name alone. */
-  private String numbered(Object object) {
-    if (given == null) {
-      given = new IdentityHashMap<>();
+  /** As {@link #of}, with the class of an object that goes by a variable's name. */
+  String withType(@Nullable Object value) {
+    String name = of(value);
+    return value == null || !variables.containsKey(value) || name.startsWith(typeName(value.getClass()))
+        ? name
+        : name + " (" + typeName(value.getClass()) + ")";
+  }
+
+  /** Lets an object of the JDK's go by the first variable in which it is seen. */
+  void suggest(Object object, Site site) {
+    String variable = site.variable();
+    if (variable != null && !(object.getClass().getClassLoader() instanceof WeavingLoader) && !given.containsKey(object)) {
+      variables.putIfAbsent(object, variable);
     }
+  }
+
+  /** Lets the handle of a Ruby thread or Ractor go by the name of its column. */
+  void alias(Object handle, Actor actor) {
+    given.put(handle, actor.name());
+  }
+
+  /** The first to have a name goes without a number. */
+  private String numbered(Object object) {
     return given.computeIfAbsent(
         object,
         _ -> {
-          String type = typeName(object.getClass());
-          int count = counts.merge(type, 1, Integer::sum);
-          return count == 1 || object.getClass().isHidden() ? type : type + "#" + count;
+          String name = variables.getOrDefault(object, typeName(object.getClass()));
+          int count = counts.merge(name, 1, Integer::sum);
+          return count == 1 || object.getClass().isHidden() ? name : name + "#" + count;
         });
   }
 

@@ -176,6 +176,7 @@ final class Program implements Probe {
       noteOutsideLock();
     } else {
       actor.run.scheduler.abortIfOver(actor);
+      actor.run.trace.suggestName(monitor, site);
       actor.run.heap.monitorOf(monitor).lock(actor, site, VirtualClock.NEVER, false);
       actor.run.trace.monitor(actor, site, "lock", monitor);
     }
@@ -202,6 +203,7 @@ final class Program implements Probe {
     }
     actor.run.scheduler.abortIfOver(actor);
     Model model = Models.of(site, receiver, weaver);
+    actor.run.trace.suggestName(receiver, site);
     Call call = new Call(actor, receiver, arguments, site);
     Object result;
     try {

@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import java.util.Set;
 import dev.rubato.internal.engine.Strand;
 import dev.rubato.internal.weave.Probe;
 
@@ -8,6 +9,8 @@ import dev.rubato.internal.weave.Probe;
  * open call only tells those steps where in the program they are.
  */
 final class RubatoModel {
+  private static final Set<String> WAITS = Set.of("join", "value", "values", "run", "call");
+
   private RubatoModel() {}
 
   static Object apply(Call call) {
@@ -19,6 +22,15 @@ final class RubatoModel {
       default -> call.actor.spin.hadEffect();
     }
     return Probe.PROCEED;
+  }
+
+  /** Notes a step that waits for a thread or asks about it, or else raises in it or kills it. */
+  static void touchedThread(Actor actor, Actor thread) {
+    boolean onlyWaits = actor.call != null && WAITS.contains(actor.call.name());
+    if (thread.isEnding && !thread.hasEnded && !onlyWaits) {
+      actor.run.memory.useEverything(actor); // It came too late, but might not have.
+    }
+    actor.run.memory.maySignal(thread);
   }
 
   static Wait waitFor(Actor actor, Object primitive) {

@@ -1,9 +1,7 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.internal.weave.Site;
 import java.util.List;
 import java.util.SplittableRandom;
-import org.jspecify.annotations.Nullable;
 
 /** One random schedule. Each kind runs the actor of highest priority, and sets those its own way. */
 abstract sealed class Sampler implements Strategy {
@@ -142,7 +140,7 @@ abstract sealed class Sampler implements Strategy {
 
     @Override
     double priority(Actor actor) {
-      long key = salt + 2L * hash(actor.site) + (actor.id == outsider ? 1 : 0);
+      long key = salt + 2L * (actor.site == null ? 0 : actor.site.key()) + (actor.id == outsider ? 1 : 0);
       return new SplittableRandom(key).nextInt(1 << 20) + random.nextDouble();
     }
 
@@ -155,10 +153,6 @@ abstract sealed class Sampler implements Strategy {
     void demote(Actor actor) {
       salt = random.nextLong();
       actor.run.actors.forEach(each -> each.priority = Double.NaN);
-    }
-
-    private static int hash(@Nullable Site site) {
-      return site == null ? 0 : 31 * site.fingerprint() + site.location().getLineNumber();
     }
   }
 }

@@ -214,7 +214,8 @@ public final class Search {
   }
 
   private static String traceOf(Execution run) {
-    return TracePrinter.print(run.trace, run.memory.race());
+    Failure failure = run.failure();
+    return TracePrinter.print(run.trace, run.memory.race(), failure == null ? Set.of() : failure.culprits());
   }
 
   private Findings findings(@Nullable Failure failure, @Nullable String token, String trace, boolean exhaustive) {

@@ -67,14 +67,25 @@ final class Trace {
     return event;
   }
 
-  void started(Actor parent, Actor child) {
-    if (isOn(parent)) {
-      Event event = add(parent, parent.callSite(), "");
-      pendingStarts.add(() -> event.text = (child.isFiber ? "create " : "start ") + child.name());
-      if (parent.call != null && !child.isFiber) {
-        parent.call.isHidden = true;
-      }
+  void suggestName(@Nullable Object object, Site site) {
+    if (isKept && object != null) {
+      run.names.suggest(object, site);
     }
+  }
+
+  void started(Actor parent, Actor child) {
+    if (!isOn(parent)) {
+      return;
+    }
+    Call call = parent.call;
+    if (call != null) {
+      // A call that does nothing but start a thread needs no line of its own.
+      call.isHidden |= call.name().startsWith("start") || call.name().equals("spawn");
+      call.started = child;
+      call.show();
+    }
+    Event event = add(parent, parent.callSite(), "");
+    pendingStarts.add(() -> event.text = (child.isFiber ? "create " : "start ") + child.name());
   }
 
   void field(Actor actor, Site site, @Nullable Object target) {
@@ -87,7 +98,9 @@ final class Trace {
     if (isOn(actor) && index >= 0 && index < Array.getLength(array)) {
       String name = run.names.of(array) + "[" + index + "]";
       access(actor, site, name.replace("[][" + index, "[" + index), () -> Array.get(array, index));
-      noteUse(events.getLast(), array, site.is(Site.Trait.WRITE));
+      // A value that is read from a thread's own array still matters if it is one that nobody wrote.
+      boolean isFilled = users.containsKey(array) || (array instanceof Object[] objects && objects[index] != null);
+      noteUse(events.getLast(), array, site.is(Site.Trait.WRITE) || isFilled);
     }
   }
 

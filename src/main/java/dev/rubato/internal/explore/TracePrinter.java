@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 /** Lays a trace out as a table, with a column for each thread and time running down. */
 final class TracePrinter {
   private static final int MAX_COLUMNS = 5;
-  private static final int MAX_WIDTH = 56;
+  private static final int MAX_WIDTH = 64;
+
+  /** A text that is too wide keeps this much of its end, where a result would be. */
+  private static final int KEPT_TAIL = 12;
 
   /** A long stretch of one column keeps this many rows at each end. */
   private static final int STRETCH_ENDS = 8;
@@ -20,41 +23,41 @@ final class TracePrinter {
   /** A long table keeps this many rows at each end. */
   private static final int TABLE_ENDS = 40;
 
-  private record Row(int column, String text, String where, boolean isRacing) {}
+  private record Row(int column, String text, String where, boolean isRacing, int events) {
+    String pattern() {
+      return text.replaceAll("\\d+", "") + where;
+    }
+  }
 
   private final List<Actor> columns;
   private final boolean hasOthers;
 
-  private TracePrinter(List<Event> events) {
-    // Threads that come back after a switch tell the story; so do the first and the last.
+  private TracePrinter(List<Event> events, Set<Integer> culprits) {
+    // After the culprits, the threads that come back after a switch tell the story.
     Map<Actor, Integer> weight = new HashMap<>();
     Actor previous = null;
     for (Event event : events) {
+      weight.putIfAbsent(event.actor, culprits.contains(event.actor.id) ? events.size() : 0);
       weight.merge(event.actor, event.actor == previous ? 0 : 1, Integer::sum);
       previous = event.actor;
-    }
-    for (Event event : events.reversed()) {
-      if (event.actor.id != 0) {
-        weight.merge(event.actor, 1, Integer::sum);
-        break;
-      }
     }
     hasOthers = weight.size() > MAX_COLUMNS;
     Comparator<Actor> byId = Comparator.comparingInt(actor -> actor.id);
     columns =
         weight.keySet().stream()
             .sorted(Comparator.<Actor>comparingInt(actor -> -weight.getOrDefault(actor, 0)).thenComparing(byId))
-            .limit(hasOthers ? MAX_COLUMNS - 2 : MAX_COLUMNS)
+            .filter(actor -> !hasOthers || weight.getOrDefault(actor, 0) > 1)
+            .limit(hasOthers ? MAX_COLUMNS - 1 : MAX_COLUMNS)
             .sorted(byId)
             .toList();
   }
 
-  static String print(Trace trace, Detector.@Nullable Race race) {
+  static String print(Trace trace, Detector.@Nullable Race race, Set<Integer> culprits) {
     if (trace.events.stream().noneMatch(trace::matters)) {
       return "";
     }
     Set<Integer> racing = race == null ? Set.of() : Set.copyOf(List.of(race.earlier().event(), race.later().event()));
-    TracePrinter printer = new TracePrinter(trace.events.stream().filter(trace::matters).toList());
+    TracePrinter printer = new TracePrinter(trace.events.stream().filter(trace::matters).toList(), culprits);
     List<Row> rows = new ArrayList<>();
     List<Row> stretch = new ArrayList<>();
     for (int i = 0; i < trace.events.size(); i++) {
@@ -63,12 +66,12 @@ final class TracePrinter {
       }
       Row row = printer.row(trace.events.get(i), racing.contains(i));
       if (!stretch.isEmpty() && stretch.getFirst().column != row.column) {
-        rows.addAll(shorten(stretch, STRETCH_ENDS));
+        rows.addAll(printer.shortenStretch(stretch));
         stretch.clear();
       }
       stretch.add(row);
     }
-    rows.addAll(shorten(stretch, STRETCH_ENDS));
+    rows.addAll(printer.shortenStretch(stretch));
     return printer.table(shorten(rows, TABLE_ENDS)) + (trace.isFull() ? "(and so on)\n" : "");
   }
 
@@ -76,10 +79,23 @@ final class TracePrinter {
     int column = columns.indexOf(event.actor);
     String text = column < 0 ? event.actor.name() + ": " + event.text : event.text;
     if (text.length() > MAX_WIDTH) {
-      text = text.substring(0, MAX_WIDTH / 2 - 3) + "..." + text.substring(text.length() - MAX_WIDTH / 2);
+      text = text.substring(0, MAX_WIDTH - KEPT_TAIL - 3) + "..." + text.substring(text.length() - KEPT_TAIL);
     }
     String where = (event.site == null ? "" : event.site.toString()) + (isRacing ? "  <- race" : "");
-    return new Row(column < 0 ? columns.size() : column, text, where, isRacing);
+    return new Row(column < 0 ? columns.size() : column, text, where, isRacing, 1);
+  }
+
+  private List<Row> shortenStretch(List<Row> stretch) {
+    List<Row> rows = new ArrayList<>();
+    int first = 0;
+    for (int next = 1; next <= stretch.size(); next++) {
+      // A loop that starts or joins many threads gives rows that differ only in a number.
+      if (next == stretch.size() || !stretch.get(next).pattern().equals(stretch.get(first).pattern())) {
+        rows.addAll(shorten(stretch.subList(first, next), 2));
+        first = next;
+      }
+    }
+    return shorten(rows, stretch.getFirst().column == columns.size() ? STRETCH_ENDS / 2 : STRETCH_ENDS);
   }
 
   private static List<Row> shorten(List<Row> rows, int ends) {
@@ -91,11 +107,11 @@ final class TracePrinter {
     for (int i = 0; i < rows.size(); i++) {
       Row row = rows.get(i);
       if (i >= ends && i < rows.size() - ends && !row.isRacing) {
-        skipped++;
+        skipped += row.events;
         continue;
       }
       if (skipped > 0) {
-        kept.add(new Row(row.column, "... " + skipped + " more", "", false));
+        kept.add(new Row(row.column, "... " + skipped + " more", "", false, skipped));
         skipped = 0;
       }
       kept.add(row);

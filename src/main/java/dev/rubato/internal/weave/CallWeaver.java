@@ -78,7 +78,7 @@ final class CallWeaver {
     this.line = line;
   }
 
-  void invoke(CodeBuilder code, Call original) {
+  void invoke(CodeBuilder code, Call original, @Nullable String variable) {
     Call call = withSubstitutedSuperclass(original);
     Member member = watched(original);
     if (member == null) {
@@ -90,7 +90,7 @@ final class CallWeaver {
         isSuper || call.opcode() == Opcode.INVOKESTATIC
             ? call.type()
             : call.type().insertParameterTypes(0, receiverType(call));
-    int site = owner.site(member, methodName, line, isSuper ? Set.of(Trait.SUPER) : Set.of());
+    int site = owner.site(member, methodName, line, isSuper ? Set.of(Trait.SUPER) : Set.of(), variable);
     String bridge = owner.addMethod(type, !isSuper, body -> bridge(body, call, member, site));
     Opcode opcode = isSuper ? Opcode.INVOKESPECIAL : Opcode.INVOKESTATIC;
     code.invoke(opcode, self, bridge, type, owner.isInterface());
@@ -180,7 +180,7 @@ final class CallWeaver {
               if (constructs) {
                 construct(code, type, signature, false);
               } else {
-                invoke(code, call);
+                invoke(code, call, null);
               }
               code.return_(TypeKind.from(forwarding.returnType()));
             });
@@ -221,6 +221,9 @@ final class CallWeaver {
 
   /** Returns the method that the call names, if it lies outside woven code and is watched. */
   private @Nullable Member watched(Call call) {
+    if (call.name().equals("clone") && call.owner().equals(CD_Object)) {
+      return null; // Old compilers clone arrays this way, which only the original call can verify.
+    }
     MethodModel method = resolve(call);
     String declarer = method == null ? ClassIndex.nameOf(call.owner()) : ClassIndex.ownerOf(method);
     return watched(new Member(declarer, call.name(), call.type().descriptorString()));

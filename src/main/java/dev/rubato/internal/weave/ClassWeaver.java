@@ -1,5 +1,7 @@
 package dev.rubato.internal.weave;
 
+import java.lang.classfile.attribute.CodeAttribute;
+import java.util.Comparator;
 import dev.rubato.function.Shareable;
 import java.lang.classfile.attribute.RuntimeVisibleAnnotationsAttribute;
 import java.lang.classfile.Annotation;
@@ -45,6 +47,9 @@ final class ClassWeaver {
   private static final String HASH_FIELD = Weaver.PREFIX + "hash";
   private static final MethodTypeDesc RETURNS_INT = MethodTypeDesc.of(CD_int);
 
+  /** A method of at most this many bytes stays within the JVM's limit when it is woven. */
+  private static final int SURELY_FITS = 2_000;
+
   final Weaver weaver;
   final ClassDesc self;
   final String name;
@@ -55,9 +60,7 @@ final class ClassWeaver {
   private final Set<MethodModel> tooLarge;
   private final Queue<Consumer<ClassBuilder>> additions = new ArrayDeque<>();
   private int added;
-
-  /** The method being woven, and so the one at fault if the result is refused. */
-  private @Nullable MethodModel current;
+  private int sites;
 
   private ClassWeaver(Weaver weaver, ClassModel model, Set<MethodModel> tooLarge) {
     this.weaver = weaver;
@@ -81,11 +84,18 @@ final class ClassWeaver {
       try {
         return classFile.build(attempt.self, attempt::build);
       } catch (IllegalArgumentException e) {
-        if (attempt.current == null || !tooLarge.add(attempt.current)) {
-          throw new LinkageError("cannot weave " + attempt.name + ": " + e.getMessage(), e);
-        }
+        // The exception does not say which method is at fault, so spare the longest first.
+        tooLarge.add(
+            model.methods().stream()
+                .filter(method -> lengthOf(method) > SURELY_FITS && !tooLarge.contains(method))
+                .max(Comparator.comparingInt(ClassWeaver::lengthOf))
+                .orElseThrow(() -> new LinkageError("cannot weave " + attempt.name + ": " + e.getMessage(), e)));
       }
     }
+  }
+
+  private static int lengthOf(MethodModel method) {
+    return method.findAttribute(Attributes.code()).map(CodeAttribute::codeLength).orElse(0);
   }
 
   boolean isInterface() {
@@ -106,8 +116,12 @@ final class ClassWeaver {
   }
 
   int site(Member member, String method, int line, Set<Trait> traits) {
+    return site(member, method, line, traits, null);
+  }
+
+  int site(Member member, String method, int line, Set<Trait> traits, @Nullable String variable) {
     var location = new StackTraceElement(name, method, sourceFile, line);
-    return weaver.number(new Site(member, location, traits));
+    return weaver.number(new Site(member, location, traits, variable, 31 * name.hashCode() + sites++));
   }
 
   /** Emits what initialises a class, or else its nearest superclass that has static state. */
@@ -136,7 +150,6 @@ final class ClassWeaver {
         default -> builder.with(element);
       }
     }
-    current = null;
     if (resettable) {
       addInitializer(builder);
     }
@@ -161,7 +174,6 @@ final class ClassWeaver {
   }
 
   private void weave(ClassBuilder builder, MethodModel method) {
-    current = method;
     boolean isInitializer = method.methodName().equalsString(CLASS_INIT_NAME);
     CodeWeaver body = new CodeWeaver(this, method, tooLarge.contains(method));
     if (isInitializer && resettable) {

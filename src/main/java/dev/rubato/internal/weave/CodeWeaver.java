@@ -44,6 +44,7 @@ final class CodeWeaver {
   private final MethodModel method;
   private final String methodName;
   private final List<CodeElement> elements;
+  private final Variables variables;
   private final boolean tooLarge;
   private final boolean isInitializer;
   private final Set<Label> errorHandlers = new HashSet<>();
@@ -63,6 +64,7 @@ final class CodeWeaver {
     this.method = method;
     this.methodName = method.methodName().stringValue();
     this.elements = method.code().orElseThrow().elementList();
+    this.variables = new Variables(elements);
     this.tooLarge = tooLarge;
     this.isInitializer = methodName.equals(CLASS_INIT_NAME);
     this.thisIsUsable = !methodName.equals(INIT_NAME);
@@ -132,6 +134,7 @@ final class CodeWeaver {
         Hook.LOOP.emit(code, self, site);
       }
       weave(code, element);
+      variables.follow(element);
     }
   }
 
@@ -161,8 +164,10 @@ final class CodeWeaver {
         Hook.ELEMENT.emit(code.storeLocal(kind, value).dup2(), self, site("[]", Trait.WRITE));
         code.loadLocal(kind, value).with(store);
       }
-      case MonitorInstruction monitor when monitor.opcode() == Opcode.MONITORENTER ->
-          Hook.ENTER.emit(code, self, site("enter"));
+      case MonitorInstruction monitor when monitor.opcode() == Opcode.MONITORENTER -> {
+        Member enter = new Member(owner.name, "enter", "");
+        Hook.ENTER.emit(code, self, owner.site(enter, methodName, line, Set.of(), variables.last()));
+      }
       case MonitorInstruction _ -> Hook.EXIT.emit(code, self, site("exit"));
       case NewObjectInstruction allocation -> {
         unconstructed++;
@@ -175,7 +180,7 @@ final class CodeWeaver {
         thisIsUsable |= ofThis;
         unconstructed -= ofThis ? 0 : 1;
       }
-      case InvokeInstruction call -> calls().invoke(code, CallWeaver.Call.of(call));
+      case InvokeInstruction call -> calls().invoke(code, CallWeaver.Call.of(call), variables.ofType(call.owner().asSymbol()));
       case InvokeDynamicInstruction dynamic -> calls().link(code, dynamic);
       default -> code.with(element);
     }
@@ -192,7 +197,8 @@ final class CodeWeaver {
     if (field != null) {
       String declarer = ClassIndex.ownerOf(field);
       boolean isStatic = field.flags().has(AccessFlag.STATIC);
-      if (isStatic && !(isInitializer && declarer.equals(owner.name))) {
+      boolean isInitialized = declarer.equals(owner.name) && method.flags().has(AccessFlag.STATIC);
+      if (isStatic && !isInitialized && !tooLarge) {
         owner.initialize(code, declarer);
       }
       boolean isForeignState = isStatic && !declarer.equals(owner.name);

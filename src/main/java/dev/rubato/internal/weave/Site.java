@@ -42,8 +42,12 @@ public final class Site {
   private final StackTraceElement location;
   private final int traits;
   private final int fingerprint;
+  private final int key;
+  private final @Nullable String variable;
 
-  Site(Member member, StackTraceElement location, Set<Trait> traits) {
+  Site(Member member, StackTraceElement location, Set<Trait> traits, @Nullable String variable, int key) {
+    this.variable = variable;
+    this.key = key;
     this.member = member;
     this.location = location;
     int bits = 0;
@@ -70,6 +74,11 @@ public final class Site {
     return location;
   }
 
+  /** Returns the name of the variable that holds the receiver or monitor, if that is known. */
+  public @Nullable String variable() {
+    return variable;
+  }
+
   public boolean is(Trait trait) {
     return (traits & (1 << trait.ordinal())) != 0;
   }
@@ -77,6 +86,11 @@ public final class Site {
   /** Returns a hash that is the same in every JVM, and that moving the line does not change. */
   public int fingerprint() {
     return fingerprint;
+  }
+
+  /** Returns a number that tells this site from those near it, and is the same in every JVM. */
+  public int key() {
+    return key;
   }
 
   /** Returns {@code File.java:line}. */

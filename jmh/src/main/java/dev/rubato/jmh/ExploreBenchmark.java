@@ -1,0 +1,168 @@
+package dev.rubato.jmh;
+
+import dev.rubato.race.RaceReport;
+import dev.rubato.race.Races;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jetbrains.lincheck.Lincheck;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
+
+/**
+ * The race explorer, with race detection on, against Lincheck's model checker. Both run the same
+ * bodies. Those that pass have three threads of five increments, and 756,756 distinct orders, so
+ * neither tool runs out of schedules. Lincheck is given lambdas, as it does not follow method
+ * references.
+ */
+@BenchmarkMode(Mode.SingleShotTime)
+@State(Scope.Benchmark)
+public class ExploreBenchmark {
+  private static final int SCHEDULES = 10_000;
+  private static final String RUNS = "lincheck.runs";
+
+  /** The tools to compare. */
+  public enum Tool {
+    RUBATO,
+    LINCHECK
+  }
+
+  @Param public Tool tool;
+
+  /** The time for one schedule, where all state is local to the body. */
+  @Benchmark
+  @Fork(1)
+  @Warmup(iterations = 2)
+  @Measurement(iterations = 3)
+  @OperationsPerInvocation(SCHEDULES)
+  @OutputTimeUnit(TimeUnit.MICROSECONDS)
+  public void atomicCounter() {
+    if (tool == Tool.RUBATO) {
+      checkFull(Races.configure().maxSchedules(SCHEDULES).explore(Bodies::atomicCounter));
+    } else {
+      runFully(() -> Bodies.atomicCounter());
+    }
+  }
+
+  /** The time for one schedule, where a static field has to be put back each time. */
+  @Benchmark
+  @Fork(1)
+  @Warmup(iterations = 2)
+  @Measurement(iterations = 3)
+  @OperationsPerInvocation(SCHEDULES)
+  @OutputTimeUnit(TimeUnit.MICROSECONDS)
+  public void staticCounter() {
+    if (tool == Tool.RUBATO) {
+      checkFull(Races.configure().maxSchedules(SCHEDULES).explore(Bodies::staticCounter));
+    } else {
+      runFully(() -> Bodies.staticCounter());
+    }
+  }
+
+  /** The time to a lost update's report, in a JVM that has not run the tool before. */
+  @Benchmark
+  @Fork(3)
+  @Warmup(iterations = 0)
+  @Measurement(iterations = 1)
+  @OutputTimeUnit(TimeUnit.MILLISECONDS)
+  public String firstFailure() {
+    try {
+      if (tool == Tool.RUBATO) {
+        Races.check(Bodies::lostUpdate);
+      } else {
+        Lincheck.runConcurrentTest(() -> Bodies.lostUpdate());
+      }
+    } catch (AssertionError found) {
+      if (found.getMessage().contains(Bodies.LOST)) {
+        return found.getMessage();
+      }
+      throw found;
+    }
+    throw new IllegalStateException(tool + " missed the lost update");
+  }
+
+  private static void runFully(Runnable body) {
+    // Lincheck puts back any variable of ours between schedules.
+    System.setProperty(RUNS, "0");
+    Lincheck.runConcurrentTest(
+        SCHEDULES,
+        () -> {
+          System.setProperty(RUNS, Integer.toString(Integer.getInteger(RUNS) + 1));
+          body.run();
+        });
+    if (Integer.getInteger(RUNS) < SCHEDULES) {
+      throw new IllegalStateException("Lincheck ran only " + Integer.getInteger(RUNS) + " schedules");
+    }
+  }
+
+  private static void checkFull(RaceReport report) {
+    if (report.failed() || report.schedules() != SCHEDULES) {
+      throw new IllegalStateException(report.toString());
+    }
+  }
+
+  private static final class Bodies {
+    static final String LOST = "an update was lost";
+
+    static void atomicCounter() {
+      AtomicInteger counter = new AtomicInteger();
+      runOnThreads(3, 5, () -> counter.incrementAndGet());
+      expect(15, counter.get());
+    }
+
+    static void staticCounter() {
+      Totals.count = 0; // For Lincheck, which fails without it.
+      runOnThreads(3, 5, () -> Totals.addUnderLock());
+      expect(15, Totals.count);
+    }
+
+    static void lostUpdate() {
+      Totals.count = 0;
+      runOnThreads(2, 1, () -> Totals.count += 1);
+      expect(2, Totals.count);
+    }
+
+    private static void runOnThreads(int count, int times, Runnable step) {
+      Thread[] threads = new Thread[count];
+      for (int i = 0; i < count; i++) {
+        threads[i] =
+            new Thread(
+                () -> {
+                  for (int time = 0; time < times; time++) {
+                    step.run();
+                  }
+                });
+        threads[i].start();
+      }
+      try {
+        for (Thread thread : threads) {
+          thread.join();
+        }
+      } catch (InterruptedException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+
+    private static void expect(int expected, int actual) {
+      if (actual != expected) {
+        throw new IllegalStateException(LOST);
+      }
+    }
+  }
+
+  private static final class Totals {
+    static int count;
+
+    static synchronized void addUnderLock() {
+      count += 1;
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package dev.rubato.race;
+
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.io.TempDir;
+import dev.rubato.function.Action;
+import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
+import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
+import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
+import static dev.rubato.race.RaceReport.Kind.LIVELOCK;
+import static dev.rubato.race.RaceReport.Kind.NONDETERMINISM;
+import static dev.rubato.race.Threads.assertFails;
+import static dev.rubato.race.Threads.assertOutcomes;
+import static dev.rubato.race.Threads.assertProven;
+import static dev.rubato.race.Threads.start;
+import static dev.rubato.race.Threads.together;
+import static dev.rubato.race.Threads.unchecked;
+import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rubato.race.Threads.Counter;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
+import org.opentest4j.AssertionFailedError;
+
+/** The annotation, run by JUnit itself. */
+class RaceTestTest {
+  private static int setUps;
+  private static String prepared;
+
+  private final AtomicInteger counter = new AtomicInteger();
+  private String testName;
+  private int plain;
+
+  @TempDir Path directory;
+
+  /** Turns the failure that a test must have into a pass, and its absence into a failure. */
+  static final class MustLoseAnUpdate implements TestExecutionExceptionHandler, AfterTestExecutionCallback {
+    private Throwable failure;
+
+    @Override
+    public void handleTestExecutionException(ExtensionContext context, Throwable thrown) {
+      failure = thrown;
+    }
+
+    @Override
+    public void afterTestExecution(ExtensionContext context) {
+      assertThat(failure).hasMessageContainingAll("write RaceTestTest.plain = 1", "with the token \"r1-");
+      assertThat(failure.getCause()).isInstanceOf(AssertionFailedError.class).hasMessageContaining("but was: 1");
+    }
+  }
+
+  @BeforeAll
+  static void prepare() {
+    prepared = "prepared";
+  }
+
+  @BeforeEach
+  void setUp(TestInfo test) {
+    setUps++;
+    testName = test.getDisplayName();
+  }
+
+  @RaceTest
+  void eachScheduleHasFreshStateAndItsSetUp() throws InterruptedException {
+    together(counter::incrementAndGet, counter::incrementAndGet);
+    assertThat(counter).hasValue(2);
+    assertThat(setUps).isOne();
+    assertThat(prepared).isEqualTo("prepared");
+    assertThat(testName).startsWith("eachSchedule");
+    assertThat(directory).isNotNull();
+  }
+
+  @RaceTest
+  @ExtendWith(MustLoseAnUpdate.class)
+  void lostUpdateFailsOnTheFirstRun() throws InterruptedException {
+    together(() -> plain += 1, () -> plain += 1);
+    assertThat(plain).isEqualTo(2);
+  }
+
+  @RaceTest(replay = "@JUNIT@")
+  @ExtendWith(MustLoseAnUpdate.class)
+  void tokenReplaysIt() throws InterruptedException {
+    lostUpdateFailsOnTheFirstRun();
+  }
+
+  @RaceTest(ignoreDataRaces = true, maxSchedules = 10)
+  void settingsComeFromTheAnnotation() throws InterruptedException {
+    together(() -> plain = 1, () -> plain = 2);
+    assertThat(plain).isPositive();
+  }
+
+  @Nested
+  class Inner {
+    private final int base = counter.addAndGet(10);
+
+    @RaceTest
+    void hasAFreshOuterInstance() throws InterruptedException {
+      together(counter::incrementAndGet, counter::incrementAndGet);
+      assertThat(counter).hasValue(base + 2);
+      assertThat(base + setUps).isEqualTo(11);
+    }
+  }
+
+  @Nested
+  class CheckedAfterwards {
+    @AfterEach
+    void bothHaveAdded() {
+      assertThat(plain).isEqualTo(2);
+    }
+
+    @RaceTest
+    @ExtendWith(MustLoseAnUpdate.class)
+    void assertionAfterEachScheduleCounts() throws InterruptedException {
+      together(() -> plain += 1, () -> plain += 1);
+    }
+  }
+}
