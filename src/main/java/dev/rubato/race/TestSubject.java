@@ -62,9 +62,12 @@ record TestSubject(List<Object> instances, Method test, Map<Method, List<@Nullab
     private final List<Step> first = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();
 
+    private Transplant latest;
+
     Loaded(ClassLoader woven) throws ReflectiveOperationException {
       this.woven = woven;
       this.twins = new Transplant(woven);
+      this.latest = twins;
       int innermost = instances.size() - 1;
       for (int level = 0; level <= innermost; level++) {
         addConstructor(level);
@@ -89,12 +92,18 @@ record TestSubject(List<Object> instances, Method test, Map<Method, List<@Nullab
     public Callable<@Nullable Object> fresh() {
       return () -> {
         try {
-          run(new Transplant(woven));
+          latest = new Transplant(woven);
+          run(latest);
           return null;
         } catch (InvocationTargetException e) {
           throw Failures.sneak(e.getTargetException());
         }
       };
+    }
+
+    @Override
+    public boolean mayShare(Object object) {
+      return latest.mayShare(object);
     }
 
     private void run(Transplant transplant) throws ReflectiveOperationException {

@@ -101,6 +101,21 @@ class JavaThreadsTest {
   }
 
   @Test
+  void threadsNamesAndIdsAreTheSameInEverySchedule() {
+    assertOutcomes(() -> {
+      AtomicInteger counter = new AtomicInteger();
+      Thread thread = start(counter::incrementAndGet);
+      counter.incrementAndGet();
+      return thread.getName() + " " + thread.threadId();
+    }, "Thread-2 2");
+  }
+
+  @Test
+  void assertStatementsAreOn() {
+    assertFails(EXCEPTION, () -> { assert Thread.interrupted(); });
+  }
+
+  @Test
   void uncaughtExceptionInAnyThreadFails() {
     RaceReport report = assertFails(EXCEPTION, () -> start(() -> Integer.parseInt("x")));
     assertThat(report.failure()).isInstanceOf(NumberFormatException.class);
@@ -161,7 +176,7 @@ class JavaThreadsTest {
       start(() -> { synchronized (monitor) { monitor.wait(); } });
       synchronized (monitor) { monitor.notify(); }
     });
-    assertThat(report.toString()).contains("thread-1 waits for a signal on Object");
+    assertThat(report.toString()).contains("thread-1 waits for a signal on monitor (Object)");
   }
 
   @Test

@@ -110,8 +110,9 @@ class ReplayTest {
       together(work, work, work, work);
       assertThat(counter).hasValue(4);
     });
-    List<Integer> columns = report.toString().lines().filter(line -> line.contains("AtomicInteger") && line.contains("|"))
-        .map(line -> line.indexOf("AtomicInteger")).toList();
+    List<Integer> columns = report.toString().lines().filter(line -> line.matches(".*\\|.*(noise|counter)\\..*"))
+        .map(line -> Math.max(line.indexOf("noise."), line.indexOf("counter."))).toList();
+    assertThat(columns).hasSize(20);
     long switches = IntStream.range(1, columns.size()).filter(i -> !columns.get(i).equals(columns.get(i - 1))).count();
     assertThat(switches).as("%s", report).isLessThanOrEqualTo(5);
     assertThat(report.token()).hasSizeLessThan(32);
@@ -127,7 +128,7 @@ class ReplayTest {
       }
       start(() -> assertThat(first.get()).isLessThanOrEqualTo(second.get()));
     });
-    assertThat(report.toString()).contains("thread-101 failed", "AtomicInteger#2.get() -> 0");
+    assertThat(report.toString()).contains("thread-101 failed", "second.get() -> 0");
     assertThat(report.toString().lines()).hasSizeLessThan(60);
     assertThat(report.token()).hasSizeLessThan(40);
   }

@@ -115,7 +115,7 @@ class RubyModelTest {
       Mutex b = new Mutex();
       under(GlobalLock.create(), () -> a.synchronize(() -> b.synchronize(() -> 1)), () -> b.synchronize(() -> a.synchronize(() -> 1)));
     });
-    assertThat(report.toString()).contains("thread-1 waits in synchronize() on Mutex", "held by thread-2", "held by thread-1");
+    assertThat(report.toString()).contains("thread-1 waits in synchronize() on b (Mutex)", "held by thread-2", "held by thread-1");
     assertThat(report.failure()).isInstanceOf(DeadlockException.class);
   }
 

@@ -1,5 +1,7 @@
 package dev.rubato.race;
 
+import java.util.concurrent.CompletableFuture;
+import dev.rubato.testing.Waits;
 import dev.rubato.function.Action;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -218,6 +220,14 @@ class TerminationTest {
       });
     }
     assertEscapes("ForkJoinTask", () -> ForkJoinTask.adapt(() -> 1).fork().get(5, SECONDS));
+  }
+
+  @Test
+  void capturedFutureThatAnOutsideThreadCompletesIsNoDeadlock() throws InterruptedException {
+    CompletableFuture<Integer> future = new CompletableFuture<>();
+    Thread outside = start(() -> { Waits.until(() -> future.getNumberOfDependents() > 0); future.complete(1); });
+    assertEscapes("from outside the test", future::join);
+    outside.join();
   }
 
   @Test

@@ -29,8 +29,8 @@ public record BodySubject<B>(
       }
 
       @Override
-      public boolean sharesObjects() {
-        return first.hasShared();
+      public boolean mayShare(Object object) {
+        return first.mayShare(object);
       }
     };
   }

@@ -46,7 +46,7 @@ final class Call {
   /** The last thread that the call started, if it is being traced. */
   @Nullable Actor started;
 
-  /** The trace has a better line for this call. */
+  /** This is no call of the program's, so the trace leaves it out. */
   boolean isHidden;
 
   Call(Actor actor, @Nullable Object receiver, @Nullable Object[] arguments, Site site) {
@@ -206,10 +206,10 @@ final class Call {
     }
     Object result = onReturn == null || run.isOver ? real : onReturn.apply(real);
     close();
-    if (started != null && result != null && Selection.isRubato(result.getClass().getName()) && isHidden) {
+    if (started != null && result != null && Selection.isRubato(result.getClass().getName()) && onlyStarts()) {
       run.names.alias(result, started);
     }
-    if (event != null && !site.member().descriptor().endsWith(")V") && !name().equals("<init>")) {
+    if (event != null && !run.isOver && !site.member().descriptor().endsWith(")V") && !name().equals("<init>")) {
       conclude(" -> " + run.names.of(result));
     }
     return result;
@@ -230,7 +230,7 @@ final class Call {
       thrown = new TimeoutException();
     }
     close();
-    if (event != null) {
+    if (event != null && !run.isOver) {
       conclude(" throws " + Site.simpleName(thrown.getClass().getName()));
     }
     throw thrown;
@@ -250,7 +250,7 @@ final class Call {
 
   /** Puts the call into the trace, once. */
   void show() {
-    if (event != null || isHidden || !run.trace.isOn(actor)) {
+    if (event != null || isHidden || onlyStarts() || !run.trace.isOn(actor)) {
       return;
     }
     StringJoiner shown = new StringJoiner(", ", "(", ")");
@@ -267,6 +267,11 @@ final class Call {
     if (root != null && Kind.of(root) == Kind.UNSAFE) {
       run.trace.noteUse(event, root, true);
     }
+  }
+
+  /** The trace has a line for each thread that starts, which is all that such a call does. */
+  private boolean onlyStarts() {
+    return name().startsWith("start") || name().equals("spawn");
   }
 
   /** A result goes on the call's line, unless other threads have run since. */

@@ -1,5 +1,7 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.Site.Member;
+import java.util.regex.Pattern;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,9 @@ enum Escapes {
   private static final Set<String> FILE_QUERIES =
       Set.of("exists", "length", "delete", "createNewFile", "mkdir", "mkdirs", "renameTo", "list", "listFiles");
 
+  private static final Pattern OPENERS =
+      Pattern.compile("java.io.Print\\w+\\(Ljava/(lang/String|io/File);|java.util.Scanner\\(Ljava/(io/File|nio/file/Path);");
+
   final String description;
 
   /** Whether something may still happen after the call has returned or unmounted. */
@@ -44,8 +49,11 @@ enum Escapes {
     this.goesOnOutside = goesOnOutside;
   }
 
-  static @Nullable Escapes of(String owner, String method) {
-    if (FILE_CLASSES.contains(owner) || (owner.equals("java.io.File") && FILE_QUERIES.contains(method))) {
+  static @Nullable Escapes of(Member member) {
+    String owner = member.owner();
+    String method = member.name();
+    boolean opensFile = method.equals("<init>") && OPENERS.matcher(owner + member.descriptor()).lookingAt();
+    if (opensFile || FILE_CLASSES.contains(owner) || (owner.equals("java.io.File") && FILE_QUERIES.contains(method))) {
       return FILES;
     }
     if (owner.endsWith("Exception") || method.equals("commonPool") || method.contains("Parallelism")) {

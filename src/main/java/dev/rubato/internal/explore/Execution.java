@@ -42,6 +42,9 @@ final class Execution implements Simulation {
   /** Some step could have gone another way that the strategy was not offered. */
   boolean isInexact;
 
+  /** For a thread that is asked for its id before it has an actor. */
+  int nextSpareThreadId = 1 << 20;
+
   boolean usedRandomness;
   boolean hasResult;
   @Nullable Object result;

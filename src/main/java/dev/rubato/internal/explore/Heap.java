@@ -21,6 +21,7 @@ final class Heap {
     @Nullable Object state;
 
     @Nullable Monitor monitor;
+    int threadId;
 
     private int hash;
     private @Nullable Cell whole;

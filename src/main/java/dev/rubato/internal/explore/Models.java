@@ -55,7 +55,7 @@ final class Models {
   private static Model find(Site site, @Nullable Object receiver, Weaver weaver) {
     Member method = site.member();
     if (receiver == null) {
-      return method.name().equals("<init>") ? orEscape(method.owner(), method) : ofStatic(method);
+      return method.name().equals("<init>") ? orEscape(method) : ofStatic(method);
     }
     if (isMonitorMethod(method)) {
       return LockModel::onMonitor;
@@ -67,7 +67,7 @@ final class Models {
         && weaver.implementsItself(type.getName(), method)) {
       return TRANSPARENT;
     }
-    Model general = orEscape(method.owner(), method);
+    Model general = orEscape(method);
     return switch (receiver) {
       case Thread _ -> ThreadModel::onThread;
       case Thread.Builder _ -> ThreadModel::onBuilder;
@@ -100,7 +100,7 @@ final class Models {
   }
 
   private static Model ofStatic(Member method) {
-    Model general = orEscape(method.owner(), method);
+    Model general = orEscape(method);
     String name = method.name();
     return switch (method.owner()) {
       case "java.lang.Thread" -> ThreadModel::onStatic;
@@ -118,9 +118,9 @@ final class Models {
     };
   }
 
-  private static Model orEscape(String owner, Member method) {
+  private static Model orEscape(Member method) {
     Model model = new ObjectModel(method);
-    Escapes escape = Escapes.of(owner, method.name());
+    Escapes escape = Escapes.of(method);
     if (escape == null) {
       return model;
     }

@@ -10,7 +10,7 @@ import java.util.concurrent.locks.LockSupport;
  * execution that has set them going waits a while for them before it calls anything a deadlock.
  */
 final class Outside {
-  private static final long PATIENCE = TimeUnit.SECONDS.toNanos(3);
+  static final long PATIENCE = TimeUnit.SECONDS.toNanos(3);
   private static final long POLL = TimeUnit.MICROSECONDS.toNanos(200);
 
   private final Execution run;
@@ -45,7 +45,7 @@ final class Outside {
 
   /** Waits until an actor can run, but not beyond the first timer, and returns whether one can. */
   boolean awaitProgress(long firstDeadline) {
-    boolean isSuspected = run.program.sharesObjects() && run.actors.stream().anyMatch(Outside::waitsInJdk);
+    boolean isSuspected = run.actors.stream().anyMatch(this::waitsOnSharedObject);
     if (!isAtWork && !isSuspected) {
       return false;
     }
@@ -58,12 +58,10 @@ final class Outside {
     }
     waited += System.nanoTime() - start;
     if (progressed && !isAtWork) {
-      run.program.noteEscape("a thread outside the test uses an object that the body captured");
+      run.program.noteEscape("an outside thread uses an object on which the test waits");
     }
     isAtWork |= progressed;
-    if (!isAtWork && waited >= PATIENCE) {
-      run.program.trustSharedObjects();
-    }
+    run.program.waitedInVain += isAtWork ? 0 : System.nanoTime() - start;
     return progressed;
   }
 
@@ -86,7 +84,8 @@ final class Outside {
     return wait != null && (wait.subject != null || wait.deadline == VirtualClock.NEVER || wait.condition == null);
   }
 
-  private static boolean waitsInJdk(Actor actor) {
-    return actor.waiting != null && actor.waiting.subject != null && actor.waiting.lock == null;
+  private boolean waitsOnSharedObject(Actor actor) {
+    Object subject = actor.waiting == null || actor.waiting.lock != null ? null : actor.waiting.subject;
+    return subject != null && !(subject instanceof Actor) && run.program.mayShare(subject);
   }
 }

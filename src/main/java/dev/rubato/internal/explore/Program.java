@@ -28,7 +28,12 @@ final class Program implements Probe {
   private WeavingLoader loader;
   private LastingState lasting = new LastingState();
   private Subject.@Nullable Instance instance;
-  private boolean trustsSharedObjects;
+
+  /** The body has asked for the system properties, where anybody may have left any object. */
+  boolean readsProperties;
+
+  /** The nanoseconds spent waiting for outside threads that did not show themselves. */
+  long waitedInVain;
 
   /** Outside threads and the watchdog read this. */
   private volatile @Nullable Execution current;
@@ -84,14 +89,9 @@ final class Program implements Probe {
     return weaver.weaves(className);
   }
 
-  /** Tells whether threads outside the test may hold objects that the body uses. */
-  boolean sharesObjects() {
-    return !trustsSharedObjects && instance != null && instance.sharesObjects();
-  }
-
-  /** Stops waiting for such threads, as none has shown itself. */
-  void trustSharedObjects() {
-    trustsSharedObjects = true;
+  /** Tells whether a thread outside the test may hold an object, and is still worth waiting for. */
+  boolean mayShare(Object object) {
+    return waitedInVain < Outside.PATIENCE && (readsProperties || (instance != null && instance.mayShare(object)));
   }
 
   List<String> escapes() {

@@ -110,7 +110,7 @@ final class Selection implements Weaver.Policy {
     boolean isConstructor = method.name().equals("<init>");
     if (isConstructor || PURE.contains(owner)) {
       return method.name().equals("random")
-          || Escapes.of(owner, method.name()) != null
+          || Escapes.of(method) != null
           || ObjectModel.mayReadArguments(method);
     }
     return true;

@@ -10,10 +10,8 @@ public interface Subject {
     /** Returns the body for one execution, with state of its own. */
     Callable<? extends @Nullable Object> fresh();
 
-    /** Tells whether the body holds objects that threads outside it may use too. */
-    default boolean sharesObjects() {
-      return false;
-    }
+    /** Tells whether the body may have got an object from threads outside it. */
+    boolean mayShare(Object object);
   }
 
   /** Returns the class whose code it is. */

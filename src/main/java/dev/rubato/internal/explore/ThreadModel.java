@@ -92,6 +92,13 @@ final class ThreadModel {
         Actor target = call.run.heap.actorOf(thread);
         return target == null ? PROCEED : (Object) target.isInterrupted();
       }
+      // The JVM numbers threads from its own start, so no two executions would agree.
+      case "threadId", "getId" -> {
+        return idOf(call.run, thread);
+      }
+      case "getName" -> {
+        return thread.getName().replaceFirst("^pool-\\d+-", "pool-1-").replaceFirst("^(Thread-|rubato-\\w+-)\\d+$", "$1" + idOf(call.run, thread));
+      }
       case "isAlive" -> {
         Actor target = observe(call, thread);
         return target == null ? PROCEED : (Object) !target.hasEnded;
@@ -201,6 +208,15 @@ final class ThreadModel {
       handler.uncaughtException(thread, uncaught);
     }
     return null;
+  }
+
+  private static long idOf(Execution run, Thread thread) {
+    Heap.Shadow shadow = run.heap.of(thread);
+    if (shadow.threadId == 0) {
+      Actor actor = run.heap.actorOf(thread);
+      shadow.threadId = actor != null ? actor.id + 1 : run.nextSpareThreadId++;
+    }
+    return shadow.threadId;
   }
 
   private static Thread unstarted(Thread.Builder builder, Runnable task) {

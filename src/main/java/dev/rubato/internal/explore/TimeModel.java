@@ -51,6 +51,7 @@ final class TimeModel {
       }
       case "getProperty" -> call.step(call.run.heap.cellFor(System.getProperties()), Mode.ACQUIRE);
       case "setProperty", "clearProperty" -> call.step(call.run.heap.cellFor(System.getProperties()), Mode.UPDATE);
+      case "getProperties" -> call.run.program.readsProperties = true;
       case "exit" -> throw new AssertionError("System.exit(" + call.arguments[0] + ") was called");
       default -> {
         return general.apply(call);

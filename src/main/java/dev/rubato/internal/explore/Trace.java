@@ -79,8 +79,6 @@ final class Trace {
     }
     Call call = parent.call;
     if (call != null) {
-      // A call that does nothing but start a thread needs no line of its own.
-      call.isHidden |= call.name().startsWith("start") || call.name().equals("spawn");
       call.started = child;
       call.show();
     }

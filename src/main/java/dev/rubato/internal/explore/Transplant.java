@@ -1,5 +1,8 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.sharing.Trusted;
+import java.util.Collections;
+import java.util.Set;
 import dev.rubato.internal.copy.Captures;
 import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.engine.SerialReflection;
@@ -63,7 +66,7 @@ public final class Transplant {
   private final Map<Object, Object> copies = new IdentityHashMap<>();
   private final List<Gap> gaps = new ArrayList<>();
   private boolean hasCopiedState;
-  private boolean hasShared;
+  private final Set<Object> shared = Collections.newSetFromMap(new IdentityHashMap<>(0));
 
   /** Prepares to copy values that may alias each other. */
   public Transplant(ClassLoader target) {
@@ -99,9 +102,9 @@ public final class Transplant {
     return hasCopiedState;
   }
 
-  /** Tells whether something that can change was passed on without a copy. */
-  public boolean hasShared() {
-    return hasShared;
+  /** Tells whether an object was passed on without a copy, or may have been inside one that was. */
+  public boolean mayShare(Object object) {
+    return shared.contains(object) || shared.stream().anyMatch(Trusted.class::isInstance);
   }
 
   private @Nullable Object copyOf(@Nullable Object value) throws ReflectiveOperationException, IOException {
@@ -241,7 +244,7 @@ public final class Transplant {
   }
 
   private Object share(Object value) {
-    hasShared |= Kind.of(value).isShared() || Selection.isRubato(value.getClass().getName());
+    shared.add(value);
     return value;
   }
 

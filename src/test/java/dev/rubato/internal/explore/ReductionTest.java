@@ -97,6 +97,11 @@ class ReductionTest {
           }
           return twin::compute;
         }
+
+        @Override
+        public boolean mayShare(Object object) {
+          return false;
+        }
       };
     }
   }
