@@ -38,7 +38,8 @@ public final class Explorer {
     try {
       return new Explorer().seed(Long.parseLong(seed));
     } catch (NumberFormatException e) {
-      throw new IllegalArgumentException(SEED_PROPERTY + " must be a whole number, not \"" + seed + '"', e);
+      throw new IllegalArgumentException(
+          SEED_PROPERTY + " must be a whole number, not \"" + seed + '"', e);
     }
   }
 
@@ -61,7 +62,8 @@ public final class Explorer {
 
   /**
    * Chooses which schedules a search tries when it cannot try all, so that machines with different
-   * seeds split the work. The default is the system property {@code rubato.race.seed}, or else zero.
+   * seeds split the work. The default is the system property {@code rubato.race.seed}, or else
+   * zero.
    */
   public Explorer seed(long seed) {
     Explorer changed = copy();
@@ -79,7 +81,8 @@ public final class Explorer {
       throw new IllegalArgumentException("maxStall must not be negative, but is " + stall);
     }
     Explorer changed = copy();
-    changed.maxStall = Duration.ofMillis((stall.compareTo(LONGEST_STALL) < 0 ? stall : LONGEST_STALL).toMillis());
+    changed.maxStall =
+        Duration.ofMillis((stall.compareTo(LONGEST_STALL) < 0 ? stall : LONGEST_STALL).toMillis());
     return changed;
   }
 
@@ -113,8 +116,8 @@ public final class Explorer {
   /**
    * Searches for a schedule that fails.
    *
-   * @throws AssertionError if there is one, with its steps and token in the message and the original
-   *     failure as the cause; or if part of the body was uncontrolled
+   * @throws AssertionError if there is one, with its steps and token in the message and the
+   *     original failure as the cause; or if part of the body was uncontrolled
    * @throws IllegalArgumentException if the body captures something that cannot be copied
    */
   public void check(RaceAction body) {
@@ -130,7 +133,8 @@ public final class Explorer {
    * Returns every result that the body gave under some schedule.
    *
    * @throws AssertionError as {@link #check} does
-   * @throws IllegalArgumentException if a result cannot be copied, or does not define {@code equals}
+   * @throws IllegalArgumentException if a result cannot be copied, or does not define {@code
+   *     equals}
    */
   public <T extends @Nullable Object> Outcomes<T> outcomes(RaceComputation<T> body) {
     Findings findings = Search.explore(subjectOf(body), settings(), true);
@@ -155,14 +159,17 @@ public final class Explorer {
    */
   public <T extends @Nullable Object> T replayValue(String token, RaceComputation<T> body) {
     Findings findings = Search.replay(subjectOf(body), settings(), token, true);
-    new RaceReport(findings, true).assertPassed(allowsUncontrolled && !findings.results().isEmpty());
+    new RaceReport(findings, true)
+        .assertPassed(allowsUncontrolled && !findings.results().isEmpty());
     return new Outcomes<T>(findings).iterator().next();
   }
 
   /** Checks all schedules, or only the token's if it is not empty, and returns a passing report. */
   RaceReport check(Subject subject, String token) {
     Findings findings =
-        token.isEmpty() ? Search.explore(subject, settings(), false) : Search.replay(subject, settings(), token, false);
+        token.isEmpty()
+            ? Search.explore(subject, settings(), false)
+            : Search.replay(subject, settings(), token, false);
     RaceReport report = new RaceReport(findings, !token.isEmpty());
     report.assertPassed(allowsUncontrolled);
     return report;
@@ -180,7 +187,8 @@ public final class Explorer {
   }
 
   private static Subject subjectOf(RaceComputation<?> body) {
-    return new BodySubject<>(Object.class, requireNonNull(body, "body"), twin -> ((RaceComputation<?>) twin)::compute);
+    return new BodySubject<>(
+        Object.class, requireNonNull(body, "body"), twin -> ((RaceComputation<?>) twin)::compute);
   }
 
   private static long positive(long value, String name) {
@@ -191,7 +199,8 @@ public final class Explorer {
   }
 
   private Settings settings() {
-    return new Settings(maxSchedules, maxSteps, seed, maxStall, detectsRaces, allowsUncontrolled, benignFields);
+    return new Settings(
+        maxSchedules, maxSteps, seed, maxStall, detectsRaces, allowsUncontrolled, benignFields);
   }
 
   private Explorer copy() {

@@ -10,8 +10,8 @@ import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The results that a body gave under different schedules: an unmodifiable set, in the order in which
- * they were found.
+ * The results that a body gave under different schedules: an unmodifiable set, in the order in
+ * which they were found.
  *
  * @param <T> the result
  */

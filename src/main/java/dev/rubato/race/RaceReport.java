@@ -82,7 +82,8 @@ public final class RaceReport {
     }
     if (!uncontrolled().isEmpty() && !allowsUncontrolled) {
       throw new AssertionError(
-          this + "\nMove that out of the test, or replace it with a fake. To accept the gap, set allowUncontrolled.");
+          this
+              + "\nMove that out of the test, or replace it with a fake. To accept the gap, set allowUncontrolled.");
     }
   }
 
@@ -109,13 +110,20 @@ public final class RaceReport {
       return "The schedule " + token() + " did not fail.";
     }
     String caveat = findings.caveat().isEmpty() ? "" : ", as " + findings.caveat();
-    return "No failure in " + searched() + (exhaustive() ? ". The search was exhaustive." : ". The search was not exhaustive" + caveat + ".");
+    return "No failure in "
+        + searched()
+        + (exhaustive()
+            ? ". The search was exhaustive."
+            : ". The search was not exhaustive" + caveat + ".");
   }
 
   private String searched() {
-    String count = String.format(Locale.ROOT, "%,d %s", schedules(), schedules() == 1 ? "schedule" : "schedules");
+    String count =
+        String.format(
+            Locale.ROOT, "%,d %s", schedules(), schedules() == 1 ? "schedule" : "schedules");
     return findings.sampled() == 0
         ? count + " of a systematic search"
-        : String.format(Locale.ROOT, "%s, %,d of them sampled at random", count, findings.sampled());
+        : String.format(
+            Locale.ROOT, "%s, %,d of them sampled at random", count, findings.sampled());
   }
 }

@@ -12,8 +12,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * Marks a JUnit test that runs under many thread schedules, as by {@link Races#check}. It takes the
  * place of {@code @Test}.
  *
- * <p>Each schedule starts with fresh static fields and a new test instance, so the {@code BeforeAll},
- * {@code BeforeEach}, {@code AfterEach} and {@code AfterAll} methods run in every one.
+ * <p>Each schedule starts with fresh static fields and a new test instance, so the {@code
+ * BeforeAll}, {@code BeforeEach}, {@code AfterEach} and {@code AfterAll} methods run in every one.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

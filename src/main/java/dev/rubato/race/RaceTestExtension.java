@@ -14,33 +14,45 @@ import org.opentest4j.TestAbortedException;
 
 /** Runs a {@link RaceTest} in the explorer, in place of JUnit's own calls on the test instance. */
 final class RaceTestExtension implements InvocationInterceptor {
-  private static final ExtensionContext.Namespace NAMESPACE = ExtensionContext.Namespace.create(RaceTest.class);
+  private static final ExtensionContext.Namespace NAMESPACE =
+      ExtensionContext.Namespace.create(RaceTest.class);
 
   /** What JUnit resolved for the parameters of each method. */
   private record Arguments(Map<Method, List<@Nullable Object>> byMethod) {}
 
   @Override
   public void interceptBeforeEachMethod(
-      Invocation<@Nullable Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) {
+      Invocation<@Nullable Void> invocation,
+      ReflectiveInvocationContext<Method> call,
+      ExtensionContext context) {
     record(call, context);
     invocation.skip();
   }
 
   @Override
   public void interceptAfterEachMethod(
-      Invocation<@Nullable Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) {
+      Invocation<@Nullable Void> invocation,
+      ReflectiveInvocationContext<Method> call,
+      ExtensionContext context) {
     invocation.skip();
   }
 
   @Override
   public void interceptTestMethod(
-      Invocation<@Nullable Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) {
+      Invocation<@Nullable Void> invocation,
+      ReflectiveInvocationContext<Method> call,
+      ExtensionContext context) {
     invocation.skip();
-    RaceTest test = AnnotationSupport.findAnnotation(call.getExecutable(), RaceTest.class).orElseThrow();
+    RaceTest test =
+        AnnotationSupport.findAnnotation(call.getExecutable(), RaceTest.class).orElseThrow();
     var subject =
-        new TestSubject(context.getRequiredTestInstances().getAllInstances(), call.getExecutable(), record(call, context));
+        new TestSubject(
+            context.getRequiredTestInstances().getAllInstances(),
+            call.getExecutable(),
+            record(call, context));
     try {
-      context.publishReportEntry("races", explorerFor(test).check(subject, test.replay()).toString());
+      context.publishReportEntry(
+          "races", explorerFor(test).check(subject, test.replay()).toString());
     } catch (AssertionError failed) {
       if (failed.getCause() instanceof TestAbortedException assumption) {
         throw assumption;
@@ -49,7 +61,8 @@ final class RaceTestExtension implements InvocationInterceptor {
     }
   }
 
-  private static Map<Method, List<@Nullable Object>> record(ReflectiveInvocationContext<Method> call, ExtensionContext context) {
+  private static Map<Method, List<@Nullable Object>> record(
+      ReflectiveInvocationContext<Method> call, ExtensionContext context) {
     ExtensionContext.Store store = context.getStore(NAMESPACE);
     Arguments arguments = store.get(Arguments.class, Arguments.class);
     if (arguments == null) {
@@ -65,7 +78,10 @@ final class RaceTestExtension implements InvocationInterceptor {
     explorer = test.maxSchedules() == 0 ? explorer : explorer.maxSchedules(test.maxSchedules());
     explorer = test.maxSteps() == 0 ? explorer : explorer.maxSteps(test.maxSteps());
     explorer = test.seed() == 0 ? explorer : explorer.seed(test.seed());
-    explorer = test.maxStallMillis() < 0 ? explorer : explorer.maxStall(Duration.ofMillis(test.maxStallMillis()));
+    explorer =
+        test.maxStallMillis() < 0
+            ? explorer
+            : explorer.maxStall(Duration.ofMillis(test.maxStallMillis()));
     explorer = test.ignoreDataRaces() ? explorer.ignoreDataRaces() : explorer;
     return test.allowUncontrolled() ? explorer.allowUncontrolled() : explorer;
   }

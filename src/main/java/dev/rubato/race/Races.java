@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * });
  * }</pre>
  *
- * <p>The body runs in a rewritten copy of the application's classes. Each schedule starts with fresh
- * static fields and its own copy of what the body captures, so the caller sees no change to either.
- * These methods use the default settings; {@link #configure} offers others.
+ * <p>The body runs in a rewritten copy of the application's classes. Each schedule starts with
+ * fresh static fields and its own copy of what the body captures, so the caller sees no change to
+ * either. These methods use the default settings; {@link #configure} offers others.
  */
 public final class Races {
   private Races() {}

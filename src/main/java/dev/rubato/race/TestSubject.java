@@ -32,7 +32,8 @@ import org.junit.platform.commons.support.ReflectionSupport;
  * @param instances JUnit's own, outermost first; they supply the fields that extensions injected
  * @param arguments what JUnit resolved for the methods that it has come to so far
  */
-record TestSubject(List<Object> instances, Method test, Map<Method, List<@Nullable Object>> arguments)
+record TestSubject(
+    List<Object> instances, Method test, Map<Method, List<@Nullable Object>> arguments)
     implements Subject {
   /** A method to call on the instance at a level of nesting. */
   private record Step(int level, Method method, List<@Nullable Object> arguments) {}
@@ -50,7 +51,8 @@ record TestSubject(List<Object> instances, Method test, Map<Method, List<@Nullab
     try {
       return new Loaded(woven);
     } catch (ReflectiveOperationException e) {
-      throw new ExtensionConfigurationException("Cannot load " + origin().getName() + " for a @RaceTest", e);
+      throw new ExtensionConfigurationException(
+          "Cannot load " + origin().getName() + " for a @RaceTest", e);
     }
   }
 
@@ -75,7 +77,9 @@ record TestSubject(List<Object> instances, Method test, Map<Method, List<@Nullab
         addAnnotated(level, BeforeAll.class, TOP_DOWN);
       }
       // Static set-up comes before the instance, whose field initialisers may need it.
-      steps.stream().filter(step -> Modifier.isStatic(step.method.getModifiers())).forEach(first::add);
+      steps.stream()
+          .filter(step -> Modifier.isStatic(step.method.getModifiers()))
+          .forEach(first::add);
       steps.removeAll(first);
       for (int level = 0; level <= innermost; level++) {
         addAnnotated(level, BeforeEach.class, TOP_DOWN);
@@ -112,7 +116,8 @@ record TestSubject(List<Object> instances, Method test, Map<Method, List<@Nullab
       }
       List<Object> fresh = new ArrayList<>();
       for (Constructor<?> constructor : constructors) {
-        fresh.add(fresh.isEmpty() ? constructor.newInstance() : constructor.newInstance(fresh.getLast()));
+        fresh.add(
+            fresh.isEmpty() ? constructor.newInstance() : constructor.newInstance(fresh.getLast()));
       }
       for (Injection injection : injections) {
         Object owner = fresh.get(injection.level);
@@ -121,7 +126,8 @@ record TestSubject(List<Object> instances, Method test, Map<Method, List<@Nullab
         }
       }
       for (Step step : steps) {
-        step.method.invoke(fresh.get(step.level), step.arguments.stream().map(transplant::copy).toArray());
+        step.method.invoke(
+            fresh.get(step.level), step.arguments.stream().map(transplant::copy).toArray());
       }
     }
 
@@ -137,7 +143,8 @@ record TestSubject(List<Object> instances, Method test, Map<Method, List<@Nullab
 
     private void addInjections(int level) throws ReflectiveOperationException {
       Object instance = instances.get(level);
-      for (Field field : ReflectionSupport.findFields(instance.getClass(), TestSubject::mayBeInjected, TOP_DOWN)) {
+      for (Field field :
+          ReflectionSupport.findFields(instance.getClass(), TestSubject::mayBeInjected, TOP_DOWN)) {
         Object value = ReflectionSupport.makeAccessible(field).get(instance);
         if (value != null) {
           Field twin = twins.twin(field.getDeclaringClass()).getDeclaredField(field.getName());
@@ -146,9 +153,12 @@ record TestSubject(List<Object> instances, Method test, Map<Method, List<@Nullab
       }
     }
 
-    private void addAnnotated(int level, Class<? extends Annotation> annotation, HierarchyTraversalMode order)
+    private void addAnnotated(
+        int level, Class<? extends Annotation> annotation, HierarchyTraversalMode order)
         throws ReflectiveOperationException {
-      for (Method method : AnnotationSupport.findAnnotatedMethods(instances.get(level).getClass(), annotation, order)) {
+      for (Method method :
+          AnnotationSupport.findAnnotatedMethods(
+              instances.get(level).getClass(), annotation, order)) {
         add(level, method);
       }
     }
@@ -162,7 +172,8 @@ record TestSubject(List<Object> instances, Method test, Map<Method, List<@Nullab
       for (int i = 0; i < parameters.length; i++) {
         parameters[i] = twins.twin(parameters[i]);
       }
-      Method twin = twins.twin(method.getDeclaringClass()).getDeclaredMethod(method.getName(), parameters);
+      Method twin =
+          twins.twin(method.getDeclaringClass()).getDeclaredMethod(method.getName(), parameters);
       twin.setAccessible(true);
       steps.add(new Step(level, twin, given));
     }
@@ -174,7 +185,9 @@ record TestSubject(List<Object> instances, Method test, Map<Method, List<@Nullab
 
   private static ExtensionConfigurationException unresolvable(String what) {
     return new ExtensionConfigurationException(
-        "A @RaceTest runs " + what + " in every schedule, and cannot give it parameters. Take them in the"
+        "A @RaceTest runs "
+            + what
+            + " in every schedule, and cannot give it parameters. Take them in the"
             + " test method or in a @BeforeEach method instead.");
   }
 }

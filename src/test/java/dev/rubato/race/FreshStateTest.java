@@ -1,6 +1,14 @@
 package dev.rubato.race;
 
+import static dev.rubato.race.Threads.assertOutcomes;
+import static dev.rubato.race.Threads.assertProven;
+import static dev.rubato.race.Threads.together;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.rubato.function.Action;
+import dev.rubato.race.Threads.Counter;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -14,24 +22,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
-import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
-import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
-import static dev.rubato.race.RaceReport.Kind.LIVELOCK;
-import static dev.rubato.race.RaceReport.Kind.NONDETERMINISM;
-import static dev.rubato.race.Threads.assertFails;
-import static dev.rubato.race.Threads.assertOutcomes;
-import static dev.rubato.race.Threads.assertProven;
-import static dev.rubato.race.Threads.start;
-import static dev.rubato.race.Threads.together;
-import static dev.rubato.race.Threads.unchecked;
-import static java.util.concurrent.TimeUnit.HOURS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.rubato.race.Threads.Counter;
 import org.junit.jupiter.api.Test;
 
 /** What each schedule starts with, and what crosses between the caller and the body. */
@@ -88,31 +78,49 @@ class FreshStateTest {
 
   @Test
   void staticsAreInitialisedAgainAtTheirFirstUse() {
-    assertOutcomes(() -> {
-      race();
-      Base.LOG.add("before");
-      Object unused = new Derived();
-      return Base.LOG + " " + Base.made;
-    }, "[before, derived] 11");
+    assertOutcomes(
+        () -> {
+          race();
+          Base.LOG.add("before");
+          Object _ = new Derived();
+          return Base.LOG + " " + Base.made;
+        },
+        "[before, derived] 11");
   }
 
   @Test
   void stateInEnumsAndInterfacesIsFreshToo() {
-    assertOutcomes(() -> { race(); return Singleton.INSTANCE.uses.incrementAndGet(); }, 1);
-    assertOutcomes(() -> { race(); return ++Constants.SHARED.value; }, 1);
+    assertOutcomes(
+        () -> {
+          race();
+          return Singleton.INSTANCE.uses.incrementAndGet();
+        },
+        1);
+    assertOutcomes(
+        () -> {
+          race();
+          return ++Constants.SHARED.value;
+        },
+        1);
   }
 
   @Test
   void classInitialisationPublishes() {
-    assertProven(() -> {
-      Action<?> read = () -> assertThat(Holder.INSTANCE.value).isEqualTo(5);
-      together(read, read);
-    });
+    assertProven(
+        () -> {
+          Action<?> read = () -> assertThat(Holder.INSTANCE.value).isEqualTo(5);
+          together(read, read);
+        });
   }
 
   @Test
   void poolInAStaticFieldIsControlled() {
-    assertOutcomes(() -> { race(); return Pool.INSTANCE.submit(() -> 1).get(); }, 1);
+    assertOutcomes(
+        () -> {
+          race();
+          return Pool.INSTANCE.submit(() -> 1).get();
+        },
+        1);
   }
 
   @Test
@@ -121,46 +129,68 @@ class FreshStateTest {
     AtomicInteger atomic = new AtomicInteger(10);
     Map<String, List<Object>> map = new HashMap<>(Map.of("k", new ArrayList<>(List.of(counter))));
     Pair pair = new Pair(counter, EnumSet.of(SECONDS), Optional.of(Singleton.INSTANCE));
-    assertOutcomes(() -> {
-      race();
-      counter.value++;
-      map.get("k").add("more");
-      assertThat(map.get("k")).containsExactly(pair.counter(), "more");
-      return new Sum(counter.value + atomic.incrementAndGet() + pair.units().size(), List.of(pair.singleton().orElseThrow()));
-    }, new Sum(13, List.of(Singleton.INSTANCE)));
+    assertOutcomes(
+        () -> {
+          race();
+          counter.value++;
+          map.get("k").add("more");
+          assertThat(map.get("k")).containsExactly(pair.counter(), "more");
+          return new Sum(
+              counter.value + atomic.incrementAndGet() + pair.units().size(),
+              List.of(pair.singleton().orElseThrow()));
+        },
+        new Sum(13, List.of(Singleton.INSTANCE)));
     assertThat(counter.value).isZero();
   }
 
   @Test
   void captureThatCannotBeCopiedIsRefused() {
     Runnable plain = () -> {};
-    assertThatThrownBy(() -> Races.check(plain::run)).isInstanceOf(IllegalArgumentException.class).hasMessageContainingAll("a lambda of", "Create it inside the body");
+    assertThatThrownBy(() -> Races.check(plain::run))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContainingAll("a lambda of", "Create it inside the body");
   }
 
   @Test
   void resultWithoutEqualsIsRefused() {
-    assertThatThrownBy(() -> Races.outcomes(() -> { race(); return new int[1]; })).hasMessageContaining("int[] does not define");
+    assertThatThrownBy(
+            () ->
+                Races.outcomes(
+                    () -> {
+                      race();
+                      return new int[1];
+                    }))
+        .hasMessageContaining("int[] does not define");
   }
 
   @Test
   void hashOrderOfPlainObjectsRepeats() {
-    Outcomes<List<Integer>> orders = Races.outcomes(() -> {
-      race();
-      Set<Counter> set = new HashSet<>();
-      for (int i = 0; i < 10; i++) {
-        Counter counter = new Counter();
-        counter.value = i;
-        set.add(counter);
-      }
-      return set.stream().map(counter -> counter.value).toList();
-    });
+    Outcomes<List<Integer>> orders =
+        Races.outcomes(
+            () -> {
+              race();
+              Set<Counter> set = new HashSet<>();
+              for (int i = 0; i < 10; i++) {
+                Counter counter = new Counter();
+                counter.value = i;
+                set.add(counter);
+              }
+              return set.stream().map(counter -> counter.value).toList();
+            });
     assertThat(orders).hasSize(1);
   }
 
   @Test
   void searchesRunSideBySide() throws InterruptedException {
     List<Set<Integer>> results = new CopyOnWriteArrayList<>();
-    Action<?> search = () -> results.add(Races.outcomes(() -> { race(); return ++Base.made; }));
+    Action<?> search =
+        () ->
+            results.add(
+                Races.outcomes(
+                    () -> {
+                      race();
+                      return ++Base.made;
+                    }));
     together(search, search, search);
     assertThat(results).containsExactly(Set.of(11), Set.of(11), Set.of(11));
   }

@@ -1,6 +1,21 @@
 package dev.rubato.race;
 
+import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
+import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
+import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
+import static dev.rubato.race.Threads.assertFails;
+import static dev.rubato.race.Threads.assertOutcomes;
+import static dev.rubato.race.Threads.assertProven;
+import static dev.rubato.race.Threads.start;
+import static dev.rubato.race.Threads.together;
+import static dev.rubato.race.Threads.unchecked;
+import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.rubato.function.Action;
+import dev.rubato.race.Threads.Counter;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -20,24 +35,6 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
-import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
-import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
-import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
-import static dev.rubato.race.RaceReport.Kind.LIVELOCK;
-import static dev.rubato.race.RaceReport.Kind.NONDETERMINISM;
-import static dev.rubato.race.Threads.assertFails;
-import static dev.rubato.race.Threads.assertOutcomes;
-import static dev.rubato.race.Threads.assertProven;
-import static dev.rubato.race.Threads.start;
-import static dev.rubato.race.Threads.together;
-import static dev.rubato.race.Threads.unchecked;
-import static java.util.concurrent.TimeUnit.HOURS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.rubato.race.Threads.Counter;
 import org.junit.jupiter.api.Test;
 
 /** Threads, monitors, locks and interrupts of plain Java. */
@@ -56,7 +53,7 @@ class JavaThreadsTest {
   }
 
   private static Thread started(Thread thread) {
-    Optional.of(thread).ifPresent(Thread::start);
+    List.of(thread).forEach(Thread::start);
     return thread;
   }
 
@@ -67,8 +64,14 @@ class JavaThreadsTest {
     assertOutcomes(() -> incrementOn(Thread.ofVirtual().name("v")::start), 1, 2);
     assertOutcomes(() -> incrementOn(Thread::startVirtualThread), 1, 2);
     assertOutcomes(() -> incrementOn(task -> started(Thread.ofVirtual().unstarted(task))), 1, 2);
-    assertOutcomes(() -> incrementOn(task -> started(Thread.ofVirtual().factory().newThread(task))), 1, 2);
-    assertOutcomes(() -> incrementOn(((Function<Runnable, Thread>) Thread::new).andThen(JavaThreadsTest::started)), 1, 2);
+    assertOutcomes(
+        () -> incrementOn(task -> started(Thread.ofVirtual().factory().newThread(task))), 1, 2);
+    assertOutcomes(
+        () ->
+            incrementOn(
+                ((Function<Runnable, Thread>) Thread::new).andThen(JavaThreadsTest::started)),
+        1,
+        2);
   }
 
   private static final class Worker extends Thread {
@@ -89,30 +92,37 @@ class JavaThreadsTest {
 
   @Test
   void threadSubclassKeepsItsOverridesAndItsIdentity() {
-    assertProven(() -> {
-      Worker worker = new Worker();
-      assertThat(worker.getState()).isEqualTo(Thread.State.NEW);
-      started(worker).join();
-      assertThat(worker.seen).isSameAs(worker);
-      assertThat(worker.isDaemon()).isFalse();
-      assertThat(worker.isAlive()).isFalse();
-      assertThatThrownBy(worker::start).isInstanceOf(IllegalThreadStateException.class);
-    });
+    assertProven(
+        () -> {
+          Worker worker = new Worker();
+          assertThat(worker.getState()).isEqualTo(Thread.State.NEW);
+          started(worker).join();
+          assertThat(worker.seen).isSameAs(worker);
+          assertThat(worker.isDaemon()).isFalse();
+          assertThat(worker.isAlive()).isFalse();
+          assertThatThrownBy(worker::start).isInstanceOf(IllegalThreadStateException.class);
+        });
   }
 
   @Test
   void threadsNamesAndIdsAreTheSameInEverySchedule() {
-    assertOutcomes(() -> {
-      AtomicInteger counter = new AtomicInteger();
-      Thread thread = start(counter::incrementAndGet);
-      counter.incrementAndGet();
-      return thread.getName() + " " + thread.threadId();
-    }, "Thread-2 2");
+    assertOutcomes(
+        () -> {
+          AtomicInteger counter = new AtomicInteger();
+          Thread thread = start(counter::incrementAndGet);
+          counter.incrementAndGet();
+          return thread.getName() + " " + thread.threadId();
+        },
+        "Thread-2 2");
   }
 
   @Test
   void assertStatementsAreOn() {
-    assertFails(EXCEPTION, () -> { assert Thread.interrupted(); });
+    assertFails(
+        EXCEPTION,
+        () -> {
+          assert Thread.interrupted();
+        });
   }
 
   @Test
@@ -124,11 +134,16 @@ class JavaThreadsTest {
 
   @Test
   void threadsOwnHandlerTakesItsException() {
-    assertOutcomes(() -> {
-      AtomicReference<String> handled = new AtomicReference<>();
-      Thread.ofPlatform().uncaughtExceptionHandler((_, e) -> handled.set(e.getClass().getSimpleName())).start(() -> Integer.parseInt("x")).join();
-      return handled.get();
-    }, "NumberFormatException");
+    assertOutcomes(
+        () -> {
+          AtomicReference<String> handled = new AtomicReference<>();
+          Thread.ofPlatform()
+              .uncaughtExceptionHandler((_, e) -> handled.set(e.getClass().getSimpleName()))
+              .start(() -> Integer.parseInt("x"))
+              .join();
+          return handled.get();
+        },
+        "NumberFormatException");
   }
 
   private static final class Account {
@@ -149,65 +164,103 @@ class JavaThreadsTest {
 
   @Test
   void synchronizedMethodExcludesAndUnlocksOnFailure() {
-    assertOutcomes(() -> {
-      Account account = new Account();
-      together(() -> account.add(1), () -> account.add(1), () -> assertThatThrownBy(() -> account.add(-1)));
-      return account.balance;
-    }, 2);
+    assertOutcomes(
+        () -> {
+          Account account = new Account();
+          together(
+              () -> account.add(1),
+              () -> account.add(1),
+              () -> assertThatThrownBy(() -> account.add(-1)));
+          return account.balance;
+        },
+        2);
   }
 
   @Test
   void lockOrderDeadlockSaysWhoHoldsWhat() {
-    RaceReport report = assertFails(DEADLOCK, () -> {
-      Account a = new Account();
-      Account b = new Account();
-      together(() -> a.moveTo(b), () -> b.moveTo(a));
-    });
+    RaceReport report =
+        assertFails(
+            DEADLOCK,
+            () -> {
+              Account a = new Account();
+              Account b = new Account();
+              together(() -> a.moveTo(b), () -> b.moveTo(a));
+            });
     assertThat(report.toString())
-        .containsPattern("thread-1 waits for Account#2 at JavaThreadsTest.java:\\d+, held by thread-2 since JavaThreadsTest.java:\\d+")
+        .containsPattern(
+            "thread-1 waits for Account#2 at JavaThreadsTest.java:\\d+, held by thread-2 since JavaThreadsTest.java:\\d+")
         .contains("thread-2 waits for Account at", "main waits for the end of thread-1");
   }
 
   @Test
   @SuppressWarnings("WaitNotInLoop") // The bug to find.
   void lostNotifyIsADeadlockEvenAfterTheBodyHasEnded() {
-    RaceReport report = assertFails(DEADLOCK, () -> {
-      Object monitor = new Object();
-      start(() -> { synchronized (monitor) { monitor.wait(); } });
-      synchronized (monitor) { monitor.notify(); }
-    });
+    RaceReport report =
+        assertFails(
+            DEADLOCK,
+            () -> {
+              Object monitor = new Object();
+              start(
+                  () -> {
+                    synchronized (monitor) {
+                      monitor.wait();
+                    }
+                  });
+              synchronized (monitor) {
+                monitor.notify();
+              }
+            });
     assertThat(report.toString()).contains("thread-1 waits for a signal on monitor (Object)");
   }
 
   @Test
   @SuppressWarnings("WaitNotInLoop") // Each waiter is woken once.
   void notifyMayWakeAnyWaiter() {
-    assertOutcomes(() -> {
-      Object monitor = new Object();
-      BlockingQueue<String> woken = new LinkedBlockingQueue<>();
-      for (String name : List.of("first", "second")) {
-        Thread.ofVirtual().start(unchecked(() -> { synchronized (monitor) { monitor.wait(); } woken.add(name); }));
-        SECONDS.sleep(5);
-      }
-      synchronized (monitor) { monitor.notify(); }
-      return woken.take();
-    }, "first", "second");
+    assertOutcomes(
+        () -> {
+          Object monitor = new Object();
+          BlockingQueue<String> woken = new LinkedBlockingQueue<>();
+          for (String name : List.of("first", "second")) {
+            Thread.ofVirtual()
+                .start(
+                    unchecked(
+                        () -> {
+                          synchronized (monitor) {
+                            monitor.wait();
+                          }
+                          woken.add(name);
+                        }));
+            SECONDS.sleep(5);
+          }
+          synchronized (monitor) {
+            monitor.notify();
+          }
+          return woken.take();
+        },
+        "first",
+        "second");
   }
 
   @Test
   void waitWithoutTheMonitorIsRefused() {
-    assertProven(() -> assertThatThrownBy(new Object()::wait).isInstanceOf(IllegalMonitorStateException.class));
+    assertProven(
+        () ->
+            assertThatThrownBy(new Object()::wait)
+                .isInstanceOf(IllegalMonitorStateException.class));
   }
 
   private static void assertInterruptible(RaceAction wait) {
-    assertProven(() -> {
-      Thread thread = start(() -> {
-        assertThatThrownBy(wait::run).isInstanceOf(InterruptedException.class);
-        assertThat(Thread.currentThread().isInterrupted()).isFalse();
-      });
-      thread.interrupt();
-      thread.join();
-    });
+    assertProven(
+        () -> {
+          Thread thread =
+              start(
+                  () -> {
+                    assertThatThrownBy(wait::run).isInstanceOf(InterruptedException.class);
+                    assertThat(Thread.currentThread().isInterrupted()).isFalse();
+                  });
+          thread.interrupt();
+          thread.join();
+        });
   }
 
   @Test
@@ -220,22 +273,34 @@ class JavaThreadsTest {
     assertInterruptible(() -> new CompletableFuture<>().get());
     assertInterruptible(() -> new FutureTask<>(() -> 1).get());
     assertInterruptible(() -> Thread.currentThread().join());
-    assertInterruptible(() -> { Object monitor = new Object(); synchronized (monitor) { monitor.wait(); } });
-    assertInterruptible(() -> { Lock lock = new ReentrantLock(); lock.lock(); lock.newCondition().await(); });
+    assertInterruptible(
+        () -> {
+          Object monitor = new Object();
+          synchronized (monitor) {
+            monitor.wait();
+          }
+        });
+    assertInterruptible(
+        () -> {
+          Lock lock = new ReentrantLock();
+          lock.lock();
+          lock.newCondition().await();
+        });
   }
 
   private static int handOver(Lock lock) throws InterruptedException {
     Condition filled = lock.newCondition();
     Counter slot = new Counter();
-    start(() -> {
-      lock.lock();
-      try {
-        slot.value = 7;
-        filled.signal();
-      } finally {
-        lock.unlock();
-      }
-    });
+    start(
+        () -> {
+          lock.lock();
+          try {
+            slot.value = 7;
+            filled.signal();
+          } finally {
+            lock.unlock();
+          }
+        });
     lock.lock();
     try {
       while (slot.value == 0) {
@@ -256,31 +321,40 @@ class JavaThreadsTest {
 
   @Test
   void writeUnderAReadLockIsARace() {
-    assertFails(DATA_RACE, () -> {
-      Lock shared = new ReentrantReadWriteLock().readLock();
-      Counter counter = new Counter();
-      Action<?> write = () -> {
-        shared.lock();
-        try {
-          counter.value = 1;
-        } finally {
-          shared.unlock();
-        }
-      };
-      together(write, write);
-    });
+    assertFails(
+        DATA_RACE,
+        () -> {
+          Lock shared = new ReentrantReadWriteLock().readLock();
+          Counter counter = new Counter();
+          Action<?> write =
+              () -> {
+                shared.lock();
+                try {
+                  counter.value = 1;
+                } finally {
+                  shared.unlock();
+                }
+              };
+          together(write, write);
+        });
   }
 
   @Test
   void barriersAndExchangersOrderTheirParties() {
-    assertProven(() -> {
-      CyclicBarrier barrier = new CyclicBarrier(2);
-      Exchanger<Integer> exchanger = new Exchanger<>();
-      Counter counter = new Counter();
-      start(() -> { counter.value = 1; barrier.await(); exchanger.exchange(5); });
-      barrier.await();
-      assertThat(counter.value + exchanger.exchange(0)).isEqualTo(6);
-    });
+    assertProven(
+        () -> {
+          CyclicBarrier barrier = new CyclicBarrier(2);
+          Exchanger<Integer> exchanger = new Exchanger<>();
+          Counter counter = new Counter();
+          start(
+              () -> {
+                counter.value = 1;
+                barrier.await();
+                exchanger.exchange(5);
+              });
+          barrier.await();
+          assertThat(counter.value + exchanger.exchange(0)).isEqualTo(6);
+        });
   }
 
   private static final class OwnLock extends AbstractQueuedSynchronizer {
@@ -298,24 +372,34 @@ class JavaThreadsTest {
 
   @Test
   void synchronizerOfTheProgramsOwnExcludes() {
-    assertOutcomes(() -> {
-      OwnLock lock = new OwnLock();
-      Counter counter = new Counter();
-      Action<?> increment = () -> { lock.acquire(1); counter.value++; lock.release(1); };
-      together(increment, increment);
-      return counter.value;
-    }, 2);
+    assertOutcomes(
+        () -> {
+          OwnLock lock = new OwnLock();
+          Counter counter = new Counter();
+          Action<?> increment =
+              () -> {
+                lock.acquire(1);
+                counter.value++;
+                lock.release(1);
+              };
+          together(increment, increment);
+          return counter.value;
+        },
+        2);
   }
 
   @Test
   void pollingForAThreadsStateEnds() {
-    Races.configure().maxSchedules(200).check(() -> {
-      CountDownLatch latch = new CountDownLatch(1);
-      Thread thread = start(latch::await);
-      while (thread.getState() != Thread.State.WAITING) {
-        Thread.onSpinWait();
-      }
-      latch.countDown();
-    });
+    Races.configure()
+        .maxSchedules(200)
+        .check(
+            () -> {
+              CountDownLatch latch = new CountDownLatch(1);
+              Thread thread = start(latch::await);
+              while (thread.getState() != Thread.State.WAITING) {
+                Thread.onSpinWait();
+              }
+              latch.countDown();
+            });
   }
 }

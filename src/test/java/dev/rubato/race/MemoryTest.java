@@ -1,9 +1,19 @@
 package dev.rubato.race;
 
+import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
+import static dev.rubato.race.Threads.assertFails;
+import static dev.rubato.race.Threads.assertOutcomes;
+import static dev.rubato.race.Threads.assertProven;
+import static dev.rubato.race.Threads.start;
+import static dev.rubato.race.Threads.together;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.SettableFuture;
 import dev.rubato.function.Action;
+import dev.rubato.race.Threads.Counter;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -16,24 +26,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
-import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
-import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
-import static dev.rubato.race.RaceReport.Kind.LIVELOCK;
-import static dev.rubato.race.RaceReport.Kind.NONDETERMINISM;
-import static dev.rubato.race.Threads.assertFails;
-import static dev.rubato.race.Threads.assertOutcomes;
-import static dev.rubato.race.Threads.assertProven;
-import static dev.rubato.race.Threads.start;
-import static dev.rubato.race.Threads.together;
-import static dev.rubato.race.Threads.unchecked;
-import static java.util.concurrent.TimeUnit.HOURS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.rubato.race.Threads.Counter;
 import org.junit.jupiter.api.Test;
 
 /** Where threads switch, and which accesses are data races. */
@@ -42,7 +34,8 @@ class MemoryTest {
 
   private static final class Fields {
     static final VarHandle PLAIN = handle();
-    static final AtomicIntegerFieldUpdater<Fields> UPDATER = AtomicIntegerFieldUpdater.newUpdater(Fields.class, "shared");
+    static final AtomicIntegerFieldUpdater<Fields> UPDATER =
+        AtomicIntegerFieldUpdater.newUpdater(Fields.class, "shared");
 
     int plain;
     long wide;
@@ -66,89 +59,145 @@ class MemoryTest {
 
   @Test
   void threadsSwitchAtFieldsStaticsAndElements() {
-    assertLosesUpdate(() -> { Fields fields = new Fields(); together(() -> fields.wide++, () -> fields.wide++); return fields.wide; });
-    assertLosesUpdate(() -> { together(() -> total++, () -> total++); return total; });
-    assertLosesUpdate(() -> { double[] array = new double[1]; together(() -> array[0]++, () -> array[0]++); return array[0]; });
+    assertLosesUpdate(
+        () -> {
+          Fields fields = new Fields();
+          together(() -> fields.wide++, () -> fields.wide++);
+          return fields.wide;
+        });
+    assertLosesUpdate(
+        () -> {
+          together(() -> total++, () -> total++);
+          return total;
+        });
+    assertLosesUpdate(
+        () -> {
+          double[] array = new double[1];
+          together(() -> array[0]++, () -> array[0]++);
+          return array[0];
+        });
     assertThat(total).isZero();
   }
 
   @Test
   void threadsSwitchAtConcurrentCollections() {
-    assertLosesUpdate(() -> {
-      Map<String, Integer> map = new ConcurrentHashMap<>(Map.of("n", 0));
-      Action<?> increment = () -> map.put("n", map.get("n") + 1);
-      together(increment, increment);
-      return map.get("n");
-    });
+    assertLosesUpdate(
+        () -> {
+          Map<String, Integer> map = new ConcurrentHashMap<>(Map.of("n", 0));
+          Action<?> increment = () -> map.put("n", map.get("n") + 1);
+          together(increment, increment);
+          return map.get("n");
+        });
   }
 
   @Test
   void handlesAndUpdatersShareTheFieldWithPlainAccesses() {
-    assertLosesUpdate(() -> {
-      Fields fields = new Fields();
-      together(() -> fields.plain++, () -> Fields.PLAIN.getAndAdd(fields, 1));
-      return fields.plain;
-    });
-    assertLosesUpdate(() -> {
-      Fields fields = new Fields();
-      together(() -> fields.shared = fields.shared + 1, () -> Fields.UPDATER.incrementAndGet(fields));
-      return fields.shared;
-    });
-    assertLosesUpdate(() -> {
-      int[] array = new int[2];
-      together(() -> array[1]++, () -> MethodHandles.arrayElementVarHandle(int[].class).getAndAdd(array, 1, 1));
-      return array[1];
-    });
+    assertLosesUpdate(
+        () -> {
+          Fields fields = new Fields();
+          together(() -> fields.plain++, () -> Fields.PLAIN.getAndAdd(fields, 1));
+          return fields.plain;
+        });
+    assertLosesUpdate(
+        () -> {
+          Fields fields = new Fields();
+          together(
+              () -> { int seen = fields.shared; fields.shared = seen + 1; },
+              () -> Fields.UPDATER.incrementAndGet(fields));
+          return fields.shared;
+        });
+    assertLosesUpdate(
+        () -> {
+          int[] array = new int[2];
+          together(
+              () -> array[1]++,
+              () -> MethodHandles.arrayElementVarHandle(int[].class).getAndAdd(array, 1, 1));
+          return array[1];
+        });
   }
 
   @Test
   void arrayPassedToTheJdkConflictsWithItsElements() {
-    assertOutcomes(() -> {
-      int[] source = {1, 1};
-      int[] copy = new int[2];
-      together(() -> { source[0] = 2; source[1] = 2; }, () -> System.arraycopy(source, 0, copy, 0, 2));
-      return copy[0] + copy[1];
-    }, 2, 3, 4);
+    assertOutcomes(
+        () -> {
+          int[] source = {1, 1};
+          int[] copy = new int[2];
+          together(
+              () -> {
+                source[0] = 2;
+                source[1] = 2;
+              },
+              () -> System.arraycopy(source, 0, copy, 0, 2));
+          return copy[0] + copy[1];
+        },
+        2,
+        3,
+        4);
   }
 
   @Test
   void independentThreadsNeedOneSchedule() {
-    RaceReport report = Races.explore(() -> {
-      int[] slots = new int[3];
-      together(() -> slots[0]++, () -> slots[1]++, () -> slots[2]++);
-    });
+    RaceReport report =
+        Races.explore(
+            () -> {
+              int[] slots = new int[3];
+              together(() -> slots[0]++, () -> slots[1]++, () -> slots[2]++);
+            });
     assertThat(report.exhaustive()).isTrue();
     assertThat(report.schedules()).isOne();
   }
 
   @Test
   void volatileFlagPublishesWhatCameBefore() {
-    assertProven(() -> {
-      Fields fields = new Fields();
-      start(() -> { fields.plain = 1; fields.shared = 1; });
-      if (fields.shared == 1) {
-        assertThat(fields.plain).isOne();
-      }
-    });
+    assertProven(
+        () -> {
+          Fields fields = new Fields();
+          start(
+              () -> {
+                fields.plain = 1;
+                fields.shared = 1;
+              });
+          if (fields.shared == 1) {
+            assertThat(fields.plain).isOne();
+          }
+        });
   }
 
   @Test
   void raceThatDoesNoVisibleHarmIsStillReported() {
-    RaceReport report = assertFails(DATA_RACE, () -> {
-      Fields fields = new Fields();
-      together(() -> fields.plain = 1, () -> fields.plain = 1);
-    });
-    assertThat(report.toString()).contains("Data race on Fields.plain", "thread-1 writes it at MemoryTest.java", "<- race");
+    RaceReport report =
+        assertFails(
+            DATA_RACE,
+            () -> {
+              Fields fields = new Fields();
+              together(() -> fields.plain = 1, () -> fields.plain = 1);
+            });
+    assertThat(report.toString())
+        .contains("Data race on Fields.plain", "thread-1 writes it at MemoryTest.java", "<- race");
   }
 
   @Test
   void benignRaceIsExcusedForThatFieldAlone() {
-    assertProven(() -> { Fields fields = new Fields(); together(() -> fields.cached = 1, () -> fields.cached = 1); });
+    assertProven(
+        () -> {
+          Fields fields = new Fields();
+          together(() -> fields.cached = 1, () -> fields.cached = 1);
+        });
     Explorer lenient = Races.configure().allowRace(Fields.class, "plain");
-    lenient.check(() -> { Fields fields = new Fields(); together(() -> fields.plain = 1, () -> fields.plain = 1); });
-    RaceReport other = lenient.explore(() -> { Fields fields = new Fields(); together(() -> fields.wide = 1, () -> fields.wide = 1); });
+    lenient.check(
+        () -> {
+          Fields fields = new Fields();
+          together(() -> fields.plain = 1, () -> fields.plain = 1);
+        });
+    RaceReport other =
+        lenient.explore(
+            () -> {
+              Fields fields = new Fields();
+              together(() -> fields.wide = 1, () -> fields.wide = 1);
+            });
     assertThat(other.kind()).isEqualTo(DATA_RACE);
-    assertThatThrownBy(() -> lenient.allowRace(Fields.class, "plian")).hasMessageContaining("no field named plian");
+    assertThatThrownBy(() -> lenient.allowRace(Fields.class, "plian"))
+        .hasMessageContaining("no field named plian");
   }
 
   private interface Use extends Serializable {
@@ -156,17 +205,23 @@ class MemoryTest {
   }
 
   private static RaceReport readWhilePutting(boolean isSafe, Use use) {
-    return Races.explore(() -> {
-      Map<String, Integer> map = isSafe ? new ConcurrentHashMap<>() : new HashMap<>();
-      map.put("a", 1);
-      Map<String, Integer> view = Collections.unmodifiableMap(map);
-      together(() -> map.put("a", 2), () -> use.apply(view));
-    });
+    return Races.explore(
+        () -> {
+          Map<String, Integer> map = isSafe ? new ConcurrentHashMap<>() : new HashMap<>();
+          map.put("a", 1);
+          Map<String, Integer> view = Collections.unmodifiableMap(map);
+          together(() -> map.put("a", 2), () -> use.apply(view));
+        });
   }
 
   @Test
   void unsafeCollectionIsWatchedThroughViewsAndArguments() {
-    List<Use> uses = List.of(map -> map.get("a"), map -> map.keySet().iterator().next(), HashMap::new, map -> map.values().stream().count());
+    List<Use> uses =
+        List.of(
+            map -> map.get("a"),
+            map -> map.keySet().iterator().next(),
+            HashMap::new,
+            map -> map.values().stream().count());
     for (Use use : uses) {
       assertThat(readWhilePutting(false, use).kind()).isEqualTo(DATA_RACE);
       assertThat(readWhilePutting(true, use).exhaustive()).isTrue();
@@ -175,64 +230,92 @@ class MemoryTest {
 
   @Test
   void readersShareAnUnsafeCollection() {
-    assertProven(() -> {
-      List<Integer> list = new ArrayList<>(List.of(1, 2));
-      Action<?> read = () -> { for (int item : list) { assertThat(list.indexOf(item)).isEqualTo(item - 1); } };
-      together(read, read);
-    });
+    assertProven(
+        () -> {
+          List<Integer> list = new ArrayList<>(List.of(1, 2));
+          Action<?> read =
+              () -> {
+                for (int item : list) {
+                  assertThat(list.indexOf(item)).isEqualTo(item - 1);
+                }
+              };
+          together(read, read);
+        });
   }
 
   @Test
   void sharedFormatIsARace() {
-    assertFails(DATA_RACE, () -> {
-      DecimalFormat format = new DecimalFormat();
-      together(() -> format.format(1), () -> format.format(2));
-    });
+    assertFails(
+        DATA_RACE,
+        () -> {
+          DecimalFormat format = new DecimalFormat();
+          together(() -> format.format(1), () -> format.format(2));
+        });
   }
 
   @Test
   void synchronizedWrapperRespectsItsCallersMonitor() {
-    assertOutcomes(() -> {
-      List<Integer> list = Collections.synchronizedList(new ArrayList<>());
-      together(() -> { synchronized (list) { list.add(1); list.add(2); } }, () -> list.add(3));
-      return List.copyOf(list);
-    }, List.of(1, 2, 3), List.of(3, 1, 2));
+    assertOutcomes(
+        () -> {
+          List<Integer> list = Collections.synchronizedList(new ArrayList<>());
+          together(
+              () -> {
+                synchronized (list) {
+                  list.add(1);
+                  list.add(2);
+                }
+              },
+              () -> list.add(3));
+          return List.copyOf(list);
+        },
+        List.of(1, 2, 3),
+        List.of(3, 1, 2));
   }
 
   @Test
   void callbackOfACollectionCanSwitch() {
-    assertLosesUpdate(() -> {
-      Counter counter = new Counter();
-      Action<?> increment = () -> List.of(1).forEach(item -> counter.value += item);
-      together(increment, increment);
-      return counter.value;
-    });
+    assertLosesUpdate(
+        () -> {
+          Counter counter = new Counter();
+          Action<?> increment = () -> List.of(1).forEach(item -> counter.value += item);
+          together(increment, increment);
+          return counter.value;
+        });
   }
 
   @Test
   void callbackThatCannotSwitchSpoilsExhaustiveness() {
-    RaceReport report = Races.configure().maxSchedules(50).explore(() -> {
-      Map<Integer, Integer> map = new ConcurrentHashMap<>();
-      AtomicInteger calls = new AtomicInteger();
-      Action<?> load = () -> map.computeIfAbsent(1, _ -> calls.incrementAndGet());
-      together(load, load);
-      assertThat(calls).hasValue(1);
-    });
+    RaceReport report =
+        Races.configure()
+            .maxSchedules(50)
+            .explore(
+                () -> {
+                  Map<Integer, Integer> map = new ConcurrentHashMap<>();
+                  AtomicInteger calls = new AtomicInteger();
+                  Action<?> load = () -> map.computeIfAbsent(1, _ -> calls.incrementAndGet());
+                  together(load, load);
+                  assertThat(calls).hasValue(1);
+                });
     assertThat(report.failed()).isFalse();
     assertThat(report.toString()).contains("not exhaustive, as some steps could not be reordered");
   }
 
   @Test
   void codeInADependencyJarIsWoven() {
-    assertFails(DATA_RACE, () -> {
-      Multiset<String> bag = HashMultiset.create();
-      together(() -> bag.add("a"), () -> bag.add("b"));
-    });
-    assertOutcomes(() -> {
-      SettableFuture<Integer> future = SettableFuture.create();
-      start(() -> future.set(1));
-      start(() -> future.set(2));
-      return future.get();
-    }, 1, 2);
+    assertFails(
+        DATA_RACE,
+        () -> {
+          Multiset<String> bag = HashMultiset.create();
+          together(() -> bag.add("a"), () -> bag.add("b"));
+        });
+    assertOutcomes(
+        () -> {
+          SettableFuture<Integer> future = SettableFuture.create();
+          start(() -> future.set(1));
+          start(() -> future.set(2));
+          return future.get();
+        },
+        1,
+        2);
   }
 }

@@ -1,5 +1,8 @@
 package dev.rubato.race;
 
+import static dev.rubato.race.Threads.together;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -7,30 +10,11 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.TestInfo;
-import org.junit.jupiter.api.io.TempDir;
-import dev.rubato.function.Action;
-import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
-import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
-import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
-import static dev.rubato.race.RaceReport.Kind.LIVELOCK;
-import static dev.rubato.race.RaceReport.Kind.NONDETERMINISM;
-import static dev.rubato.race.Threads.assertFails;
-import static dev.rubato.race.Threads.assertOutcomes;
-import static dev.rubato.race.Threads.assertProven;
-import static dev.rubato.race.Threads.start;
-import static dev.rubato.race.Threads.together;
-import static dev.rubato.race.Threads.unchecked;
-import static java.util.concurrent.TimeUnit.HOURS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.rubato.race.Threads.Counter;
+import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
-import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
+import org.junit.jupiter.api.io.TempDir;
 import org.opentest4j.AssertionFailedError;
 
 /** The annotation, run by JUnit itself. */
@@ -45,7 +29,8 @@ class RaceTestTest {
   @TempDir Path directory;
 
   /** Turns the failure that a test must have into a pass, and its absence into a failure. */
-  static final class MustLoseAnUpdate implements TestExecutionExceptionHandler, AfterTestExecutionCallback {
+  static final class MustLoseAnUpdate
+      implements TestExecutionExceptionHandler, AfterTestExecutionCallback {
     private Throwable failure;
 
     @Override
@@ -55,8 +40,11 @@ class RaceTestTest {
 
     @Override
     public void afterTestExecution(ExtensionContext context) {
-      assertThat(failure).hasMessageContainingAll("write RaceTestTest.plain = 1", "with the token \"r1-");
-      assertThat(failure.getCause()).isInstanceOf(AssertionFailedError.class).hasMessageContaining("but was: 1");
+      assertThat(failure)
+          .hasMessageContainingAll("write RaceTestTest.plain = 1", "with the token \"r1-");
+      assertThat(failure.getCause())
+          .isInstanceOf(AssertionFailedError.class)
+          .hasMessageContaining("but was: 1");
     }
   }
 

@@ -1,6 +1,17 @@
 package dev.rubato.race;
 
+import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
+import static dev.rubato.race.Threads.assertFails;
+import static dev.rubato.race.Threads.start;
+import static dev.rubato.race.Threads.together;
+import static dev.rubato.race.Threads.unchecked;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.rubato.RubyThread;
+import dev.rubato.function.Action;
+import dev.rubato.race.Threads.Counter;
 import dev.rubato.testing.ChildJvm;
 import java.io.File;
 import java.time.Duration;
@@ -18,30 +29,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.rubato.function.Action;
-import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
-import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
-import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
-import static dev.rubato.race.RaceReport.Kind.LIVELOCK;
-import static dev.rubato.race.RaceReport.Kind.NONDETERMINISM;
-import static dev.rubato.race.Threads.assertFails;
-import static dev.rubato.race.Threads.assertOutcomes;
-import static dev.rubato.race.Threads.assertProven;
-import static dev.rubato.race.Threads.start;
-import static dev.rubato.race.Threads.together;
-import static dev.rubato.race.Threads.unchecked;
-import static java.util.concurrent.TimeUnit.HOURS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.rubato.race.Threads.Counter;
 import org.junit.jupiter.api.Test;
 
 /** Reports, shrinking and tokens. */
 class ReplayTest {
-  /** Users keep tokens in their tests. If one of these stops working, raise the format's version. */
+  /**
+   * Users keep tokens in their tests. If one of these stops working, raise the format's version.
+   */
   private static final String LOST_UPDATE = "r1-en5pi7nr6nmuh7y64ec";
 
   private static final String MIXED = "@MIXED@";
@@ -57,6 +51,7 @@ class ReplayTest {
   }
 
   /** Uses a pool, a monitor, a Ruby thread, a timeout and a random number. */
+  @SuppressWarnings("JdkObsolete") // For its monitor.
   private static String mixed() throws Exception {
     StringBuffer log = new StringBuffer();
     BlockingQueue<Integer> queue = new LinkedBlockingQueue<>();
@@ -75,7 +70,11 @@ class ReplayTest {
     assertThatThrownBy(() -> Races.check(ReplayTest::lostUpdate))
         .isInstanceOf(AssertionError.class)
         .hasCause(new IllegalStateException("lost an update"))
-        .satisfies(failure -> assertThat(failure.getMessage().replaceAll("java:\\d+", "java:N")).isEqualTo("""
+        .satisfies(
+            failure ->
+                assertThat(failure.getMessage().replaceAll("java:\\d+", "java:N"))
+                    .isEqualTo(
+                        """
             main failed at ReplayTest.java:N: java.lang.IllegalStateException: lost an update
 
             Data race on Counter.value: nothing orders these two.
@@ -98,36 +97,55 @@ class ReplayTest {
 
   @Test
   void failingScheduleIsShrunkToTheSwitchesThatMatter() {
-    RaceReport report = assertFails(EXCEPTION, () -> {
-      AtomicInteger noise = new AtomicInteger();
-      AtomicInteger counter = new AtomicInteger();
-      Action<?> work = () -> {
-        noise.incrementAndGet();
-        noise.incrementAndGet();
-        counter.set(counter.get() + 1);
-        noise.incrementAndGet();
-      };
-      together(work, work, work, work);
-      assertThat(counter).hasValue(4);
-    });
-    List<Integer> columns = report.toString().lines().filter(line -> line.matches(".*\\|.*(noise|counter)\\..*"))
-        .map(line -> Math.max(line.indexOf("noise."), line.indexOf("counter."))).toList();
+    RaceReport report =
+        assertFails(
+            EXCEPTION,
+            () -> {
+              AtomicInteger noise = new AtomicInteger();
+              AtomicInteger counter = new AtomicInteger();
+              Action<?> work =
+                  () -> {
+                    noise.incrementAndGet();
+                    noise.incrementAndGet();
+                    counter.set(counter.get() + 1);
+                    noise.incrementAndGet();
+                  };
+              together(work, work, work, work);
+              assertThat(counter).hasValue(4);
+            });
+    List<Integer> columns =
+        report
+            .toString()
+            .lines()
+            .filter(line -> line.matches(".*\\|.*(noise|counter)\\..*"))
+            .map(line -> Math.max(line.indexOf("noise."), line.indexOf("counter.")))
+            .toList();
     assertThat(columns).hasSize(20);
-    long switches = IntStream.range(1, columns.size()).filter(i -> !columns.get(i).equals(columns.get(i - 1))).count();
+    long switches =
+        IntStream.range(1, columns.size())
+            .filter(i -> !columns.get(i).equals(columns.get(i - 1)))
+            .count();
     assertThat(switches).as("%s", report).isLessThanOrEqualTo(5);
     assertThat(report.token()).hasSizeLessThan(32);
   }
 
   @Test
   void crowdOfThreadsGetsAFewColumnsAndAShortToken() {
-    RaceReport report = assertFails(EXCEPTION, () -> {
-      AtomicInteger first = new AtomicInteger();
-      AtomicInteger second = new AtomicInteger();
-      for (int i = 0; i < 100; i++) {
-        start(() -> { first.set(1); second.set(1); });
-      }
-      start(() -> assertThat(first.get()).isLessThanOrEqualTo(second.get()));
-    });
+    RaceReport report =
+        assertFails(
+            EXCEPTION,
+            () -> {
+              AtomicInteger first = new AtomicInteger();
+              AtomicInteger second = new AtomicInteger();
+              for (int i = 0; i < 100; i++) {
+                start(
+                    () -> {
+                      first.set(1);
+                      second.set(1);
+                    });
+              }
+              start(() -> assertThat(first.get()).isLessThanOrEqualTo(second.get()));
+            });
     assertThat(report.toString()).contains("thread-101 failed", "second.get() -> 0");
     assertThat(report.toString().lines()).hasSizeLessThan(60);
     assertThat(report.token()).hasSizeLessThan(40);
@@ -135,7 +153,8 @@ class ReplayTest {
 
   @Test
   void storedTokensStillReplay() {
-    assertThat(Races.replay(LOST_UPDATE, ReplayTest::lostUpdate).failure()).hasMessage("lost an update");
+    assertThat(Races.replay(LOST_UPDATE, ReplayTest::lostUpdate).failure())
+        .hasMessage("lost an update");
     assertThat(Races.replayValue(MIXED, ReplayTest::mixed)).isEqualTo("@VALUE@");
   }
 
@@ -153,28 +172,44 @@ class ReplayTest {
   void tokenReplaysAThousandTimesInANewJvm() throws Exception {
     Outcomes<String> outcomes = Races.configure().maxSchedules(1_200).outcomes(ReplayTest::mixed);
     String last = List.copyOf(outcomes).getLast();
-    assertThat(ChildJvm.run(ReplayOften.class, "-Dtoken=" + outcomes.tokenFor(last)).cleanOutput()).isEqualTo("[" + last + "]");
+    assertThat(ChildJvm.run(ReplayOften.class, "-Dtoken=" + outcomes.tokenFor(last)).cleanOutput())
+        .isEqualTo("[" + last + "]");
   }
 
   @Test
   void everySlipInATokenIsNoticed() {
     for (int i = 3; i < LOST_UPDATE.length(); i++) {
       char other = LOST_UPDATE.charAt(i) == 'a' ? 'b' : 'a';
-      for (String slip : List.of(LOST_UPDATE.substring(0, i), LOST_UPDATE.substring(0, i) + other + LOST_UPDATE.substring(i + 1))) {
-        assertThatThrownBy(() -> Races.replay(slip, ReplayTest::lostUpdate)).isInstanceOf(IllegalArgumentException.class).hasMessageContaining("mistyped");
+      for (String slip :
+          List.of(
+              LOST_UPDATE.substring(0, i),
+              LOST_UPDATE.substring(0, i) + other + LOST_UPDATE.substring(i + 1))) {
+        assertThatThrownBy(() -> Races.replay(slip, ReplayTest::lostUpdate))
+            .isInstanceOf(IllegalArgumentException.class)
+            .hasMessageContaining("mistyped");
       }
     }
   }
 
   @Test
   void tokenOfOtherCodeOrAnotherFormatIsRefused() {
-    assertThatThrownBy(() -> Races.replay(LOST_UPDATE, ReplayTest::mixed)).isInstanceOf(IllegalArgumentException.class).hasMessageContaining("is stale");
-    assertThatThrownBy(() -> Races.replay(LOST_UPDATE.replace("r1-", "r2-"), ReplayTest::lostUpdate)).hasMessageContaining("has format r2");
+    assertThatThrownBy(() -> Races.replay(LOST_UPDATE, ReplayTest::mixed))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("is stale");
+    assertThatThrownBy(
+            () -> Races.replay(LOST_UPDATE.replace("r1-", "r2-"), ReplayTest::lostUpdate))
+        .hasMessageContaining("has format r2");
   }
 
   private static List<Integer> order(int increments) throws InterruptedException {
     Queue<Integer> log = new ConcurrentLinkedQueue<>();
-    Function<Integer, Action<?>> writer = id -> () -> { for (int i = 0; i < increments; i++) { log.add(id); } };
+    Function<Integer, Action<?>> writer =
+        id ->
+            () -> {
+              for (int i = 0; i < increments; i++) {
+                log.add(id);
+              }
+            };
     together(writer.apply(1), writer.apply(2), writer.apply(3));
     return List.copyOf(log);
   }
@@ -193,36 +228,53 @@ class ReplayTest {
     assertThat(first.exhaustive()).isFalse();
     assertThat(first.schedules()).isEqualTo(300);
     assertThat(brief.seed(1).outcomes(() -> order(10))).isEqualTo(first);
-    assertThat(brief.seed(2).outcomes(() -> order(10)).stream().filter(first::contains)).hasSizeLessThan(60);
+    assertThat(brief.seed(2).outcomes(() -> order(10)).stream().filter(first::contains))
+        .hasSizeLessThan(60);
   }
 
   @Test
   void outcomesThrowsIfAScheduleFails() {
-    assertThatThrownBy(() -> Races.outcomes(() -> { lostUpdate(); return 1; })).isInstanceOf(AssertionError.class).hasMessageContaining("lost an update");
+    assertThatThrownBy(
+            () ->
+                Races.outcomes(
+                    () -> {
+                      lostUpdate();
+                      return 1;
+                    }))
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("lost an update");
   }
 
   @Test
   void badSettingsAreRefused() {
-    assertThatThrownBy(() -> Races.configure().maxSchedules(0)).hasMessageContaining("maxSchedules must be at least 1");
-    assertThatThrownBy(() -> Races.configure().maxStall(Duration.ofSeconds(-1))).hasMessageContaining("maxStall");
-    assertThat(Races.explore(() -> Races.check(() -> {})).failure()).hasMessageContaining("cannot start another");
+    assertThatThrownBy(() -> Races.configure().maxSchedules(0))
+        .hasMessageContaining("maxSchedules must be at least 1");
+    assertThatThrownBy(() -> Races.configure().maxStall(Duration.ofSeconds(-1)))
+        .hasMessageContaining("maxStall");
+    assertThat(Races.explore(() -> Races.check(() -> {})).failure())
+        .hasMessageContaining("cannot start another");
   }
 
   static final class MillionSchedules {
     public static void main(String[] arguments) {
-      RaceReport report = Races.configure().maxSchedules(1_000_000).explore(() -> {
-        AtomicInteger counter = new AtomicInteger();
-        Thread.startVirtualThread(unchecked(new LinkedBlockingQueue<>()::take));
-        start(() -> counter.addAndGet(new Random().nextInt()));
-        counter.incrementAndGet();
-      });
+      RaceReport report =
+          Races.configure()
+              .maxSchedules(1_000_000)
+              .explore(
+                  () -> {
+                    AtomicInteger counter = new AtomicInteger();
+                    Thread.startVirtualThread(unchecked(new LinkedBlockingQueue<>()::take));
+                    start(() -> counter.addAndGet(new Random().nextInt()));
+                    counter.incrementAndGet();
+                  });
       System.out.println(report.failed() + " " + report.schedules());
     }
   }
 
   @Test
   void millionSchedulesFitInASmallHeap() throws Exception {
-    assertThat(ChildJvm.run(MillionSchedules.class, "-Xmx16m", "-XX:+UseSerialGC").cleanOutput()).isEqualTo("false 1000000");
+    assertThat(ChildJvm.run(MillionSchedules.class, "-Xmx16m", "-XX:+UseSerialGC").cleanOutput())
+        .isEqualTo("false 1000000");
   }
 
   static final class Covered {
@@ -234,7 +286,15 @@ class ReplayTest {
 
   @Test
   void coverageAgentChangesNothing() throws Exception {
-    String agent = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator)).filter(entry -> entry.contains("org.jacoco.agent")).findFirst().orElseThrow();
-    assertThat(ChildJvm.run(Covered.class, "-javaagent:" + agent + "=output=none").cleanOutput().lines()).containsExactly(LOST_UPDATE, "6");
+    String agent =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+            .filter(entry -> entry.contains("org.jacoco.agent"))
+            .findFirst()
+            .orElseThrow();
+    assertThat(
+            ChildJvm.run(Covered.class, "-javaagent:" + agent + "=output=none")
+                .cleanOutput()
+                .lines())
+        .containsExactly(LOST_UPDATE, "6");
   }
 }

@@ -1,8 +1,21 @@
 package dev.rubato.race;
 
-import java.util.concurrent.CompletableFuture;
-import dev.rubato.testing.Waits;
+import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
+import static dev.rubato.race.RaceReport.Kind.LIVELOCK;
+import static dev.rubato.race.RaceReport.Kind.NONDETERMINISM;
+import static dev.rubato.race.Threads.assertFails;
+import static dev.rubato.race.Threads.assertOutcomes;
+import static dev.rubato.race.Threads.assertProven;
+import static dev.rubato.race.Threads.start;
+import static dev.rubato.race.Threads.together;
+import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.rubato.function.Action;
+import dev.rubato.race.Threads.Counter;
+import dev.rubato.testing.Waits;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -11,6 +24,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -20,26 +34,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
-import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
-import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
-import static dev.rubato.race.RaceReport.Kind.LIVELOCK;
-import static dev.rubato.race.RaceReport.Kind.NONDETERMINISM;
-import static dev.rubato.race.Threads.assertFails;
-import static dev.rubato.race.Threads.assertOutcomes;
-import static dev.rubato.race.Threads.assertProven;
-import static dev.rubato.race.Threads.start;
-import static dev.rubato.race.Threads.together;
-import static dev.rubato.race.Threads.unchecked;
-import static java.util.concurrent.TimeUnit.HOURS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.rubato.race.Threads.Counter;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Code that spins, never ends, or escapes: the search must end, and say what it saw. */
 class TerminationTest {
@@ -47,132 +43,210 @@ class TerminationTest {
 
   @Test
   void spinOnAFlagIsSearchedExhaustively() {
-    assertProven(() -> {
-      AtomicBoolean flag = new AtomicBoolean();
-      start(() -> { HOURS.sleep(1); flag.set(true); });
-      while (!flag.get()) {
-        Thread.sleep(10);
-      }
-    });
+    assertProven(
+        () -> {
+          AtomicBoolean flag = new AtomicBoolean();
+          start(
+              () -> {
+                HOURS.sleep(1);
+                flag.set(true);
+              });
+          while (!flag.get()) {
+            Thread.sleep(10);
+          }
+        });
   }
 
   @Test
   void spinLockIsSearchedExhaustively() {
-    assertOutcomes(() -> {
-      AtomicBoolean held = new AtomicBoolean();
-      Counter counter = new Counter();
-      together(
-          () -> { while (!held.compareAndSet(false, true)) { Thread.onSpinWait(); } counter.value++; held.set(false); },
-          () -> { while (held.getAndSet(true)) { Thread.onSpinWait(); } counter.value++; held.set(false); });
-      return counter.value;
-    }, 2);
+    assertOutcomes(
+        () -> {
+          AtomicBoolean held = new AtomicBoolean();
+          Counter counter = new Counter();
+          together(
+              () -> {
+                while (!held.compareAndSet(false, true)) {
+                  Thread.onSpinWait();
+                }
+                counter.value++;
+                held.set(false);
+              },
+              () -> {
+                while (held.getAndSet(true)) {
+                  Thread.onSpinWait();
+                }
+                counter.value++;
+                held.set(false);
+              });
+          return counter.value;
+        },
+        2);
   }
 
   @Test
   void spinThatCountsItsTurnsEndsAndIsNotCalledExhaustive() {
-    RaceReport report = BRIEF.explore(() -> {
-      AtomicBoolean flag = new AtomicBoolean();
-      start(() -> { HOURS.sleep(1); flag.set(true); });
-      for (long turns = 0; turns >= 0 && !flag.get(); turns++) {
-        Thread.onSpinWait();
-      }
-    });
+    RaceReport report =
+        BRIEF.explore(
+            () -> {
+              AtomicBoolean flag = new AtomicBoolean();
+              start(
+                  () -> {
+                    HOURS.sleep(1);
+                    flag.set(true);
+                  });
+              for (long turns = 0; turns >= 0 && !flag.get(); turns++) {
+                Thread.onSpinWait();
+              }
+            });
     assertThat(report.failed()).as("%s", report).isFalse();
     assertThat(report.exhaustive()).isFalse();
   }
 
   @Test
   void loopThatGivesUpIsNoLivelock() {
-    assertProven(() -> {
-      AtomicBoolean flag = new AtomicBoolean();
-      start(flag::get);
-      int misses = 0;
-      while (true) {
-        if (flag.get()) {
-          misses = 0;
-        } else if (++misses > 5) {
-          break;
-        }
-      }
-    });
+    assertProven(
+        () -> {
+          AtomicBoolean flag = new AtomicBoolean();
+          start(flag::get);
+          int misses = 0;
+          while (true) {
+            if (flag.get()) {
+              misses = 0;
+            } else if (++misses > 5) {
+              break;
+            }
+          }
+        });
   }
 
   @Test
   void spinThatNobodyCanEndIsALivelock() {
-    RaceReport report = assertFails(LIVELOCK, () -> {
-      AtomicInteger turn = new AtomicInteger();
-      start(() -> turn.set(2));
-      turn.set(1);
-      while (turn.get() != 2) {
-        Thread.onSpinWait();
-      }
-    });
+    RaceReport report =
+        assertFails(
+            LIVELOCK,
+            () -> {
+              AtomicInteger turn = new AtomicInteger();
+              start(() -> turn.set(2));
+              turn.set(1);
+              while (turn.get() != 2) {
+                Thread.onSpinWait();
+              }
+            });
     assertThat(report.toString()).contains("main spins");
   }
 
   @Test
   void endlessWorkIsALivelock() {
-    RaceReport busy = BRIEF.explore(() -> {
-      AtomicInteger ball = new AtomicInteger();
-      Action<?> play = () -> { while (ball.incrementAndGet() != 0) { ball.decrementAndGet(); } };
-      together(play, play);
-    });
+    RaceReport busy =
+        BRIEF.explore(
+            () -> {
+              AtomicInteger ball = new AtomicInteger();
+              Action<?> play =
+                  () -> {
+                    while (ball.incrementAndGet() != 0) {
+                      ball.decrementAndGet();
+                    }
+                  };
+              together(play, play);
+            });
     assertThat(busy.kind()).isEqualTo(LIVELOCK);
-    assertThat(busy.toString()).contains("200,000 steps", "is still running at TerminationTest.java");
-    assertThat(BRIEF.explore(() -> { for (long i = 1; i != 0; i |= 1) { i += 2; } }).kind()).isEqualTo(LIVELOCK);
+    assertThat(busy.toString())
+        .contains("200,000 steps", "is still running at TerminationTest.java");
+    assertThat(
+            BRIEF
+                .explore(
+                    () -> {
+                      for (long i = 1; i != 0; i |= 1) {
+                        i += 2;
+                      }
+                    })
+                .kind())
+        .isEqualTo(LIVELOCK);
   }
 
   @Test
   void longWorkIsNoLivelock() {
-    Races.configure().maxSchedules(2).check(() -> {
-      AtomicInteger counter = new AtomicInteger();
-      Action<?> count = () -> { for (int i = 0; i < 200_000; i++) { counter.incrementAndGet(); } };
-      together(count, count);
-      assertThat(counter).hasValue(400_000);
-    });
+    Races.configure()
+        .maxSchedules(2)
+        .check(
+            () -> {
+              AtomicInteger counter = new AtomicInteger();
+              Action<?> count =
+                  () -> {
+                    for (int i = 0; i < 200_000; i++) {
+                      counter.incrementAndGet();
+                    }
+                  };
+              together(count, count);
+              assertThat(counter).hasValue(400_000);
+            });
   }
 
   @Test
   void daemonThatCatchesThrowableIsUnwound() {
-    assertProven(() -> {
-      BlockingQueue<Integer> queue = new LinkedBlockingQueue<>();
-      Thread.ofVirtual().start(() -> {
-        while (true) {
-          try {
-            queue.take();
-          } catch (Throwable swallowed) {
-            System.setProperty("rubato.test.swallowed", "true");
-          }
-        }
-      });
-      queue.put(1);
-    });
+    assertProven(
+        () -> {
+          BlockingQueue<Integer> queue = new LinkedBlockingQueue<>();
+          Thread.ofVirtual()
+              .start(
+                  () -> {
+                    while (true) {
+                      try {
+                        queue.take();
+                      } catch (Throwable swallowed) {
+                        System.setProperty("rubato.test.swallowed", "true");
+                      }
+                    }
+                  });
+          queue.put(1);
+        });
     assertThat(System.getProperty("rubato.test.swallowed")).isNull();
   }
 
   @Test
   void daemonsThatDeadlockEachOtherAreReported() {
-    assertFails(DEADLOCK, () -> {
-      Object a = new Object();
-      Object b = new Object();
-      Thread.startVirtualThread(() -> { synchronized (a) { synchronized (b) { Thread.onSpinWait(); } } });
-      Thread.startVirtualThread(() -> { synchronized (b) { synchronized (a) { Thread.onSpinWait(); } } });
-    });
+    assertFails(
+        DEADLOCK,
+        () -> {
+          Object a = new Object();
+          Object b = new Object();
+          Thread.startVirtualThread(
+              () -> {
+                synchronized (a) {
+                  synchronized (b) {
+                    Thread.onSpinWait();
+                  }
+                }
+              });
+          Thread.startVirtualThread(
+              () -> {
+                synchronized (b) {
+                  synchronized (a) {
+                    Thread.onSpinWait();
+                  }
+                }
+              });
+        });
   }
 
   @Test
   void bodyThatIsNotDeterministicIsReportedWithTheFirstDifference() {
     try {
-      RaceReport report = assertFails(NONDETERMINISM, () -> {
-        AtomicInteger counter = new AtomicInteger();
-        start(counter::get);
-        if (System.setProperty("rubato.test.ran", "true") == null) {
-          counter.set(1);
-        } else {
-          counter.incrementAndGet();
-        }
-      });
-      assertThat(report.toString()).containsPattern("at step 2, main came to incrementAndGet\\(\\) at TerminationTest.java:\\d+, where before it had come to set");
+      RaceReport report =
+          assertFails(
+              NONDETERMINISM,
+              () -> {
+                AtomicInteger counter = new AtomicInteger();
+                start(counter::get);
+                if (System.setProperty("rubato.test.ran", "true") == null) {
+                  counter.set(1);
+                } else {
+                  counter.incrementAndGet();
+                }
+              });
+      assertThat(report.toString())
+          .containsPattern(
+              "at step 2, main came to incrementAndGet\\(\\) at TerminationTest.java:\\d+, where before it had come to set");
     } finally {
       System.clearProperty("rubato.test.ran");
     }
@@ -182,42 +256,52 @@ class TerminationTest {
     RaceReport report = BRIEF.explore(body);
     assertThat(report.failed()).as("%s", report).isFalse();
     assertThat(report.exhaustive()).isFalse();
-    assertThat(report.uncontrolled()).anyMatch(line -> line.contains(what) && line.contains("TerminationTest.java:"));
+    assertThat(report.uncontrolled())
+        .anyMatch(line -> line.contains(what) && line.contains("TerminationTest.java:"));
   }
 
   @Test
   void parallelStreamIsNamedAndNeverPassesSilently() {
     RaceAction body = () -> assertThat(IntStream.range(0, 4).parallel().sum()).isEqualTo(6);
     assertEscapes("a parallel stream", body);
-    assertEscapes("a parallel stream", () -> assertThat(List.of(1).parallelStream().count()).isOne());
-    assertThatThrownBy(() -> Races.check(body)).isInstanceOf(AssertionError.class).hasMessageContaining("allowUncontrolled");
+    assertEscapes(
+        "a parallel stream", () -> assertThat(List.of(1).parallelStream().count()).isOne());
+    assertThatThrownBy(() -> Races.check(body))
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("allowUncontrolled");
     Races.configure().allowUncontrolled().check(body);
   }
 
   @Test
   void fileIsNamed(@TempDir Path directory) {
-    assertEscapes("real I/O: Files.writeString()", () -> Files.writeString(directory.resolve("file"), "text"));
+    assertEscapes(
+        "real I/O: Files.writeString()",
+        () -> Files.writeString(directory.resolve("file"), "text"));
   }
 
   @Test
   void socketIsNamedAndWaitedFor() {
-    assertEscapes("real I/O", () -> {
-      try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-        Thread acceptor = start(() -> server.accept().close());
-        new Socket(server.getInetAddress(), server.getLocalPort()).close();
-        acceptor.join();
-      }
-    });
+    assertEscapes(
+        "real I/O",
+        () -> {
+          try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Thread acceptor = start(() -> server.accept().close());
+            new Socket(server.getInetAddress(), server.getLocalPort()).close();
+            acceptor.join();
+          }
+        });
   }
 
   @Test
   void outsideThreadIsNamedAndIsNoDeadlock() {
     try (ExecutorService real = Executors.newSingleThreadExecutor()) {
-      assertEscapes("an executor with threads of its own", () -> {
-        CountDownLatch done = new CountDownLatch(1);
-        real.execute(done::countDown);
-        done.await();
-      });
+      assertEscapes(
+          "an executor with threads of its own",
+          () -> {
+            CountDownLatch done = new CountDownLatch(1);
+            real.execute(done::countDown);
+            done.await();
+          });
     }
     assertEscapes("ForkJoinTask", () -> ForkJoinTask.adapt(() -> 1).fork().get(5, SECONDS));
   }
@@ -225,7 +309,12 @@ class TerminationTest {
   @Test
   void capturedFutureThatAnOutsideThreadCompletesIsNoDeadlock() throws InterruptedException {
     CompletableFuture<Integer> future = new CompletableFuture<>();
-    Thread outside = start(() -> { Waits.until(() -> future.getNumberOfDependents() > 0); future.complete(1); });
+    Thread outside =
+        start(
+            () -> {
+              Waits.until(() -> future.getNumberOfDependents() > 0);
+              future.complete(1);
+            });
     assertEscapes("from outside the test", future::join);
     outside.join();
   }
@@ -234,9 +323,12 @@ class TerminationTest {
   void stepThatNeverEndsIsReportedInsteadOfHanging() {
     AtomicBoolean stop = new AtomicBoolean();
     // This stream is made of code that is not woven, so the explorer never gets a word in.
-    System.getProperties().put("rubato.test.endless", Stream.generate(stop::get).takeWhile(Boolean.FALSE::equals));
+    System.getProperties()
+        .put("rubato.test.endless", Stream.generate(stop::get).takeWhile(Boolean.FALSE::equals));
     try {
-      assertEscapes("a step has not ended", () -> ((Stream<?>) System.getProperties().get("rubato.test.endless")).count());
+      assertEscapes(
+          "a step has not ended",
+          () -> assertThat(((Stream<?>) System.getProperties().get("rubato.test.endless")).count()).isPositive());
     } finally {
       System.getProperties().remove("rubato.test.endless");
       stop.set(true);
@@ -246,7 +338,8 @@ class TerminationTest {
   @Test
   void interruptEndsASearch() {
     Thread.currentThread().interrupt();
-    assertThatThrownBy(() -> Races.configure().maxSchedules(Long.MAX_VALUE).check(Math::random)).isInstanceOf(CancellationException.class);
+    assertThatThrownBy(() -> Races.configure().maxSchedules(Long.MAX_VALUE).check(Math::random))
+        .isInstanceOf(CancellationException.class);
     assertThat(Thread.interrupted()).isTrue();
   }
 }

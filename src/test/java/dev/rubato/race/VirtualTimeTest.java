@@ -1,5 +1,14 @@
 package dev.rubato.race;
 
+import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
+import static dev.rubato.race.Threads.assertFails;
+import static dev.rubato.race.Threads.assertOutcomes;
+import static dev.rubato.race.Threads.start;
+import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.rubato.sync.ThreadQueue;
 import java.time.Clock;
 import java.time.Duration;
@@ -29,24 +38,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
-import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
-import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
-import static dev.rubato.race.RaceReport.Kind.LIVELOCK;
-import static dev.rubato.race.RaceReport.Kind.NONDETERMINISM;
-import static dev.rubato.race.Threads.assertFails;
-import static dev.rubato.race.Threads.assertOutcomes;
-import static dev.rubato.race.Threads.assertProven;
-import static dev.rubato.race.Threads.start;
-import static dev.rubato.race.Threads.together;
-import static dev.rubato.race.Threads.unchecked;
-import static java.util.concurrent.TimeUnit.HOURS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.rubato.race.Threads.Counter;
 import org.junit.jupiter.api.Test;
 
 /** The clock and random numbers. */
@@ -54,13 +45,20 @@ import org.junit.jupiter.api.Test;
 class VirtualTimeTest {
   @Test
   void anHoursSleepShowsOnEveryClock() {
-    assertOutcomes(() -> {
-      long nanos = System.nanoTime();
-      long millis = System.currentTimeMillis();
-      Instant instant = Instant.now();
-      Thread.sleep(Duration.ofHours(1));
-      return Stream.of(Duration.ofNanos(System.nanoTime() - nanos), Duration.ofMillis(System.currentTimeMillis() - millis), Duration.between(instant, Clock.systemUTC().instant())).distinct().toList();
-    }, List.of(Duration.ofHours(1)));
+    assertOutcomes(
+        () -> {
+          long nanos = System.nanoTime();
+          long millis = System.currentTimeMillis();
+          Instant instant = Instant.now();
+          Thread.sleep(Duration.ofHours(1));
+          return Stream.of(
+                  Duration.ofNanos(System.nanoTime() - nanos),
+                  Duration.ofMillis(System.currentTimeMillis() - millis),
+                  Duration.between(instant, Clock.systemUTC().instant()))
+              .distinct()
+              .toList();
+        },
+        List.of(Duration.ofHours(1)));
   }
 
   private static boolean arrivesWithin(long millis) throws InterruptedException {
@@ -77,63 +75,81 @@ class VirtualTimeTest {
 
   @Test
   void maxStallMovesThatLine() {
-    assertThat(Races.configure().maxStall(Duration.ZERO).outcomes(() -> arrivesWithin(1))).containsExactly(true);
-    Outcomes<Boolean> patient = Races.configure().maxStall(Duration.ofDays(1)).outcomes(() -> arrivesWithin(60_000));
+    assertThat(Races.configure().maxStall(Duration.ZERO).outcomes(() -> arrivesWithin(1)))
+        .containsExactly(true);
+    Outcomes<Boolean> patient =
+        Races.configure().maxStall(Duration.ofDays(1)).outcomes(() -> arrivesWithin(60_000));
     assertThat(Races.replayValue(patient.tokenFor(false), () -> arrivesWithin(60_000))).isFalse();
   }
 
   @Test
   void timeoutRacesAnEventThatIsDueAtTheSameTime() {
-    assertOutcomes(() -> {
-      CountDownLatch done = new CountDownLatch(1);
-      start(() -> { HOURS.sleep(1); done.countDown(); });
-      return done.await(1, HOURS);
-    }, true, false);
+    assertOutcomes(
+        () -> {
+          CountDownLatch done = new CountDownLatch(1);
+          start(
+              () -> {
+                HOURS.sleep(1);
+                done.countDown();
+              });
+          return done.await(1, HOURS);
+        },
+        true,
+        false);
   }
 
   @Test
   @SuppressWarnings("WaitNotInLoop") // Nobody notifies.
   void everyTimedWaitEndsInVirtualTime() {
-    assertOutcomes(() -> {
-      assertThat(new Semaphore(0).tryAcquire(1, HOURS)).isFalse();
-      assertThat(new SynchronousQueue<>().offer(1, 1, HOURS)).isFalse();
-      assertThat(new LinkedTransferQueue<>().poll(1, HOURS)).isNull();
-      assertThat(new ThreadQueue<>().poll(1, HOURS)).isNull();
-      assertThatThrownBy(() -> new CyclicBarrier(2).await(1, HOURS)).isInstanceOf(TimeoutException.class);
-      assertThatThrownBy(() -> new CompletableFuture<>().get(1, HOURS)).isInstanceOf(TimeoutException.class);
-      assertThatThrownBy(() -> new FutureTask<>(() -> 1).get(1, HOURS)).isInstanceOf(TimeoutException.class);
-      assertThat(new CompletableFuture<>().completeOnTimeout(1, 1, HOURS).join()).isEqualTo(1);
-      CompletableFuture.runAsync(() -> {}, CompletableFuture.delayedExecutor(1, HOURS)).join();
-      LockSupport.parkNanos(HOURS.toNanos(1));
-      Thread.currentThread().join(HOURS.toMillis(1));
-      Object monitor = new Object();
-      synchronized (monitor) {
-        monitor.wait(HOURS.toMillis(1));
-      }
-      assertThat(Thread.interrupted()).isFalse();
-      return Duration.ofNanos(System.nanoTime());
-    }, Duration.ofHours(12));
+    assertOutcomes(
+        () -> {
+          assertThat(new Semaphore(0).tryAcquire(1, HOURS)).isFalse();
+          assertThat(new SynchronousQueue<>().offer(1, 1, HOURS)).isFalse();
+          assertThat(new LinkedTransferQueue<>().poll(1, HOURS)).isNull();
+          assertThat(new ThreadQueue<>().poll(1, HOURS)).isNull();
+          assertThatThrownBy(() -> new CyclicBarrier(2).await(1, HOURS))
+              .isInstanceOf(TimeoutException.class);
+          assertThatThrownBy(() -> new CompletableFuture<>().get(1, HOURS))
+              .isInstanceOf(TimeoutException.class);
+          assertThatThrownBy(() -> new FutureTask<>(() -> 1).get(1, HOURS))
+              .isInstanceOf(TimeoutException.class);
+          assertThat(new CompletableFuture<>().completeOnTimeout(1, 1, HOURS).join()).isEqualTo(1);
+          CompletableFuture.runAsync(() -> {}, CompletableFuture.delayedExecutor(1, HOURS)).join();
+          LockSupport.parkNanos(HOURS.toNanos(1));
+          Thread.currentThread().join(HOURS.toMillis(1));
+          Object monitor = new Object();
+          synchronized (monitor) {
+            monitor.wait(HOURS.toMillis(1));
+          }
+          assertThat(Thread.interrupted()).isFalse();
+          return Duration.ofNanos(System.nanoTime());
+        },
+        Duration.ofHours(12));
   }
 
   @Test
   void sleepingIsNoWayToWaitForAThread() {
-    assertFails(EXCEPTION, () -> {
-      AtomicBoolean done = new AtomicBoolean();
-      start(() -> done.set(true));
-      Thread.sleep(100);
-      assertThat(done).isTrue();
-    });
+    assertFails(
+        EXCEPTION,
+        () -> {
+          AtomicBoolean done = new AtomicBoolean();
+          start(() -> done.set(true));
+          Thread.sleep(100);
+          assertThat(done).isTrue();
+        });
   }
 
   @Test
   void scheduledTasksRunWhenDue() {
-    assertOutcomes(() -> {
-      ScheduledExecutorService pool = Executors.newSingleThreadScheduledExecutor();
-      AtomicInteger ticks = new AtomicInteger();
-      pool.scheduleAtFixedRate(ticks::incrementAndGet, 1, 2, HOURS);
-      pool.schedule(() -> ticks.addAndGet(100), 2, HOURS).cancel(false);
-      return pool.schedule(ticks::get, 6, HOURS).get();
-    }, 3);
+    assertOutcomes(
+        () -> {
+          ScheduledExecutorService pool = Executors.newSingleThreadScheduledExecutor();
+          AtomicInteger ticks = new AtomicInteger();
+          pool.scheduleAtFixedRate(ticks::incrementAndGet, 1, 2, HOURS);
+          pool.schedule(() -> ticks.addAndGet(100), 2, HOURS).cancel(false);
+          return pool.schedule(ticks::get, 6, HOURS).get();
+        },
+        3);
   }
 
   private record Due(long time) implements Delayed {
@@ -150,27 +166,39 @@ class VirtualTimeTest {
 
   @Test
   void delayQueueFollowsTheVirtualClock() {
-    assertOutcomes(() -> {
-      DelayQueue<Due> queue = new DelayQueue<>(List.of(new Due(HOURS.toNanos(2))));
-      start(() -> queue.put(new Due(HOURS.toNanos(1))));
-      return queue.take().time == System.nanoTime() ? Duration.ofNanos(System.nanoTime()) : null;
-    }, Duration.ofHours(1));
+    assertOutcomes(
+        () -> {
+          DelayQueue<Due> queue = new DelayQueue<>(List.of(new Due(HOURS.toNanos(2))));
+          start(() -> queue.put(new Due(HOURS.toNanos(1))));
+          return queue.take().time == System.nanoTime()
+              ? Duration.ofNanos(System.nanoTime())
+              : null;
+        },
+        Duration.ofHours(1));
   }
 
   @Test
   void busyWaitOnTheClockEnds() {
-    Races.configure().maxSchedules(3).check(() -> {
-      long end = System.nanoTime() + HOURS.toNanos(1);
-      while (System.nanoTime() < end) {
-        Thread.onSpinWait();
-      }
-    });
+    Races.configure()
+        .maxSchedules(3)
+        .check(
+            () -> {
+              long end = System.nanoTime() + HOURS.toNanos(1);
+              while (System.nanoTime() < end) {
+                Thread.onSpinWait();
+              }
+            });
   }
 
   private static String dice() {
     List<Integer> cards = new ArrayList<>(List.of(1, 2, 3));
     Collections.shuffle(cards);
-    return cards + " " + new Random().nextInt() + Math.random() + ThreadLocalRandom.current().nextInt(9) + UUID.randomUUID();
+    return cards
+        + " "
+        + new Random().nextInt()
+        + Math.random()
+        + ThreadLocalRandom.current().nextInt(9)
+        + UUID.randomUUID();
   }
 
   @Test

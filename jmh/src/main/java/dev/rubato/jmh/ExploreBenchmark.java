@@ -99,7 +99,8 @@ public class ExploreBenchmark {
           body.run();
         });
     if (Integer.getInteger(RUNS) < SCHEDULES) {
-      throw new IllegalStateException("Lincheck ran only " + Integer.getInteger(RUNS) + " schedules");
+      throw new IllegalStateException(
+          "Lincheck ran only " + Integer.getInteger(RUNS) + " schedules");
     }
   }
 

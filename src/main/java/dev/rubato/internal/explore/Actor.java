@@ -151,6 +151,7 @@ final class Actor {
     if (initializerDepth > 0) {
       return 1; // Some initialisers run only in the first execution, and must not shift the count.
     }
-    return new SplittableRandom(((long) id << Integer.SIZE) + hashes++).nextInt(1, Integer.MAX_VALUE);
+    return new SplittableRandom(((long) id << Integer.SIZE) + hashes++)
+        .nextInt(1, Integer.MAX_VALUE);
   }
 }

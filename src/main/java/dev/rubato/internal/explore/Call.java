@@ -176,17 +176,21 @@ final class Call {
 
   /** Reports the call as beyond the explorer's control. */
   void escape(String what, boolean goesOnOutside) {
-    run.program.noteEscape(what + ": " + site.member().simpleOwner() + "." + Names.operation(site) + " at " + site);
+    run.program.noteEscape(
+        what + ": " + site.member().simpleOwner() + "." + Names.operation(site) + " at " + site);
     run.outside.isAtWork |= goesOnOutside;
   }
 
   /** Describes the wait of a real method that has unmounted. */
   Wait block() {
     Thread.State state = actor.strand.thread().getState();
-    if (state == Thread.State.BLOCKED || (state == Thread.State.TIMED_WAITING && deadline == VirtualClock.NEVER)) {
+    if (state == Thread.State.BLOCKED
+        || (state == Thread.State.TIMED_WAITING && deadline == VirtualClock.NEVER)) {
       escape(state == Thread.State.BLOCKED ? "a lock inside the JDK" : "a wait in real time", true);
     }
-    blocked = new Wait("waits in " + Names.operation(site) + (receiver == null ? "" : " on"), receiver, null);
+    blocked =
+        new Wait(
+            "waits in " + Names.operation(site) + (receiver == null ? "" : " on"), receiver, null);
     blocked.cell = cell;
     actor.site = site;
     actor.target = cell;
@@ -206,10 +210,16 @@ final class Call {
     }
     Object result = onReturn == null || run.isOver ? real : onReturn.apply(real);
     close();
-    if (started != null && result != null && Selection.isRubato(result.getClass().getName()) && onlyStarts()) {
+    if (started != null
+        && result != null
+        && Selection.isRubato(result.getClass().getName())
+        && onlyStarts()) {
       run.names.alias(result, started);
     }
-    if (event != null && !run.isOver && !site.member().descriptor().endsWith(")V") && !name().equals("<init>")) {
+    if (event != null
+        && !run.isOver
+        && !site.member().descriptor().endsWith(")V")
+        && !name().equals("<init>")) {
       conclude(" -> " + run.names.of(result));
     }
     return result;
@@ -260,7 +270,10 @@ final class Call {
       }
     }
     Actor thread = receiver instanceof Thread face ? run.heap.actorOf(face) : null;
-    String target = receiver == null ? site.member().simpleOwner() : run.names.of(thread == null ? receiver : thread);
+    String target =
+        receiver == null
+            ? site.member().simpleOwner()
+            : run.names.of(thread == null ? receiver : thread);
     String method = name().equals("<init>") ? "new " + target : target + "." + name();
     event = run.trace.add(actor, site, method + shown);
     Object root = receiver == null ? null : run.heap.of(receiver).root.object;

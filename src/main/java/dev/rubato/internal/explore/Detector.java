@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Detector {
   /** An ordinary access. The reads since the last write form a list, with one for each actor. */
-  record Access(Actor actor, int time, Site site, boolean writes, int event, @Nullable Access next) {}
+  record Access(
+      Actor actor, int time, Site site, boolean writes, int event, @Nullable Access next) {}
 
   /** Two unordered accesses to something in {@code target}, which is null for a static field. */
   record Race(Access earlier, Access later, @Nullable Object target) {}
@@ -22,7 +23,8 @@ final class Detector {
   }
 
   /** Checks an ordinary access, which the trace shows as the numbered event. */
-  void check(Actor actor, Cell cell, boolean writes, Site site, @Nullable Object target, int event) {
+  void check(
+      Actor actor, Cell cell, boolean writes, Site site, @Nullable Object target, int event) {
     Access others = writes ? null : without(actor, cell.lastReads);
     Access access = new Access(actor, actor.clock[actor.id], site, writes, event, others);
     if (cell.lastWrite != null) {

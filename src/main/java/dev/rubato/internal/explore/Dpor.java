@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each execution repeats the last one up to a choice that has an untried alternative. Whenever
  * two steps of different actors conflict and nothing else orders them, the choice before the first
- * gains an alternative that leads to the opposite order. So every order of conflicting steps is run,
- * and few others. Memory is one node for each step of the current schedule.
+ * gains an alternative that leads to the opposite order. So every order of conflicting steps is
+ * run, and few others. Memory is one node for each step of the current schedule.
  */
 final class Dpor implements Strategy {
   /** Sets of actors are bit masks. A test with more actors or steps is left to sampling. */
@@ -106,7 +106,9 @@ final class Dpor implements Strategy {
       node.asleep |= 1L << node.actor;
       long left = node.toTry & ~node.asleep;
       if (left != 0) {
-        node.sleepers = Arrays.copyOf(node.sleepers, Long.SIZE - Long.numberOfLeadingZeros(node.enabled | node.asleep));
+        node.sleepers =
+            Arrays.copyOf(
+                node.sleepers, Long.SIZE - Long.numberOfLeadingZeros(node.enabled | node.asleep));
         node.sleepers[node.actor] = node.footprint;
         node.actor = Long.numberOfTrailingZeros(left);
         branch = node.index;
@@ -265,7 +267,9 @@ final class Dpor implements Strategy {
     recording = true;
   }
 
-  /** Returns the node to repeat, or a new one that is not yet on the path, or null to run freely. */
+  /**
+   * Returns the node to repeat, or a new one that is not yet on the path, or null to run freely.
+   */
   private @Nullable Node nextNode(List<Actor> options) {
     if (recording && (depth == MAX_STEPS || actors.size() > MAX_ACTORS)) {
       tooLarge = true;
@@ -307,7 +311,8 @@ final class Dpor implements Strategy {
       return false;
     }
     Actor preferred = shuffle == null ? usual : enabled.get(shuffle.nextInt(enabled.size()));
-    node.actor = (awake & (1L << preferred.id)) != 0 ? preferred.id : Long.numberOfTrailingZeros(awake);
+    node.actor =
+        (awake & (1L << preferred.id)) != 0 ? preferred.id : Long.numberOfTrailingZeros(awake);
     node.toTry = 1L << node.actor;
     for (int i = 0; i < enabled.size(); i++) {
       // A timeout that is not taken now may vanish without ever showing up as a conflict.

@@ -27,10 +27,15 @@ final class Driver {
    */
   static Findings run(Program program, Supplier<Findings> search, Supplier<Findings> stuck) {
     if (Actor.current() != null) {
-      throw new IllegalStateException("A race test cannot start another. Call Races from an ordinary test.");
+      throw new IllegalStateException(
+          "A race test cannot start another. Call Races from an ordinary test.");
     }
     FutureTask<Findings> task = new FutureTask<>(search::get);
-    Thread.ofPlatform().name("rubato-explorer").daemon().inheritInheritableThreadLocals(false).start(task);
+    Thread.ofPlatform()
+        .name("rubato-explorer")
+        .daemon()
+        .inheritInheritableThreadLocals(false)
+        .start(task);
     try {
       Execution watched = null;
       long progress = -1;
@@ -69,7 +74,8 @@ final class Driver {
 
   /** A breakpoint looks just like a step that is stuck. */
   private static boolean isDebugged() {
-    List<String> arguments = ProcessHandle.current().info().arguments().map(Arrays::asList).orElse(List.of());
+    List<String> arguments =
+        ProcessHandle.current().info().arguments().map(Arrays::asList).orElse(List.of());
     return arguments.stream().anyMatch(argument -> argument.contains("jdwp"));
   }
 }

@@ -1,9 +1,9 @@
 package dev.rubato.internal.explore;
 
 import dev.rubato.internal.weave.Site.Member;
-import java.util.regex.Pattern;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of the JDK that the explorer cannot control, and so reports. */
@@ -15,29 +15,61 @@ enum Escapes {
 
   private static final Set<String> FILE_CLASSES =
       Set.of(
-          "java.io.FileInputStream", "java.io.FileOutputStream", "java.io.FileReader",
-          "java.io.FileWriter", "java.io.RandomAccessFile", "java.io.Console", "java.nio.file.Files",
-          "java.nio.channels.FileChannel", "java.util.zip.ZipFile", "java.util.jar.JarFile");
+          "java.io.FileInputStream",
+          "java.io.FileOutputStream",
+          "java.io.FileReader",
+          "java.io.FileWriter",
+          "java.io.RandomAccessFile",
+          "java.io.Console",
+          "java.nio.file.Files",
+          "java.nio.channels.FileChannel",
+          "java.util.zip.ZipFile",
+          "java.util.jar.JarFile");
 
   private static final List<String> NETWORK_PREFIXES =
       List.of(
-          "java.net.Socket", "java.net.ServerSocket", "java.net.DatagramSocket",
-          "java.net.MulticastSocket", "java.net.URLConnection", "java.net.HttpURLConnection",
-          "java.net.http.HttpClient", "java.net.http.WebSocket", "java.nio.channels.",
-          "java.nio.file.WatchService", "javax.net.", "java.rmi.", "java.sql.DriverManager",
-          "com.sun.net.httpserver.HttpServer", "java.lang.Process", "java.io.Piped");
+          "java.net.Socket",
+          "java.net.ServerSocket",
+          "java.net.DatagramSocket",
+          "java.net.MulticastSocket",
+          "java.net.URLConnection",
+          "java.net.HttpURLConnection",
+          "java.net.http.HttpClient",
+          "java.net.http.WebSocket",
+          "java.nio.channels.",
+          "java.nio.file.WatchService",
+          "javax.net.",
+          "java.rmi.",
+          "java.sql.DriverManager",
+          "com.sun.net.httpserver.HttpServer",
+          "java.lang.Process",
+          "java.io.Piped");
 
   private static final List<String> THREAD_PREFIXES =
       List.of(
-          "java.util.Timer", "java.util.concurrent.ForkJoinTask", "java.util.concurrent.ForkJoinPool",
-          "java.util.concurrent.StructuredTaskScope", "java.util.concurrent.SubmissionPublisher",
-          "java.awt.EventQueue", "javax.swing.");
+          "java.util.Timer",
+          "java.util.concurrent.ForkJoinTask",
+          "java.util.concurrent.ForkJoinPool",
+          "java.util.concurrent.StructuredTaskScope",
+          "java.util.concurrent.SubmissionPublisher",
+          "java.awt.EventQueue",
+          "javax.swing.");
 
   private static final Set<String> FILE_QUERIES =
-      Set.of("exists", "length", "delete", "createNewFile", "mkdir", "mkdirs", "renameTo", "list", "listFiles");
+      Set.of(
+          "exists",
+          "length",
+          "delete",
+          "createNewFile",
+          "mkdir",
+          "mkdirs",
+          "renameTo",
+          "list",
+          "listFiles");
 
   private static final Pattern OPENERS =
-      Pattern.compile("java.io.Print\\w+\\(Ljava/(lang/String|io/File);|java.util.Scanner\\(Ljava/(io/File|nio/file/Path);");
+      Pattern.compile(
+          "java.io.Print\\w+\\(Ljava/(lang/String|io/File);|java.util.Scanner\\(Ljava/(io/File|nio/file/Path);");
 
   final String description;
 
@@ -52,11 +84,16 @@ enum Escapes {
   static @Nullable Escapes of(Member member) {
     String owner = member.owner();
     String method = member.name();
-    boolean opensFile = method.equals("<init>") && OPENERS.matcher(owner + member.descriptor()).lookingAt();
-    if (opensFile || FILE_CLASSES.contains(owner) || (owner.equals("java.io.File") && FILE_QUERIES.contains(method))) {
+    boolean opensFile =
+        method.equals("<init>") && OPENERS.matcher(owner + member.descriptor()).lookingAt();
+    if (opensFile
+        || FILE_CLASSES.contains(owner)
+        || (owner.equals("java.io.File") && FILE_QUERIES.contains(method))) {
       return FILES;
     }
-    if (owner.endsWith("Exception") || method.equals("commonPool") || method.contains("Parallelism")) {
+    if (owner.endsWith("Exception")
+        || method.equals("commonPool")
+        || method.contains("Parallelism")) {
       return null;
     }
     if (NETWORK_PREFIXES.stream().anyMatch(owner::startsWith)
@@ -68,6 +105,8 @@ enum Escapes {
         || (owner.equals("java.util.Arrays") && method.startsWith("parallel"))) {
       return THREADS;
     }
-    return owner.equals("java.lang.ref.ReferenceQueue") && method.equals("remove") ? COLLECTOR : null;
+    return owner.equals("java.lang.ref.ReferenceQueue") && method.equals("remove")
+        ? COLLECTOR
+        : null;
   }
 }

@@ -13,7 +13,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the body under one schedule. To the engine, it is the simulation that owns the strands. */
+/**
+ * One run of the body under one schedule. To the engine, it is the simulation that owns the
+ * strands.
+ */
 final class Execution implements Simulation {
   final Program program;
   final Settings settings;
@@ -44,6 +47,9 @@ final class Execution implements Simulation {
 
   /** For a thread that is asked for its id before it has an actor. */
   int nextSpareThreadId = 1 << 20;
+
+  /** Any step may change the order of a fiber scheduler's queue, which no cell stands for. */
+  boolean hasScheduledFibers;
 
   boolean usedRandomness;
   boolean hasResult;
@@ -79,7 +85,8 @@ final class Execution implements Simulation {
   }
 
   /** Starts a plain Java thread. */
-  Actor spawn(@Nullable Thread face, boolean isBackground, Callable<? extends @Nullable Object> body) {
+  Actor spawn(
+      @Nullable Thread face, boolean isBackground, Callable<? extends @Nullable Object> body) {
     LogicalThread.simulated(this, "main")
         .start(
             () -> {
@@ -134,7 +141,8 @@ final class Execution implements Simulation {
       for (Actor actor : actors) {
         // A Ruby thread's failure is a result like any other, as long as somebody asks for it.
         LogicalThread thread = actor.strand.home();
-        Throwable uncaught = actor.hasEnded && !thread.isFailureObserved() ? thread.failure() : null;
+        Throwable uncaught =
+            actor.hasEnded && !thread.isFailureObserved() ? thread.failure() : null;
         if (uncaught != null && !(uncaught instanceof Kill)) {
           fail(Failure.thrown(actor, uncaught));
         }
@@ -156,7 +164,9 @@ final class Execution implements Simulation {
   /** As {@link #failure}, with a word on any data race that came before it. */
   @Nullable Failure explainedFailure() {
     Detector.Race race = memory.race();
-    return failure == null || race == null ? failure() : failure.withNote(Failure.race(this, race).summary());
+    return failure == null || race == null
+        ? failure()
+        : failure.withNote(Failure.race(this, race).summary());
   }
 
   /** Returns a text that is equal for executions that fail in the same way. */
@@ -192,7 +202,10 @@ final class Execution implements Simulation {
       memory.wakes(parent, actor);
       trace.started(parent, actor);
     }
-    if (!actor.isFiber) {
+    hasScheduledFibers |= strand.track().gate() != null;
+    if (actor.isFiber) {
+      strand.thread().setUncaughtExceptionHandler((_, uncaught) -> fail(Failure.thrown(actor, uncaught)));
+    } else {
       heap.of(strand.home().end()).actor = actor;
     }
   }
@@ -243,7 +256,9 @@ final class Execution implements Simulation {
       memory.use(actor, cell, Mode.UPDATE);
     } else {
       memory.use(actor, cell, Mode.ACQUIRE);
-      RubatoModel.touchedThread(actor, owner);
+      if (!RubatoModel.onlyWaits(actor.call)) {
+        memory.useEverything(actor); // It may raise in the thread, which any of its steps could see.
+      }
     }
     if (actor.call != null) {
       actor.call.show();
@@ -267,7 +282,7 @@ final class Execution implements Simulation {
     actor.target = wait.cell;
     actor.spin.hadEffect();
     LockSupport.park(blocker);
-    actor.waiting = null;
+    scheduler.arrive(actor).waiting = null;
     scheduler.abortIfOver(actor);
   }
 

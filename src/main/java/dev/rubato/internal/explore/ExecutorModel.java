@@ -1,9 +1,9 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.internal.weave.Site;
 import static dev.rubato.internal.weave.Probe.PROCEED;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.util.Collection;
 import java.util.Objects;
@@ -26,14 +26,20 @@ final class ExecutorModel {
 
   static @Nullable Object onExecutors(Call call) {
     Object last = call.arguments.length == 0 ? null : call.arguments[call.arguments.length - 1];
-    ThreadFactory factory = last instanceof ThreadFactory given ? given : Executors.defaultThreadFactory();
+    ThreadFactory factory =
+        last instanceof ThreadFactory given ? given : Executors.defaultThreadFactory();
     return switch (call.name()) {
       case "newFixedThreadPool" -> fixed(call.argument(0, Integer.class), factory);
       case "newSingleThreadExecutor" -> fixed(1, factory);
-      case "newWorkStealingPool" -> fixed(last instanceof Integer size ? size : PROCESSORS, factory);
-      case "newCachedThreadPool" -> new SimulatedPool(0, Integer.MAX_VALUE, 0, NANOSECONDS, new SynchronousQueue<>(), factory);
-      case "newThreadPerTaskExecutor", "newVirtualThreadPerTaskExecutor" -> fixed(Workers.ONE_PER_TASK, factory);
-      case "newScheduledThreadPool" -> new SimulatedScheduledPool(call.argument(0, Integer.class), factory);
+      case "newWorkStealingPool" ->
+          fixed(last instanceof Integer size ? size : PROCESSORS, factory);
+      case "newCachedThreadPool" ->
+          new SimulatedPool(
+              0, Integer.MAX_VALUE, 0, NANOSECONDS, new SynchronousQueue<>(), factory);
+      case "newThreadPerTaskExecutor", "newVirtualThreadPerTaskExecutor" ->
+          fixed(Workers.ONE_PER_TASK, factory);
+      case "newScheduledThreadPool" ->
+          new SimulatedScheduledPool(call.argument(0, Integer.class), factory);
       case "newSingleThreadScheduledExecutor" -> new SimulatedScheduledPool(1, factory);
       case "unconfigurableExecutorService", "unconfigurableScheduledExecutorService" -> last;
       default -> PROCEED;
@@ -67,7 +73,8 @@ final class ExecutorModel {
         true,
         () -> {
           Actor timer = Objects.requireNonNull(Actor.current());
-          run.scheduler.await(timer, null, null, new Wait(Workers.IDLES, null, () -> false).until(deadline));
+          run.scheduler.await(
+              timer, null, null, new Wait(Workers.IDLES, null, () -> false).until(deadline));
           action.run();
           return null;
         });
@@ -92,7 +99,12 @@ final class ExecutorModel {
           workers.awaitTermination(call, VirtualClock.NEVER, false);
         }
       }
-      case "isShutdown", "isTerminated", "isTerminating", "getActiveCount", "getPoolSize", "getCompletedTaskCount" -> {
+      case "isShutdown",
+          "isTerminated",
+          "isTerminating",
+          "getActiveCount",
+          "getPoolSize",
+          "getCompletedTaskCount" -> {
         return workers.query(call);
       }
       case "prestartCoreThread", "prestartAllCoreThreads" -> {

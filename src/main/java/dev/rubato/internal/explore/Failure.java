@@ -1,8 +1,5 @@
 package dev.rubato.internal.explore;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Comparator;
 import dev.rubato.error.DeadlockException;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.ExclusiveLock;
@@ -11,7 +8,10 @@ import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Weaver;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -25,7 +25,12 @@ import org.jspecify.annotations.Nullable;
  * @param culprits the ids of the actors that a trace must show
  * @param signature equal for failures that are the same but for their schedule
  */
-public record Failure(Kind kind, String summary, @Nullable Throwable thrown, String signature, Set<Integer> culprits) {
+public record Failure(
+    Kind kind,
+    String summary,
+    @Nullable Throwable thrown,
+    String signature,
+    Set<Integer> culprits) {
   static final String SPINS = "spins, and nobody is left to change what it reads,";
 
   private static final int LISTED_LINES = 12;
@@ -44,7 +49,8 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
     if (thrown != null) {
       return thrown;
     }
-    Throwable cause = kind == Kind.DEADLOCK ? new DeadlockException(summary) : new AssertionError(summary);
+    Throwable cause =
+        kind == Kind.DEADLOCK ? new DeadlockException(summary) : new AssertionError(summary);
     cause.setStackTrace(new StackTraceElement[0]);
     return cause;
   }
@@ -58,17 +64,24 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
       return new Failure(Kind.EXCEPTION, "", thrown, "", Set.of());
     }
     StackTraceElement[] frames =
-        Arrays.stream(thrown.getStackTrace()).filter(Failure::isProgramFrame).toArray(StackTraceElement[]::new);
+        Arrays.stream(thrown.getStackTrace())
+            .filter(Failure::isProgramFrame)
+            .toArray(StackTraceElement[]::new);
     thrown.setStackTrace(frames);
     String where =
         Arrays.stream(frames)
             .filter(frame -> actor.run.program.isWoven(frame.getClassName()))
-            .filter(frame -> !frame.getMethodName().matches("(assert|check|expect|require|verify|ensure|fail)([A-Z].*)?"))
+            .filter(
+                frame ->
+                    !frame
+                        .getMethodName()
+                        .matches("(assert|check|expect|require|verify|ensure|fail)([A-Z].*)?"))
             .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
             .findFirst()
             .orElse("");
     String summary = actor.name() + " failed" + where + ": " + actor.atomically(thrown::toString);
-    return new Failure(Kind.EXCEPTION, summary, thrown, thrown.getClass().getName() + where, Set.of(actor.id));
+    return new Failure(
+        Kind.EXCEPTION, summary, thrown, thrown.getClass().getName() + where, Set.of(actor.id));
   }
 
   static Failure race(Execution run, Detector.Race race) {
@@ -79,23 +92,40 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
         isCall
             ? "Guard it with a lock, or use a thread-safe class."
             : "Guard it with a lock, or make it volatile or atomic."
-                + (Names.isField(site) ? " If the race is harmless, mark the field @BenignRace." : "");
+                + (Names.isField(site)
+                    ? " If the race is harmless, mark the field @BenignRace."
+                    : "");
     String summary =
         "Data race on %s: nothing orders these two.\n  %s\n  %s\n%s"
             .formatted(what, describe(race.earlier()), describe(race.later()), remedy);
     Set<String> sites = new TreeSet<>(List.of(race.earlier().site().toString(), site.toString()));
-    return new Failure(Kind.DATA_RACE, summary, null, "race " + sites, Set.of(race.earlier().actor().id, race.later().actor().id));
+    return new Failure(
+        Kind.DATA_RACE,
+        summary,
+        null,
+        "race " + sites,
+        Set.of(race.earlier().actor().id, race.later().actor().id));
   }
 
   /** Describes an execution in which everybody who is left waits. */
   static Failure stuck(Execution run) {
     List<Actor> waiting =
         run.actors.stream()
-            .filter(actor -> actor.waiting != null && !actor.hasEnded && !actor.waiting.verb.equals(Workers.IDLES))
+            .filter(
+                actor ->
+                    actor.waiting != null
+                        && !actor.hasEnded
+                        && !actor.waiting.verb.equals(Workers.IDLES))
             .sorted(Comparator.comparing(actor -> !isInLockCycle(actor)))
             .toList();
-    boolean spins = waiting.stream().anyMatch(actor -> actor.waiting != null && actor.waiting.verb.equals(SPINS));
-    Set<Integer> cycle = waiting.stream().filter(Failure::isInLockCycle).map(actor -> actor.id).collect(Collectors.toSet());
+    boolean spins =
+        waiting.stream()
+            .anyMatch(actor -> actor.waiting != null && actor.waiting.verb.equals(SPINS));
+    Set<Integer> cycle =
+        waiting.stream()
+            .filter(Failure::isInLockCycle)
+            .map(actor -> actor.id)
+            .collect(Collectors.toSet());
     Kind kind = spins ? Kind.LIVELOCK : Kind.DEADLOCK;
     String heading = (spins ? "Livelock" : "Deadlock") + ": no thread can go on.";
     return new Failure(kind, heading + list(waiting, null), null, kind.name(), cycle);
@@ -103,7 +133,11 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
 
   static Failure endless(Execution run, Actor running) {
     List<Actor> left =
-        run.actors.stream().filter(actor -> !actor.hasEnded && (actor == running || actor.isReady || actor.waiting != null)).toList();
+        run.actors.stream()
+            .filter(
+                actor ->
+                    !actor.hasEnded && (actor == running || actor.isReady || actor.waiting != null))
+            .toList();
     String summary =
         "Livelock: the test has not ended after %,d steps of a fair schedule.%s\nIf it does need that many, raise maxSteps."
             .formatted(run.settings.maxSteps(), list(left, running));
@@ -119,7 +153,10 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
     return new Failure(Kind.NONDETERMINISM, summary, null, "nondeterminism", Set.of());
   }
 
-  /** Tells whether an actor waits for a lock whose holder waits for it, which is a fault even in a daemon. */
+  /**
+   * Tells whether an actor waits for a lock whose holder waits for it, which is a fault even in a
+   * daemon.
+   */
   static boolean isInLockCycle(Actor start) {
     Actor actor = holderFor(start);
     for (int i = 0; actor != null && actor != start && i < start.run.actors.size(); i++) {
@@ -148,12 +185,19 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
       return line;
     }
     String since = wait.lock == null ? "" : " since " + wait.lock.lockedAt;
-    return line + ", held by " + holder.name() + since + (holder.hasEnded ? ", which has ended" : "");
+    return line
+        + ", held by "
+        + holder.name()
+        + since
+        + (holder.hasEnded ? ", which has ended" : "");
   }
 
   private static String describe(Detector.Access access) {
     Site site = access.site();
-    String verb = Names.isCall(site) ? "calls " + Names.operation(site) : access.writes() ? "writes it" : "reads it";
+    String verb =
+        Names.isCall(site)
+            ? "calls " + Names.operation(site)
+            : access.writes() ? "writes it" : "reads it";
     return access.actor().name() + " " + verb + at(site);
   }
 
@@ -170,11 +214,23 @@ public record Failure(Kind kind, String summary, @Nullable Throwable thrown, Str
       alike.computeIfAbsent(doing, _ -> new ArrayList<>()).add(actor);
     }
     StringBuilder text = new StringBuilder();
-    alike.entrySet().stream().limit(LISTED_LINES).forEach(line -> {
-      int more = line.getValue().size() - 1;
-      text.append("\n  ").append(line.getValue().getFirst().name()).append(' ').append(line.getKey());
-      text.append(more == 0 ? "" : "; likewise " + (more == 1 ? line.getValue().getLast().name() : more + " more threads"));
-    });
+    alike.entrySet().stream()
+        .limit(LISTED_LINES)
+        .forEach(
+            line -> {
+              int more = line.getValue().size() - 1;
+              text.append("\n  ")
+                  .append(line.getValue().getFirst().name())
+                  .append(' ')
+                  .append(line.getKey());
+              text.append(
+                  more == 0
+                      ? ""
+                      : "; likewise "
+                          + (more == 1
+                              ? line.getValue().getLast().name()
+                              : more + " more threads"));
+            });
     return text + (alike.size() > LISTED_LINES ? "\n  and others" : "");
   }
 

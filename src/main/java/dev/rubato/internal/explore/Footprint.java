@@ -52,7 +52,8 @@ final class Footprint {
     }
     for (int i = 0; i < length; i++) {
       for (int j = 0; j < present.length; j++) {
-        if (((entries[i] | present.entries[j]) & 1) != 0 && mayBeSame(entries[i] >> 1, present.entries[j] >> 1)) {
+        if (((entries[i] | present.entries[j]) & 1) != 0
+            && mayBeSame(entries[i] >> 1, present.entries[j] >> 1)) {
           return false;
         }
       }

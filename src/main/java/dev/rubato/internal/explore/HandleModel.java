@@ -12,8 +12,19 @@ import org.jspecify.annotations.Nullable;
 /** Var handles and field updaters, which use the same cells as the plain accesses beside them. */
 final class HandleModel implements Model {
   private static final Set<String> QUERIES =
-      Set.of("varType", "coordinateTypes", "accessModeType", "toString", "hashCode", "equals", "describeConstable",
-          "isAccessModeSupported", "toMethodHandle", "withInvokeBehavior", "withInvokeExactBehavior", "hasInvokeExactBehavior");
+      Set.of(
+          "varType",
+          "coordinateTypes",
+          "accessModeType",
+          "toString",
+          "hashCode",
+          "equals",
+          "describeConstable",
+          "isAccessModeSupported",
+          "toMethodHandle",
+          "withInvokeBehavior",
+          "withInvokeExactBehavior",
+          "hasInvokeExactBehavior");
 
   /** What a handle points at: a field, or the elements of arrays, or something unknown. */
   private record Target(@Nullable Member field, boolean isStatic, boolean isElement) {
@@ -43,7 +54,12 @@ final class HandleModel implements Model {
     return call.proceed(
         updater -> {
           String name = call.argument(call.arguments.length - 1, String.class);
-          Member field = call.run.program.loader().weaver().field(call.argument(0, Class.class).getName(), name);
+          Member field =
+              call.run
+                  .program
+                  .loader()
+                  .weaver()
+                  .field(call.argument(0, Class.class).getName(), name);
           if (updater != null) {
             call.run.heap.of(updater).state = new Target(field, false, false);
           }
@@ -93,7 +109,8 @@ final class HandleModel implements Model {
   private static Target targetOf(Call call) {
     Heap.Shadow shadow = call.run.heap.of(call.receiver());
     if (!(shadow.state instanceof Target)) {
-      shadow.state = call.receiver() instanceof VarHandle handle ? describe(call, handle) : Target.UNKNOWN;
+      shadow.state =
+          call.receiver() instanceof VarHandle handle ? describe(call, handle) : Target.UNKNOWN;
     }
     return (Target) shadow.state;
   }
@@ -103,8 +120,10 @@ final class HandleModel implements Model {
     if (coordinates.size() == 2 && coordinates.getFirst().getComponentType() == handle.varType()) {
       return new Target(null, false, true);
     }
-    VarHandle.VarHandleDesc description = coordinates.size() < 2 ? handle.describeConstable().orElse(null) : null;
-    if (description == null || !(description.bootstrapArgsList().getFirst() instanceof ClassDesc owner)) {
+    VarHandle.VarHandleDesc description =
+        coordinates.size() < 2 ? handle.describeConstable().orElse(null) : null;
+    if (description == null
+        || !(description.bootstrapArgsList().getFirst() instanceof ClassDesc owner)) {
       return Target.UNKNOWN;
     }
     String descriptor = owner.descriptorString();

@@ -68,7 +68,7 @@ final class Heap {
   }
 
   private final Execution run;
-  private final Map<Object, Shadow> shadows = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Shadow> shadows = new IdentityHashMap<>();
 
   Heap(Execution run) {
     this.run = run;

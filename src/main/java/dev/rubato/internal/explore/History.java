@@ -46,7 +46,9 @@ final class History {
   int fingerprint() {
     int hash = 0;
     for (Choice choice : choices) {
-      hash = 31 * (31 * hash + choice.actor.id) + (choice.site == null ? 0 : choice.site.fingerprint());
+      hash =
+          31 * (31 * hash + choice.actor.id)
+              + (choice.site == null ? 0 : choice.site.fingerprint());
     }
     return hash;
   }

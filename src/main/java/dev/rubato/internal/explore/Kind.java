@@ -31,9 +31,13 @@ enum Kind {
   PRIVATE,
   /** Output for people, written under a lock of the JVM's. */
   LOG,
-  /** A collection or the like that is not thread-safe. Its methods read, unless named as writers. */
+  /**
+   * A collection or the like that is not thread-safe. Its methods read, unless named as writers.
+   */
   UNSAFE,
-  /** Not thread-safe, and changed even by methods that look like queries, such as {@code format}. */
+  /**
+   * Not thread-safe, and changed even by methods that look like queries, such as {@code format}.
+   */
   SCRATCH,
   /** Thread-safe by its own monitor, which callers can hold too. */
   SYNCHRONIZED,
@@ -46,16 +50,35 @@ enum Kind {
 
   private static final List<String> CONSTANT_PREFIXES =
       List.of(
-          "java.time.", "java.math.", "java.util.ImmutableCollections", "java.util.KeyValueHolder",
-          "java.util.Collections$Empty", "java.util.Collections$Singleton", "java.util.Optional",
-          "java.util.UUID", "java.util.Locale", "java.util.regex.Pattern", "java.util.Abstract",
-          "java.net.URI", "java.io.File", "sun.nio.fs.", "sun.nio.cs.", "java.util.concurrent.Abstract");
+          "java.time.",
+          "java.math.",
+          "java.util.ImmutableCollections",
+          "java.util.KeyValueHolder",
+          "java.util.Collections$Empty",
+          "java.util.Collections$Singleton",
+          "java.util.Optional",
+          "java.util.UUID",
+          "java.util.Locale",
+          "java.util.regex.Pattern",
+          "java.util.Abstract",
+          "java.net.URI",
+          "java.io.File",
+          "sun.nio.fs.",
+          "sun.nio.cs.",
+          "java.util.concurrent.Abstract");
 
   private static final List<String> PRIVATE_PREFIXES =
       List.of(
-          "java.lang.ThreadLocal", "java.lang.InheritableThreadLocal", "java.lang.ScopedValue",
-          "java.lang.invoke.", "java.lang.reflect.", "java.lang.ref.", "java.util.stream.",
-          "java.lang.Runtime", "java.lang.StackWalker", "java.util.concurrent.Executors$");
+          "java.lang.ThreadLocal",
+          "java.lang.InheritableThreadLocal",
+          "java.lang.ScopedValue",
+          "java.lang.invoke.",
+          "java.lang.reflect.",
+          "java.lang.ref.",
+          "java.util.stream.",
+          "java.lang.Runtime",
+          "java.lang.StackWalker",
+          "java.util.concurrent.Executors$");
 
   private static final ClassValue<Kind> KINDS =
       new ClassValue<>() {
@@ -91,25 +114,54 @@ enum Kind {
     if (type == PrintStream.class || name.contains("Logger") || name.contains(".logging.")) {
       return LOG;
     }
-    if (type.isArray() || type.isHidden() || isValue(type) || CONSTANT_PREFIXES.stream().anyMatch(name::startsWith)) {
+    if (type.isArray()
+        || type.isHidden()
+        || isValue(type)
+        || CONSTANT_PREFIXES.stream().anyMatch(name::startsWith)) {
       return CONSTANT;
     }
-    if (Selection.isTool(name) || Selection.isRubato(name) || PRIVATE_PREFIXES.stream().anyMatch(name::startsWith)) {
+    if (Selection.isTool(name)
+        || Selection.isRubato(name)
+        || PRIVATE_PREFIXES.stream().anyMatch(name::startsWith)) {
       return PRIVATE;
     }
-    if (isAny(type, Vector.class, Hashtable.class, StringBuffer.class) || name.startsWith("java.util.Collections$Synchronized")) {
+    if (isAny(type, Vector.class, Hashtable.class, StringBuffer.class)
+        || name.startsWith("java.util.Collections$Synchronized")) {
       return SYNCHRONIZED;
     }
-    if (isAny(type, ConcurrentHashMap.class, ConcurrentHashMap.KeySetView.class, CopyOnWriteArrayList.class, CopyOnWriteArraySet.class, AbstractOwnableSynchronizer.class)) {
+    if (isAny(
+        type,
+        ConcurrentHashMap.class,
+        ConcurrentHashMap.KeySetView.class,
+        CopyOnWriteArrayList.class,
+        CopyOnWriteArraySet.class,
+        AbstractOwnableSynchronizer.class)) {
       return LOCKING;
     }
-    if (isAny(type, Format.class, Calendar.class, Matcher.class, MessageDigest.class, SplittableRandom.class)) {
+    if (isAny(
+        type,
+        Format.class,
+        Calendar.class,
+        Matcher.class,
+        MessageDigest.class,
+        SplittableRandom.class)) {
       return SCRATCH;
     }
     // The wrappers in Collections are as safe as what they wrap, which may not be known.
-    boolean isPlain = type.getPackageName().equals("java.util") && !name.startsWith("java.util.Collections$");
+    boolean isPlain =
+        type.getPackageName().equals("java.util") && !name.startsWith("java.util.Collections$");
     if (type == StringBuilder.class
-        || (isPlain && isAny(type, Collection.class, Map.class, Map.Entry.class, Iterator.class, Enumeration.class, BitSet.class, Date.class, StringJoiner.class))) {
+        || (isPlain
+            && isAny(
+                type,
+                Collection.class,
+                Map.class,
+                Map.Entry.class,
+                Iterator.class,
+                Enumeration.class,
+                BitSet.class,
+                Date.class,
+                StringJoiner.class))) {
       return UNSAFE;
     }
     return CONCURRENT;
@@ -117,8 +169,17 @@ enum Kind {
 
   private static boolean isValue(Class<?> type) {
     return type == Object.class
-        || (type.getPackageName().equals("java.lang") && isAny(type, Number.class, Comparable.class) && !isAny(type, Appendable.class))
-        || isAny(type, Enum.class, Record.class, Class.class, ClassLoader.class, Throwable.class, Thread.class);
+        || (type.getPackageName().equals("java.lang")
+            && isAny(type, Number.class, Comparable.class)
+            && !isAny(type, Appendable.class))
+        || isAny(
+            type,
+            Enum.class,
+            Record.class,
+            Class.class,
+            ClassLoader.class,
+            Throwable.class,
+            Thread.class);
   }
 
   private static boolean isAny(Class<?> type, Class<?>... kinds) {

@@ -39,7 +39,9 @@ final class LastingState {
     addFields(type, null, found);
     while (!found.isEmpty()) {
       Object object = found.pop();
-      for (Class<?> level = object.getClass(); level.getClassLoader() instanceof WeavingLoader && !level.isArray(); level = level.getSuperclass()) {
+      for (Class<?> level = object.getClass();
+          level.getClassLoader() instanceof WeavingLoader && !level.isArray();
+          level = level.getSuperclass()) {
         addFields(level, object, found);
       }
       if (object instanceof Object[] array) {
@@ -64,7 +66,8 @@ final class LastingState {
   private void addFields(Class<?> type, @Nullable Object instance, Deque<Object> found) {
     try {
       for (Field field : type.getDeclaredFields()) {
-        if (Modifier.isStatic(field.getModifiers()) == (instance == null) && !field.getType().isPrimitive()) {
+        if (Modifier.isStatic(field.getModifiers()) == (instance == null)
+            && !field.getType().isPrimitive()) {
           field.setAccessible(true);
           add(field.get(instance), found);
         }

@@ -20,7 +20,11 @@ final class LockModel {
     if (call.name().equals("wait")) {
       await(call, call.receiver(), ThreadModel.nanosOf(call));
     } else {
-      call.run.heap.monitorOf(call.receiver()).waitSet.signal(call, call.name().equals("notifyAll"), false);
+      call.run
+          .heap
+          .monitorOf(call.receiver())
+          .waitSet
+          .signal(call, call.name().equals("notifyAll"), false);
     }
     return null;
   }
@@ -32,7 +36,8 @@ final class LockModel {
   }
 
   /** Woven code holds no real monitor, so for an outside thread a wait is a short sleep. */
-  static @Nullable Object fromOutside(@Nullable Object receiver, @Nullable Object[] arguments, Site site)
+  static @Nullable Object fromOutside(
+      @Nullable Object receiver, @Nullable Object[] arguments, Site site)
       throws InterruptedException {
     if (receiver == null || !Models.isMonitorMethod(site.member())) {
       StageModel.supplyExecutor(arguments, site, ForkJoinPool::commonPool);
@@ -55,7 +60,8 @@ final class LockModel {
       case "lock" -> lock(call, lock, false);
       case "lockInterruptibly" -> lock(call, lock, true);
       case "tryLock" -> {
-        boolean locked = call.arguments.length == 0 ? lock.tryLock(actor, call.site) : lock(call, lock, true);
+        boolean locked =
+            call.arguments.length == 0 ? lock.tryLock(actor, call.site) : lock(call, lock, true);
         call.show();
         yield locked;
       }
@@ -73,7 +79,8 @@ final class LockModel {
       case "getHoldCount" -> lock.owner == actor ? lock.holds : 0;
       case "hasQueuedThreads" -> !queue(call, lock).isEmpty();
       case "getQueueLength" -> queue(call, lock).size();
-      case "hasQueuedThread" -> queue(call, lock).stream().anyMatch(queued -> queued.face == call.arguments[0]);
+      case "hasQueuedThread" ->
+          queue(call, lock).stream().anyMatch(queued -> queued.face == call.arguments[0]);
       case "hasWaiters" -> waiters(call) > 0;
       case "getWaitQueueLength" -> waiters(call);
       case "newCondition" -> newCondition(call, lock);
@@ -90,9 +97,12 @@ final class LockModel {
       case "awaitUninterruptibly" -> condition.await(call, VirtualClock.NEVER, false);
       case "await", "awaitUntil", "awaitNanos" -> {
         VirtualClock clock = call.run.clock;
-        long deadline = call.arguments.length == 0 ? VirtualClock.NEVER : clock.after(TimeModel.limitOf(call));
+        long deadline =
+            call.arguments.length == 0 ? VirtualClock.NEVER : clock.after(TimeModel.limitOf(call));
         boolean signalled = Call.wasMet(condition.await(call, deadline, true));
-        return call.name().equals("awaitNanos") ? (Object) (deadline - clock.now()) : (Object) signalled;
+        return call.name().equals("awaitNanos")
+            ? (Object) (deadline - clock.now())
+            : (Object) signalled;
       }
       default -> {
         return PROCEED;
@@ -118,7 +128,8 @@ final class LockModel {
     return end == Wait.End.MET;
   }
 
-  private static boolean lock(Call call, Monitor lock, boolean interruptible) throws InterruptedException {
+  private static boolean lock(Call call, Monitor lock, boolean interruptible)
+      throws InterruptedException {
     Wait.End end = lock.lock(call.actor, call.site, call.deadline(), interruptible);
     call.show();
     if (interruptible && call.actor.isInterrupted()) {
@@ -156,7 +167,8 @@ final class LockModel {
 
   private static int waiters(Call call) {
     call.stepAlone();
-    return call.run.heap.of(call.argument(0, Object.class)).state instanceof Monitor.Condition condition
+    return call.run.heap.of(call.argument(0, Object.class)).state
+            instanceof Monitor.Condition condition
         ? condition.waiters.size()
         : 0;
   }

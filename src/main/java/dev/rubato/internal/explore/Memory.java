@@ -12,9 +12,6 @@ final class Memory {
   private final Detector detector = new Detector();
   private final List<Actor> spinners = new ArrayList<>();
 
-  /** Ruby threads that the present step may have raised an exception in, or killed. */
-  private final List<Actor> signalled = new ArrayList<>();
-
   Memory(Execution run) {
     this.run = run;
     this.strategy = run.strategy;
@@ -112,10 +109,6 @@ final class Memory {
     }
   }
 
-  void maySignal(Actor thread) {
-    signalled.add(thread);
-  }
-
   /** Holds a spinning actor until something that it reads is written. */
   void awaitChange(Actor actor, Site loop) {
     spinners.add(actor);
@@ -146,10 +139,8 @@ final class Memory {
     for (Call call = actor.call; call != null && !call.isCallback; call = call.outer) {
       call.touch();
     }
-    while (!signalled.isEmpty()) {
-      if (signalled.removeLast().isInterrupted()) {
-        useEverything(actor);
-      }
+    if (run.hasScheduledFibers) {
+      strategy.touchedEverything();
     }
     leaveStep(actor);
   }

@@ -37,7 +37,9 @@ final class Models {
 
   static Model of(Site site, @Nullable Object receiver, Weaver weaver) {
     Class<?> type = receiver == null ? void.class : receiver.getClass();
-    if (type.isHidden() && type.getClassLoader() instanceof WeavingLoader && !isMonitorMethod(site.member())) {
+    if (type.isHidden()
+        && type.getClassLoader() instanceof WeavingLoader
+        && !isMonitorMethod(site.member())) {
       return TRANSPARENT;
     }
     if (!(site.attachment instanceof Bindings bindings)) {
@@ -46,7 +48,9 @@ final class Models {
     }
     Bindings.Binding binding = bindings.last;
     if (binding == null || !binding.className.equals(type.getName())) {
-      binding = bindings.all.computeIfAbsent(type.getName(), name -> new Bindings.Binding(name, find(site, receiver, weaver)));
+      binding =
+          bindings.all.computeIfAbsent(
+              type.getName(), name -> new Bindings.Binding(name, find(site, receiver, weaver)));
       bindings.last = binding;
     }
     return binding.model;
@@ -79,12 +83,15 @@ final class Models {
       case CompletableFuture<?> _ -> new StageModel(method);
       case SimulatedFuture<?> _ -> TRANSPARENT;
       case SimulatedPool _, SimulatedScheduledPool _ -> ExecutorModel::onPool;
-      case Executor _ when !(type.getClassLoader() instanceof WeavingLoader) && !Selection.isRubato(type.getName()) ->
+      case Executor _
+          when !(type.getClassLoader() instanceof WeavingLoader)
+              && !Selection.isRubato(type.getName()) ->
           ExecutorModel::onOutsideExecutor;
       case TimeUnit _ -> TimeModel::onTimeUnit;
       case Clock _ when type.getSimpleName().equals("SystemClock") -> TimeModel::onClock;
       case ThreadLocalRandom _ -> RandomModel::onThreadLocalRandom;
-      case Random _ when type.getName().equals("java.security.SecureRandom") -> call -> RandomModel.unrepeatable(call, general);
+      case Random _ when type.getName().equals("java.security.SecureRandom") ->
+          call -> RandomModel.unrepeatable(call, general);
       default -> ofOther(Kind.jdkClassOf(type).getName(), method, general);
     };
   }
@@ -93,7 +100,8 @@ final class Models {
     if (className.contains("FieldUpdater")) {
       return new HandleModel(method);
     }
-    if (method.name().equals("parallelStream") || (method.name().equals("parallel") && className.startsWith("java.util.stream."))) {
+    if (method.name().equals("parallelStream")
+        || (method.name().equals("parallel") && className.startsWith("java.util.stream."))) {
       return call -> ExecutorModel.sequential(call, general);
     }
     return Selection.isRubato(className) ? RubatoModel::apply : general;
@@ -111,9 +119,11 @@ final class Models {
       case "java.lang.System" -> call -> TimeModel.onSystem(call, general);
       case "java.util.stream.StreamSupport" -> call -> ExecutorModel.sequential(call, general);
       case String owner when owner.endsWith("FieldUpdater") -> HandleModel::onNewUpdater;
-      case String owner when owner.startsWith("java.time.") && name.equals("now") -> TimeModel::onNow;
+      case String owner when owner.startsWith("java.time.") && name.equals("now") ->
+          TimeModel::onNow;
       case String owner when Selection.isRubato(owner) -> RubatoModel::apply;
-      case String _ when RandomModel.isRandom(method) -> call -> RandomModel.onStatic(call, general);
+      case String _ when RandomModel.isRandom(method) ->
+          call -> RandomModel.onStatic(call, general);
       default -> general;
     };
   }

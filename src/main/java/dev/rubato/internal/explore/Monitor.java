@@ -33,7 +33,8 @@ final class Monitor {
     }
     Wait wait = new Wait("waits for", subject, () -> owner == null);
     wait.lock = this;
-    Wait.End end = run.scheduler.await(actor, site, cell, wait.until(deadline).interruptible(interruptible));
+    Wait.End end =
+        run.scheduler.await(actor, site, cell, wait.until(deadline).interruptible(interruptible));
     if (end == Wait.End.MET) {
       take(actor, site, !run.clock.isDue(deadline) && !(interruptible && actor.isInterrupted()));
     }
@@ -91,12 +92,14 @@ final class Monitor {
       unlock(actor);
       actor.spin.hadEffect();
       waiters.add(actor);
-      Wait wait = new Wait("waits for a signal on", subject, () -> owner == null && !waiters.contains(actor));
+      Wait wait =
+          new Wait(
+              "waits for a signal on", subject, () -> owner == null && !waiters.contains(actor));
       Wait.End end = call.await(cell, wait.until(deadline).interruptible(interruptible));
       if (end == Wait.End.MET) {
         take(actor, call.site, true);
       } else {
-        waiters.remove(actor);
+        end = waiters.remove(actor) ? end : Wait.End.MET;
         lock(actor, call.site, VirtualClock.NEVER, false);
       }
       holds = held;

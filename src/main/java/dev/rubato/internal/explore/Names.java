@@ -1,7 +1,7 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.internal.weave.WeavingLoader;
 import dev.rubato.internal.weave.Site;
+import dev.rubato.internal.weave.WeavingLoader;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class Names {
   private static final int LONGEST_STRING = 20;
 
-  private final Map<Object, String> given = new IdentityHashMap<>(0);
-  private final Map<Object, String> variables = new IdentityHashMap<>(0);
+  private final IdentityHashMap<Object, String> given = new IdentityHashMap<>(0);
+  private final IdentityHashMap<Object, String> variables = new IdentityHashMap<>(0);
   private final Map<String, Integer> counts = new HashMap<>();
 
   static boolean isCall(Site site) {
@@ -40,7 +40,8 @@ final class Names {
 
   static String escape(String text) {
     StringBuilder escaped = new StringBuilder();
-    for (char c : text.toCharArray()) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
       escaped.append(Character.isISOControl(c) ? "\\u%04x".formatted((int) c) : c);
     }
     return escaped.toString();
@@ -57,10 +58,12 @@ final class Names {
   String of(@Nullable Object value) {
     return switch (value) {
       case null -> "null";
-      case String text when text.length() > LONGEST_STRING -> '"' + escape(text.substring(0, LONGEST_STRING)) + "...\"";
+      case String text when text.length() > LONGEST_STRING ->
+          '"' + escape(text.substring(0, LONGEST_STRING)) + "...\"";
       case String text -> '"' + escape(text) + '"';
       case Character character -> "'" + escape(character.toString()) + "'";
-      case Boolean _, Integer _, Long _, Short _, Byte _, Double _, Float _, Duration _ -> value.toString();
+      case Boolean _, Integer _, Long _, Short _, Byte _, Double _, Float _, Duration _ ->
+          value.toString();
       case Enum<?> constant -> constant.name();
       case Class<?> type -> typeName(type) + ".class";
       case Actor actor -> actor.name();
@@ -71,7 +74,9 @@ final class Names {
   /** As {@link #of}, with the class of an object that goes by a variable's name. */
   String withType(@Nullable Object value) {
     String name = of(value);
-    return value == null || !variables.containsKey(value) || name.startsWith(typeName(value.getClass()))
+    return value == null
+            || !variables.containsKey(value)
+            || name.startsWith(typeName(value.getClass()))
         ? name
         : name + " (" + typeName(value.getClass()) + ")";
   }
@@ -79,7 +84,9 @@ final class Names {
   /** Lets an object of the JDK's go by the first variable in which it is seen. */
   void suggest(Object object, Site site) {
     String variable = site.variable();
-    if (variable != null && !(object.getClass().getClassLoader() instanceof WeavingLoader) && !given.containsKey(object)) {
+    if (variable != null
+        && !(object.getClass().getClassLoader() instanceof WeavingLoader)
+        && !given.containsKey(object)) {
       variables.putIfAbsent(object, variable);
     }
   }

@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import java.time.Instant;
 import dev.rubato.internal.explore.Heap.Shadow;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site.Member;
@@ -39,16 +40,21 @@ final class ObjectModel implements Model {
           ".*([iI]terator|[sS]tream|[kK]eySet|[eE]ntrySet|[vV]alues|[rR]eadLock|[wW]riteLock)|(sub|head|tail|descending)(List|Set|Map)"
               + "|reversed|keys|elements|newCondition");
 
-  private static final Pattern WRAPPERS = Pattern.compile("(unmodifiable|checked|newSetFrom|newSequencedSetFrom|asLifo|synchronized).*");
+  private static final Pattern WRAPPERS =
+      Pattern.compile(
+          "(unmodifiable|checked|newSetFrom|newSequencedSetFrom|asLifo|synchronized).*");
 
   /** Methods that have changed nothing if they return false or null. */
-  private static final Pattern ATTEMPTS = Pattern.compile("(compareAndSet|weakCompareAndSet|tryLock|tryAcquire|offer|poll).*");
+  private static final Pattern ATTEMPTS =
+      Pattern.compile("(compareAndSet|weakCompareAndSet|tryLock|tryAcquire|offer|poll).*");
 
   private static final Pattern ARGUMENT_WRITERS =
-      Pattern.compile("(parallel)?([sS]ort|fill|[sS]etAll|Prefix)|shuffle|swap|rotate|reverse|replaceAll|drainTo|toArray|getChars|nextBytes|read.*|arraycopy|copy|addAll");
+      Pattern.compile(
+          "(parallel)?([sS]ort|fill|[sS]etAll|Prefix)|shuffle|swap|rotate|reverse|replaceAll|drainTo|toArray|getChars|nextBytes|read.*|arraycopy|copy|addAll");
 
   private static final Pattern CONTAINERS =
-      Pattern.compile("\\[.*|Ljava/(util/(Collection|\\w*List|\\w*Set|\\w*Map|Queue|Deque|PriorityQueue)|lang/(Iterable|CharSequence|StringBuilder));");
+      Pattern.compile(
+          "\\[.*|Ljava/(util/(Collection|\\w*List|\\w*Set|\\w*Map|Queue|Deque|PriorityQueue)|lang/(Iterable|CharSequence|StringBuilder));");
 
   /** Beyond this length, a call that is given an array is taken to conflict with everything. */
   private static final int MAX_ELEMENTS = 64;
@@ -64,7 +70,9 @@ final class ObjectModel implements Model {
   private final boolean isTimed;
   private final boolean takesFunction;
 
-  /** For each parameter, how the method uses a collection or array there; null if it only keeps it. */
+  /**
+   * For each parameter, how the method uses a collection or array there; null if it only keeps it.
+   */
   private final @Nullable Mode[] argumentModes;
 
   ObjectModel(Member method) {
@@ -77,7 +85,9 @@ final class ObjectModel implements Model {
     isAttempt = ATTEMPTS.matcher(name).matches() && !method.descriptor().endsWith("V");
     isTimed =
         method.owner().startsWith("java.util.concurrent.")
-            && (method.descriptor().contains("JLjava/util/concurrent/TimeUnit;)") || name.equals("awaitNanos") || name.equals("awaitUntil"));
+            && (method.descriptor().contains("JLjava/util/concurrent/TimeUnit;)")
+                || name.equals("awaitNanos")
+                || name.equals("awaitUntil"));
     takesFunction = method.descriptor().contains("Ljava/util/function/");
     argumentModes = new Mode[parameters.size()];
     for (int i = 0; i < argumentModes.length; i++) {
@@ -97,20 +107,28 @@ final class ObjectModel implements Model {
         switch (name) {
           case "arraycopy" -> index == 2;
           case "addAll", "copy" -> index == 0 && method.owner().equals("java.util.Collections");
-          default -> ARGUMENT_WRITERS.matcher(name).matches() && (index == 0 || parameter.isArray());
+          default ->
+              ARGUMENT_WRITERS.matcher(name).matches() && (index == 0 || parameter.isArray());
         };
     if (isContainer || (name.equals("arraycopy") && !parameter.isPrimitive())) {
       return writes ? Mode.WRITE : Mode.READ;
     }
     // A container only keeps an Object. Elsewhere it may be printed or compared.
-    boolean keeps = name.equals("<init>") || (method.owner().startsWith("java.util.") && !method.owner().equals("java.util.Objects") && !name.equals("equals"));
+    boolean keeps =
+        name.equals("<init>")
+            || (method.owner().startsWith("java.util.")
+                && !method.owner().equals("java.util.Objects")
+                && !name.equals("equals"));
     return parameter.descriptorString().equals("Ljava/lang/Object;") && !keeps ? Mode.PEEK : null;
   }
 
   @Override
   public @Nullable Object apply(Call call) {
     Object receiver = call.hasReceiver() ? call.receiver() : null;
-    Shadow own = receiver == null || receiver instanceof String || receiver instanceof Integer ? null : call.run.heap.of(receiver);
+    Shadow own =
+        receiver == null || receiver instanceof String || receiver instanceof Integer
+            ? null
+            : call.run.heap.of(receiver);
     Shadow root = own == null ? null : own.root;
     Kind kind = root == null ? Kind.CONSTANT : Kind.of(root.object);
     boolean movesCursor = receiver instanceof Iterator<?> && !name.startsWith("has");
@@ -147,14 +165,19 @@ final class ObjectModel implements Model {
 
   private void useReceiver(Call call, Shadow root, Kind kind) {
     Cell cell = root.whole();
-    boolean writes = kind == Kind.UNSAFE ? isWriter : !isReader && !(call.receiver() instanceof BaseStream);
+    boolean writes =
+        kind == Kind.UNSAFE ? isWriter : !isReader && !(call.receiver() instanceof BaseStream);
     Mode mode;
     if (kind == Kind.UNSAFE || kind == Kind.SCRATCH) {
       call.run.scheduler.step(call.actor, call.site, cell);
-      call.run.memory.check(call.actor, cell, writes ? Mode.WRITE : Mode.READ, call.site, root.object);
+      call.run.memory.check(
+          call.actor, cell, writes ? Mode.WRITE : Mode.READ, call.site, root.object);
       call.show();
       // A LinkedHashMap may be ordered by access.
-      mode = writes || (root.object instanceof LinkedHashMap && name.startsWith("get")) ? Mode.POKE : Mode.PEEK;
+      mode =
+          writes || (root.object instanceof LinkedHashMap && name.startsWith("get"))
+              ? Mode.POKE
+              : Mode.PEEK;
     } else {
       if (kind == Kind.SYNCHRONIZED && !(call.receiver() instanceof Iterator)) {
         call.synchronizeOn(call.run.heap.monitorOf(root.object));
@@ -176,7 +199,9 @@ final class ObjectModel implements Model {
   private static boolean useArgument(Call call, Object argument, Mode mode, boolean hasStepped) {
     Execution run = call.run;
     boolean isArray = argument.getClass().isArray();
-    if (!isArray && (Kind.of(argument) == Kind.CONSTANT || !Kind.of(run.heap.of(argument).root.object).isShared())) {
+    if (!isArray
+        && (Kind.of(argument) == Kind.CONSTANT
+            || !Kind.of(run.heap.of(argument).root.object).isShared())) {
       return hasStepped;
     }
     Shadow root = run.heap.of(argument).root;
@@ -189,7 +214,12 @@ final class ObjectModel implements Model {
     if (!isArray) {
       Kind kind = Kind.of(root.object);
       boolean isSafe = kind != Kind.UNSAFE && kind != Kind.SCRATCH;
-      run.memory.use(call.actor, root.whole(), isSafe ? (mode.writes ? Mode.UPDATE : Mode.ACQUIRE) : mode, call.site, root.object);
+      run.memory.use(
+          call.actor,
+          root.whole(),
+          isSafe ? (mode.writes ? Mode.UPDATE : Mode.ACQUIRE) : mode,
+          call.site,
+          root.object);
       call.show();
     } else if (Array.getLength(argument) > MAX_ELEMENTS) {
       run.memory.useEverything(call.actor);
@@ -224,7 +254,9 @@ final class ObjectModel implements Model {
     }
     return givesView
         || (result instanceof BaseStream && receiver instanceof BaseStream)
-        || (result instanceof Map.Entry && receiver instanceof Iterator && result.getClass().getName().contains("Map$"));
+        || (result instanceof Map.Entry
+            && receiver instanceof Iterator
+            && result.getClass().getName().contains("Map$"));
   }
 
   /** A spin lock's failed {@code getAndSet(true)} is no progress. */
@@ -246,7 +278,7 @@ final class ObjectModel implements Model {
     call.limitTo(Math.min(nanos, VirtualClock.NEVER - 1 - call.run.clock.now()));
     long deadline = call.run.clock.after(nanos);
     switch (call.name()) {
-      case "awaitUntil" -> call.arguments[0] = new Date(Long.MAX_VALUE / 2);
+      case "awaitUntil" -> call.arguments[0] = Date.from(Instant.now().plusNanos(DECADE));
       case "awaitNanos" -> {
         call.arguments[0] = DECADE;
         return call.proceed(_ -> deadline - call.run.clock.now());

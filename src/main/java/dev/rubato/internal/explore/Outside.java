@@ -52,7 +52,9 @@ final class Outside {
     long limit = Math.min(PATIENCE - waited, firstDeadline - run.clock.now());
     long start = System.nanoTime();
     boolean progressed = hasProgressed();
-    while (!progressed && System.nanoTime() - start < limit && run.actors.stream().anyMatch(Outside::waitsForOthers)) {
+    while (!progressed
+        && System.nanoTime() - start < limit
+        && run.actors.stream().anyMatch(Outside::waitsForOthers)) {
       LockSupport.parkNanos(POLL);
       progressed = hasProgressed();
     }
@@ -76,16 +78,19 @@ final class Outside {
 
   private boolean hasProgressed() {
     return !woken.isEmpty()
-        || run.actors.stream().anyMatch(actor -> actor.waiting != null && Scheduler.isMet(actor, actor.waiting));
+        || run.actors.stream()
+            .anyMatch(actor -> actor.waiting != null && Scheduler.isMet(actor, actor.waiting));
   }
 
   private static boolean waitsForOthers(Actor actor) {
     Wait wait = actor.waiting;
-    return wait != null && (wait.subject != null || wait.deadline == VirtualClock.NEVER || wait.condition == null);
+    return wait != null
+        && (wait.subject != null || wait.deadline == VirtualClock.NEVER || wait.condition == null);
   }
 
   private boolean waitsOnSharedObject(Actor actor) {
-    Object subject = actor.waiting == null || actor.waiting.lock != null ? null : actor.waiting.subject;
+    Object subject =
+        actor.waiting == null || actor.waiting.lock != null ? null : actor.waiting.subject;
     return subject != null && !(subject instanceof Actor) && run.program.mayShare(subject);
   }
 }

@@ -91,7 +91,8 @@ final class Program implements Probe {
 
   /** Tells whether a thread outside the test may hold an object, and is still worth waiting for. */
   boolean mayShare(Object object) {
-    return waitedInVain < Outside.PATIENCE && (readsProperties || (instance != null && instance.mayShare(object)));
+    return waitedInVain < Outside.PATIENCE
+        && (readsProperties || (instance != null && instance.mayShare(object)));
   }
 
   List<String> escapes() {
@@ -121,7 +122,11 @@ final class Program implements Probe {
       if (site.is(Trait.WRITE) && actor.initializerDepth == 0) {
         noteWrite(target);
       }
-      access(actor, site, target, actor.run.isSolo ? null : actor.run.heap.of(target).field(site.member()));
+      access(
+          actor,
+          site,
+          target,
+          actor.run.isSolo ? null : actor.run.heap.of(target).field(site.member()));
       actor.run.trace.field(actor, site, target);
     }
   }
@@ -165,7 +170,8 @@ final class Program implements Probe {
     Set<String> excused = settings.benignFields();
     boolean isBenign =
         site.is(Trait.BENIGN)
-            || (!excused.isEmpty() && excused.contains(site.member().owner() + "." + site.member().name()));
+            || (!excused.isEmpty()
+                && excused.contains(site.member().owner() + "." + site.member().name()));
     return isBenign ? mode.excused() : mode;
   }
 
@@ -302,9 +308,17 @@ final class Program implements Probe {
     if (actor != null && actor.run == run) {
       return actor;
     }
-    if (run != null && !run.isOver && site != null && Thread.currentThread() != run.driver && !run.outside.isAtWork) {
+    if (run != null
+        && !run.isOver
+        && site != null
+        && Thread.currentThread() != run.driver
+        && !run.outside.isAtWork) {
       run.outside.isAtWork = true;
-      noteEscape("an outside thread, " + Names.escape(Thread.currentThread().toString()) + ", ran " + site);
+      noteEscape(
+          "an outside thread, "
+              + Names.escape(Thread.currentThread().toString())
+              + ", ran "
+              + site);
     }
     return null;
   }

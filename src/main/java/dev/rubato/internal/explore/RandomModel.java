@@ -19,7 +19,8 @@ final class RandomModel {
     return switch (method.owner()) {
       case "java.lang.Math", "java.lang.StrictMath" -> method.name().equals("random");
       case "java.util.UUID" -> method.name().equals("randomUUID");
-      case "java.util.Collections" -> method.name().equals("shuffle") && method.methodType().parameterCount() == 1;
+      case "java.util.Collections" ->
+          method.name().equals("shuffle") && method.methodType().parameterCount() == 1;
       case "java.util.random.RandomGenerator" -> method.name().equals("getDefault");
       default -> false;
     };
@@ -31,7 +32,9 @@ final class RandomModel {
     return switch (call.name()) {
       case "random" -> random.nextDouble();
       case "getDefault" -> call.actor.random().split();
-      case "randomUUID" -> new UUID((random.nextLong() & ~0xf000L) | 0x4000L, (random.nextLong() >>> 2) | Long.MIN_VALUE);
+      case "randomUUID" ->
+          new UUID(
+              (random.nextLong() & ~0xf000L) | 0x4000L, (random.nextLong() >>> 2) | Long.MIN_VALUE);
       default -> {
         general.apply(call);
         Collections.shuffle(call.argument(0, List.class), random);

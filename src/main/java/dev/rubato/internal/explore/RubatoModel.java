@@ -1,36 +1,59 @@
 package dev.rubato.internal.explore;
 
-import java.util.Set;
-import dev.rubato.internal.engine.Strand;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletableFuture;
+import dev.rubato.sharing.Owned;
+import dev.rubato.RubyThread;
+import dev.rubato.internal.engine.Blocker;
+import dev.rubato.internal.engine.Gate;
 import dev.rubato.internal.weave.Probe;
+import java.util.Set;
 
 /**
- * Calls into Rubato itself. Its primitives announce their own steps to the {@link Execution}, so the
- * open call only tells those steps where in the program they are.
+ * Calls into Rubato itself. Its primitives announce their own steps to the {@link Execution}, so
+ * the open call only tells those steps where in the program they are.
  */
 final class RubatoModel {
-  private static final Set<String> WAITS = Set.of("join", "value", "values", "run", "call");
+  private static final Set<String> WAITS = Set.of("join", "value", "values", "run", "call", "isAlive");
 
   private RubatoModel() {}
 
   static Object apply(Call call) {
-    switch (call.name()) {
-      case "status" -> call.stepAlone(); // Any step of the other thread may change it.
+    Object receiver = call.hasReceiver() ? call.receiver() : null;
+    if (call.name().equals("pass") || call.name().equals("checkpoint")) {
       // These deliver a raise or kill, so the moment at which they run matters.
-      case "pass", "checkpoint" -> call.run.memory.step(call.actor, call.site, call.actor.signals, Mode.PEEK);
-      case "without" -> call.isOutsideLock = true;
-      default -> call.actor.spin.hadEffect();
+      call.run.memory.step(call.actor, call.site, call.actor.signals, Mode.PEEK);
+      return Probe.PROCEED;
     }
-    return Probe.PROCEED;
+    call.actor.spin.hadEffect();
+    call.isOutsideLock |= call.name().equals("without");
+    if (receiver instanceof RubyThread && !onlyWaits(call)) {
+      call.stepAlone(); // Its status and its settings bear on every step that it takes.
+    } else if (receiver instanceof Owned) {
+      Cell box = call.run.heap.cellFor(receiver);
+      call.step(box);
+      call.worksOn(box, Mode.UPDATE);
+    }
+    return call.proceed(RubatoModel::watchCompletion);
   }
 
-  /** Notes a step that waits for a thread or asks about it, or else raises in it or kills it. */
-  static void touchedThread(Actor actor, Actor thread) {
-    boolean onlyWaits = actor.call != null && WAITS.contains(actor.call.name());
-    if (thread.isEnding && !thread.hasEnded && !onlyWaits) {
-      actor.run.memory.useEverything(actor); // It came too late, but might not have.
+  /** Tells whether a call does no more to a thread than wait for its end or look for it. */
+  static boolean onlyWaits(@Nullable Call call) {
+    return call != null && WAITS.contains(call.name()) && !call.site.member().simpleOwner().equals("Timeouts");
+  }
+
+  /** Rubato completes its futures in code that is not woven. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The program has the future that matters.
+  private static @Nullable Object watchCompletion(@Nullable Object result) {
+    if (result instanceof CompletableFuture<?> future) {
+      future.whenComplete((_, _) -> {
+        Actor actor = Actor.current();
+        if (actor != null && !actor.run.isOver) {
+          actor.run.memory.use(actor, StageModel.cell(actor.run), Mode.UPDATE);
+        }
+      });
     }
-    actor.run.memory.maySignal(thread);
+    return result;
   }
 
   static Wait waitFor(Actor actor, Object primitive) {
@@ -39,11 +62,14 @@ final class RubatoModel {
     Wait wait;
     if (thread != null) {
       wait = new Wait("waits for the end of", thread, null);
-    } else if (primitive instanceof Strand || call == null) {
-      wait = new Wait("sleeps", null, null);
+    } else if (primitive == Blocker.SLEEP || primitive instanceof Gate || call == null) {
+      wait = new Wait(primitive instanceof Gate ? "waits for its fibers" : "sleeps", null, null);
     } else {
       String verb = "waits in " + Names.operation(call.site);
-      wait = call.hasReceiver() ? new Wait(verb + " on", call.receiver(), null) : new Wait(verb, null, null);
+      wait =
+          call.hasReceiver()
+              ? new Wait(verb + " on", call.receiver(), null)
+              : new Wait(verb, null, null);
     }
     wait.primitive = primitive;
     if (call != null) {

@@ -3,7 +3,9 @@ package dev.rubato.internal.explore;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** One random schedule. Each kind runs the actor of highest priority, and sets those its own way. */
+/**
+ * One random schedule. Each kind runs the actor of highest priority, and sets those its own way.
+ */
 abstract sealed class Sampler implements Strategy {
   final SplittableRandom random;
 
@@ -11,7 +13,9 @@ abstract sealed class Sampler implements Strategy {
     random = new SplittableRandom(seed);
   }
 
-  /** Returns the sampler for a turn of the rotation, given how long and wide schedules have been. */
+  /**
+   * Returns the sampler for a turn of the rotation, given how long and wide schedules have been.
+   */
   static Sampler forTurn(long turn, long seed, int steps, int actors) {
     long round = turn / 3;
     return switch ((int) (turn % 3)) {
@@ -125,8 +129,8 @@ abstract sealed class Sampler implements Strategy {
   }
 
   /**
-   * Each instruction has a priority, so a hundred threads that run the same code pile up at the same
-   * place as easily as one does. One actor may be set apart, with priorities of its own.
+   * Each instruction has a priority, so a hundred threads that run the same code pile up at the
+   * same place as easily as one does. One actor may be set apart, with priorities of its own.
    */
   private static final class BySite extends Sampler {
     private final int outsider;
@@ -140,7 +144,8 @@ abstract sealed class Sampler implements Strategy {
 
     @Override
     double priority(Actor actor) {
-      long key = salt + 2L * (actor.site == null ? 0 : actor.site.key()) + (actor.id == outsider ? 1 : 0);
+      long key =
+          salt + 2L * (actor.site == null ? 0 : actor.site.key()) + (actor.id == outsider ? 1 : 0);
       return new SplittableRandom(key).nextInt(1 << 20) + random.nextDouble();
     }
 

@@ -71,8 +71,12 @@ final class Scheduler {
     if (previous != actor && previous != null && !run.isOver) {
       run.memory.wakes(previous, actor);
       run.memory.leaveStep(previous);
-      previous.isReady = false;
-      actor.isReady = true;
+      if (previous.waiting == null) {
+        noteBlock(previous);
+      }
+      if (actor.waiting != null && actor.waiting.condition == null) {
+        actor.waiting = null;
+      }
       running = actor;
       run.memory.enterStep(actor);
     }
@@ -113,6 +117,10 @@ final class Scheduler {
    */
   Wait.End await(Actor actor, @Nullable Site site, @Nullable Cell target, Wait wait) {
     abortIfOver(actor);
+    if (actor.strand.track().yieldsWhenBlocked()) {
+      awaitAsScheduledFiber(actor, site, target, wait);
+      return endOf(actor, wait);
+    }
     actor.waiting = wait;
     if (isMet(actor, wait) && (actor.atomicDepth > 0 || run.isSolo)) {
       stepWithoutAbort(actor, site, target);
@@ -123,10 +131,32 @@ final class Scheduler {
     }
     actor.waiting = null;
     abortIfOver(actor);
+    return endOf(actor, wait);
+  }
+
+  /** Such a fiber must really park, so that its thread's other fibers run within this step. */
+  private void awaitAsScheduledFiber(Actor actor, @Nullable Site site, @Nullable Cell target, Wait wait) {
+    step(actor, site, target);
+    boolean wasInterrupted = false;
+    while (endOf(actor, wait) == Wait.End.TIMED_OUT && wait.deadline > run.clock.now()) {
+      wasInterrupted |= Thread.interrupted();
+      actor.waiting = wait;
+      LockSupport.park();
+      arrive(actor).waiting = null;
+      abortIfOver(actor);
+    }
+    if (wasInterrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static Wait.End endOf(Actor actor, Wait wait) {
     if (isMet(actor, wait)) {
       return Wait.End.MET;
     }
-    return wait.isInterruptible && actor.isInterrupted() ? Wait.End.INTERRUPTED : Wait.End.TIMED_OUT;
+    return wait.isInterruptible && actor.isInterrupted()
+        ? Wait.End.INTERRUPTED
+        : Wait.End.TIMED_OUT;
   }
 
   /** Counts a turn of a loop, and makes the actor wait if it is spinning to no effect. */
@@ -166,9 +196,11 @@ final class Scheduler {
     Actor actor = first;
     inStep = true;
     while (actor != null) {
-      mount(actor);
+      boolean hasRun = mount(actor);
       if (!hasChosen && !run.isOver) {
-        noteUnmount();
+        if (hasRun) {
+          noteUnmount();
+        }
         next = choose();
       }
       hasChosen = false;
@@ -182,7 +214,7 @@ final class Scheduler {
     unwind();
   }
 
-  private void mount(Actor actor) {
+  private boolean mount(Actor actor) {
     running = actor;
     if (!actor.isReady) {
       wake(actor);
@@ -194,9 +226,14 @@ final class Scheduler {
     if (actor.isReady) {
       actor.isReady = false;
       actor.strand.step();
+      return true;
+    }
+    if (actor.strand.track().gate() != null) {
+      actor.waiting = null; // It goes on when its thread's fiber scheduler comes to it.
     } else {
       run.abandon(actor.name() + " waits where the explorer cannot wake it");
     }
+    return false;
   }
 
   private static void wake(Actor actor) {
@@ -217,12 +254,20 @@ final class Scheduler {
     if (actor.isReady) {
       actor.target = null;
       yielded(actor);
-    } else if (actor.call != null && actor.strand.thread().getState() != Thread.State.RUNNABLE) {
+    } else {
+      noteBlock(actor);
+    }
+  }
+
+  /** A fiber that has merely switched to another is still runnable to the JVM. */
+  private static void noteBlock(Actor actor) {
+    if (actor.call != null && actor.strand.thread().getState() != Thread.State.RUNNABLE) {
       actor.waiting = actor.call.block();
     }
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // On the engine's scheduler, a yield has an exact meaning.
+  @SuppressWarnings(
+      "ThreadPriorityCheck") // On the engine's scheduler, a yield has an exact meaning.
   private void switchAway(Actor actor, boolean isBlocked) {
     actor.isReady = true;
     Actor chosen = choose();
@@ -240,7 +285,11 @@ final class Scheduler {
       Thread.yield();
     }
     if (hasChosen) {
-      run.abandon(actor.name() + " had to wait at " + actor.site + ", inside a class initialiser or a native call");
+      run.abandon(
+          actor.name()
+              + " had to wait at "
+              + actor.site
+              + ", inside a class initialiser or a native call");
     }
   }
 
@@ -288,7 +337,8 @@ final class Scheduler {
       return waiters.getFirst();
     }
     Actor picked = strategy.pick(waiters);
-    run.history.choices.add(new History.Choice(picked, picked.site, true, picked == waiters.getFirst()));
+    run.history.choices.add(
+        new History.Choice(picked, picked.site, true, picked == waiters.getFirst()));
     return picked;
   }
 
@@ -340,7 +390,10 @@ final class Scheduler {
       Actor actor = enabled.get(i);
       long rank = Math.floorMod(actor.id - lastId - (movesOn ? 1 : 0), run.actors.size());
       Wait wait = actor.waiting;
-      if (actor.isGivingUp && wait != null && !actor.isInterrupted() && !(movesOn && last != null && last.waiting == null)) {
+      if (actor.isGivingUp
+          && wait != null
+          && !actor.isInterrupted()
+          && !(movesOn && last != null && last.waiting == null)) {
         rank += run.actors.size() + Math.min(wait.deadline, Long.MAX_VALUE / 2);
       }
       if (rank < bestRank) {

@@ -73,7 +73,8 @@ public final class Search {
    *
    * @throws IllegalArgumentException if it is mistyped, or does not fit the subject
    */
-  public static Findings replay(Subject subject, Settings settings, String text, boolean keepsResult) {
+  public static Findings replay(
+      Subject subject, Settings settings, String text, boolean keepsResult) {
     Token token = Token.parse(text);
     Search search = new Search(subject, settings.of(token), keepsResult);
     return Driver.run(search.program, () -> search.replay(token), search::unfinished);
@@ -85,7 +86,8 @@ public final class Search {
     String divergence = null;
     boolean isComplete = false;
     while (hasBudget() && !(isComplete && caveat.isEmpty())) {
-      boolean isSystematic = !isComplete && !dpor.hasGivenUp() && isSystematicTurn(dpor, raced != null);
+      boolean isSystematic =
+          !isComplete && !dpor.hasGivenUp() && isSystematicTurn(dpor, raced != null);
       Execution run = isSystematic ? execute(dpor, settings.seed()) : sample();
       Failure failure = run.failure();
       if (failure != null && failure.kind() != Failure.Kind.DATA_RACE) {
@@ -141,12 +143,14 @@ public final class Search {
         return false;
       }
     }
-    return schedules < limit && (settings.maxSchedules() != 0 || spent < DEFAULT_STEPS || schedules < FEWEST_SCHEDULES);
+    return schedules < limit
+        && (settings.maxSchedules() != 0 || spent < DEFAULT_STEPS || schedules < FEWEST_SCHEDULES);
   }
 
   private boolean isSystematicTurn(Dpor dpor, boolean hasRaced) {
     if (schedules > 0 && schedules % ROUND == 0) {
-      long affordable = settings.maxSchedules() != 0 ? limit : Math.min(limit, DEFAULT_STEPS * schedules / spent);
+      long affordable =
+          settings.maxSchedules() != 0 ? limit : Math.min(limit, DEFAULT_STEPS * schedules / spent);
       isPromising = (schedules - sampled) / dpor.progress() <= affordable;
     }
     if (hasRaced) {
@@ -159,7 +163,8 @@ public final class Search {
   }
 
   private Execution sample() {
-    return execute(Sampler.forTurn(sampled++, seeds.nextLong(), longest, widest), seeds.nextInt(1 << 21));
+    return execute(
+        Sampler.forTurn(sampled++, seeds.nextLong(), longest, widest), seeds.nextInt(1 << 21));
   }
 
   private Execution execute(Strategy strategy, long seed) {
@@ -182,24 +187,31 @@ public final class Search {
 
   private Findings explain(Execution found) {
     Execution simplest =
-        program.hasEscapes() ? found : Shrinker.shrink(found, strategy -> program.run(settings, strategy, found.seed, false));
+        program.hasEscapes()
+            ? found
+            : Shrinker.shrink(
+                found, strategy -> program.run(settings, strategy, found.seed, false));
     Execution traced = repeat(simplest, true);
     String difference = simplest.history.differenceFrom(traced.history);
-    if (traced.signature().equals(found.signature()) && (difference == null || program.hasEscapes())) {
+    if (traced.signature().equals(found.signature())
+        && (difference == null || program.hasEscapes())) {
       return findings(traced.explainedFailure(), traced.token().toString(), traceOf(traced), false);
     }
     Failure failure = Objects.requireNonNull(found.failure());
-    String warning = Failure.nondeterminism(difference == null ? "it did not fail again" : difference).summary();
+    String warning =
+        Failure.nondeterminism(difference == null ? "it did not fail again" : difference).summary();
     return findings(failure.withNote(warning), found.token().toString(), "", false);
   }
 
   private void keepResult(Execution run) {
     Object result = run.result;
     if (keepsResults && run.hasResult && seen.add(result)) {
-      results.putIfAbsent(new Transplant(subject.origin().getClassLoader()).copy(result), run.token().toString());
+      results.putIfAbsent(
+          new Transplant(subject.origin().getClassLoader()).copy(result), run.token().toString());
       if (schedules > 1 && result != null && !definesEquals(result.getClass())) {
         throw new IllegalArgumentException(
-            "Outcomes are told apart by equals(), which " + result.getClass().getTypeName()
+            "Outcomes are told apart by equals(), which "
+                + result.getClass().getTypeName()
                 + " does not define. Return a record, a List or a String.");
       }
     }
@@ -215,10 +227,13 @@ public final class Search {
 
   private static String traceOf(Execution run) {
     Failure failure = run.failure();
-    return TracePrinter.print(run.trace, run.memory.race(), failure == null ? Set.of() : failure.culprits());
+    return TracePrinter.print(
+        run.trace, run.memory.race(), failure == null ? Set.of() : failure.culprits());
   }
 
-  private Findings findings(@Nullable Failure failure, @Nullable String token, String trace, boolean exhaustive) {
-    return new Findings(failure, token, trace, schedules, sampled, exhaustive, caveat, program.escapes(), results);
+  private Findings findings(
+      @Nullable Failure failure, @Nullable String token, String trace, boolean exhaustive) {
+    return new Findings(
+        failure, token, trace, schedules, sampled, exhaustive, caveat, program.escapes(), results);
   }
 }

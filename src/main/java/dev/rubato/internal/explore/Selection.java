@@ -16,25 +16,55 @@ final class Selection implements Weaver.Policy {
   /** Tools that check or observe the code under test. Their own threading is not the subject. */
   private static final List<String> TOOLS =
       List.of(
-          "org.junit.", "junit.", "org.opentest4j.", "org.apiguardian.", "org.assertj.",
-          "org.hamcrest.", "com.google.common.truth.", "org.testng.", "org.mockito.",
-          "net.bytebuddy.", "org.objenesis.", "org.jacoco.", "com.intellij.rt.", "org.slf4j.",
-          "ch.qos.logback.", "org.apache.logging.", "org.apache.log4j.",
-          "org.apache.commons.logging.", "org.jspecify.");
+          "org.junit.",
+          "junit.",
+          "org.opentest4j.",
+          "org.apiguardian.",
+          "org.assertj.",
+          "org.hamcrest.",
+          "com.google.common.truth.",
+          "org.testng.",
+          "org.mockito.",
+          "net.bytebuddy.",
+          "org.objenesis.",
+          "org.jacoco.",
+          "com.intellij.rt.",
+          "org.slf4j.",
+          "ch.qos.logback.",
+          "org.apache.logging.",
+          "org.apache.log4j.",
+          "org.apache.commons.logging.",
+          "org.jspecify.");
 
   /** Classes whose methods use nothing that can change, unless it is passed to them. */
   private static final Set<String> PURE =
       Set.of(
-          "java.lang.String", "java.lang.Integer", "java.lang.Long", "java.lang.Short",
-          "java.lang.Byte", "java.lang.Character", "java.lang.Boolean", "java.lang.Double",
-          "java.lang.Float", "java.lang.Math", "java.lang.StrictMath", "java.lang.Enum",
-          "java.lang.Record", "java.lang.Class", "java.util.Objects", "java.time.Duration");
+          "java.lang.String",
+          "java.lang.Integer",
+          "java.lang.Long",
+          "java.lang.Short",
+          "java.lang.Byte",
+          "java.lang.Character",
+          "java.lang.Boolean",
+          "java.lang.Double",
+          "java.lang.Float",
+          "java.lang.Math",
+          "java.lang.StrictMath",
+          "java.lang.Enum",
+          "java.lang.Record",
+          "java.lang.Class",
+          "java.util.Objects",
+          "java.time.Duration");
 
   /** Classes that only hold values or call back, whatever is passed to them. */
   private static final Set<String> TRANSPARENT =
       Set.of(
-          "java.lang.Runnable", "java.lang.Comparable", "java.lang.Throwable", "java.util.Comparator",
-          "java.util.Optional", "java.util.concurrent.Callable");
+          "java.lang.Runnable",
+          "java.lang.Comparable",
+          "java.lang.Throwable",
+          "java.util.Comparator",
+          "java.util.Optional",
+          "java.util.concurrent.Callable");
 
   private static final Map<String, Class<?>> SUBSTITUTES =
       Map.of(
@@ -44,7 +74,8 @@ final class Selection implements Weaver.Policy {
 
   private static final Set<String> JDK_PACKAGES =
       ModuleLayer.boot().modules().stream()
-          .filter(module -> module.getName().startsWith("java.") || module.getName().startsWith("jdk."))
+          .filter(
+              module -> module.getName().startsWith("java.") || module.getName().startsWith("jdk."))
           .flatMap(module -> module.getPackages().stream())
           .collect(Collectors.toUnmodifiableSet());
 
@@ -64,7 +95,9 @@ final class Selection implements Weaver.Policy {
     Weaver weaver = source == null ? null : weaverFor(source);
     if (weaver == null || !weaver.weaves(origin.getName())) {
       throw new IllegalArgumentException(
-          "Cannot explore " + origin.getName() + ": it must be an application class whose loader can"
+          "Cannot explore "
+              + origin.getName()
+              + ": it must be an application class whose loader can"
               + " give its class file as a resource. Compile it to a directory or a jar.");
     }
     return weaver;
@@ -93,9 +126,13 @@ final class Selection implements Weaver.Policy {
   public boolean weaves(String className) {
     String packageName = className.substring(0, Math.max(0, className.lastIndexOf('.')));
     boolean isLibrary =
-        packageName.matches("dev\\.rubato(\\.(error|function|sync|sharing|fiber|ractor|trace|race|internal\\.\\w+))?")
+        packageName.matches(
+                "dev\\.rubato(\\.(error|function|sync|sharing|fiber|ractor|trace|race|internal\\.\\w+))?")
             && rootOf(className).equals(libraryRoot);
-    return !className.startsWith("[") && !JDK_PACKAGES.contains(packageName) && !isTool(className) && !isLibrary;
+    return !className.startsWith("[")
+        && !JDK_PACKAGES.contains(packageName)
+        && !isTool(className)
+        && !isLibrary;
   }
 
   @Override

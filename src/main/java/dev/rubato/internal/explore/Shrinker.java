@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Looks for a simpler schedule that fails in the same way. It sees a schedule as a list of stretches,
- * each some steps of one actor, and tries dropping and joining them.
+ * Looks for a simpler schedule that fails in the same way. It sees a schedule as a list of
+ * stretches, each some steps of one actor, and tries dropping and joining them.
  */
 final class Shrinker {
   /** Bounds the effort, in steps, so that it is the same on every machine. */
@@ -56,7 +56,9 @@ final class Shrinker {
 
   private void dropRanges() {
     for (int width = Integer.highestOneBit(stretches.size()); width > 0; width /= 2) {
-      for (int end = stretches.size(); end >= width; end = Math.min(end - width, stretches.size())) {
+      for (int end = stretches.size();
+          end >= width;
+          end = Math.min(end - width, stretches.size())) {
         List<Stretch> candidate = new ArrayList<>(stretches);
         candidate.subList(end - width, end).clear();
         attempt(candidate);
@@ -68,7 +70,8 @@ final class Shrinker {
   private void join() {
     for (int first = 0; first < stretches.size(); first++) {
       int second = first + 1;
-      while (second < stretches.size() && stretches.get(second).actor != stretches.get(first).actor) {
+      while (second < stretches.size()
+          && stretches.get(second).actor != stretches.get(first).actor) {
         second++;
       }
       if (second < stretches.size() && !attempt(moved(second, first + 1))) {

@@ -86,7 +86,8 @@ public class SimulatedFuture<V> extends FutureTask<V> {
   }
 
   @Override
-  public V get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+  public V get(long timeout, TimeUnit unit)
+      throws InterruptedException, ExecutionException, TimeoutException {
     return super.get(await(unit.toNanos(timeout)) ? 0 : timeout, unit);
   }
 
@@ -128,7 +129,8 @@ public class SimulatedFuture<V> extends FutureTask<V> {
     }
     Execution run = actor.run;
     Wait wait = new Wait("waits for", this, super::isDone).until(run.clock.after(nanos));
-    Wait.End end = run.scheduler.await(actor, actor.callSite(), cell(actor), wait.interruptible(true));
+    Wait.End end =
+        run.scheduler.await(actor, actor.callSite(), cell(actor), wait.interruptible(true));
     show(actor);
     run.memory.awaited(actor, cell(actor), wait, actor.isInterrupted());
     Call.wasMet(end);

@@ -12,19 +12,39 @@ import org.jspecify.annotations.Nullable;
 
 /** What woven code gets for a {@link ThreadPoolExecutor}: one whose threads are {@link Workers}. */
 public class SimulatedPool extends ThreadPoolExecutor implements Workers.Host {
-  public SimulatedPool(int coreSize, int maxSize, long keepAlive, TimeUnit unit, BlockingQueue<Runnable> queue) {
+  public SimulatedPool(
+      int coreSize, int maxSize, long keepAlive, TimeUnit unit, BlockingQueue<Runnable> queue) {
     super(coreSize, maxSize, keepAlive, unit, queue);
   }
 
-  public SimulatedPool(int coreSize, int maxSize, long keepAlive, TimeUnit unit, BlockingQueue<Runnable> queue, ThreadFactory factory) {
+  public SimulatedPool(
+      int coreSize,
+      int maxSize,
+      long keepAlive,
+      TimeUnit unit,
+      BlockingQueue<Runnable> queue,
+      ThreadFactory factory) {
     super(coreSize, maxSize, keepAlive, unit, queue, factory);
   }
 
-  public SimulatedPool(int coreSize, int maxSize, long keepAlive, TimeUnit unit, BlockingQueue<Runnable> queue, RejectedExecutionHandler handler) {
+  public SimulatedPool(
+      int coreSize,
+      int maxSize,
+      long keepAlive,
+      TimeUnit unit,
+      BlockingQueue<Runnable> queue,
+      RejectedExecutionHandler handler) {
     super(coreSize, maxSize, keepAlive, unit, queue, handler);
   }
 
-  public SimulatedPool(int coreSize, int maxSize, long keepAlive, TimeUnit unit, BlockingQueue<Runnable> queue, ThreadFactory factory, RejectedExecutionHandler handler) {
+  public SimulatedPool(
+      int coreSize,
+      int maxSize,
+      long keepAlive,
+      TimeUnit unit,
+      BlockingQueue<Runnable> queue,
+      ThreadFactory factory,
+      RejectedExecutionHandler handler) {
     super(coreSize, maxSize, keepAlive, unit, queue, factory, handler);
   }
 

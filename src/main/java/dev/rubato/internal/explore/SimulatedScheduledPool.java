@@ -27,7 +27,8 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
     super(coreSize, handler);
   }
 
-  public SimulatedScheduledPool(int coreSize, ThreadFactory factory, RejectedExecutionHandler handler) {
+  public SimulatedScheduledPool(
+      int coreSize, ThreadFactory factory, RejectedExecutionHandler handler) {
     super(coreSize, factory, handler);
   }
 
@@ -42,13 +43,16 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
   }
 
   @Override
-  public ScheduledFuture<?> scheduleAtFixedRate(Runnable task, long delay, long period, TimeUnit unit) {
+  public ScheduledFuture<?> scheduleAtFixedRate(
+      Runnable task, long delay, long period, TimeUnit unit) {
     return add(Executors.callable(task), unit.toNanos(delay), positive(unit.toNanos(period)), true);
   }
 
   @Override
-  public ScheduledFuture<?> scheduleWithFixedDelay(Runnable task, long delay, long period, TimeUnit unit) {
-    return add(Executors.callable(task), unit.toNanos(delay), positive(unit.toNanos(period)), false);
+  public ScheduledFuture<?> scheduleWithFixedDelay(
+      Runnable task, long delay, long period, TimeUnit unit) {
+    return add(
+        Executors.callable(task), unit.toNanos(delay), positive(unit.toNanos(period)), false);
   }
 
   @Override
@@ -86,7 +90,8 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
   private <V> Task<V> add(Callable<V> body, long delay, long period, boolean keepsRate) {
     Actor actor = Actor.current();
     if (actor == null) {
-      throw new RejectedExecutionException("this pool belongs to a race test, and its caller does not");
+      throw new RejectedExecutionException(
+          "this pool belongs to a race test, and its caller does not");
     }
     Workers workers = Workers.of(actor, this);
     Task<V> task = new Task<>(body, workers, actor.run.clock, delay, period, keepsRate);
@@ -103,7 +108,13 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
 
     long time;
 
-    private Task(Callable<V> body, Workers workers, VirtualClock clock, long delay, long period, boolean keepsRate) {
+    private Task(
+        Callable<V> body,
+        Workers workers,
+        VirtualClock clock,
+        long delay,
+        long period,
+        boolean keepsRate) {
       super(body);
       this.workers = workers;
       this.clock = clock;

@@ -19,8 +19,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@link CompletableFuture}. Completing one future completes others unseen, so all of them share one
- * cell. The functions given to them are wrapped, so that what those do is not charged to that cell.
+ * {@link CompletableFuture}. Completing one future completes others unseen, so all of them share
+ * one cell. The functions given to them are wrapped, so that what those do is not charged to that
+ * cell.
  */
 final class StageModel implements Model {
   private final List<String> parameters;
@@ -28,7 +29,10 @@ final class StageModel implements Model {
 
   StageModel(Member method) {
     parameters = method.methodType().parameterList().stream().map(ClassDesc::displayName).toList();
-    isReader = method.name().matches("is.*|getNow|.*Now|state|toString|hashCode|equals|toCompletableFuture");
+    isReader =
+        method
+            .name()
+            .matches("is.*|getNow|.*Now|state|toString|hashCode|equals|toCompletableFuture");
   }
 
   static Cell cell(Execution run) {
@@ -37,7 +41,8 @@ final class StageModel implements Model {
 
   /** Fills in the executor that the weaver adds to {@code thenRunAsync(action)} and its kin. */
   static void supplyExecutor(@Nullable Object[] arguments, Site site, Supplier<Executor> executor) {
-    if (site.member().name().endsWith("Async") && arguments.length > site.member().methodType().parameterCount()) {
+    if (site.member().name().endsWith("Async")
+        && arguments.length > site.member().methodType().parameterCount()) {
       arguments[arguments.length - 1] = executor.get();
     }
   }
@@ -50,11 +55,15 @@ final class StageModel implements Model {
       }
       case "delayedExecutor" -> {
         long nanos = call.argument(1, TimeUnit.class).toNanos(call.argument(0, Long.class));
-        Executor base = call.arguments.length > 2 ? controlled(call, call.argument(2, Executor.class)) : ExecutorModel.commonPool(call.site);
+        Executor base =
+            call.arguments.length > 2
+                ? controlled(call, call.argument(2, Executor.class))
+                : ExecutorModel.commonPool(call.site);
         return (Executor) task -> ExecutorModel.later(call.run, nanos, () -> base.execute(task));
       }
       case "orTimeout", "completeOnTimeout" -> {
-        return limit(call);
+        limit(call);
+ return call.receiver();
       }
       default -> {}
     }
@@ -72,15 +81,15 @@ final class StageModel implements Model {
     return parameters.contains("TimeUnit") ? ObjectModel.proceedInVirtualTime(call) : PROCEED;
   }
 
-  @SuppressWarnings("unchecked") // The value has the future's type, as the program's compiler checked.
-  private static Object limit(Call call) {
+  @SuppressWarnings(
+      "unchecked") // The value has the future's type, as the program's compiler checked.
+  private static void limit(Call call) {
     var future = (CompletableFuture<@Nullable Object>) call.receiver();
     Runnable expire =
         call.name().equals("orTimeout")
             ? () -> future.completeExceptionally(new TimeoutException())
             : () -> future.complete(call.arguments[0]);
     ExecutorModel.later(call.run, call.nanos(), () -> onFutures(call.site, expire));
-    return future;
   }
 
   /** Runs code of the JDK's that completes futures. */
@@ -115,11 +124,20 @@ final class StageModel implements Model {
     return switch (type) {
       case "Executor" -> controlled(call, (Executor) argument);
       case "Runnable" -> (Runnable) () -> runBack(site, (Runnable) argument);
-      case "Supplier" -> (Supplier<@Nullable Object>) () -> callBack(site, (Supplier<@Nullable Object>) argument);
-      case "Consumer" -> (Consumer<Object>) a -> runBack(site, () -> ((Consumer<Object>) argument).accept(a));
-      case "Function" -> (Function<Object, @Nullable Object>) a -> callBack(site, () -> ((Function<Object, ?>) argument).apply(a));
-      case "BiConsumer" -> (BiConsumer<Object, Object>) (a, b) -> runBack(site, () -> ((BiConsumer<Object, Object>) argument).accept(a, b));
-      case "BiFunction" -> (BiFunction<Object, Object, @Nullable Object>) (a, b) -> callBack(site, () -> ((BiFunction<Object, Object, ?>) argument).apply(a, b));
+      case "Supplier" ->
+          (Supplier<@Nullable Object>) () -> callBack(site, (Supplier<@Nullable Object>) argument);
+      case "Consumer" ->
+          (Consumer<Object>) a -> runBack(site, () -> ((Consumer<Object>) argument).accept(a));
+      case "Function" ->
+          (Function<Object, @Nullable Object>)
+              a -> callBack(site, () -> ((Function<Object, ?>) argument).apply(a));
+      case "BiConsumer" ->
+          (BiConsumer<Object, Object>)
+              (a, b) -> runBack(site, () -> ((BiConsumer<Object, Object>) argument).accept(a, b));
+      case "BiFunction" ->
+          (BiFunction<Object, Object, @Nullable Object>)
+              (a, b) ->
+                  callBack(site, () -> ((BiFunction<Object, Object, ?>) argument).apply(a, b));
       default -> argument;
     };
   }
@@ -145,7 +163,8 @@ final class StageModel implements Model {
     try {
       return function.get();
     } catch (AssertionError failed) {
-      run.fail(Failure.thrown(actor, failed)); // The future would keep it, and perhaps never be asked.
+      run.fail(
+          Failure.thrown(actor, failed)); // The future would keep it, and perhaps never be asked.
       throw failed;
     } finally {
       run.scheduler.stepWithoutAbort(actor, site, cell(run));

@@ -33,7 +33,8 @@ final class ThreadModel {
       }
       case "interrupted" -> {
         call.step(actor.signals);
-        call.run.memory.use(actor, actor.signals, actor.isInterrupted() ? Mode.UPDATE : Mode.ACQUIRE);
+        call.run.memory.use(
+            actor, actor.signals, actor.isInterrupted() ? Mode.UPDATE : Mode.ACQUIRE);
         return PROCEED;
       }
       case "ofPlatform" -> {
@@ -97,7 +98,10 @@ final class ThreadModel {
         return idOf(call.run, thread);
       }
       case "getName" -> {
-        return thread.getName().replaceFirst("^pool-\\d+-", "pool-1-").replaceFirst("^(Thread-|rubato-\\w+-)\\d+$", "$1" + idOf(call.run, thread));
+        return thread
+            .getName()
+            .replaceFirst("^pool-\\d+-", "pool-1-")
+            .replaceFirst("^(Thread-|rubato-\\w+-)\\d+$", "$1" + idOf(call.run, thread));
       }
       case "isAlive" -> {
         Actor target = observe(call, thread);
@@ -170,7 +174,8 @@ final class ThreadModel {
       return PROCEED;
     }
     Actor joined = target;
-    boolean isUntimed = nanos == 0 && !(call.arguments.length == 1 && call.arguments[0] instanceof Duration);
+    boolean isUntimed =
+        nanos == 0 && !(call.arguments.length == 1 && call.arguments[0] instanceof Duration);
     Wait wait = new Wait("waits for the end of", joined, () -> joined.hasEnded);
     wait.interruptible(true).until(isUntimed ? VirtualClock.NEVER : run.clock.after(nanos));
     Wait.End end = call.await(joined.life, wait);
@@ -181,7 +186,9 @@ final class ThreadModel {
     return Call.wasMet(end);
   }
 
-  /** Reads a limit given as a Duration, or as milliseconds and perhaps nanoseconds, or not at all. */
+  /**
+   * Reads a limit given as a Duration, or as milliseconds and perhaps nanoseconds, or not at all.
+   */
   static long nanosOf(Call call) {
     if (call.arguments.length == 0) {
       return 0;
@@ -193,7 +200,8 @@ final class ThreadModel {
       throw new IllegalArgumentException("timeout value is negative");
     }
     long nanos = TimeUnit.MILLISECONDS.toNanos(millis);
-    return Math.max(nanos, nanos + (call.arguments.length > 1 ? call.argument(1, Integer.class) : 0));
+    return Math.max(
+        nanos, nanos + (call.arguments.length > 1 ? call.argument(1, Integer.class) : 0));
   }
 
   private static @Nullable Object runThread(Thread thread, Runnable task) {
@@ -271,11 +279,14 @@ final class ThreadModel {
     long deadline = VirtualClock.NEVER;
     if (!call.name().equals("park")) {
       long time = call.argument(call.arguments.length - 1, Long.class);
-      deadline = clock.after(call.name().equals("parkUntil") ? TimeModel.nanosUntil(call, time) : time);
+      deadline =
+          clock.after(call.name().equals("parkUntil") ? TimeModel.nanosUntil(call, time) : time);
     }
     call.step(actor.signals, Mode.UPDATE);
     if (!actor.hasPermit && !actor.isInterrupted()) {
-      call.await(actor.signals, new Wait("is parked", null, () -> actor.hasPermit).until(deadline).interruptible(true));
+      call.await(
+          actor.signals,
+          new Wait("is parked", null, () -> actor.hasPermit).until(deadline).interruptible(true));
       call.run.memory.use(actor, actor.signals, Mode.UPDATE);
     }
     actor.hasPermit = false;

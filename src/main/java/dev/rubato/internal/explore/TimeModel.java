@@ -20,7 +20,9 @@ final class TimeModel {
     if (!clock.isShort(nanos)) {
       call.actor.spin.hadEffect(); // A short sleep in a loop is only a polite way to spin.
     }
-    call.await(null, new Wait("sleeps", null, () -> nanos <= 0).until(clock.after(nanos)).interruptible(true));
+    call.await(
+        null,
+        new Wait("sleeps", null, () -> nanos <= 0).until(clock.after(nanos)).interruptible(true));
     Call.throwIfInterrupted();
   }
 
@@ -28,13 +30,15 @@ final class TimeModel {
   static long limitOf(Call call) {
     return switch (call.name()) {
       case "awaitNanos" -> call.argument(0, Long.class);
-      case "awaitUntil" -> nanosUntil(call, call.argument(0, Date.class).toInstant().toEpochMilli());
+      case "awaitUntil" ->
+          nanosUntil(call, call.argument(0, Date.class).toInstant().toEpochMilli());
       default -> call.nanos();
     };
   }
 
   static long nanosUntil(Call call, long epochMillis) {
-    return TimeUnit.MILLISECONDS.toNanos(Math.max(0, epochMillis) - call.run.clock.instant().toEpochMilli());
+    return TimeUnit.MILLISECONDS.toNanos(
+        Math.max(0, epochMillis) - call.run.clock.instant().toEpochMilli());
   }
 
   static @Nullable Object onSystem(Call call, Model general) throws Throwable {
@@ -47,10 +51,13 @@ final class TimeModel {
         return read(call).toEpochMilli();
       }
       case "identityHashCode" -> {
-        return call.arguments[0] == null ? PROCEED : call.run.heap.of(call.argument(0, Object.class)).hash(call.actor);
+        return call.arguments[0] == null
+            ? PROCEED
+            : call.run.heap.of(call.argument(0, Object.class)).hash(call.actor);
       }
       case "getProperty" -> call.step(call.run.heap.cellFor(System.getProperties()), Mode.ACQUIRE);
-      case "setProperty", "clearProperty" -> call.step(call.run.heap.cellFor(System.getProperties()), Mode.UPDATE);
+      case "setProperty", "clearProperty" ->
+          call.step(call.run.heap.cellFor(System.getProperties()), Mode.UPDATE);
       case "getProperties" -> call.run.program.readsProperties = true;
       case "exit" -> throw new AssertionError("System.exit(" + call.arguments[0] + ") was called");
       default -> {
@@ -70,7 +77,9 @@ final class TimeModel {
       return PROCEED;
     }
     Clock stopped = Clock.fixed(read(call), zone);
-    return Class.forName(call.site.member().owner()).getMethod("now", Clock.class).invoke(null, stopped);
+    return Class.forName(call.site.member().owner())
+        .getMethod("now", Clock.class)
+        .invoke(null, stopped);
   }
 
   static @Nullable Object onClock(Call call) {
@@ -85,7 +94,8 @@ final class TimeModel {
     if (!call.name().equals("sleep") && !call.name().startsWith("timed")) {
       return PROCEED;
     }
-    long nanos = ((TimeUnit) call.receiver()).toNanos(call.argument(call.arguments.length - 1, Long.class));
+    long nanos =
+        ((TimeUnit) call.receiver()).toNanos(call.argument(call.arguments.length - 1, Long.class));
     if (nanos > 0) {
       switch (call.name()) {
         case "timedWait" -> LockModel.await(call, call.argument(0, Object.class), nanos);
@@ -111,11 +121,19 @@ final class TimeModel {
       Call.throwIfInterrupted();
       Delayed expired = call.actor.<@Nullable Delayed>atomically(queue::poll);
       Delayed head = queue.peek();
-      long due = head == null ? VirtualClock.NEVER : call.run.clock.after(call.actor.atomically(() -> head.getDelay(TimeUnit.NANOSECONDS)));
+      long due =
+          head == null
+              ? VirtualClock.NEVER
+              : call.run.clock.after(
+                  call.actor.atomically(() -> head.getDelay(TimeUnit.NANOSECONDS)));
       if (expired != null || call.run.clock.now() >= limit) {
         return expired;
       }
-      call.await(null, new Wait("waits for", queue, () -> queue.peek() != head).until(Math.min(due, limit)).interruptible(true));
+      call.await(
+          null,
+          new Wait("waits for", queue, () -> queue.peek() != head)
+              .until(Math.min(due, limit))
+              .interruptible(true));
     }
   }
 

@@ -30,7 +30,8 @@ record Token(boolean detectsRaces, long stallMillis, long seed, int fingerprint,
   record Turn(int index, int actor) {}
 
   Token {
-    fingerprint = (fingerprint ^ (fingerprint >>> FINGERPRINT_BITS)) & ((1 << FINGERPRINT_BITS) - 1);
+    fingerprint =
+        (fingerprint ^ (fingerprint >>> FINGERPRINT_BITS)) & ((1 << FINGERPRINT_BITS) - 1);
   }
 
   static Token parse(String text) {

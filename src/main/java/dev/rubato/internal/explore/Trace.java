@@ -1,12 +1,12 @@
 package dev.rubato.internal.explore;
 
-import java.util.IdentityHashMap;
-import java.util.Map;
 import dev.rubato.internal.weave.Site;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +36,7 @@ final class Trace {
 
   final List<Event> events = new ArrayList<>(0);
 
-  private final Map<Object, Object> users = new IdentityHashMap<>(0);
+  private final IdentityHashMap<Object, Object> users = new IdentityHashMap<>(0);
   private final Execution run;
   private final boolean isKept;
   private @Nullable Runnable pendingWrite;
@@ -49,7 +49,11 @@ final class Trace {
 
   /** Setting up is left out: the trace begins with the second thread. */
   boolean isOn(Actor actor) {
-    return isKept && run.actors.size() > 1 && actor.initializerDepth == 0 && !run.isOver && !isFull();
+    return isKept
+        && run.actors.size() > 1
+        && actor.initializerDepth == 0
+        && !run.isOver
+        && !isFull();
   }
 
   boolean isFull() {
@@ -96,8 +100,10 @@ final class Trace {
     if (isOn(actor) && index >= 0 && index < Array.getLength(array)) {
       String name = run.names.of(array) + "[" + index + "]";
       access(actor, site, name.replace("[][" + index, "[" + index), () -> Array.get(array, index));
-      // A value that is read from a thread's own array still matters if it is one that nobody wrote.
-      boolean isFilled = users.containsKey(array) || (array instanceof Object[] objects && objects[index] != null);
+      // A value that is read from a thread's own array still matters if it is one that nobody
+      // wrote.
+      boolean isFilled =
+          users.containsKey(array) || (array instanceof Object[] objects && objects[index] != null);
       noteUse(events.getLast(), array, site.is(Site.Trait.WRITE) || isFilled);
     }
   }

@@ -45,7 +45,9 @@ final class TracePrinter {
     Comparator<Actor> byId = Comparator.comparingInt(actor -> actor.id);
     columns =
         weight.keySet().stream()
-            .sorted(Comparator.<Actor>comparingInt(actor -> -weight.getOrDefault(actor, 0)).thenComparing(byId))
+            .sorted(
+                Comparator.<Actor>comparingInt(actor -> -weight.getOrDefault(actor, 0))
+                    .thenComparing(byId))
             .filter(actor -> !hasOthers || weight.getOrDefault(actor, 0) > 1)
             .limit(hasOthers ? MAX_COLUMNS - 1 : MAX_COLUMNS)
             .sorted(byId)
@@ -56,8 +58,10 @@ final class TracePrinter {
     if (trace.events.stream().noneMatch(trace::matters)) {
       return "";
     }
-    Set<Integer> racing = race == null ? Set.of() : Set.copyOf(List.of(race.earlier().event(), race.later().event()));
-    TracePrinter printer = new TracePrinter(trace.events.stream().filter(trace::matters).toList(), culprits);
+    Set<Integer> racing =
+        race == null ? Set.of() : Set.copyOf(List.of(race.earlier().event(), race.later().event()));
+    TracePrinter printer =
+        new TracePrinter(trace.events.stream().filter(trace::matters).toList(), culprits);
     List<Row> rows = new ArrayList<>();
     List<Row> stretch = new ArrayList<>();
     for (int i = 0; i < trace.events.size(); i++) {
@@ -79,9 +83,13 @@ final class TracePrinter {
     int column = columns.indexOf(event.actor);
     String text = column < 0 ? event.actor.name() + ": " + event.text : event.text;
     if (text.length() > MAX_WIDTH) {
-      text = text.substring(0, MAX_WIDTH - KEPT_TAIL - 3) + "..." + text.substring(text.length() - KEPT_TAIL);
+      text =
+          text.substring(0, MAX_WIDTH - KEPT_TAIL - 3)
+              + "..."
+              + text.substring(text.length() - KEPT_TAIL);
     }
-    String where = (event.site == null ? "" : event.site.toString()) + (isRacing ? "  <- race" : "");
+    String where =
+        (event.site == null ? "" : event.site.toString()) + (isRacing ? "  <- race" : "");
     return new Row(column < 0 ? columns.size() : column, text, where, isRacing, 1);
   }
 
@@ -90,12 +98,14 @@ final class TracePrinter {
     int first = 0;
     for (int next = 1; next <= stretch.size(); next++) {
       // A loop that starts or joins many threads gives rows that differ only in a number.
-      if (next == stretch.size() || !stretch.get(next).pattern().equals(stretch.get(first).pattern())) {
+      if (next == stretch.size()
+          || !stretch.get(next).pattern().equals(stretch.get(first).pattern())) {
         rows.addAll(shorten(stretch.subList(first, next), 2));
         first = next;
       }
     }
-    return shorten(rows, stretch.getFirst().column == columns.size() ? STRETCH_ENDS / 2 : STRETCH_ENDS);
+    return shorten(
+        rows, stretch.getFirst().column == columns.size() ? STRETCH_ENDS / 2 : STRETCH_ENDS);
   }
 
   private static List<Row> shorten(List<Row> rows, int ends) {

@@ -1,15 +1,15 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.sharing.Trusted;
-import java.util.Collections;
-import java.util.Set;
 import dev.rubato.internal.copy.Captures;
 import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.engine.SerialReflection;
+import dev.rubato.internal.weave.Weaver;
+import dev.rubato.sharing.Trusted;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.NotSerializableException;
+import java.io.ObjectInputFilter;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
@@ -18,19 +18,19 @@ import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
-import java.lang.reflect.InaccessibleObjectException;
 import java.util.AbstractMap;
-import java.io.ObjectInputFilter;
-import dev.rubato.internal.weave.Weaver;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +38,8 @@ import org.jspecify.annotations.Nullable;
  * instance of its class's twin there. Unlike a message between Ractors, the copy must share nothing
  * that can change, not even an atomic, or one schedule would see what the last one did.
  *
- * <p>Application objects are copied field by field, and the JDK's through their serial form. What is
- * neither, such as a running executor, is passed as it is.
+ * <p>Application objects are copied field by field, and the JDK's through their serial form. What
+ * is neither, such as a running executor, is passed as it is.
  */
 public final class Transplant {
   private static final Object UNFINISHED = new Object();
@@ -63,7 +63,7 @@ public final class Transplant {
   private record Gap(Field field, Object owner, Object original) {}
 
   private final ClassLoader target;
-  private final Map<Object, Object> copies = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Object> copies = new IdentityHashMap<>();
   private final List<Gap> gaps = new ArrayList<>();
   private boolean hasCopiedState;
   private final Set<Object> shared = Collections.newSetFromMap(new IdentityHashMap<>(0));
@@ -75,7 +75,9 @@ public final class Transplant {
 
   /** Returns a class's twin, which is the class itself unless it is the application's. */
   public Class<?> twin(Class<?> type) throws ClassNotFoundException {
-    return type.isPrimitive() || type.getClassLoader() == null ? type : Class.forName(type.getName(), false, target);
+    return type.isPrimitive() || type.getClassLoader() == null
+        ? type
+        : Class.forName(type.getName(), false, target);
   }
 
   /**
@@ -107,7 +109,8 @@ public final class Transplant {
     return shared.contains(object) || shared.stream().anyMatch(Trusted.class::isInstance);
   }
 
-  private @Nullable Object copyOf(@Nullable Object value) throws ReflectiveOperationException, IOException {
+  private @Nullable Object copyOf(@Nullable Object value)
+      throws ReflectiveOperationException, IOException {
     if (value == null || value instanceof String || value instanceof Integer) {
       return value;
     }
@@ -126,9 +129,11 @@ public final class Transplant {
     Class<?> type = value.getClass();
     return switch (value) {
       case Class<?> literal -> twin(literal);
-      case Enum<?> constant -> twin(constant.getDeclaringClass()).getEnumConstants()[constant.ordinal()];
+      case Enum<?> constant ->
+          twinOf(constant);
       case Optional<?> optional -> Optional.ofNullable(copyOf(optional.orElse(null)));
-      case Map.Entry<?, ?> entry when type.getClassLoader() == null && !(entry instanceof Serializable) ->
+      case Map.Entry<?, ?> entry
+          when type.getClassLoader() == null && !(entry instanceof Serializable) ->
           new AbstractMap.SimpleImmutableEntry<>(copyOf(entry.getKey()), copyOf(entry.getValue()));
       case Object _ when type.isHidden() -> copyLambda(value);
       case Object _ when type.isArray() -> copyArray(value);
@@ -138,8 +143,16 @@ public final class Transplant {
     };
   }
 
+  private Object twinOf(Enum<?> constant) throws ClassNotFoundException {
+    return Arrays.stream(twin(constant.getDeclaringClass()).getEnumConstants())
+        .filter(twin -> ((Enum<?>) twin).name().equals(constant.name()))
+        .findFirst()
+        .orElseThrow();
+  }
+
   private Object copyLambda(Object value) throws ReflectiveOperationException, IOException {
-    SerializedLambda form = value instanceof Serializable lambda ? Captures.serializedLambda(lambda) : null;
+    SerializedLambda form =
+        value instanceof Serializable lambda ? Captures.serializedLambda(lambda) : null;
     Class<?> host = value.getClass().getNestHost();
     if (twin(host) == host && (form == null || host.getClassLoader() == null)) {
       return form == null ? share(value) : copyOther(value);
@@ -192,7 +205,8 @@ public final class Transplant {
       values[i] = copyOf(field(record.getClass(), components[i].getName()).get(record));
     }
     Constructor<?> canonical =
-        twin.getDeclaredConstructor(Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
+        twin.getDeclaredConstructor(
+            Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
     canonical.setAccessible(true);
     return canonical.newInstance(values);
   }
@@ -222,18 +236,28 @@ public final class Transplant {
   }
 
   /** Copies an application object that inherits state from the JDK, or lies in a closed module. */
-  private Object copyClosed(Object object, Field closed) throws IOException, ClassNotFoundException {
+  private Object copyClosed(Object object, Field closed)
+      throws IOException, ClassNotFoundException {
     if (object instanceof Serializable && closed.getDeclaringClass().getClassLoader() == null) {
       return serialCopy(object);
     }
     Class<?> owner = closed.getDeclaringClass();
-    throw refusal(object, "the fields of " + owner.getName() + " are closed. If that is yours, add `opens " + owner.getPackageName() + " to dev.rubato;` to its module", null);
+    throw refusal(
+        object,
+        "the fields of "
+            + owner.getName()
+            + " are closed. If that is yours, add `opens "
+            + owner.getPackageName()
+            + " to dev.rubato;` to its module",
+        null);
   }
 
   private Object copyOther(Object value) throws IOException, ClassNotFoundException {
     Class<?> type = value.getClass();
     boolean isJdk = type.getClassLoader() == null;
-    if (isJdk && Shareability.isShareableByClass(value) && !type.getName().startsWith("java.util.concurrent.")) {
+    if (isJdk
+        && Shareability.isShareableByClass(value)
+        && !type.getName().startsWith("java.util.concurrent.")) {
       return value;
     }
     try {
@@ -287,20 +311,26 @@ public final class Transplant {
 
           @Override
           protected Class<?> resolveClass(ObjectStreamClass type) throws ClassNotFoundException {
-            return type.getName().equals(Part.class.getName()) ? Part.class : Class.forName(type.getName(), false, target);
+            return type.getName().equals(Part.class.getName())
+                ? Part.class
+                : Class.forName(type.getName(), false, target);
           }
         }) {
       return in.readObject();
     }
   }
 
-  /** Tells whether only its owner can hold an object, which then belongs in the same serial form. */
+  /**
+   * Tells whether only its owner can hold an object, which then belongs in the same serial form.
+   */
   private static boolean isInternal(Object object) {
     Class<?> type = object.getClass();
     return type.isArray()
         || object instanceof String
         || object instanceof SerializedLambda
-        || (type.getClassLoader() == null && !Modifier.isPublic(type.getModifiers()) && object instanceof Serializable);
+        || (type.getClassLoader() == null
+            && !Modifier.isPublic(type.getModifiers())
+            && object instanceof Serializable);
   }
 
   private static Field field(Class<?> type, String name) throws NoSuchFieldException {
@@ -309,11 +339,16 @@ public final class Transplant {
     return field;
   }
 
-  private static IllegalArgumentException refusal(@Nullable Object value, String reason, @Nullable Throwable cause) {
+  private static IllegalArgumentException refusal(
+      @Nullable Object value, String reason, @Nullable Throwable cause) {
     Class<?> type = value == null ? Object.class : value.getClass();
-    String what = type.isHidden() ? "a lambda of " + type.getNestHost().getName() : "a " + type.getTypeName();
+    String what =
+        type.isHidden() ? "a lambda of " + type.getNestHost().getName() : "a " + type.getTypeName();
     return new IllegalArgumentException(
-        "What the body of a race test captures or returns is copied, and " + what + " cannot be: " + reason
+        "What the body of a race test captures or returns is copied, and "
+            + what
+            + " cannot be: "
+            + reason
             + ". Create it inside the body, and return only plain data.",
         cause);
   }

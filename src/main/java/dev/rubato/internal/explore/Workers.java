@@ -13,9 +13,9 @@ import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads of one simulated pool. They follow the rules of {@link ThreadPoolExecutor} for when to
- * grow, queue and reject, and use its real queue, but each operation on the pool is a single step.
- * An idle worker never retires.
+ * The threads of one simulated pool. They follow the rules of {@link ThreadPoolExecutor} for when
+ * to grow, queue and reject, and use its real queue, but each operation on the pool is a single
+ * step. An idle worker never retires.
  */
 final class Workers {
   /** The core size that stands for a new thread for each task. */
@@ -23,7 +23,10 @@ final class Workers {
 
   static final String IDLES = "is idle";
 
-  /** Reaches the protected methods of a pool, which the program may have overridden. The names keep clear of its own. */
+  /**
+   * Reaches the protected methods of a pool, which the program may have overridden. The names keep
+   * clear of its own.
+   */
   interface Host {
     void rubatoBefore(Thread worker, Runnable task);
 
@@ -137,7 +140,8 @@ final class Workers {
         }
       }
     }
-    call.actor.atomically(() -> scheduled.removeIf(task -> task.isPeriodic() && task.cancel(false)));
+    call.actor.atomically(
+        () -> scheduled.removeIf(task -> task.isPeriodic() && task.cancel(false)));
     wakeAll();
     terminateIfDone(call.actor);
     return dropped;
@@ -197,13 +201,16 @@ final class Workers {
     worker.isBusy = firstTask != null;
     workers.add(worker);
     ThreadFactory factory = pool.getThreadFactory();
-    worker.actor = actor.atomically(() -> ThreadModel.start(actor, null, factory.newThread(worker), true));
+    worker.actor =
+        actor.atomically(() -> ThreadModel.start(actor, null, factory.newThread(worker), true));
   }
 
   private void work(Worker worker, Actor actor) {
     Host host = (Host) pool;
     try {
-      for (Runnable task = worker.task != null ? worker.task : take(worker, actor); task != null; task = take(worker, actor)) {
+      for (Runnable task = worker.task != null ? worker.task : take(worker, actor);
+          task != null;
+          task = take(worker, actor)) {
         worker.task = null;
         host.rubatoBefore(actor.face, task);
         try {
@@ -228,7 +235,8 @@ final class Workers {
       return;
     }
     task.run();
-    if (!(task instanceof SimulatedFuture || task.getClass().getClassLoader() instanceof WeavingLoader)) {
+    if (!(task instanceof SimulatedFuture
+        || task.getClass().getClassLoader() instanceof WeavingLoader)) {
       Actor actor = Objects.requireNonNull(Actor.current());
       actor.run.memory.useEverything(actor); // A task of the JDK's own may have told anybody.
     }
@@ -240,7 +248,8 @@ final class Workers {
     completed += worker.isBusy ? 1 : 0;
     worker.isBusy = false;
     while (true) {
-      Runnable task = worker.task != null ? worker.task : actor.<@Nullable Runnable>atomically(this::poll);
+      Runnable task =
+          worker.task != null ? worker.task : actor.<@Nullable Runnable>atomically(this::poll);
       if (task != null) {
         worker.isBusy = true;
         if (!isStopped) {

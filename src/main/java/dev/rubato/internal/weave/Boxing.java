@@ -14,7 +14,8 @@ final class Boxing {
     switch (TypeKind.from(type)) {
       case REFERENCE -> {}
       case VOID -> code.aconst_null();
-      default -> code.invokestatic(wrapper(type), "valueOf", MethodTypeDesc.of(wrapper(type), type));
+      default ->
+          code.invokestatic(wrapper(type), "valueOf", MethodTypeDesc.of(wrapper(type), type));
     }
   }
 

@@ -46,12 +46,14 @@ final class CallWeaver {
   private static final ClassDesc PROBE = ClassDesc.of(Probe.class.getName());
   private static final ClassDesc THREAD = ClassDesc.of("java.lang.Thread");
   private static final ClassDesc EXECUTOR = ClassDesc.of("java.util.concurrent.Executor");
-  private static final Set<String> SEEDED = Set.of("java.util.Random", "java.util.SplittableRandom");
+  private static final Set<String> SEEDED =
+      Set.of("java.util.Random", "java.util.SplittableRandom");
   private static final Set<String> STAGES =
       Set.of("java.util.concurrent.CompletableFuture", "java.util.concurrent.CompletionStage");
 
   /** An invocation other than of a constructor. */
-  record Call(Opcode opcode, ClassDesc owner, String name, MethodTypeDesc type, boolean onInterface) {
+  record Call(
+      Opcode opcode, ClassDesc owner, String name, MethodTypeDesc type, boolean onInterface) {
     static Call of(InvokeInstruction call) {
       return new Call(
           call.opcode(),
@@ -90,7 +92,8 @@ final class CallWeaver {
         isSuper || call.opcode() == Opcode.INVOKESTATIC
             ? call.type()
             : call.type().insertParameterTypes(0, receiverType(call));
-    int site = owner.site(member, methodName, line, isSuper ? Set.of(Trait.SUPER) : Set.of(), variable);
+    int site =
+        owner.site(member, methodName, line, isSuper ? Set.of(Trait.SUPER) : Set.of(), variable);
     String bridge = owner.addMethod(type, !isSuper, body -> bridge(body, call, member, site));
     Opcode opcode = isSuper ? Opcode.INVOKESPECIAL : Opcode.INVOKESTATIC;
     code.invoke(opcode, self, bridge, type, owner.isInterface());
@@ -133,7 +136,9 @@ final class CallWeaver {
     code.with(dynamic);
   }
 
-  /** Rubato finds the code of its own serializable bodies by their target's name, which must stay. */
+  /**
+   * Rubato finds the code of its own serializable bodies by their target's name, which must stay.
+   */
   private static boolean mayRetarget(InvokeDynamicInstruction dynamic) {
     DirectMethodHandleDesc bootstrap = dynamic.bootstrapMethod();
     String type = dynamic.typeSymbol().returnType().descriptorString();

@@ -1,10 +1,5 @@
 package dev.rubato.internal.weave;
 
-import java.lang.classfile.attribute.CodeAttribute;
-import java.util.Comparator;
-import dev.rubato.function.Shareable;
-import java.lang.classfile.attribute.RuntimeVisibleAnnotationsAttribute;
-import java.lang.classfile.Annotation;
 import static java.lang.classfile.ClassFile.ACC_FINAL;
 import static java.lang.classfile.ClassFile.ACC_PRIVATE;
 import static java.lang.classfile.ClassFile.ACC_PUBLIC;
@@ -16,9 +11,11 @@ import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CLASS_INIT_NAME;
 import static java.lang.constant.ConstantDescs.MTD_void;
 
+import dev.rubato.function.Shareable;
 import dev.rubato.internal.weave.Site.Member;
 import dev.rubato.internal.weave.Site.Trait;
 import java.lang.classfile.AccessFlags;
+import java.lang.classfile.Annotation;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.ClassElement;
@@ -32,10 +29,13 @@ import java.lang.classfile.Label;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.Superclass;
 import java.lang.classfile.TypeKind;
+import java.lang.classfile.attribute.CodeAttribute;
+import java.lang.classfile.attribute.RuntimeVisibleAnnotationsAttribute;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.AccessFlag;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Queue;
 import java.util.Set;
@@ -89,7 +89,10 @@ final class ClassWeaver {
             model.methods().stream()
                 .filter(method -> lengthOf(method) > SURELY_FITS && !tooLarge.contains(method))
                 .max(Comparator.comparingInt(ClassWeaver::lengthOf))
-                .orElseThrow(() -> new LinkageError("cannot weave " + attempt.name + ": " + e.getMessage(), e)));
+                .orElseThrow(
+                    () ->
+                        new LinkageError(
+                            "cannot weave " + attempt.name + ": " + e.getMessage(), e)));
       }
     }
   }
@@ -121,7 +124,8 @@ final class ClassWeaver {
 
   int site(Member member, String method, int line, Set<Trait> traits, @Nullable String variable) {
     var location = new StackTraceElement(name, method, sourceFile, line);
-    return weaver.number(new Site(member, location, traits, variable, 31 * name.hashCode() + sites++));
+    return weaver.number(
+        new Site(member, location, traits, variable, 31 * name.hashCode() + sites++));
   }
 
   /** Emits what initialises a class, or else its nearest superclass that has static state. */
@@ -209,7 +213,8 @@ final class ClassWeaver {
             }
           }
           model.superclass().ifPresent(parent -> initialize(code, ClassIndex.nameOf(parent)));
-          if (model.methods().stream().anyMatch(m -> m.methodName().equalsString(CLASS_INIT_NAME))) {
+          if (model.methods().stream()
+              .anyMatch(m -> m.methodName().equalsString(CLASS_INIT_NAME))) {
             code.invokestatic(self, Weaver.PREFIX + "clinit", MTD_void);
           }
           code.return_();

@@ -146,7 +146,10 @@ final class CodeWeaver {
         code.with(number);
       }
       case ExceptionCatch handler -> {
-        if (handler.catchType().filter(t -> CATCH_ERRORS.contains(t.asInternalName())).isPresent()) {
+        if (handler
+            .catchType()
+            .filter(t -> CATCH_ERRORS.contains(t.asInternalName()))
+            .isPresent()) {
           errorHandlers.add(handler.handler());
         }
         code.with(handler);
@@ -166,7 +169,8 @@ final class CodeWeaver {
       }
       case MonitorInstruction monitor when monitor.opcode() == Opcode.MONITORENTER -> {
         Member enter = new Member(owner.name, "enter", "");
-        Hook.ENTER.emit(code, self, owner.site(enter, methodName, line, Set.of(), variables.last()));
+        Hook.ENTER.emit(
+            code, self, owner.site(enter, methodName, line, Set.of(), variables.last()));
       }
       case MonitorInstruction _ -> Hook.EXIT.emit(code, self, site("exit"));
       case NewObjectInstruction allocation -> {
@@ -180,13 +184,16 @@ final class CodeWeaver {
         thisIsUsable |= ofThis;
         unconstructed -= ofThis ? 0 : 1;
       }
-      case InvokeInstruction call -> calls().invoke(code, CallWeaver.Call.of(call), variables.ofType(call.owner().asSymbol()));
+      case InvokeInstruction call ->
+          calls().invoke(code, CallWeaver.Call.of(call), variables.ofType(call.owner().asSymbol()));
       case InvokeDynamicInstruction dynamic -> calls().link(code, dynamic);
       default -> code.with(element);
     }
   }
 
-  /** An initialiser's own accesses go unseen: no thread runs beside it, and its tables are large. */
+  /**
+   * An initialiser's own accesses go unseen: no thread runs beside it, and its tables are large.
+   */
   private boolean watchesData() {
     return !tooLarge && !isInitializer;
   }
@@ -202,7 +209,8 @@ final class CodeWeaver {
         owner.initialize(code, declarer);
       }
       boolean isForeignState = isStatic && !declarer.equals(owner.name);
-      if (!field.flags().has(AccessFlag.FINAL) && (watchesData() || (isForeignState && !tooLarge))) {
+      if (!field.flags().has(AccessFlag.FINAL)
+          && (watchesData() || (isForeignState && !tooLarge))) {
         reportField(code, access, field);
       }
     }

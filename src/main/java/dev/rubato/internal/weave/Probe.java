@@ -3,8 +3,8 @@ package dev.rubato.internal.weave;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What woven code reports to. Any thread that runs woven code calls these methods, and each of
- * them may suspend that thread.
+ * What woven code reports to. Any thread that runs woven code calls these methods, and each of them
+ * may suspend that thread.
  */
 public interface Probe {
   /** The answer of {@link #call} that lets the real method run. */

@@ -1,5 +1,6 @@
 package dev.rubato.internal.weave;
 
+import java.util.EnumSet;
 import java.lang.constant.MethodTypeDesc;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -40,21 +41,22 @@ public final class Site {
 
   private final Member member;
   private final StackTraceElement location;
-  private final int traits;
+  private final EnumSet<Trait> traits = EnumSet.noneOf(Trait.class);
   private final int fingerprint;
   private final int key;
   private final @Nullable String variable;
 
-  Site(Member member, StackTraceElement location, Set<Trait> traits, @Nullable String variable, int key) {
+  Site(
+      Member member,
+      StackTraceElement location,
+      Set<Trait> traits,
+      @Nullable String variable,
+      int key) {
     this.variable = variable;
     this.key = key;
     this.member = member;
     this.location = location;
-    int bits = 0;
-    for (Trait trait : traits) {
-      bits |= 1 << trait.ordinal();
-    }
-    this.traits = bits;
+    this.traits.addAll(traits);
     this.fingerprint = 31 * member.name().hashCode() + (is(Trait.WRITE) ? 1 : 0);
   }
 
@@ -80,7 +82,7 @@ public final class Site {
   }
 
   public boolean is(Trait trait) {
-    return (traits & (1 << trait.ordinal())) != 0;
+    return traits.contains(trait);
   }
 
   /** Returns a hash that is the same in every JVM, and that moving the line does not change. */

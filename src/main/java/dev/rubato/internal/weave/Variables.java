@@ -47,16 +47,24 @@ final class Variables {
       case LineNumber _ -> loaded.clear();
       case LabelTarget target -> {
         locals.values().removeIf(local -> local.endScope().equals(target.label()));
-        starting.getOrDefault(target.label(), List.of()).forEach(local -> locals.put(local.slot(), local));
+        starting
+            .getOrDefault(target.label(), List.of())
+            .forEach(local -> locals.put(local.slot(), local));
       }
-      case LoadInstruction load when locals.get(load.slot()) instanceof LocalVariable local ->
-          load(local.typeSymbol(), local.name().stringValue());
-      case FieldInstruction field when field.opcode() == Opcode.GETFIELD || field.opcode() == Opcode.GETSTATIC ->
+      case LoadInstruction load when locals.containsKey(load.slot()) -> {
+        LocalVariable local = locals.get(load.slot());
+        load(local.typeSymbol(), local.name().stringValue());
+      }
+      case FieldInstruction field
+          when field.opcode() == Opcode.GETFIELD || field.opcode() == Opcode.GETSTATIC ->
           load(field.typeSymbol(), field.name().stringValue().replace("val$", ""));
       case InvokeInstruction call -> load(call.typeSymbol().returnType(), UNKNOWN);
       case NewObjectInstruction allocation -> load(allocation.className().asSymbol(), UNKNOWN);
       case TypeCheckInstruction cast -> load(cast.type().asSymbol(), UNKNOWN);
-      case Instruction other when other.opcode().kind() != Opcode.Kind.STACK && other.opcode().kind() != Opcode.Kind.STORE -> last = UNKNOWN;
+      case Instruction other
+          when other.opcode().kind() != Opcode.Kind.STACK
+              && other.opcode().kind() != Opcode.Kind.STORE ->
+          last = UNKNOWN;
       default -> {}
     }
   }

@@ -110,7 +110,11 @@ public final class Weaver {
   Member member(FieldModel field) {
     return members.computeIfAbsent(
         field,
-        _ -> new Member(ClassIndex.ownerOf(field), field.fieldName().stringValue(), field.fieldType().stringValue()));
+        _ ->
+            new Member(
+                ClassIndex.ownerOf(field),
+                field.fieldName().stringValue(),
+                field.fieldType().stringValue()));
   }
 
   int number(Site site) {

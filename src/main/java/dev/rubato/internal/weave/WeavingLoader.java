@@ -16,7 +16,8 @@ public final class WeavingLoader extends ClassLoader {
     super(weaver.source());
     this.weaver = weaver;
     this.probe = probe;
-    // Test runners enable assertions for their own loader alone, and a disabled one passes silently.
+    // Test runners enable assertions for their own loader alone, and a disabled one passes
+    // silently.
     setDefaultAssertionStatus(true);
     for (Class<?> needed : List.of(Hooks.class, probe.getClass())) {
       needed.getModule().addExports(needed.getPackageName(), getUnnamedModule());

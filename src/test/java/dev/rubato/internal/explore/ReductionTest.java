@@ -1,6 +1,5 @@
 package dev.rubato.internal.explore;
 
-import java.util.function.BooleanSupplier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rubato.race.RaceComputation;
@@ -10,11 +9,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
 /** Checks the reduced search against one that tries every choice. */
 class ReductionTest {
-  private static final Settings SETTINGS = new Settings(0, 100_000, 0, Duration.ofSeconds(1), false, false, Set.of());
+  private static final Settings SETTINGS =
+      new Settings(0, 100_000, 0, Duration.ofSeconds(1), false, false, Set.of());
 
   /** Raise this for a longer run. */
   private static final int PROGRAMS = Integer.getInteger("programs", 150);
@@ -34,7 +35,9 @@ class ReductionTest {
       if (all != null) {
         compared++;
         for (Dpor dpor : List.of(new Dpor(0), new Dpor(seed + 1))) {
-          assertThat(outcomes(dpor, dpor::advance)).as("%d: %s", seed, subject.program).isEqualTo(all);
+          assertThat(outcomes(dpor, dpor::advance))
+              .as("%d: %s", seed, subject.program)
+              .isEqualTo(all);
         }
       }
     }
@@ -49,7 +52,9 @@ class ReductionTest {
       Set<String> all = outcomes(dpor, dpor::advance);
       compared += all == null ? 0 : 1;
       for (int turn = 0; all != null && turn < 300; turn++) {
-        assertThat(outcome(Sampler.forTurn(turn, seed << 16 | turn, 30, 3))).as("%d: %s", seed, subject.program).isIn(all);
+        assertThat(outcome(Sampler.forTurn(turn, seed << 16 | turn, 30, 3)))
+            .as("%d: %s", seed, subject.program)
+            .isIn(all);
       }
     }
   }
@@ -71,7 +76,10 @@ class ReductionTest {
     assertThat(run.isInexact || program.hasEscapes()).as("%s", subject.program).isFalse();
     assertThat(strategy.divergence()).as("%s", subject.program).isNull();
     // Threads that threads start are numbered by the order in which that happens.
-    return run.failure() == null ? (String) run.result : run.failure().signature() + run.actors.stream().limit(2).map(actor -> actor.hasEnded).toList();
+    return run.failure() == null
+        ? (String) run.result
+        : run.failure().signature()
+            + run.actors.stream().limit(2).map(actor -> actor.hasEnded).toList();
   }
 
   /** Lets one woven loader serve every program. */

@@ -12,7 +12,6 @@ import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -29,14 +28,21 @@ class WeavingTest {
 
   @Test
   void everyClassOfGuavaPassesTheVerifier() throws Exception {
-    Path jar = Path.of(ImmutableList.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    ClassLoader woven = new Program(new BodySubject<>(Object.class, this, _ -> () -> null)).loader();
+    Path jar =
+        Path.of(ImmutableList.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    ClassLoader woven =
+        new Program(new BodySubject<>(Object.class, this, _ -> () -> null)).loader();
     try (ZipFile zip = new ZipFile(jar.toFile())) {
-      List<String> names = zip.stream().map(ZipEntry::getName).filter(name -> name.matches("com/.*\\.class")).toList();
+      List<String> names =
+          zip.stream()
+              .map(ZipEntry::getName)
+              .filter(name -> name.matches("com/.*\\.class"))
+              .toList();
       assertThat(names).hasSizeGreaterThan(1_000);
       for (String name : names) {
         Class<?> type = woven.loadClass(name.replace('/', '.').replaceFirst("\\.class$", ""));
-        assertThat(type.getDeclaredConstructors()).isNotNull(); // Links the class, and so verifies it.
+        assertThat(type.getDeclaredConstructors())
+            .isNotNull(); // Links the class, and so verifies it.
         assertThat(type.getClassLoader()).isSameAs(woven);
       }
     }
@@ -50,30 +56,58 @@ class WeavingTest {
 
   @Test
   void methodThatWouldGrowTooLargeIsReported() throws Exception {
-    RaceReport report = explore(ClassFile.JAVA_25_VERSION, code -> {
-      for (int i = 0; i < 5_000; i++) {
-        increment(code);
-      }
-    });
+    RaceReport report =
+        explore(
+            ClassFile.JAVA_25_VERSION,
+            code -> {
+              for (int i = 0; i < 5_000; i++) {
+                increment(code);
+              }
+            });
     assertThat(report.failed()).isFalse();
-    assertThat(report.uncontrolled()).singleElement().asString().contains("too large", "Generated.run");
+    assertThat(report.uncontrolled())
+        .singleElement()
+        .asString()
+        .contains("too large", "Generated.run");
   }
 
   private static void increment(CodeBuilder code) {
-    code.getstatic(GENERATED, "count", ConstantDescs.CD_int).iconst_1().iadd().putstatic(GENERATED, "count", ConstantDescs.CD_int);
+    code.getstatic(GENERATED, "count", ConstantDescs.CD_int)
+        .iconst_1()
+        .iadd()
+        .putstatic(GENERATED, "count", ConstantDescs.CD_int);
   }
 
   private RaceReport explore(int version, Consumer<CodeBuilder> body) throws Exception {
-    ClassFile.of().buildTo(directory.resolve("Generated.class"), GENERATED, type -> type
-        .withVersion(version, 0)
-        .withFlags(ClassFile.ACC_PUBLIC)
-        .withInterfaceSymbols(ClassDesc.of(RaceAction.class.getName()))
-        .withField("count", ConstantDescs.CD_int, ClassFile.ACC_STATIC)
-        .withMethodBody(ConstantDescs.INIT_NAME, ConstantDescs.MTD_void, ClassFile.ACC_PUBLIC,
-            code -> code.aload(0).invokespecial(ConstantDescs.CD_Object, ConstantDescs.INIT_NAME, ConstantDescs.MTD_void).return_())
-        .withMethodBody("run", ConstantDescs.MTD_void, ClassFile.ACC_PUBLIC, body.andThen(CodeBuilder::return_)));
-    try (var loader = new URLClassLoader(new URL[] {directory.toUri().toURL()}, getClass().getClassLoader())) {
-      return Races.explore((RaceAction) loader.loadClass("Generated").getConstructor().newInstance());
+    ClassFile.of()
+        .buildTo(
+            directory.resolve("Generated.class"),
+            GENERATED,
+            type ->
+                type.withVersion(version, 0)
+                    .withFlags(ClassFile.ACC_PUBLIC)
+                    .withInterfaceSymbols(ClassDesc.of(RaceAction.class.getName()))
+                    .withField("count", ConstantDescs.CD_int, ClassFile.ACC_STATIC)
+                    .withMethodBody(
+                        ConstantDescs.INIT_NAME,
+                        ConstantDescs.MTD_void,
+                        ClassFile.ACC_PUBLIC,
+                        code ->
+                            code.aload(0)
+                                .invokespecial(
+                                    ConstantDescs.CD_Object,
+                                    ConstantDescs.INIT_NAME,
+                                    ConstantDescs.MTD_void)
+                                .return_())
+                    .withMethodBody(
+                        "run",
+                        ConstantDescs.MTD_void,
+                        ClassFile.ACC_PUBLIC,
+                        body.andThen(CodeBuilder::return_)));
+    try (var loader =
+        new URLClassLoader(new URL[] {directory.toUri().toURL()}, getClass().getClassLoader())) {
+      return Races.explore(
+          (RaceAction) loader.loadClass("Generated").getConstructor().newInstance());
     }
   }
 }
