@@ -1,5 +1,6 @@
 package dev.rubato.race;
 
+import dev.rubato.internal.explore.Failure;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.explore.BodySubject;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Explorer {
   private static final String SEED_PROPERTY = "rubato.race.seed";
+  private static final String REPLAY = "Races.replay(\"%s\", body)";
+  private static final String REPLAY_VALUE = "Races.replayValue(\"%s\", body)";
   private static final Duration LONGEST_STALL = Duration.ofDays(36_500);
 
   private long maxSchedules;
@@ -73,7 +76,7 @@ public final class Explorer {
 
   /**
    * Lets a thread that could run be held up for anything less than this, in whole milliseconds.
-   * Sleeps and timeouts that are shorter therefore race with running threads, and others end only
+   * Shorter timeouts, and sleeps up to this long, therefore race with running threads, and others end only
    * when no thread can run. The default is one second.
    */
   public Explorer maxStall(Duration stall) {
@@ -121,12 +124,12 @@ public final class Explorer {
    * @throws IllegalArgumentException if the body captures something that cannot be copied
    */
   public void check(RaceAction body) {
-    check(subjectOf(body), "");
+    check(subjectOf(body), "", REPLAY);
   }
 
   /** Searches as {@link #check} does, but returns what it found instead of throwing. */
   public RaceReport explore(RaceAction body) {
-    return new RaceReport(Search.explore(subjectOf(body), settings(), false), false);
+    return new RaceReport(Search.explore(subjectOf(body), settings(), false), false, REPLAY);
   }
 
   /**
@@ -138,7 +141,8 @@ public final class Explorer {
    */
   public <T extends @Nullable Object> Outcomes<T> outcomes(RaceComputation<T> body) {
     Findings findings = Search.explore(subjectOf(body), settings(), true);
-    new RaceReport(findings, false).assertPassed(allowsUncontrolled);
+    String advice = findings.failure() != null && findings.failure().kind() == Failure.Kind.DATA_RACE ? "\nTo list the outcomes of racy code, use Races.configure().ignoreDataRaces()." : "";
+ new RaceReport(findings, false, REPLAY_VALUE + advice).assertPassed(allowsUncontrolled);
     return new Outcomes<>(findings);
   }
 
@@ -148,7 +152,7 @@ public final class Explorer {
    * @throws IllegalArgumentException if the token is mistyped, or the code has changed since
    */
   public RaceReport replay(String token, RaceAction body) {
-    return new RaceReport(Search.replay(subjectOf(body), settings(), token, false), true);
+    return new RaceReport(Search.replay(subjectOf(body), settings(), token, false), true, REPLAY);
   }
 
   /**
@@ -159,18 +163,18 @@ public final class Explorer {
    */
   public <T extends @Nullable Object> T replayValue(String token, RaceComputation<T> body) {
     Findings findings = Search.replay(subjectOf(body), settings(), token, true);
-    new RaceReport(findings, true)
+    new RaceReport(findings, true, REPLAY_VALUE)
         .assertPassed(allowsUncontrolled && !findings.results().isEmpty());
     return new Outcomes<T>(findings).iterator().next();
   }
 
   /** Checks all schedules, or only the token's if it is not empty, and returns a passing report. */
-  RaceReport check(Subject subject, String token) {
+  RaceReport check(Subject subject, String token, String usage) {
     Findings findings =
         token.isEmpty()
             ? Search.explore(subject, settings(), false)
             : Search.replay(subject, settings(), token, false);
-    RaceReport report = new RaceReport(findings, !token.isEmpty());
+    RaceReport report = new RaceReport(findings, !token.isEmpty(), usage);
     report.assertPassed(allowsUncontrolled);
     return report;
   }

@@ -25,9 +25,12 @@ public final class RaceReport {
 
   private final Findings findings;
   private final boolean isReplay;
+  private final String usage;
   private final @Nullable Throwable failure;
 
-  RaceReport(Findings findings, boolean isReplay) {
+  /** Makes a report that says how to use its token, by a format with {@code %s} in its place. */
+ RaceReport(Findings findings, boolean isReplay, String usage) {
+ this.usage = usage;
     this.findings = findings;
     this.isReplay = isReplay;
     this.failure = findings.failure() == null ? null : findings.failure().cause();
@@ -40,8 +43,7 @@ public final class RaceReport {
 
   /**
    * Returns what the body threw, or a {@link dev.rubato.error.DeadlockException}, or an {@link
-   * AssertionError} for the other kinds; null if nothing failed. An exception of an application's
-   * class is an instance of the rewritten copy of that class.
+   * AssertionError} for the other kinds; null if nothing failed.
    */
   public @Nullable Throwable failure() {
     return failure;
@@ -96,8 +98,8 @@ public final class RaceReport {
       text.add(findings.trace().stripTrailing());
     }
     if (found != null && token() != null) {
-      String how = isReplay ? "Replayed" : "Found after " + searched() + ". Replay it";
-      text.add(how + " with the token \"" + token() + "\".");
+      String how = isReplay ? "Replayed" : "Found after " + searched() + ".\nReplay it";
+      text.add(how + " with " + usage.formatted(token()));
     }
     if (!uncontrolled().isEmpty()) {
       text.add("Not under the explorer's control:\n  " + String.join("\n  ", uncontrolled()));
@@ -110,7 +112,7 @@ public final class RaceReport {
       return "The schedule " + token() + " did not fail.";
     }
     String caveat = findings.caveat().isEmpty() ? "" : ", as " + findings.caveat();
-    return "No failure in "
+    return (uncontrolled().isEmpty() ? "No failure in " : "No verdict after ")
         + searched()
         + (exhaustive()
             ? ". The search was exhaustive."

@@ -12,13 +12,19 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.opentest4j.TestAbortedException;
 
-/** Runs a {@link RaceTest} in the explorer, in place of JUnit's own calls on the test instance. */
-final class RaceTestExtension implements InvocationInterceptor {
+/**
+ * Runs a {@link RaceTest} in the explorer, in place of JUnit's own calls on the test instance. The
+ * annotation registers it; it is public only so that JUnit can create it on the module path.
+ */
+public final class RaceTestExtension implements InvocationInterceptor {
   private static final ExtensionContext.Namespace NAMESPACE =
       ExtensionContext.Namespace.create(RaceTest.class);
 
   /** What JUnit resolved for the parameters of each method. */
   private record Arguments(Map<Method, List<@Nullable Object>> byMethod) {}
+
+  /** Called by JUnit. */
+  public RaceTestExtension() {}
 
   @Override
   public void interceptBeforeEachMethod(
@@ -52,7 +58,7 @@ final class RaceTestExtension implements InvocationInterceptor {
             record(call, context));
     try {
       context.publishReportEntry(
-          "races", explorerFor(test).check(subject, test.replay()).toString());
+          "races", explorerFor(test).check(subject, test.replay(), "@RaceTest(replay = \"%s\")").toString());
     } catch (AssertionError failed) {
       if (failed.getCause() instanceof TestAbortedException assumption) {
         throw assumption;

@@ -180,7 +180,8 @@ record TestSubject(
   }
 
   private static boolean mayBeInjected(Field field) {
-    return field.getAnnotations().length > 0 && !Modifier.isFinal(field.getModifiers());
+    // JUnit's instance has been through nothing but its constructor and the extensions.
+    return !Modifier.isFinal(field.getModifiers()) && !field.getType().isPrimitive() && (!Modifier.isStatic(field.getModifiers()) || field.getAnnotations().length > 0);
   }
 
   private static ExtensionConfigurationException unresolvable(String what) {

@@ -1,5 +1,7 @@
 package dev.rubato.race;
 
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ExecutorCompletionService;
 import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
 import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
 import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
@@ -190,6 +192,17 @@ class ExecutorsTest {
                         Executors.newFixedThreadPool(2)
                             .invokeAny(List.<Callable<Integer>>of(() -> 1, () -> 2))))
         .containsExactlyInAnyOrder(1, 2);
+  }
+
+  @Test
+  void completionServicePublishesWhatItsTaskDid() {
+    assertOutcomes(() -> {
+      Counter counter = new Counter();
+      CompletionService<Integer> service = new ExecutorCompletionService<>(Executors.newCachedThreadPool());
+      service.submit(() -> counter.value = 1);
+      service.take();
+      return counter.value;
+    }, 1);
   }
 
   @Test

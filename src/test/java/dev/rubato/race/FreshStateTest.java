@@ -143,6 +143,22 @@ class FreshStateTest {
     assertThat(counter.value).isZero();
   }
 
+  private static final class Overdrawn extends Exception {
+    final int amount;
+
+    Overdrawn(int amount) {
+      super("overdrawn", new ArithmeticException());
+      this.amount = amount;
+    }
+  }
+
+  @Test
+  void failureComesBackAsTheCallersOwnClass() {
+    assertThat(Races.explore(() -> { throw new Overdrawn(5); }).failure())
+        .hasMessage("overdrawn").hasCauseInstanceOf(ArithmeticException.class).hasStackTraceContaining("FreshStateTest.lambda")
+        .isInstanceOfSatisfying(Overdrawn.class, overdrawn -> assertThat(overdrawn.amount).isEqualTo(5));
+  }
+
   @Test
   void captureThatCannotBeCopiedIsRefused() {
     Runnable plain = () -> {};

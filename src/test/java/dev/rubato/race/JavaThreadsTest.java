@@ -1,5 +1,6 @@
 package dev.rubato.race;
 
+import java.util.concurrent.locks.StampedLock;
 import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
 import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
 import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
@@ -17,7 +18,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rubato.function.Action;
 import dev.rubato.race.Threads.Counter;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -386,6 +386,50 @@ class JavaThreadsTest {
           return counter.value;
         },
         2);
+  }
+
+  @Test
+  void checkThenActInASynchronizersCallbackIsFound() {
+    assertFails(EXCEPTION, () -> {
+      var careless = new AbstractQueuedSynchronizer() {
+        @Override
+        protected boolean tryAcquire(int ignored) {
+          boolean isFree = getState() == 0;
+          setState(1);
+          return isFree;
+        }
+      };
+      AtomicInteger holders = new AtomicInteger();
+      Action<?> enter = () -> assertThat(careless.tryAcquireNanos(1, 0) ? holders.incrementAndGet() : 1).isOne();
+      together(enter, enter);
+    });
+  }
+
+  @Test
+  void optimisticReadIsNoRace() {
+    assertOutcomes(() -> {
+      StampedLock lock = new StampedLock();
+      Counter counter = new Counter();
+      start(() -> { long stamp = lock.writeLock(); counter.value = 1; counter.value = 2; lock.unlockWrite(stamp); });
+      long stamp = lock.tryOptimisticRead();
+      int seen = counter.value;
+      return lock.validate(stamp) ? seen : -1;
+    }, -1, 0, 2);
+  }
+
+  @Test
+  void locksKnowWhoIsQueued() {
+    for (boolean isFair : List.of(false, true)) {
+      Races.configure().maxSchedules(50).check(() -> {
+        ReentrantLock lock = new ReentrantLock(isFair);
+        lock.lock();
+        Thread thread = start(lock::lock);
+        while (!lock.hasQueuedThread(thread)) {
+          Thread.onSpinWait();
+        }
+        lock.unlock();
+      });
+    }
   }
 
   @Test

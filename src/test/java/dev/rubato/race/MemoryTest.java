@@ -1,5 +1,6 @@
 package dev.rubato.race;
 
+import java.util.LinkedHashMap;
 import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
 import static dev.rubato.race.Threads.assertFails;
 import static dev.rubato.race.Threads.assertOutcomes;
@@ -102,7 +103,10 @@ class MemoryTest {
         () -> {
           Fields fields = new Fields();
           together(
-              () -> { int seen = fields.shared; fields.shared = seen + 1; },
+              () -> {
+                int seen = fields.shared;
+                fields.shared = seen + 1;
+              },
               () -> Fields.UPDATER.incrementAndGet(fields));
           return fields.shared;
         });
@@ -116,23 +120,42 @@ class MemoryTest {
         });
   }
 
+  private static int copyWhileWriting(int from) throws InterruptedException {
+    int[] source = {1, 1, 1, 1};
+    int[] copy = new int[2];
+    together(() -> { source[0] = 2; source[1] = 2; }, () -> System.arraycopy(source, from, copy, 0, 2));
+    return copy[0] + copy[1];
+  }
+
   @Test
-  void arrayPassedToTheJdkConflictsWithItsElements() {
-    assertOutcomes(
-        () -> {
-          int[] source = {1, 1};
-          int[] copy = new int[2];
-          together(
-              () -> {
-                source[0] = 2;
-                source[1] = 2;
-              },
-              () -> System.arraycopy(source, 0, copy, 0, 2));
-          return copy[0] + copy[1];
-        },
-        2,
-        3,
-        4);
+  void arrayCopyUsesJustTheElementsInItsRange() {
+    assertThat(Races.configure().ignoreDataRaces().outcomes(() -> copyWhileWriting(0))).containsExactlyInAnyOrder(2, 3, 4);
+    assertFails(DATA_RACE, () -> copyWhileWriting(0));
+    assertOutcomes(() -> copyWhileWriting(2), 2);
+  }
+
+  private static void setElements(int one, int other) throws InterruptedException {
+    List<Integer> list = new ArrayList<>(List.of(0, 0));
+    together(() -> list.set(one, 1), () -> list.set(other, 2));
+  }
+
+  @Test
+  void threadsMaySetDifferentElementsOfAList() {
+    assertProven(() -> setElements(0, 1));
+    assertFails(DATA_RACE, () -> setElements(1, 1));
+  }
+
+  private static void lookUp(boolean isOrderedByAccess) throws InterruptedException {
+    Map<Integer, Integer> map = new LinkedHashMap<>(4, 1, isOrderedByAccess);
+    map.put(1, 1);
+    map.put(2, 2);
+    together(() -> map.get(1), () -> map.get(2));
+  }
+
+  @Test
+  void lookupWritesAMapThatIsOrderedByAccess() {
+    assertProven(() -> lookUp(false));
+    assertFails(DATA_RACE, () -> lookUp(true));
   }
 
   @Test

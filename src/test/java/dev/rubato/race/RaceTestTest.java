@@ -1,5 +1,6 @@
 package dev.rubato.race;
 
+import org.junit.jupiter.api.extension.BeforeEachCallback;
 import static dev.rubato.race.Threads.together;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,7 +27,13 @@ class RaceTestTest {
   private String testName;
   private int plain;
 
+  private String injected;
+
   @TempDir Path directory;
+
+  static final class Injector implements BeforeEachCallback {
+ @Override public void beforeEach(ExtensionContext context) { ((RaceTestTest) context.getRequiredTestInstance()).injected = "injected"; }
+ }
 
   /** Turns the failure that a test must have into a pass, and its absence into a failure. */
   static final class MustLoseAnUpdate
@@ -41,7 +48,7 @@ class RaceTestTest {
     @Override
     public void afterTestExecution(ExtensionContext context) {
       assertThat(failure)
-          .hasMessageContainingAll("write RaceTestTest.plain = 1", "with the token \"r1-");
+          .hasMessageContainingAll("write RaceTestTest.plain = 1", "@RaceTest(replay = \"r1-");
       assertThat(failure.getCause())
           .isInstanceOf(AssertionFailedError.class)
           .hasMessageContaining("but was: 1");
@@ -60,6 +67,7 @@ class RaceTestTest {
   }
 
   @RaceTest
+  @ExtendWith(Injector.class)
   void eachScheduleHasFreshStateAndItsSetUp() throws InterruptedException {
     together(counter::incrementAndGet, counter::incrementAndGet);
     assertThat(counter).hasValue(2);
@@ -67,6 +75,7 @@ class RaceTestTest {
     assertThat(prepared).isEqualTo("prepared");
     assertThat(testName).startsWith("eachSchedule");
     assertThat(directory).isNotNull();
+ assertThat(injected).isEqualTo("injected");
   }
 
   @RaceTest
@@ -76,7 +85,7 @@ class RaceTestTest {
     assertThat(plain).isEqualTo(2);
   }
 
-  @RaceTest(replay = "@JUNIT@")
+  @RaceTest(replay = "r1-sw4ju5strox93i07dgzv0m3xa")
   @ExtendWith(MustLoseAnUpdate.class)
   void tokenReplaysIt() throws InterruptedException {
     lostUpdateFailsOnTheFirstRun();

@@ -38,7 +38,7 @@ class ReplayTest {
    */
   private static final String LOST_UPDATE = "r1-en5pi7nr6nmuh7y64ec";
 
-  private static final String MIXED = "@MIXED@";
+  private static final String MIXED = "r1-8nqnardjwfxaee070ie27xcn98s22t9nmnid4n3xy61hqew";
 
   private static void lostUpdate() throws InterruptedException {
     Counter counter = new Counter();
@@ -92,7 +92,8 @@ class ReplayTest {
             thread-1.join()         |                         | ReplayTest.java:N
             read Counter.value -> 1 |                         | ReplayTest.java:N
 
-            Found after 2 schedules, 1 of them sampled at random. Replay it with the token "r1-en5pi7nr6nmuh7y64ec"."""));
+            Found after 2 schedules, 1 of them sampled at random.
+            Replay it with Races.replay("r1-en5pi7nr6nmuh7y64ec", body)"""));
   }
 
   @Test
@@ -155,7 +156,7 @@ class ReplayTest {
   void storedTokensStillReplay() {
     assertThat(Races.replay(LOST_UPDATE, ReplayTest::lostUpdate).failure())
         .hasMessage("lost an update");
-    assertThat(Races.replayValue(MIXED, ReplayTest::mixed)).isEqualTo("@VALUE@");
+    assertThat(Races.replayValue(MIXED, ReplayTest::mixed)).isEqualTo("ruby 97pool  ");
   }
 
   static final class ReplayOften {

@@ -1,38 +1,38 @@
 package dev.rubato.race;
 
-import static java.util.concurrent.TimeUnit.HOURS;
-import dev.rubato.Timeouts;
-import dev.rubato.error.TimeoutExpiredException;
-import dev.rubato.fiber.Async;
-import dev.rubato.fiber.Task;
-import dev.rubato.ractor.RactorPool;
-import dev.rubato.sync.ThreadQueue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Semaphore;
 import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
 import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
 import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
 import static dev.rubato.race.Threads.assertFails;
 import static dev.rubato.race.Threads.assertOutcomes;
 import static dev.rubato.race.Threads.assertProven;
+import static java.util.concurrent.TimeUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
+import dev.rubato.Timeouts;
 import dev.rubato.error.DeadlockException;
 import dev.rubato.error.RactorFailedException;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.fiber.Async;
 import dev.rubato.fiber.Fiber;
+import dev.rubato.fiber.Task;
 import dev.rubato.function.Action;
 import dev.rubato.race.Threads.Counter;
 import dev.rubato.ractor.Port;
 import dev.rubato.ractor.Ractor;
+import dev.rubato.ractor.RactorPool;
 import dev.rubato.sync.Mutex;
 import dev.rubato.sync.SizedQueue;
+import dev.rubato.sync.ThreadQueue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 
 /** Rubato's own threads, locks, queues, fibers and Ractors under the explorer. */
@@ -226,69 +226,100 @@ class RubyModelTest {
 
   @Test
   void scheduledFibersTakeTurnsAtEveryKindOfWait() {
-    assertOutcomes(() -> Async.call(task -> {
-      List<String> log = new ArrayList<>();
-      CountDownLatch latch = new CountDownLatch(1);
-      Semaphore semaphore = new Semaphore(0);
-      List<Task<?>> children = List.of(
-          task.spawn(() -> { latch.await(); log.add("latch"); semaphore.release(); }),
-          task.spawn(() -> { semaphore.acquire(); log.add("semaphore " + semaphore.tryAcquire(1, HOURS)); }),
-          task.spawn(() -> { Thread.sleep(5_000); log.add("sleep"); RubyThread.sleep(Duration.ofHours(1)); latch.countDown(); }));
-      for (Task<?> child : children) {
-        child.value();
-      }
-      return log + " " + Duration.ofNanos(System.nanoTime());
-    }), "[sleep, latch, semaphore false] PT2H5S");
+    assertOutcomes(
+        () ->
+            Async.call(
+                task -> {
+                  List<String> log = new ArrayList<>();
+                  CountDownLatch latch = new CountDownLatch(1);
+                  Semaphore semaphore = new Semaphore(0);
+                  List<Task<?>> children =
+                      List.of(
+                          task.spawn(
+                              () -> {
+                                latch.await();
+                                log.add("latch");
+                                semaphore.release();
+                              }),
+                          task.spawn(
+                              () -> {
+                                semaphore.acquire();
+                                log.add("semaphore " + semaphore.tryAcquire(1, HOURS));
+                              }),
+                          task.spawn(
+                              () -> {
+                                Thread.sleep(5_000);
+                                log.add("sleep");
+                                RubyThread.sleep(Duration.ofHours(1));
+                                latch.countDown();
+                              }));
+                  for (Task<?> child : children) {
+                    child.value();
+                  }
+                  return log + " " + Duration.ofNanos(System.nanoTime());
+                }),
+        "[sleep, latch, semaphore false] PT2H5S");
   }
 
   @Test
   void scheduledFibersLoseAnUpdateOnlyAcrossAWait() {
     for (boolean waits : List.of(false, true)) {
-      assertOutcomes(() -> {
-        Counter counter = new Counter();
-        Action<?> increment = () -> {
-          int seen = counter.value;
-          if (waits) {
-            Thread.sleep(1);
-          }
-          counter.value = seen + 1;
-        };
-        Async.call(task -> List.of(task.spawn(increment), task.spawn(increment)));
-        return counter.value;
-      }, waits ? 1 : 2);
+      assertOutcomes(
+          () -> {
+            Counter counter = new Counter();
+            Action<?> increment =
+                () -> {
+                  int seen = counter.value;
+                  if (waits) {
+                    Thread.sleep(1);
+                  }
+                  counter.value = seen + 1;
+                };
+            Async.call(task -> List.of(task.spawn(increment), task.spawn(increment)));
+            return counter.value;
+          },
+          waits ? 1 : 2);
     }
   }
 
   @Test
   void scheduledFibersCanDeadlock() {
-    RaceReport report = assertFails(DEADLOCK, () -> Async.call(task -> task.spawn(new CountDownLatch(1)::await)));
+    RaceReport report =
+        assertFails(DEADLOCK, () -> Async.call(task -> task.spawn(new CountDownLatch(1)::await)));
     assertThat(report.toString()).contains("fiber-2 waits for CountDownLatch");
   }
 
   @Test
   void timeoutRacesItsBlock() {
-    assertOutcomes(() -> {
-      ThreadQueue<String> queue = new ThreadQueue<>();
-      RubyThread.start(() -> queue.push("item"));
-      try {
-        return Timeouts.call(Duration.ofMillis(10), queue::pop);
-      } catch (TimeoutExpiredException expired) {
-        return "expired, and left " + queue.pop();
-      }
-    }, "item", "expired, and left item");
+    assertOutcomes(
+        () -> {
+          ThreadQueue<String> queue = new ThreadQueue<>();
+          RubyThread.start(() -> queue.push("item"));
+          try {
+            return Timeouts.call(Duration.ofMillis(10), queue::pop);
+          } catch (TimeoutExpiredException expired) {
+            return "expired, and left " + queue.pop();
+          }
+        },
+        "item",
+        "expired, and left item");
   }
 
   @Test
   void ractorPoolCompletesItsFutures() {
-    Races.configure().maxSchedules(300).check(() -> {
-      try (RactorPool pool = RactorPool.create(2)) {
-        CompletableFuture<Integer> doubled = pool.submit(2, copy -> 2 * copy);
-        while (!doubled.isDone()) {
-          Thread.onSpinWait();
-        }
-        assertThat(pool.map(List.of(1, doubled.join()), copy -> copy + 1)).containsExactly(2, 5);
-      }
-    });
+    Races.configure()
+        .maxSchedules(300)
+        .check(
+            () -> {
+              try (RactorPool pool = RactorPool.create(2)) {
+                CompletableFuture<Integer> doubled = pool.submit(2, copy -> 2 * copy);
+                while (!doubled.isDone()) {
+                  Thread.onSpinWait();
+                }
+                assertThat(pool.map(List.of(1, doubled.join()), copy -> copy + 1))
+                    .containsExactly(2, 5);
+              }
+            });
   }
 
   @Test

@@ -165,6 +165,15 @@ class TerminationTest {
   }
 
   @Test
+  void waitForEverBesideAHeartbeatNamesTheWaiter() {
+    RaceReport report = BRIEF.explore(() -> {
+      var _ = Executors.newScheduledThreadPool(1).scheduleAtFixedRate(() -> {}, 1, 1, SECONDS);
+      new CountDownLatch(1).await();
+    });
+    assertThat(report.toString()).startsWith("Livelock").contains("main waits for CountDownLatch");
+  }
+
+  @Test
   void longWorkIsNoLivelock() {
     Races.configure()
         .maxSchedules(2)
@@ -328,7 +337,9 @@ class TerminationTest {
     try {
       assertEscapes(
           "a step has not ended",
-          () -> assertThat(((Stream<?>) System.getProperties().get("rubato.test.endless")).count()).isPositive());
+          () ->
+              assertThat(((Stream<?>) System.getProperties().get("rubato.test.endless")).count())
+                  .isPositive());
     } finally {
       System.getProperties().remove("rubato.test.endless");
       stop.set(true);

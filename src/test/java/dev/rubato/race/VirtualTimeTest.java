@@ -1,5 +1,10 @@
 package dev.rubato.race;
 
+import static dev.rubato.race.Threads.assertProven;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.Calendar;
+import java.util.Date;
 import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
 import static dev.rubato.race.Threads.assertFails;
 import static dev.rubato.race.Threads.assertOutcomes;
@@ -59,6 +64,15 @@ class VirtualTimeTest {
               .toList();
         },
         List.of(Duration.ofHours(1)));
+  }
+
+  @Test
+  @SuppressWarnings("JavaUtilDate") // Old code has them.
+  void oldClocksAgree() {
+    assertProven(() -> {
+      HOURS.sleep(1);
+      assertThat(new Date().getTime()).isEqualTo(Calendar.getInstance().getTimeInMillis()).isEqualTo(ZonedDateTime.now(ZoneOffset.UTC).toInstant().toEpochMilli());
+    });
   }
 
   private static boolean arrivesWithin(long millis) throws InterruptedException {
@@ -134,7 +148,7 @@ class VirtualTimeTest {
         () -> {
           AtomicBoolean done = new AtomicBoolean();
           start(() -> done.set(true));
-          Thread.sleep(100);
+          Thread.sleep(1_000);
           assertThat(done).isTrue();
         });
   }

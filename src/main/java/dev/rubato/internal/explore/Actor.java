@@ -35,6 +35,7 @@ final class Actor {
   boolean hasEnded;
   boolean wasJoined;
   boolean hasPermit;
+  boolean readsOptimistically;
 
   // What the actor will do next, and whether it can.
 

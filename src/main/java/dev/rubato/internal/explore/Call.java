@@ -177,7 +177,7 @@ final class Call {
   /** Reports the call as beyond the explorer's control. */
   void escape(String what, boolean goesOnOutside) {
     run.program.noteEscape(
-        what + ": " + site.member().simpleOwner() + "." + Names.operation(site) + " at " + site);
+        what + ": " + (name().equals("<init>") ? "" : site.member().simpleOwner() + ".") + Names.operation(site) + " at " + site);
     run.outside.isAtWork |= goesOnOutside;
   }
 

@@ -383,7 +383,7 @@ final class Dpor implements Strategy {
       Cell lock = wait.contendedLock();
       if (lock != null) {
         conflict(uses(lock).lock, untaken);
-      } else if (actor.run.clock.isDue(wait.deadline)) {
+      } else if (actor.run.clock.isDue(wait)) {
         touchedEverything();
       } else {
         order(global, untaken);

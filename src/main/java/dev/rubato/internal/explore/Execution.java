@@ -204,7 +204,9 @@ final class Execution implements Simulation {
     }
     hasScheduledFibers |= strand.track().gate() != null;
     if (actor.isFiber) {
-      strand.thread().setUncaughtExceptionHandler((_, uncaught) -> fail(Failure.thrown(actor, uncaught)));
+      strand
+          .thread()
+          .setUncaughtExceptionHandler((_, uncaught) -> fail(Failure.thrown(actor, uncaught)));
     } else {
       heap.of(strand.home().end()).actor = actor;
     }
@@ -257,7 +259,8 @@ final class Execution implements Simulation {
     } else {
       memory.use(actor, cell, Mode.ACQUIRE);
       if (!RubatoModel.onlyWaits(actor.call)) {
-        memory.useEverything(actor); // It may raise in the thread, which any of its steps could see.
+        memory.useEverything(
+            actor); // It may raise in the thread, which any of its steps could see.
       }
     }
     if (actor.call != null) {

@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.WeavingLoader;
 import dev.rubato.error.DeadlockException;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.ExclusiveLock;
@@ -33,6 +34,7 @@ public record Failure(
     Set<Integer> culprits) {
   static final String SPINS = "spins, and nobody is left to change what it reads,";
 
+  private static final int MAX_CAUSES = 100;
   private static final int LISTED_LINES = 12;
 
   /** The ways to fail. */
@@ -53,6 +55,21 @@ public record Failure(
         kind == Kind.DEADLOCK ? new DeadlockException(summary) : new AssertionError(summary);
     cause.setStackTrace(new StackTraceElement[0]);
     return cause;
+  }
+
+  /** Makes what was thrown an instance of the caller's own classes, if it can be copied. */
+  Failure transplanted(ClassLoader caller) {
+    boolean isWoven = false;
+    Throwable link = thrown;
+    for (int depth = 0; link != null && depth < MAX_CAUSES; depth++) {
+      isWoven |= link.getClass().getClassLoader() instanceof WeavingLoader;
+      link = link.getCause();
+    }
+    try {
+      return isWoven ? new Failure(kind, summary, (Throwable) new Transplant(caller).copy(thrown), signature, culprits) : this;
+    } catch (IllegalArgumentException uncopyable) {
+      return this;
+    }
   }
 
   Failure withNote(String note) {
@@ -139,7 +156,7 @@ public record Failure(
                     !actor.hasEnded && (actor == running || actor.isReady || actor.waiting != null))
             .toList();
     String summary =
-        "Livelock: the test has not ended after %,d steps of a fair schedule.%s\nIf it does need that many, raise maxSteps."
+        "Livelock: the test has not ended within %,d steps of a fair schedule.%s\nIf it does need that many, raise maxSteps."
             .formatted(run.settings.maxSteps(), list(left, running));
     return new Failure(Kind.LIVELOCK, summary, null, "endless", Set.of(running.id));
   }

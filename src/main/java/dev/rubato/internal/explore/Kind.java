@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import java.util.concurrent.ExecutorCompletionService;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.io.PrintStream;
 import java.lang.reflect.Field;
@@ -45,7 +46,7 @@ enum Kind {
   LOCKING,
   /** Thread-safe, or unknown and assumed to be. */
   CONCURRENT,
-  /** Reaches into any other object. */
+  /** Reaches into other objects, or is reached from them, in ways that cannot be followed. */
   REFLECTIVE;
 
   private static final List<String> CONSTANT_PREFIXES =
@@ -108,7 +109,7 @@ enum Kind {
 
   private static Kind classify(Class<?> type) {
     String name = type.getName();
-    if (type == Field.class || name.endsWith(".Unsafe")) {
+    if (type == Field.class || type == ExecutorCompletionService.class || name.endsWith(".Unsafe")) {
       return REFLECTIVE;
     }
     if (type == PrintStream.class || name.contains("Logger") || name.contains(".logging.")) {
@@ -134,8 +135,7 @@ enum Kind {
         ConcurrentHashMap.class,
         ConcurrentHashMap.KeySetView.class,
         CopyOnWriteArrayList.class,
-        CopyOnWriteArraySet.class,
-        AbstractOwnableSynchronizer.class)) {
+        CopyOnWriteArraySet.class)) {
       return LOCKING;
     }
     if (isAny(

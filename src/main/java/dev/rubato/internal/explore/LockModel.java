@@ -52,7 +52,7 @@ final class LockModel {
   static @Nullable Object onLock(Call call, Model general) throws Throwable {
     ReentrantLock real = (ReentrantLock) call.receiver();
     if (real.isFair()) {
-      return general.apply(call);
+      return onRealQueue(call, general);
     }
     Actor actor = call.actor;
     Monitor lock = modelOf(call.run, real);
@@ -86,6 +86,22 @@ final class LockModel {
       case "newCondition" -> newCondition(call, lock);
       default -> PROCEED;
     };
+  }
+
+  /** The JDK's queues hold an actor's real thread, not the one that the program knows. */
+  static @Nullable Object onRealQueue(Call call, Model general) throws Throwable {
+    Object result = general.apply(call);
+    if ((call.name().equals("hasQueuedThread") || call.name().equals("isQueued")) && call.arguments[0] instanceof Thread face) {
+      Actor queued = call.run.heap.actorOf(face);
+      call.arguments[0] = queued == null ? face : queued.strand.thread();
+    }
+    return result;
+  }
+
+  /** Reads under an optimistic stamp are meant to race: they count only if it is still valid. */
+  static @Nullable Object onStampedLock(Call call, Model general) throws Throwable {
+    call.actor.readsOptimistically = call.name().equals("tryOptimisticRead");
+    return general.apply(call);
   }
 
   static @Nullable Object onCondition(Call call, Model general) throws Throwable {

@@ -34,7 +34,7 @@ final class Memory {
   }
 
   void check(Actor actor, Cell cell, Mode mode, Site site, @Nullable Object target) {
-    if ((mode == Mode.READ || mode == Mode.WRITE)
+    if ((mode == Mode.WRITE || (mode == Mode.READ && !actor.readsOptimistically))
         && run.settings.detectsRaces()
         && !run.isSolo
         && actor.initializerDepth == 0) {
@@ -71,7 +71,7 @@ final class Memory {
    * ended it, the two steps have no other order to try.
    */
   void awaited(Actor actor, Cell cell, Wait wait, boolean couldGiveUp) {
-    if (!couldGiveUp && !run.clock.isDue(wait.deadline) && isRecorded(actor)) {
+    if (!couldGiveUp && !run.clock.isDue(wait) && isRecorded(actor)) {
       strategy.followed(cell);
     }
     use(actor, cell, Mode.ACQUIRE);

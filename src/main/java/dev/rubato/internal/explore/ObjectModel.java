@@ -1,11 +1,12 @@
 package dev.rubato.internal.explore;
 
-import java.time.Instant;
+import java.util.function.Supplier;
 import dev.rubato.internal.explore.Heap.Shadow;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site.Member;
 import java.lang.constant.ClassDesc;
 import java.lang.reflect.Array;
+import java.time.Instant;
 import java.util.Date;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -48,17 +49,6 @@ final class ObjectModel implements Model {
   private static final Pattern ATTEMPTS =
       Pattern.compile("(compareAndSet|weakCompareAndSet|tryLock|tryAcquire|offer|poll).*");
 
-  private static final Pattern ARGUMENT_WRITERS =
-      Pattern.compile(
-          "(parallel)?([sS]ort|fill|[sS]etAll|Prefix)|shuffle|swap|rotate|reverse|replaceAll|drainTo|toArray|getChars|nextBytes|read.*|arraycopy|copy|addAll");
-
-  private static final Pattern CONTAINERS =
-      Pattern.compile(
-          "\\[.*|Ljava/(util/(Collection|\\w*List|\\w*Set|\\w*Map|Queue|Deque|PriorityQueue)|lang/(Iterable|CharSequence|StringBuilder));");
-
-  /** Beyond this length, a call that is given an array is taken to conflict with everything. */
-  private static final int MAX_ELEMENTS = 64;
-
   private static final long DECADE = TimeUnit.DAYS.toNanos(3650);
 
   private final String name;
@@ -70,13 +60,10 @@ final class ObjectModel implements Model {
   private final boolean isTimed;
   private final boolean takesFunction;
 
-  /**
-   * For each parameter, how the method uses a collection or array there; null if it only keeps it.
-   */
-  private final @Nullable Mode[] argumentModes;
+  private final Arguments arguments;
 
   ObjectModel(Member method) {
-    List<ClassDesc> parameters = method.methodType().parameterList();
+    
     name = method.name();
     isWriter = WRITERS.matcher(name).matches();
     givesView = VIEWS.matcher(name).matches();
@@ -89,37 +76,7 @@ final class ObjectModel implements Model {
                 || name.equals("awaitNanos")
                 || name.equals("awaitUntil"));
     takesFunction = method.descriptor().contains("Ljava/util/function/");
-    argumentModes = new Mode[parameters.size()];
-    for (int i = 0; i < argumentModes.length; i++) {
-      argumentModes[i] = isWrapper ? null : argumentMode(method, parameters.get(i), i);
-    }
-  }
-
-  static boolean mayReadArguments(Member method) {
-    List<ClassDesc> parameters = method.methodType().parameterList();
-    return parameters.stream().anyMatch(parameter -> argumentMode(method, parameter, 0) != null);
-  }
-
-  private static @Nullable Mode argumentMode(Member method, ClassDesc parameter, int index) {
-    String name = method.name();
-    boolean isContainer = CONTAINERS.matcher(parameter.descriptorString()).matches();
-    boolean writes =
-        switch (name) {
-          case "arraycopy" -> index == 2;
-          case "addAll", "copy" -> index == 0 && method.owner().equals("java.util.Collections");
-          default ->
-              ARGUMENT_WRITERS.matcher(name).matches() && (index == 0 || parameter.isArray());
-        };
-    if (isContainer || (name.equals("arraycopy") && !parameter.isPrimitive())) {
-      return writes ? Mode.WRITE : Mode.READ;
-    }
-    // A container only keeps an Object. Elsewhere it may be printed or compared.
-    boolean keeps =
-        name.equals("<init>")
-            || (method.owner().startsWith("java.util.")
-                && !method.owner().equals("java.util.Objects")
-                && !name.equals("equals"));
-    return parameter.descriptorString().equals("Ljava/lang/Object;") && !keeps ? Mode.PEEK : null;
+    arguments = new Arguments(method, !isWrapper);
   }
 
   @Override
@@ -138,19 +95,11 @@ final class ObjectModel implements Model {
     boolean hasStepped = root != null && kind.isShared();
     if (root != null && kind.isShared()) {
       useReceiver(call, root, kind);
-    } else if (receiver != null && receiver.getClass().isArray() && name.equals("clone")) {
-      hasStepped = useArgument(call, receiver, Mode.READ, false);
     }
     if (own != null && movesCursor && hasStepped && own != root) {
       call.run.memory.use(call.actor, own.whole(), Mode.POKE);
     }
-    for (int i = 0; i < argumentModes.length; i++) {
-      Object argument = call.arguments[i];
-      Mode mode = argumentModes[i];
-      if (argument != null && mode != null) {
-        hasStepped = useArgument(call, argument, mode, hasStepped);
-      }
-    }
+    arguments.use(call, hasStepped);
     if (kind == Kind.LOG || (kind == Kind.LOCKING && !name.startsWith("forEach"))) {
       call.runAtomically(kind == Kind.LOCKING && takesFunction);
     }
@@ -160,34 +109,29 @@ final class ObjectModel implements Model {
     if (name.equals("getAndSet") && leavesAsItIs(receiver, call.arguments[0])) {
       call.changedNothing();
     }
+    if (receiver instanceof LinkedHashMap<?, ?> map && name.equals("get")) {
+      return watchOrder(call, map);
+    }
     return call.proceed(result -> after(call, root, result));
   }
 
   private void useReceiver(Call call, Shadow root, Kind kind) {
     Cell cell = root.whole();
-    boolean writes =
-        kind == Kind.UNSAFE ? isWriter : !isReader && !(call.receiver() instanceof BaseStream);
-    Mode mode;
+    boolean isTraversal = call.receiver() instanceof BaseStream || call.receiver() instanceof Iterator;
+    boolean writes = kind == Kind.UNSAFE ? isWriter : !isReader && !(call.receiver() instanceof BaseStream);
+    Mode mode = writes ? Mode.UPDATE : Mode.ACQUIRE;
     if (kind == Kind.UNSAFE || kind == Kind.SCRATCH) {
       call.run.scheduler.step(call.actor, call.site, cell);
-      call.run.memory.check(
-          call.actor, cell, writes ? Mode.WRITE : Mode.READ, call.site, root.object);
+      checkForRace(call, root, writes);
       call.show();
-      // A LinkedHashMap may be ordered by access.
-      mode =
-          writes || (root.object instanceof LinkedHashMap && name.startsWith("get"))
-              ? Mode.POKE
-              : Mode.PEEK;
+      mode = writes || (root.object instanceof LinkedHashMap && name.startsWith("get")) ? Mode.POKE : Mode.PEEK;
+    } else if (kind == Kind.SYNCHRONIZED && !isTraversal) {
+      call.synchronizeOn(call.run.heap.monitorOf(root.object));
+    } else if (kind == Kind.REFLECTIVE) {
+      call.stepAlone();
+      cell = call.run.heap.cellFor(Kind.REFLECTIVE);
     } else {
-      if (kind == Kind.SYNCHRONIZED && !(call.receiver() instanceof Iterator)) {
-        call.synchronizeOn(call.run.heap.monitorOf(root.object));
-      } else if (kind == Kind.REFLECTIVE) {
-        call.stepAlone();
-        cell = call.run.heap.cellFor(Kind.REFLECTIVE);
-      } else {
-        call.step(cell);
-      }
-      mode = writes ? Mode.UPDATE : Mode.ACQUIRE;
+      call.step(cell);
     }
     if (mode.writes) {
       call.run.program.noteWrite(root.object);
@@ -195,41 +139,29 @@ final class ObjectModel implements Model {
     call.worksOn(cell, mode);
   }
 
-  /** Returns whether the call has come to a switch point by now. */
-  private static boolean useArgument(Call call, Object argument, Mode mode, boolean hasStepped) {
-    Execution run = call.run;
-    boolean isArray = argument.getClass().isArray();
-    if (!isArray
-        && (Kind.of(argument) == Kind.CONSTANT
-            || !Kind.of(run.heap.of(argument).root.object).isShared())) {
-      return hasStepped;
+  /** Threads may set different elements of a list at once, as they may those of an array. */
+  private void checkForRace(Call call, Shadow root, boolean writes) {
+    Cell cell = root.whole();
+    Memory memory = call.run.memory;
+    if (call.receiver() instanceof List && (name.equals("get") || name.equals("set"))) {
+      memory.check(call.actor, cell, Mode.READ, call.site, root.object);
+      cell = call.run.heap.of(call.receiver()).element(call.argument(0, Integer.class));
     }
-    Shadow root = run.heap.of(argument).root;
-    if (!hasStepped) {
-      run.scheduler.step(call.actor, call.site, isArray ? null : root.whole());
-    }
-    if (mode.writes) {
-      run.program.noteWrite(root.object);
-    }
-    if (!isArray) {
-      Kind kind = Kind.of(root.object);
-      boolean isSafe = kind != Kind.UNSAFE && kind != Kind.SCRATCH;
-      run.memory.use(
-          call.actor,
-          root.whole(),
-          isSafe ? (mode.writes ? Mode.UPDATE : Mode.ACQUIRE) : mode,
-          call.site,
-          root.object);
-      call.show();
-    } else if (Array.getLength(argument) > MAX_ELEMENTS) {
-      run.memory.useEverything(call.actor);
-    } else if (!run.isSolo) {
-      // Which elements the method uses is not known, so no race is reported.
-      for (int i = 0; i < Array.getLength(argument); i++) {
-        run.memory.use(call.actor, root.element(i), mode.excused());
+    memory.check(call.actor, cell, writes ? Mode.WRITE : Mode.READ, call.site, root.object);
+  }
+
+  /** In a map that is ordered by access, a lookup moves its entry to the end, and so writes. */
+  private static Object watchOrder(Call call, LinkedHashMap<?, ?> map) {
+    Supplier<@Nullable Object> newest = () -> map.isEmpty() ? null : map.sequencedKeySet().getLast();
+    Object before = call.actor.atomically(newest);
+    return call.proceed(result -> {
+      if (call.actor.atomically(newest) == before) {
+        call.changedNothing();
+      } else {
+        call.run.memory.check(call.actor, call.run.heap.cellFor(map), Mode.WRITE, call.site, map);
       }
-    }
-    return true;
+      return result;
+    });
   }
 
   private @Nullable Object after(Call call, @Nullable Shadow root, @Nullable Object result) {

@@ -292,8 +292,11 @@ final class Program implements Probe {
   }
 
   @Override
-  public long seed() {
+  public long defaultArgument(Site site) {
     Actor actor = actor(null);
+    if (site.member().owner().equals("java.util.Date")) {
+      return actor == null ? System.currentTimeMillis() : TimeModel.read(actor, site).toEpochMilli();
+    }
     return actor == null ? ThreadLocalRandom.current().nextLong() : actor.random().nextLong();
   }
 

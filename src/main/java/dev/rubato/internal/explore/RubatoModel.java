@@ -1,20 +1,21 @@
 package dev.rubato.internal.explore;
 
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.CompletableFuture;
-import dev.rubato.sharing.Owned;
 import dev.rubato.RubyThread;
 import dev.rubato.internal.engine.Blocker;
 import dev.rubato.internal.engine.Gate;
 import dev.rubato.internal.weave.Probe;
+import dev.rubato.sharing.Owned;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Calls into Rubato itself. Its primitives announce their own steps to the {@link Execution}, so
  * the open call only tells those steps where in the program they are.
  */
 final class RubatoModel {
-  private static final Set<String> WAITS = Set.of("join", "value", "values", "run", "call", "isAlive");
+  private static final Set<String> WAITS =
+      Set.of("join", "value", "values", "run", "call", "isAlive");
 
   private RubatoModel() {}
 
@@ -39,19 +40,22 @@ final class RubatoModel {
 
   /** Tells whether a call does no more to a thread than wait for its end or look for it. */
   static boolean onlyWaits(@Nullable Call call) {
-    return call != null && WAITS.contains(call.name()) && !call.site.member().simpleOwner().equals("Timeouts");
+    return call != null
+        && WAITS.contains(call.name())
+        && !call.site.member().simpleOwner().equals("Timeouts");
   }
 
   /** Rubato completes its futures in code that is not woven. */
   @SuppressWarnings("FutureReturnValueIgnored") // The program has the future that matters.
   private static @Nullable Object watchCompletion(@Nullable Object result) {
     if (result instanceof CompletableFuture<?> future) {
-      future.whenComplete((_, _) -> {
-        Actor actor = Actor.current();
-        if (actor != null && !actor.run.isOver) {
-          actor.run.memory.use(actor, StageModel.cell(actor.run), Mode.UPDATE);
-        }
-      });
+      future.whenComplete(
+          (_, _) -> {
+            Actor actor = Actor.current();
+            if (actor != null && !actor.run.isOver) {
+              actor.run.memory.use(actor, StageModel.cell(actor.run), Mode.UPDATE);
+            }
+          });
     }
     return result;
   }
@@ -63,7 +67,7 @@ final class RubatoModel {
     if (thread != null) {
       wait = new Wait("waits for the end of", thread, null);
     } else if (primitive == Blocker.SLEEP || primitive instanceof Gate || call == null) {
-      wait = new Wait(primitive instanceof Gate ? "waits for its fibers" : "sleeps", null, null);
+      wait = new Wait(primitive instanceof Gate ? "waits for its fibers" : Wait.SLEEPS, null, null);
     } else {
       String verb = "waits in " + Names.operation(call.site);
       wait =

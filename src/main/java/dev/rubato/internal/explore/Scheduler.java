@@ -30,7 +30,10 @@ final class Scheduler {
   private static final int IDLE_YIELDS = 1_000;
 
   /** A turn of a loop costs this much less than a step, where it comes to no switch point. */
-  private static final int TURNS_PER_STEP = 100;
+  private static final int TURNS_PER_STEP = 20;
+
+  /** Towards the limit, so that a wait for ever beside a ticking timer is reported soon. */
+  private static final int STEPS_PER_TIMER = 50;
 
   private static final int MAX_ABORTS = 1_000;
 
@@ -50,6 +53,7 @@ final class Scheduler {
   private long loopTurns;
   private int turnLeft;
   private int yields;
+  private long timers;
   private int backgroundSteps;
 
   Scheduler(Execution run, Strategy strategy) {
@@ -135,7 +139,8 @@ final class Scheduler {
   }
 
   /** Such a fiber must really park, so that its thread's other fibers run within this step. */
-  private void awaitAsScheduledFiber(Actor actor, @Nullable Site site, @Nullable Cell target, Wait wait) {
+  private void awaitAsScheduledFiber(
+      Actor actor, @Nullable Site site, @Nullable Cell target, Wait wait) {
     step(actor, site, target);
     boolean wasInterrupted = false;
     while (endOf(actor, wait) == Wait.End.TIMED_OUT && wait.deadline > run.clock.now()) {
@@ -350,6 +355,7 @@ final class Scheduler {
       if (!(wait.isInterruptible && actor.isInterrupted())) {
         run.clock.reach(wait.deadline);
         yields = 0;
+ timers++;
       }
     }
     run.memory.enterStep(actor);
@@ -364,7 +370,7 @@ final class Scheduler {
       actor.isGivingUp =
           !canGoOn
               && wait != null
-              && ((timersRun && run.clock.isDue(wait.deadline))
+              && ((timersRun && run.clock.isDue(wait))
                   || (wait.isInterruptible && actor.isInterrupted()));
       if (canGoOn || actor.isGivingUp) {
         enabled.add(actor);
@@ -436,7 +442,7 @@ final class Scheduler {
   }
 
   private void checkLength(Actor actor) {
-    if (steps() > run.settings.maxSteps()) {
+    if (steps() + timers * STEPS_PER_TIMER > run.settings.maxSteps()) {
       run.fail(Failure.endless(run, actor));
     }
   }

@@ -51,6 +51,7 @@ public final class Search {
   private int longest;
   private int widest;
   private boolean isPromising = true;
+  private boolean usesRandomness;
   private String caveat = "";
 
   private Search(Subject subject, Settings settings, boolean keepsResults) {
@@ -107,6 +108,9 @@ public final class Search {
       if (isSystematic) {
         divergence = divergence != null ? divergence : dpor.divergence();
         isComplete = !dpor.hasGivenUp() && !dpor.advance();
+        if (isComplete && !usesRandomness) {
+          limit = Math.min(limit, schedules + HEAD_START); // Samples can add little now.
+        }
       }
     }
     if (raced != null) {
@@ -173,7 +177,8 @@ public final class Search {
     spent += run.cost();
     longest = Math.max(longest, run.history.choices.size());
     widest = Math.max(widest, run.actors.size());
-    if (run.usedRandomness) {
+    usesRandomness |= run.usedRandomness;
+    if (usesRandomness) {
       caveat = "the test uses random numbers";
     } else if (run.isInexact) {
       caveat = "some steps could not be reordered";
@@ -233,7 +238,6 @@ public final class Search {
 
   private Findings findings(
       @Nullable Failure failure, @Nullable String token, String trace, boolean exhaustive) {
-    return new Findings(
-        failure, token, trace, schedules, sampled, exhaustive, caveat, program.escapes(), results);
+    return new Findings(failure == null ? null : failure.transplanted(subject.origin().getClassLoader()), token, trace, schedules, sampled, exhaustive, caveat, program.escapes(), results);
   }
 }

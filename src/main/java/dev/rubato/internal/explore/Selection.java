@@ -148,9 +148,14 @@ final class Selection implements Weaver.Policy {
     if (isConstructor || PURE.contains(owner)) {
       return method.name().equals("random")
           || Escapes.of(method) != null
-          || ObjectModel.mayReadArguments(method);
+          || new Arguments(method, true).areUsed();
     }
     return true;
+  }
+
+  @Override
+  public boolean takesDefaultArgument(String className) {
+    return Set.of("java.util.Random", "java.util.SplittableRandom", "java.util.Date").contains(className);
   }
 
   @Override

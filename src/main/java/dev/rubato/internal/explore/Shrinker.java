@@ -37,6 +37,7 @@ final class Shrinker {
       shrinker.dropActors();
       shrinker.dropRanges();
       shrinker.join();
+      shrinker.swap();
     } while (shrinker.best != before);
     return shrinker.best;
   }
@@ -77,6 +78,12 @@ final class Shrinker {
       if (second < stretches.size() && !attempt(moved(second, first + 1))) {
         attempt(moved(first, second - 1));
       }
+    }
+  }
+
+  private void swap() {
+    for (int second = 1; second < stretches.size(); second++) {
+      attempt(moved(second, second - 1));
     }
   }
 

@@ -63,7 +63,7 @@ final class StageModel implements Model {
       }
       case "orTimeout", "completeOnTimeout" -> {
         limit(call);
- return call.receiver();
+        return call.receiver();
       }
       default -> {}
     }

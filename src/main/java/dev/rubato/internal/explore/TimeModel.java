@@ -1,5 +1,7 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.Site;
+import java.util.Calendar;
 import static dev.rubato.internal.weave.Probe.PROCEED;
 
 import java.time.Clock;
@@ -22,7 +24,7 @@ final class TimeModel {
     }
     call.await(
         null,
-        new Wait("sleeps", null, () -> nanos <= 0).until(clock.after(nanos)).interruptible(true));
+        new Wait(Wait.SLEEPS, null, () -> nanos <= 0).until(clock.after(nanos)).interruptible(true));
     Call.throwIfInterrupted();
   }
 
@@ -82,6 +84,16 @@ final class TimeModel {
         .invoke(null, stopped);
   }
 
+  static Object onCalendar(Call call) {
+    long now = read(call).toEpochMilli();
+    return call.proceed(result -> {
+      if (result instanceof Calendar calendar) {
+        calendar.setTimeInMillis(now);
+      }
+      return result;
+    });
+  }
+
   static @Nullable Object onClock(Call call) {
     return switch (call.name()) {
       case "instant" -> read(call);
@@ -138,12 +150,19 @@ final class TimeModel {
   }
 
   private static Instant read(Call call) {
-    call.step(null);
-    call.actor.spin.hadEffect();
-    if (call.run.clock.tick()) {
-      call.run.isInexact = true;
-      call.actor.isTired = true;
+    Instant now = read(call.actor, call.site);
+    call.show();
+    return now;
+  }
+
+  static Instant read(Actor actor, Site site) {
+    Execution run = actor.run;
+    run.scheduler.step(actor, site, null);
+    actor.spin.hadEffect();
+    if (run.clock.tick()) {
+      run.isInexact = true;
+      actor.isTired = true;
     }
-    return call.run.clock.instant();
+    return run.clock.instant();
   }
 }

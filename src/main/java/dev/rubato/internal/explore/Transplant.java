@@ -129,8 +129,7 @@ public final class Transplant {
     Class<?> type = value.getClass();
     return switch (value) {
       case Class<?> literal -> twin(literal);
-      case Enum<?> constant ->
-          twinOf(constant);
+      case Enum<?> constant -> twinOf(constant);
       case Optional<?> optional -> Optional.ofNullable(copyOf(optional.orElse(null)));
       case Map.Entry<?, ?> entry
           when type.getClassLoader() == null && !(entry instanceof Serializable) ->
@@ -307,6 +306,14 @@ public final class Transplant {
             } catch (ReflectiveOperationException e) {
               throw new IOException(e);
             }
+          }
+
+          /** Weaving changes a class's default serial version, but none of its serial fields. */
+          @Override
+          protected ObjectStreamClass readClassDescriptor() throws IOException, ClassNotFoundException {
+            ObjectStreamClass written = super.readClassDescriptor();
+            Class<?> twin = resolveClass(written);
+            return twin.getClassLoader() == null ? written : ObjectStreamClass.lookupAny(twin);
           }
 
           @Override

@@ -44,12 +44,17 @@ final class VirtualClock {
     return nanos >= NEVER - now ? NEVER : now + Math.max(0, nanos);
   }
 
+  /** A sleep of just the stall races too: a second is what people write to wait for a thread. */
+  boolean isDue(Wait wait) {
+    return isDue(wait.deadline) || (wait.verb.equals(Wait.SLEEPS) && wait.deadline - lastIdle == stall);
+  }
+
   boolean isDue(long deadline) {
     return deadline != NEVER && (deadline <= now || deadline - lastIdle < stall);
   }
 
   boolean isShort(long nanos) {
-    return nanos < stall;
+    return nanos <= stall;
   }
 
   /** Lets a timer fire. */

@@ -11,6 +11,8 @@ final class Wait {
     INTERRUPTED
   }
 
+  static final String SLEEPS = "sleeps";
+
   /** Completes "thread-1 ...", with the subject after it. */
   final String verb;
 

@@ -30,7 +30,7 @@ enum Hook {
   INITIALIZING("initializing", CD_void, CD_Class),
   INITIALIZED("initialized", CD_void, CD_boolean, CD_Class),
   IDENTITY_HASH("identityHash", CD_int, CD_Class),
-  SEED("seed", CD_long, CD_Class);
+  DEFAULT_ARGUMENT("defaultArgument", CD_long, CD_Class, CD_int);
 
   private static final ClassDesc HOOKS = ClassDesc.of(Hooks.class.getName());
 

@@ -79,8 +79,8 @@ public final class Hooks {
     return probe(from).identityHash();
   }
 
-  public static long seed(Class<?> from) {
-    return probe(from).seed();
+  public static long defaultArgument(Class<?> from, int site) {
+    return probe(from).defaultArgument(site(from, site));
   }
 
   private static Probe probe(Class<?> from) {

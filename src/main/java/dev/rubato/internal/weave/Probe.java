@@ -64,6 +64,6 @@ public interface Probe {
   /** Returns a hash code for an object that would have had the JVM's, which no run repeats. */
   int identityHash();
 
-  /** Returns a seed for a random generator that was given none. */
-  long seed();
+  /** Returns the argument for a constructor that the policy gives one. */
+  long defaultArgument(Site site);
 }

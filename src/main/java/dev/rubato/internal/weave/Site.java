@@ -1,7 +1,7 @@
 package dev.rubato.internal.weave;
 
-import java.util.EnumSet;
 import java.lang.constant.MethodTypeDesc;
+import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

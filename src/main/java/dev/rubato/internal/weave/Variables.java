@@ -58,7 +58,12 @@ final class Variables {
       case FieldInstruction field
           when field.opcode() == Opcode.GETFIELD || field.opcode() == Opcode.GETSTATIC ->
           load(field.typeSymbol(), field.name().stringValue().replace("val$", ""));
-      case InvokeInstruction call -> load(call.typeSymbol().returnType(), UNKNOWN);
+      case InvokeInstruction call -> {
+        if (ofType(call.owner().asSymbol()) != null) {
+          loaded.remove(call.owner().asSymbol()); // The call has used it up.
+        }
+        load(call.typeSymbol().returnType(), UNKNOWN);
+      }
       case NewObjectInstruction allocation -> load(allocation.className().asSymbol(), UNKNOWN);
       case TypeCheckInstruction cast -> load(cast.type().asSymbol(), UNKNOWN);
       case Instruction other

@@ -29,6 +29,9 @@ public final class Weaver {
     /** Tells whether the probe sees calls of this method or constructor of an unwoven class. */
     boolean watches(Member method);
 
+    /** Tells whether {@code new C()} becomes {@code new C(long)}, with a value from the probe. */
+    boolean takesDefaultArgument(String className);
+
     /** Returns a subclass with the same constructors to use in place of this class, or null. */
     @Nullable Class<?> substitute(String className);
   }

@@ -1,20 +1,20 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.fiber.Async;
-import dev.rubato.Timeouts;
-import java.time.Duration;
-import java.util.EnumSet;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.rubato.RubyThread;
+import dev.rubato.Timeouts;
+import dev.rubato.fiber.Async;
 import dev.rubato.race.RaceComputation;
 import dev.rubato.ractor.Port;
 import dev.rubato.ractor.Ractor;
 import dev.rubato.sync.Mutex;
 import dev.rubato.sync.ThreadQueue;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -95,7 +95,10 @@ record RandomProgram(Chain main, Chain first, Chain second) implements RaceCompu
     AWAIT_TERMINATION,
     RUN_ASYNC,
     JOIN_RUBY,
-    KILL_RUBY, TIMEOUT, FIBERS, SELECT;
+    KILL_RUBY,
+    TIMEOUT,
+    FIBERS,
+    SELECT;
   }
 
   record Chain(Op op, Chain rest) {}
@@ -232,7 +235,9 @@ record RandomProgram(Chain main, Chain first, Chain second) implements RaceCompu
         case "WRITE_Y" -> y = id;
         case "INCREMENT_X" -> x += 1;
         case "COPY_IF_SET" -> {
-          if (y != 0) { x = 7; }
+          if (y != 0) {
+            x = 7;
+          }
         }
         case "SWAP" -> {
           return flag(atomic.compareAndSet(id - 1, id));
@@ -379,9 +384,27 @@ record RandomProgram(Chain main, Chain first, Chain second) implements RaceCompu
         case "JOIN_RUBY" -> {
           return RubyThread.start(() -> x++).value();
         }
-        case "KILL_RUBY" -> RubyThread.start(() -> { x = 8; rubyQueue.push(8); }).kill();
-        case "TIMEOUT" -> { return Timeouts.call(Duration.ofMillis(10), () -> x + rubyQueue.pop()); }
-        case "FIBERS" -> { return Async.call(task -> { task.spawn(() -> { Thread.sleep(10); x = 9; }); return mutex.synchronize(() -> x); }); }
+        case "KILL_RUBY" ->
+            RubyThread.start(
+                    () -> {
+                      x = 8;
+                      rubyQueue.push(8);
+                    })
+                .kill();
+        case "TIMEOUT" -> {
+          return Timeouts.call(Duration.ofMillis(10), () -> x + rubyQueue.pop());
+        }
+        case "FIBERS" -> {
+          return Async.call(
+              task -> {
+                task.spawn(
+                    () -> {
+                      Thread.sleep(10);
+                      x = 9;
+                    });
+                return mutex.synchronize(() -> x);
+              });
+        }
         case "SELECT" -> {
           return id == 1
               ? Ractor.select(left, right).value()
