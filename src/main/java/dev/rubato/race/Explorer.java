@@ -1,9 +1,9 @@
 package dev.rubato.race;
 
-import dev.rubato.internal.explore.Failure;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.explore.BodySubject;
+import dev.rubato.internal.explore.Failure;
 import dev.rubato.internal.explore.Findings;
 import dev.rubato.internal.explore.Search;
 import dev.rubato.internal.explore.Settings;
@@ -76,8 +76,8 @@ public final class Explorer {
 
   /**
    * Lets a thread that could run be held up for anything less than this, in whole milliseconds.
-   * Shorter timeouts, and sleeps up to this long, therefore race with running threads, and others end only
-   * when no thread can run. The default is one second.
+   * Shorter timeouts, and sleeps up to this long, therefore race with running threads, and others
+   * end only when no thread can run. The default is one second.
    */
   public Explorer maxStall(Duration stall) {
     if (stall.isNegative()) {
@@ -141,8 +141,11 @@ public final class Explorer {
    */
   public <T extends @Nullable Object> Outcomes<T> outcomes(RaceComputation<T> body) {
     Findings findings = Search.explore(subjectOf(body), settings(), true);
-    String advice = findings.failure() != null && findings.failure().kind() == Failure.Kind.DATA_RACE ? "\nTo list the outcomes of racy code, use Races.configure().ignoreDataRaces()." : "";
- new RaceReport(findings, false, REPLAY_VALUE + advice).assertPassed(allowsUncontrolled);
+    String advice =
+        findings.failure() != null && findings.failure().kind() == Failure.Kind.DATA_RACE
+            ? "\nTo list the outcomes of racy code, use Races.configure().ignoreDataRaces()."
+            : "";
+    new RaceReport(findings, false, REPLAY_VALUE + advice).assertPassed(allowsUncontrolled);
     return new Outcomes<>(findings);
   }
 

@@ -29,8 +29,8 @@ public final class RaceReport {
   private final @Nullable Throwable failure;
 
   /** Makes a report that says how to use its token, by a format with {@code %s} in its place. */
- RaceReport(Findings findings, boolean isReplay, String usage) {
- this.usage = usage;
+  RaceReport(Findings findings, boolean isReplay, String usage) {
+    this.usage = usage;
     this.findings = findings;
     this.isReplay = isReplay;
     this.failure = findings.failure() == null ? null : findings.failure().cause();

@@ -58,7 +58,8 @@ public final class RaceTestExtension implements InvocationInterceptor {
             record(call, context));
     try {
       context.publishReportEntry(
-          "races", explorerFor(test).check(subject, test.replay(), "@RaceTest(replay = \"%s\")").toString());
+          "races",
+          explorerFor(test).check(subject, test.replay(), "@RaceTest(replay = \"%s\")").toString());
     } catch (AssertionError failed) {
       if (failed.getCause() instanceof TestAbortedException assumption) {
         throw assumption;

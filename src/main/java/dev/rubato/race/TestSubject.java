@@ -181,7 +181,9 @@ record TestSubject(
 
   private static boolean mayBeInjected(Field field) {
     // JUnit's instance has been through nothing but its constructor and the extensions.
-    return !Modifier.isFinal(field.getModifiers()) && !field.getType().isPrimitive() && (!Modifier.isStatic(field.getModifiers()) || field.getAnnotations().length > 0);
+    return !Modifier.isFinal(field.getModifiers())
+        && !field.getType().isPrimitive()
+        && (!Modifier.isStatic(field.getModifiers()) || field.getAnnotations().length > 0);
   }
 
   private static ExtensionConfigurationException unresolvable(String what) {

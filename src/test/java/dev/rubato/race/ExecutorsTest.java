@@ -1,7 +1,5 @@
 package dev.rubato.race;
 
-import java.util.concurrent.CompletionService;
-import java.util.concurrent.ExecutorCompletionService;
 import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
 import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
 import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
@@ -21,7 +19,9 @@ import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionService;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
@@ -196,13 +196,16 @@ class ExecutorsTest {
 
   @Test
   void completionServicePublishesWhatItsTaskDid() {
-    assertOutcomes(() -> {
-      Counter counter = new Counter();
-      CompletionService<Integer> service = new ExecutorCompletionService<>(Executors.newCachedThreadPool());
-      service.submit(() -> counter.value = 1);
-      service.take();
-      return counter.value;
-    }, 1);
+    assertOutcomes(
+        () -> {
+          Counter counter = new Counter();
+          CompletionService<Integer> service =
+              new ExecutorCompletionService<>(Executors.newCachedThreadPool());
+          service.submit(() -> counter.value = 1);
+          service.take();
+          return counter.value;
+        },
+        1);
   }
 
   @Test

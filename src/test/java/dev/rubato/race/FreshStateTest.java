@@ -154,9 +154,17 @@ class FreshStateTest {
 
   @Test
   void failureComesBackAsTheCallersOwnClass() {
-    assertThat(Races.explore(() -> { throw new Overdrawn(5); }).failure())
-        .hasMessage("overdrawn").hasCauseInstanceOf(ArithmeticException.class).hasStackTraceContaining("FreshStateTest.lambda")
-        .isInstanceOfSatisfying(Overdrawn.class, overdrawn -> assertThat(overdrawn.amount).isEqualTo(5));
+    assertThat(
+            Races.explore(
+                    () -> {
+                      throw new Overdrawn(5);
+                    })
+                .failure())
+        .hasMessage("overdrawn")
+        .hasCauseInstanceOf(ArithmeticException.class)
+        .hasStackTraceContaining("FreshStateTest.lambda")
+        .isInstanceOfSatisfying(
+            Overdrawn.class, overdrawn -> assertThat(overdrawn.amount).isEqualTo(5));
   }
 
   @Test

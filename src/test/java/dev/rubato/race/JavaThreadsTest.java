@@ -1,6 +1,5 @@
 package dev.rubato.race;
 
-import java.util.concurrent.locks.StampedLock;
 import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
 import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
 import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
@@ -34,6 +33,7 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.locks.StampedLock;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
@@ -390,45 +390,67 @@ class JavaThreadsTest {
 
   @Test
   void checkThenActInASynchronizersCallbackIsFound() {
-    assertFails(EXCEPTION, () -> {
-      var careless = new AbstractQueuedSynchronizer() {
-        @Override
-        protected boolean tryAcquire(int ignored) {
-          boolean isFree = getState() == 0;
-          setState(1);
-          return isFree;
-        }
-      };
-      AtomicInteger holders = new AtomicInteger();
-      Action<?> enter = () -> assertThat(careless.tryAcquireNanos(1, 0) ? holders.incrementAndGet() : 1).isOne();
-      together(enter, enter);
-    });
+    assertFails(
+        EXCEPTION,
+        () -> {
+          var careless =
+              new AbstractQueuedSynchronizer() {
+                @Override
+                protected boolean tryAcquire(int ignored) {
+                  boolean isFree = getState() == 0;
+                  setState(1);
+                  return isFree;
+                }
+              };
+          AtomicInteger holders = new AtomicInteger();
+          Action<?> enter =
+              () ->
+                  assertThat(careless.tryAcquireNanos(1, 0) ? holders.incrementAndGet() : 1)
+                      .isOne();
+          together(enter, enter);
+        });
   }
 
   @Test
   void optimisticReadIsNoRace() {
-    assertOutcomes(() -> {
-      StampedLock lock = new StampedLock();
-      Counter counter = new Counter();
-      start(() -> { long stamp = lock.writeLock(); counter.value = 1; counter.value = 2; lock.unlockWrite(stamp); });
-      long stamp = lock.tryOptimisticRead();
-      int seen = counter.value;
-      return lock.validate(stamp) ? seen : -1;
-    }, -1, 0, 2);
+    assertOutcomes(
+        () -> {
+          StampedLock lock = new StampedLock();
+          Counter counter = new Counter();
+          start(
+              () -> {
+                long stamp = lock.writeLock();
+                counter.value = 1;
+                counter.value = 2;
+                lock.unlockWrite(stamp);
+              });
+          long stamp = lock.tryOptimisticRead();
+          int seen = counter.value;
+          return lock.validate(stamp) ? seen : -1;
+        },
+        -1,
+        0,
+        2);
   }
 
   @Test
   void locksKnowWhoIsQueued() {
     for (boolean isFair : List.of(false, true)) {
-      Races.configure().maxSchedules(50).check(() -> {
-        ReentrantLock lock = new ReentrantLock(isFair);
-        lock.lock();
-        Thread thread = start(lock::lock);
-        while (!lock.hasQueuedThread(thread)) {
-          Thread.onSpinWait();
-        }
-        lock.unlock();
-      });
+      Races.configure()
+          .maxSchedules(50)
+          .check(
+              () -> {
+                ReentrantLock lock = new ReentrantLock(isFair);
+                lock.lock();
+                try {
+                  Thread thread = start(lock::lock);
+                  while (!lock.hasQueuedThread(thread)) {
+                    Thread.onSpinWait();
+                  }
+                } finally {
+                  lock.unlock();
+                }
+              });
     }
   }
 

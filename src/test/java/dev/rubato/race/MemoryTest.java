@@ -1,6 +1,5 @@
 package dev.rubato.race;
 
-import java.util.LinkedHashMap;
 import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
 import static dev.rubato.race.Threads.assertFails;
 import static dev.rubato.race.Threads.assertOutcomes;
@@ -22,6 +21,7 @@ import java.text.DecimalFormat;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -123,13 +123,19 @@ class MemoryTest {
   private static int copyWhileWriting(int from) throws InterruptedException {
     int[] source = {1, 1, 1, 1};
     int[] copy = new int[2];
-    together(() -> { source[0] = 2; source[1] = 2; }, () -> System.arraycopy(source, from, copy, 0, 2));
+    together(
+        () -> {
+          source[0] = 2;
+          source[1] = 2;
+        },
+        () -> System.arraycopy(source, from, copy, 0, 2));
     return copy[0] + copy[1];
   }
 
   @Test
   void arrayCopyUsesJustTheElementsInItsRange() {
-    assertThat(Races.configure().ignoreDataRaces().outcomes(() -> copyWhileWriting(0))).containsExactlyInAnyOrder(2, 3, 4);
+    assertThat(Races.configure().ignoreDataRaces().outcomes(() -> copyWhileWriting(0)))
+        .containsExactlyInAnyOrder(2, 3, 4);
     assertFails(DATA_RACE, () -> copyWhileWriting(0));
     assertOutcomes(() -> copyWhileWriting(2), 2);
   }

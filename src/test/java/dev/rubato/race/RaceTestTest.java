@@ -1,6 +1,5 @@
 package dev.rubato.race;
 
-import org.junit.jupiter.api.extension.BeforeEachCallback;
 import static dev.rubato.race.Threads.together;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +11,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
@@ -32,8 +32,11 @@ class RaceTestTest {
   @TempDir Path directory;
 
   static final class Injector implements BeforeEachCallback {
- @Override public void beforeEach(ExtensionContext context) { ((RaceTestTest) context.getRequiredTestInstance()).injected = "injected"; }
- }
+    @Override
+    public void beforeEach(ExtensionContext context) {
+      ((RaceTestTest) context.getRequiredTestInstance()).injected = "injected";
+    }
+  }
 
   /** Turns the failure that a test must have into a pass, and its absence into a failure. */
   static final class MustLoseAnUpdate
@@ -75,7 +78,7 @@ class RaceTestTest {
     assertThat(prepared).isEqualTo("prepared");
     assertThat(testName).startsWith("eachSchedule");
     assertThat(directory).isNotNull();
- assertThat(injected).isEqualTo("injected");
+    assertThat(injected).isEqualTo("injected");
   }
 
   @RaceTest

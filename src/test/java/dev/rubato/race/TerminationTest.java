@@ -166,10 +166,13 @@ class TerminationTest {
 
   @Test
   void waitForEverBesideAHeartbeatNamesTheWaiter() {
-    RaceReport report = BRIEF.explore(() -> {
-      var _ = Executors.newScheduledThreadPool(1).scheduleAtFixedRate(() -> {}, 1, 1, SECONDS);
-      new CountDownLatch(1).await();
-    });
+    RaceReport report =
+        BRIEF.explore(
+            () -> {
+              var _ =
+                  Executors.newScheduledThreadPool(1).scheduleAtFixedRate(() -> {}, 1, 1, SECONDS);
+              new CountDownLatch(1).await();
+            });
     assertThat(report.toString()).startsWith("Livelock").contains("main waits for CountDownLatch");
   }
 

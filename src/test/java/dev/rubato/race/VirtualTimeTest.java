@@ -1,13 +1,9 @@
 package dev.rubato.race;
 
-import static dev.rubato.race.Threads.assertProven;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.util.Calendar;
-import java.util.Date;
 import static dev.rubato.race.RaceReport.Kind.EXCEPTION;
 import static dev.rubato.race.Threads.assertFails;
 import static dev.rubato.race.Threads.assertOutcomes;
+import static dev.rubato.race.Threads.assertProven;
 import static dev.rubato.race.Threads.start;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -18,8 +14,12 @@ import dev.rubato.sync.ThreadQueue;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.Calendar;
 import java.util.Collections;
+import java.util.Date;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
@@ -69,10 +69,13 @@ class VirtualTimeTest {
   @Test
   @SuppressWarnings("JavaUtilDate") // Old code has them.
   void oldClocksAgree() {
-    assertProven(() -> {
-      HOURS.sleep(1);
-      assertThat(new Date().getTime()).isEqualTo(Calendar.getInstance().getTimeInMillis()).isEqualTo(ZonedDateTime.now(ZoneOffset.UTC).toInstant().toEpochMilli());
-    });
+    assertProven(
+        () -> {
+          HOURS.sleep(1);
+          assertThat(new Date().getTime())
+              .isEqualTo(Calendar.getInstance().getTimeInMillis())
+              .isEqualTo(ZonedDateTime.now(ZoneOffset.UTC).toInstant().toEpochMilli());
+        });
   }
 
   private static boolean arrivesWithin(long millis) throws InterruptedException {

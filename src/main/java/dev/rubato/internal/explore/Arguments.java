@@ -13,12 +13,14 @@ import org.jspecify.annotations.Nullable;
 /** What a method that is not woven does to the arrays and collections that are passed to it. */
 final class Arguments {
   private static final Pattern WRITERS =
-      Pattern.compile("(parallel)?([sS]ort|fill|[sS]etAll|Prefix)|shuffle|swap|rotate|reverse|replaceAll|drainTo"
-          + "|toArray|getChars|nextBytes|read.*");
+      Pattern.compile(
+          "(parallel)?([sS]ort|fill|[sS]etAll|Prefix)|shuffle|swap|rotate|reverse|replaceAll|drainTo"
+              + "|toArray|getChars|nextBytes|read.*");
 
   private static final Pattern CONTAINERS =
-      Pattern.compile("\\[.*|Ljava/(util/(Collection|\\w*List|\\w*Set|\\w*Map|\\w*Queue|Deque)"
-          + "|lang/(Iterable|CharSequence|StringBuilder));");
+      Pattern.compile(
+          "\\[.*|Ljava/(util/(Collection|\\w*List|\\w*Set|\\w*Map|\\w*Queue|Deque)"
+              + "|lang/(Iterable|CharSequence|StringBuilder));");
 
   /** A call that uses more elements than this is taken to conflict with everything. */
   private static final int MAX_ELEMENTS = 128;
@@ -37,7 +39,9 @@ final class Arguments {
     isExact =
         name.equals("arraycopy")
             || name.equals("clone")
-            || (method.owner().equals("java.util.Arrays") && parameters.size() <= 2 && name.matches("copyOf|fill|sort|toString"));
+            || (method.owner().equals("java.util.Arrays")
+                && parameters.size() <= 2
+                && name.matches("copyOf|fill|sort|toString"));
     modes = new Mode[parameters.size()];
     for (int i = 0; looksInside && i < modes.length; i++) {
       modes[i] = modeOf(method, parameters.get(i), i);
@@ -76,12 +80,19 @@ final class Arguments {
       return index == 0 ? Mode.READ : index == 2 ? Mode.WRITE : null;
     }
     if (CONTAINERS.matcher(parameter.descriptorString()).matches()) {
-      boolean fills = owner.equals("java.util.Collections") && (name.equals("addAll") || name.equals("copy"));
-      boolean writes = (fills && index == 0) || (WRITERS.matcher(name).matches() && (index == 0 || parameter.isArray()));
+      boolean fills =
+          owner.equals("java.util.Collections") && (name.equals("addAll") || name.equals("copy"));
+      boolean writes =
+          (fills && index == 0)
+              || (WRITERS.matcher(name).matches() && (index == 0 || parameter.isArray()));
       return writes ? Mode.WRITE : Mode.READ;
     }
     // A container only keeps an Object. Elsewhere it may be printed or compared.
-    boolean keeps = name.equals("<init>") || (owner.startsWith("java.util.") && !owner.equals("java.util.Objects") && !name.equals("equals"));
+    boolean keeps =
+        name.equals("<init>")
+            || (owner.startsWith("java.util.")
+                && !owner.equals("java.util.Objects")
+                && !name.equals("equals"));
     return parameter.descriptorString().equals("Ljava/lang/Object;") && !keeps ? Mode.PEEK : null;
   }
 
@@ -116,7 +127,8 @@ final class Arguments {
     } else if (!call.run.isSolo) {
       Shadow shadow = call.run.heap.of(array);
       for (int i = (int) from; i < to; i++) {
-        call.run.memory.use(call.actor, shadow.element(i), isExact ? mode : mode.excused(), call.site, array);
+        call.run.memory.use(
+            call.actor, shadow.element(i), isExact ? mode : mode.excused(), call.site, array);
       }
     }
     if (isExact) {
@@ -124,7 +136,8 @@ final class Arguments {
     }
   }
 
-  private static void begin(Call call, Object target, @Nullable Cell cell, Mode mode, boolean hasStepped) {
+  private static void begin(
+      Call call, Object target, @Nullable Cell cell, Mode mode, boolean hasStepped) {
     if (!hasStepped) {
       call.run.scheduler.step(call.actor, call.site, cell);
     }

@@ -177,7 +177,12 @@ final class Call {
   /** Reports the call as beyond the explorer's control. */
   void escape(String what, boolean goesOnOutside) {
     run.program.noteEscape(
-        what + ": " + (name().equals("<init>") ? "" : site.member().simpleOwner() + ".") + Names.operation(site) + " at " + site);
+        what
+            + ": "
+            + (name().equals("<init>") ? "" : site.member().simpleOwner() + ".")
+            + Names.operation(site)
+            + " at "
+            + site);
     run.outside.isAtWork |= goesOnOutside;
   }
 

@@ -91,7 +91,10 @@ enum Escapes {
         || (owner.equals("java.io.File") && FILE_QUERIES.contains(method))) {
       return FILES;
     }
-    if (owner.endsWith("Exception") || owner.endsWith("TimerTask") || method.startsWith("getLocal") || method.equals("commonPool")
+    if (owner.endsWith("Exception")
+        || owner.endsWith("TimerTask")
+        || method.startsWith("getLocal")
+        || method.equals("commonPool")
         || method.contains("Parallelism")) {
       return null;
     }

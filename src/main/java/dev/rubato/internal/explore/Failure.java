@@ -1,12 +1,12 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.internal.weave.WeavingLoader;
 import dev.rubato.error.DeadlockException;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.ExclusiveLock;
 import dev.rubato.internal.engine.Strand;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Weaver;
+import dev.rubato.internal.weave.WeavingLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -66,7 +66,10 @@ public record Failure(
       link = link.getCause();
     }
     try {
-      return isWoven ? new Failure(kind, summary, (Throwable) new Transplant(caller).copy(thrown), signature, culprits) : this;
+      return isWoven
+          ? new Failure(
+              kind, summary, (Throwable) new Transplant(caller).copy(thrown), signature, culprits)
+          : this;
     } catch (IllegalArgumentException uncopyable) {
       return this;
     }

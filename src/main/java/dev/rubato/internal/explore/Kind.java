@@ -1,6 +1,5 @@
 package dev.rubato.internal.explore;
 
-import java.util.concurrent.ExecutorCompletionService;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.io.PrintStream;
 import java.lang.reflect.Field;
@@ -21,7 +20,7 @@ import java.util.Vector;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CopyOnWriteArraySet;
-import java.util.concurrent.locks.AbstractOwnableSynchronizer;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.regex.Matcher;
 
 /** How the instances of a class that is not woven behave between threads. */
@@ -109,7 +108,9 @@ enum Kind {
 
   private static Kind classify(Class<?> type) {
     String name = type.getName();
-    if (type == Field.class || type == ExecutorCompletionService.class || name.endsWith(".Unsafe")) {
+    if (type == Field.class
+        || type == ExecutorCompletionService.class
+        || name.endsWith(".Unsafe")) {
       return REFLECTIVE;
     }
     if (type == PrintStream.class || name.contains("Logger") || name.contains(".logging.")) {

@@ -91,7 +91,8 @@ final class LockModel {
   /** The JDK's queues hold an actor's real thread, not the one that the program knows. */
   static @Nullable Object onRealQueue(Call call, Model general) throws Throwable {
     Object result = general.apply(call);
-    if ((call.name().equals("hasQueuedThread") || call.name().equals("isQueued")) && call.arguments[0] instanceof Thread face) {
+    if ((call.name().equals("hasQueuedThread") || call.name().equals("isQueued"))
+        && call.arguments[0] instanceof Thread face) {
       Actor queued = call.run.heap.actorOf(face);
       call.arguments[0] = queued == null ? face : queued.strand.thread();
     }

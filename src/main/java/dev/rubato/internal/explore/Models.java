@@ -1,8 +1,5 @@
 package dev.rubato.internal.explore;
 
-import java.util.concurrent.locks.AbstractQueuedSynchronizer;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.concurrent.locks.StampedLock;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Site.Member;
@@ -19,8 +16,11 @@ import java.util.concurrent.DelayQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.locks.StampedLock;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the model for a call, by its method and the class of its receiver. */
@@ -81,7 +81,8 @@ final class Models {
       case ReentrantLock _ -> call -> LockModel.onLock(call, general);
       case Condition _ -> call -> LockModel.onCondition(call, general);
       case StampedLock _ -> call -> LockModel.onStampedLock(call, general);
-      case ReentrantReadWriteLock _, AbstractQueuedSynchronizer _ -> call -> LockModel.onRealQueue(call, general);
+      case ReentrantReadWriteLock _, AbstractQueuedSynchronizer _ ->
+          call -> LockModel.onRealQueue(call, general);
       case CountDownLatch _ -> LockModel::onLatch;
       case DelayQueue<?> _ -> call -> TimeModel.onDelayQueue(call, general);
       case VarHandle _ -> new HandleModel(method);
@@ -122,7 +123,7 @@ final class Models {
       case "java.util.concurrent.CompletableFuture" -> new StageModel(method);
       case "java.lang.invoke.VarHandle" -> HandleModel::onFence;
       case "java.util.Calendar" -> TimeModel::onCalendar;
- case "java.lang.System" -> call -> TimeModel.onSystem(call, general);
+      case "java.lang.System" -> call -> TimeModel.onSystem(call, general);
       case "java.util.stream.StreamSupport" -> call -> ExecutorModel.sequential(call, general);
       case String owner when owner.endsWith("FieldUpdater") -> HandleModel::onNewUpdater;
       case String owner when owner.startsWith("java.time.") && name.equals("now") ->

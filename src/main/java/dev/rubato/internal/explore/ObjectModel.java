@@ -1,20 +1,19 @@
 package dev.rubato.internal.explore;
 
-import java.util.function.Supplier;
 import dev.rubato.internal.explore.Heap.Shadow;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site.Member;
-import java.lang.constant.ClassDesc;
-import java.lang.reflect.Array;
 import java.time.Instant;
 import java.util.Date;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +62,7 @@ final class ObjectModel implements Model {
   private final Arguments arguments;
 
   ObjectModel(Member method) {
-    
+
     name = method.name();
     isWriter = WRITERS.matcher(name).matches();
     givesView = VIEWS.matcher(name).matches();
@@ -117,14 +116,19 @@ final class ObjectModel implements Model {
 
   private void useReceiver(Call call, Shadow root, Kind kind) {
     Cell cell = root.whole();
-    boolean isTraversal = call.receiver() instanceof BaseStream || call.receiver() instanceof Iterator;
-    boolean writes = kind == Kind.UNSAFE ? isWriter : !isReader && !(call.receiver() instanceof BaseStream);
+    boolean isTraversal =
+        call.receiver() instanceof BaseStream || call.receiver() instanceof Iterator;
+    boolean writes =
+        kind == Kind.UNSAFE ? isWriter : !isReader && !(call.receiver() instanceof BaseStream);
     Mode mode = writes ? Mode.UPDATE : Mode.ACQUIRE;
     if (kind == Kind.UNSAFE || kind == Kind.SCRATCH) {
       call.run.scheduler.step(call.actor, call.site, cell);
       checkForRace(call, root, writes);
       call.show();
-      mode = writes || (root.object instanceof LinkedHashMap && name.startsWith("get")) ? Mode.POKE : Mode.PEEK;
+      mode =
+          writes || (root.object instanceof LinkedHashMap && name.startsWith("get"))
+              ? Mode.POKE
+              : Mode.PEEK;
     } else if (kind == Kind.SYNCHRONIZED && !isTraversal) {
       call.synchronizeOn(call.run.heap.monitorOf(root.object));
     } else if (kind == Kind.REFLECTIVE) {
@@ -151,17 +155,20 @@ final class ObjectModel implements Model {
   }
 
   /** In a map that is ordered by access, a lookup moves its entry to the end, and so writes. */
-  private static Object watchOrder(Call call, LinkedHashMap<?, ?> map) {
-    Supplier<@Nullable Object> newest = () -> map.isEmpty() ? null : map.sequencedKeySet().getLast();
+  private static Object watchOrder(Call call, SequencedMap<?, ?> map) {
+    Supplier<@Nullable Object> newest =
+        () -> map.isEmpty() ? null : map.sequencedKeySet().getLast();
     Object before = call.actor.atomically(newest);
-    return call.proceed(result -> {
-      if (call.actor.atomically(newest) == before) {
-        call.changedNothing();
-      } else {
-        call.run.memory.check(call.actor, call.run.heap.cellFor(map), Mode.WRITE, call.site, map);
-      }
-      return result;
-    });
+    return call.proceed(
+        result -> {
+          if (call.actor.atomically(newest) == before) {
+            call.changedNothing();
+          } else {
+            call.run.memory.check(
+                call.actor, call.run.heap.cellFor(map), Mode.WRITE, call.site, map);
+          }
+          return result;
+        });
   }
 
   private @Nullable Object after(Call call, @Nullable Shadow root, @Nullable Object result) {

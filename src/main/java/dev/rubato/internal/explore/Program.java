@@ -295,7 +295,9 @@ final class Program implements Probe {
   public long defaultArgument(Site site) {
     Actor actor = actor(null);
     if (site.member().owner().equals("java.util.Date")) {
-      return actor == null ? System.currentTimeMillis() : TimeModel.read(actor, site).toEpochMilli();
+      return actor == null
+          ? System.currentTimeMillis()
+          : TimeModel.read(actor, site).toEpochMilli();
     }
     return actor == null ? ThreadLocalRandom.current().nextLong() : actor.random().nextLong();
   }

@@ -355,7 +355,7 @@ final class Scheduler {
       if (!(wait.isInterruptible && actor.isInterrupted())) {
         run.clock.reach(wait.deadline);
         yields = 0;
- timers++;
+        timers++;
       }
     }
     run.memory.enterStep(actor);

@@ -238,6 +238,15 @@ public final class Search {
 
   private Findings findings(
       @Nullable Failure failure, @Nullable String token, String trace, boolean exhaustive) {
-    return new Findings(failure == null ? null : failure.transplanted(subject.origin().getClassLoader()), token, trace, schedules, sampled, exhaustive, caveat, program.escapes(), results);
+    return new Findings(
+        failure == null ? null : failure.transplanted(subject.origin().getClassLoader()),
+        token,
+        trace,
+        schedules,
+        sampled,
+        exhaustive,
+        caveat,
+        program.escapes(),
+        results);
   }
 }

@@ -155,7 +155,8 @@ final class Selection implements Weaver.Policy {
 
   @Override
   public boolean takesDefaultArgument(String className) {
-    return Set.of("java.util.Random", "java.util.SplittableRandom", "java.util.Date").contains(className);
+    return Set.of("java.util.Random", "java.util.SplittableRandom", "java.util.Date")
+        .contains(className);
   }
 
   @Override

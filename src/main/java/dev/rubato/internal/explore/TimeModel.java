@@ -1,12 +1,12 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.internal.weave.Site;
-import java.util.Calendar;
 import static dev.rubato.internal.weave.Probe.PROCEED;
 
+import dev.rubato.internal.weave.Site;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Calendar;
 import java.util.Date;
 import java.util.concurrent.DelayQueue;
 import java.util.concurrent.Delayed;
@@ -24,7 +24,9 @@ final class TimeModel {
     }
     call.await(
         null,
-        new Wait(Wait.SLEEPS, null, () -> nanos <= 0).until(clock.after(nanos)).interruptible(true));
+        new Wait(Wait.SLEEPS, null, () -> nanos <= 0)
+            .until(clock.after(nanos))
+            .interruptible(true));
     Call.throwIfInterrupted();
   }
 
@@ -86,12 +88,13 @@ final class TimeModel {
 
   static Object onCalendar(Call call) {
     long now = read(call).toEpochMilli();
-    return call.proceed(result -> {
-      if (result instanceof Calendar calendar) {
-        calendar.setTimeInMillis(now);
-      }
-      return result;
-    });
+    return call.proceed(
+        result -> {
+          if (result instanceof Calendar calendar) {
+            calendar.setTimeInMillis(now);
+          }
+          return result;
+        });
   }
 
   static @Nullable Object onClock(Call call) {

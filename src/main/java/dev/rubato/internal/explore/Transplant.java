@@ -308,9 +308,10 @@ public final class Transplant {
             }
           }
 
-          /** Weaving changes a class's default serial version, but none of its serial fields. */
+          // Weaving changes a class's default serial version, but none of its serial fields.
           @Override
-          protected ObjectStreamClass readClassDescriptor() throws IOException, ClassNotFoundException {
+          protected ObjectStreamClass readClassDescriptor()
+              throws IOException, ClassNotFoundException {
             ObjectStreamClass written = super.readClassDescriptor();
             Class<?> twin = resolveClass(written);
             return twin.getClassLoader() == null ? written : ObjectStreamClass.lookupAny(twin);

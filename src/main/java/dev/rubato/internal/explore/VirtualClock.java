@@ -46,7 +46,8 @@ final class VirtualClock {
 
   /** A sleep of just the stall races too: a second is what people write to wait for a thread. */
   boolean isDue(Wait wait) {
-    return isDue(wait.deadline) || (wait.verb.equals(Wait.SLEEPS) && wait.deadline - lastIdle == stall);
+    return isDue(wait.deadline)
+        || (wait.verb.equals(Wait.SLEEPS) && wait.deadline - lastIdle == stall);
   }
 
   boolean isDue(long deadline) {

@@ -239,7 +239,7 @@ final class Workers {
         || task.getClass().getClassLoader() instanceof WeavingLoader)) {
       Actor actor = Objects.requireNonNull(Actor.current());
       actor.run.memory.useEverything(actor); // A task of the JDK's own may have told anybody.
- actor.run.memory.use(actor, actor.run.heap.cellFor(Kind.REFLECTIVE), Mode.RELEASE);
+      actor.run.memory.use(actor, actor.run.heap.cellFor(Kind.REFLECTIVE), Mode.RELEASE);
     }
   }
 

@@ -46,7 +46,7 @@ final class CallWeaver {
   private static final ClassDesc PROBE = ClassDesc.of(Probe.class.getName());
   private static final ClassDesc THREAD = ClassDesc.of("java.lang.Thread");
   private static final ClassDesc EXECUTOR = ClassDesc.of("java.util.concurrent.Executor");
-  
+
   private static final Set<String> STAGES =
       Set.of("java.util.concurrent.CompletableFuture", "java.util.concurrent.CompletionStage");
 
@@ -105,8 +105,9 @@ final class CallWeaver {
       announce(code, signature, owner.site(member, methodName, line, Set.of()));
     }
     if (takesDefaultArgument(type, signature)) {
-      Member constructor = new Member(ClassIndex.nameOf(type), INIT_NAME, signature.descriptorString());
- Hook.DEFAULT_ARGUMENT.emit(code, self, owner.site(constructor, methodName, line, Set.of()));
+      Member constructor =
+          new Member(ClassIndex.nameOf(type), INIT_NAME, signature.descriptorString());
+      Hook.DEFAULT_ARGUMENT.emit(code, self, owner.site(constructor, methodName, line, Set.of()));
       code.invokespecial(type, INIT_NAME, MethodTypeDesc.of(CD_void, CD_long));
     } else {
       code.invokespecial(owner.weaver.substitute(type), INIT_NAME, signature);
@@ -201,7 +202,8 @@ final class CallWeaver {
   }
 
   private boolean takesDefaultArgument(ClassDesc type, MethodTypeDesc signature) {
-    return signature.equals(MTD_void) && owner.weaver.policy().takesDefaultArgument(ClassIndex.nameOf(type));
+    return signature.equals(MTD_void)
+        && owner.weaver.policy().takesDefaultArgument(ClassIndex.nameOf(type));
   }
 
   private Call withSubstitutedSuperclass(Call call) {
