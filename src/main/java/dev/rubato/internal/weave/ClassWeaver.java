@@ -7,6 +7,7 @@ import static java.lang.classfile.ClassFile.ACC_STATIC;
 import static java.lang.classfile.ClassFile.ACC_SYNCHRONIZED;
 import static java.lang.classfile.ClassFile.ACC_SYNTHETIC;
 import static java.lang.classfile.ClassFile.ACC_TRANSIENT;
+import static java.lang.classfile.ClassFile.ACC_VOLATILE;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CLASS_INIT_NAME;
 import static java.lang.constant.ConstantDescs.MTD_void;
@@ -255,14 +256,14 @@ final class ClassWeaver {
   }
 
   private void addHashCode(ClassBuilder builder) {
-    // The annotation keeps an immutable class shareable between Ractors.
+    // The annotation, on a volatile field, keeps an immutable class shareable between Ractors.
     Annotation shareable = Annotation.of(ClassDesc.of(Shareable.class.getName()));
     builder.withField(
         HASH_FIELD,
         CD_int,
         field ->
             field
-                .withFlags(ACC_PRIVATE | ACC_TRANSIENT | ACC_SYNTHETIC)
+                .withFlags(ACC_PRIVATE | ACC_VOLATILE | ACC_TRANSIENT | ACC_SYNTHETIC)
                 .with(RuntimeVisibleAnnotationsAttribute.of(shareable)));
     builder.withMethodBody(
         "hashCode",
