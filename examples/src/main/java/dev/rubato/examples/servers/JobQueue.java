@@ -1,0 +1,136 @@
+package dev.rubato.examples.servers;
+
+import dev.rubato.function.Shareable;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import redis.clients.jedis.ConnectionPoolConfig;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.RedisClient;
+import redis.clients.jedis.args.ListDirection;
+import redis.clients.jedis.util.JedisURIHelper;
+
+/**
+ * One process's view of a queue in Redis. Each step is atomic, so a job is always in one place:
+ *
+ * <pre>
+ * push ─▶ NAME:ready ─fetch─▶ NAME:working:PROCESS ─▶ done, NAME:dead or NAME:retry
+ *              ▲───lease over────────┘                                     │
+ *              └───due─────────────────────────────────────────────────────┘
+ * </pre>
+ */
+@Shareable // The client is a thread-safe pool.
+final class JobQueue implements AutoCloseable {
+  /** In Redis it is its three parts with spaces between them. */
+  record Job(String id, int failures, String argument) {
+    static Job parse(String entry) {
+      String[] parts = entry.split(" ", 3);
+      if (parts.length < 3) {
+        throw new IllegalArgumentException("not a job: " + entry);
+      }
+      return new Job(parts[0], Integer.parseInt(parts[1]), parts[2]);
+    }
+
+    String entry() {
+      return id + " " + failures + " " + argument;
+    }
+  }
+
+  /** All times are Redis's, so the processes' clocks need not agree. */
+  private static final String PRELUDE =
+      """
+      local name, me = ARGV[1], ARGV[2]
+      local time = redis.call('TIME')
+      local now = time[1] * 1000 + math.floor(time[2] / 1000)
+      local function recover(process)
+        while redis.call('LMOVE', name..':working:'..process, name..':ready', 'LEFT', 'RIGHT') do end
+      end
+      local function release(entry)
+        return redis.call('LREM', name..':working:'..me, 1, entry) == 1
+      end
+      """;
+
+  /** A silent process is watched for a day, since one that only paused may yet fetch a job. */
+  private static final String BEAT =
+      """
+      redis.call('ZADD', name..':leases', now + ARGV[3], me)
+      for _, process in ipairs(redis.call('ZRANGEBYSCORE', name..':leases', 0, now)) do
+        recover(process)
+      end
+      redis.call('ZREMRANGEBYSCORE', name..':leases', 0, now - 86400000)
+      for _, entry in ipairs(redis.call('ZRANGEBYSCORE', name..':retry', 0, now, 'LIMIT', 0, 1000)) do
+        redis.call('LPUSH', name..':ready', entry)
+        redis.call('ZREM', name..':retry', entry)
+      end
+      """;
+
+  private final RedisClient redis;
+  private final String name;
+  private final String process = UUID.randomUUID().toString();
+
+  JobQueue(URI url, String name) {
+    ConnectionPoolConfig pool = new ConnectionPoolConfig();
+    pool.setMaxTotal(-1); // Each thread that waits for a job holds a connection.
+    pool.setMaxIdle(-1);
+    redis =
+        RedisClient.builder()
+            .hostAndPort(JedisURIHelper.getHostAndPort(url))
+            .clientConfig(DefaultJedisClientConfig.builder(url).build())
+            .poolConfig(pool)
+            .build();
+    this.name = name;
+  }
+
+  void push(String argument) {
+    redis.lpush(name + ":ready", new Job(UUID.randomUUID().toString(), 0, argument).entry());
+  }
+
+  /** Returns the entry of the oldest job, or null if none came in time. */
+  String fetch(Duration timeout) {
+    return redis.blmove(
+        name + ":ready",
+        name + ":working:" + process,
+        ListDirection.RIGHT,
+        ListDirection.LEFT,
+        timeout.toMillis() / 1000.0);
+  }
+
+  void done(String entry) {
+    run("release(ARGV[3])", entry);
+  }
+
+  void retry(String entry, Job next, Duration delay) {
+    run(
+        "if release(ARGV[3]) then redis.call('ZADD', name..':retry', now + ARGV[4], ARGV[5]) end",
+        entry,
+        Long.toString(delay.toMillis()),
+        next.entry());
+  }
+
+  void bury(String entry) {
+    run("if release(ARGV[3]) then redis.call('LPUSH', name..':dead', ARGV[3]) end", entry);
+  }
+
+  /** Renews this process's lease, and readies due retries and the jobs of silent processes. */
+  void beat(Duration lease) {
+    run(BEAT, Long.toString(lease.toMillis()));
+  }
+
+  /** Ends this process's lease, and puts its unfinished jobs at the front of the queue. */
+  void resign() {
+    run("recover(me) redis.call('ZADD', name..':leases', now, me)");
+  }
+
+  private void run(String script, String... arguments) {
+    List<String> all = new ArrayList<>(List.of(name, process));
+    all.addAll(List.of(arguments));
+    redis.eval(PRELUDE + script, List.of(), all);
+  }
+
+  @Override
+  public void close() {
+    redis.close();
+  }
+}

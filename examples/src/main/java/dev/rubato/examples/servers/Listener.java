@@ -1,0 +1,88 @@
+package dev.rubato.examples.servers;
+
+import dev.rubato.RubyThread;
+import dev.rubato.sharing.Trusted;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.function.BooleanSupplier;
+
+/** A listening socket on loopback, which all workers share until the shutdown closes it. */
+record Listener(Trusted<ServerSocketChannel> channel, int port, Shutdown shutdown) {
+  private static final int BACKLOG = 4096;
+
+  @FunctionalInterface
+  interface Handler {
+    void handle(Socket socket) throws IOException, InterruptedException;
+  }
+
+  /** Port 0 takes any that is free. */
+  static Listener open(int port, Shutdown shutdown) throws IOException {
+    ServerSocketChannel channel = ServerSocketChannel.open();
+    channel.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), BACKLOG);
+    channel.configureBlocking(false);
+    RubyThread.start(
+        () -> {
+          shutdown.latch().await();
+          channel.close();
+        });
+    return new Listener(Trusted.of(channel), channel.socket().getLocalPort(), shutdown);
+  }
+
+  void acceptEach(Handler handler) throws IOException, InterruptedException {
+    acceptWhile(() -> true, handler);
+  }
+
+  /**
+   * Each caller waits on its own selector. A blocking accept holds the channel's lock, so a worker
+   * that was busy when its turn came would keep all others from accepting.
+   */
+  void acceptWhile(BooleanSupplier wanted, Handler handler)
+      throws IOException, InterruptedException {
+    try (Selector selector = Selector.open()) {
+      while (!shutdown.isRequested() && wanted.getAsBoolean()) {
+        SocketChannel client = tryAccept();
+        if (client != null) {
+          handler.handle(client.socket());
+        } else {
+          awaitClient(selector);
+        }
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
+      }
+    } catch (ClosedChannelException closed) {
+      if (!shutdown.isRequested()) {
+        throw closed;
+      }
+    }
+  }
+
+  /**
+   * Registers only while it waits, because a channel stays open for as long as it is registered.
+   */
+  private void awaitClient(Selector selector) throws IOException {
+    SelectionKey key = channel.get().register(selector, SelectionKey.OP_ACCEPT);
+    selector.select(_ -> {}, Shutdown.TICK.toMillis());
+    key.cancel();
+    selector.selectNow();
+  }
+
+  private SocketChannel tryAccept() throws ClosedChannelException, InterruptedException {
+    try {
+      return channel.get().accept();
+    } catch (ClosedChannelException closed) {
+      throw closed;
+    } catch (IOException outOfDescriptors) {
+      System.err.println("cannot accept: " + outOfDescriptors.getMessage());
+      Thread.sleep(Shutdown.TICK);
+      return null;
+    }
+  }
+}

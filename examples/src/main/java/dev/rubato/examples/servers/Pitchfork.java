@@ -1,0 +1,118 @@
+package dev.rubato.examples.servers;
+
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.ractor.Port;
+import dev.rubato.ractor.Ractor;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Workers that each serve one request at a time from a shared listener, and a supervisor that
+ * replaces any that crashes or overruns the timeout.
+ *
+ * <p>The first worker to serve {@code reforkAfter} requests sends its app to the supervisor, which
+ * replaces all workers with copies of that one. A copy shares whatever the app has frozen.
+ */
+public record Pitchfork(Size size, Duration timeout, int reforkAfter) implements Server {
+  /** Serves the demo. A worker has one thread, so {@code --threads} only sizes the pool. */
+  public static void main(String[] args) throws Exception {
+    Flags flags = new Flags(args);
+    Duration timeout = Duration.ofSeconds(flags.count("--timeout", 20));
+    int reforkAfter = flags.count("--refork-after", 1000);
+    Server.launch(flags, new Size(CORES, 1), size -> new Pitchfork(size, timeout, reforkAfter));
+  }
+
+  @Override
+  public void serve(Listener listener, App app) throws InterruptedException {
+    new Supervisor(listener, app).run();
+  }
+
+  /** What a worker and the supervisor both see. Pitchfork keeps it in shared memory. */
+  private record Slot(int generation, AtomicLong busySince, AtomicBoolean retired) {
+    static final long IDLE = Long.MIN_VALUE;
+
+    boolean hasBeenBusyFor(Duration limit) {
+      long since = busySince.get();
+      return since != IDLE && System.nanoTime() - since > limit.toNanos();
+    }
+  }
+
+  private record Worker(Ractor<?, ?> ractor, Slot slot) {}
+
+  private void work(Listener listener, App app, Slot slot, Port<App> warmed)
+      throws IOException, InterruptedException {
+    AtomicLong served = new AtomicLong();
+    listener.acceptWhile(
+        () -> !slot.retired().get(),
+        socket -> {
+          slot.busySince().set(System.nanoTime());
+          new Connection(socket, app).serveOnce();
+          slot.busySince().set(Slot.IDLE);
+          if (served.incrementAndGet() == reforkAfter && slot.generation() == 1) {
+            warmed.trySend(app);
+          }
+        });
+  }
+
+  private final class Supervisor {
+    private final Listener listener;
+    private final Port<App> warmed = new Port<>();
+    private final List<Worker> workers = new ArrayList<>();
+    private App mold;
+    private int generation = 1;
+
+    Supervisor(Listener listener, App app) {
+      this.listener = listener;
+      mold = app;
+    }
+
+    void run() throws InterruptedException {
+      try {
+        while (!listener.shutdown().isRequested()) {
+          workers.removeIf(this::isLost);
+          while (workers.stream().filter(w -> !w.slot().retired().get()).count() < size.workers()) {
+            workers.add(fork());
+          }
+          reforkIfWarmed();
+        }
+      } finally {
+        listener.shutdown().drain(workers.stream().map(Worker::ractor).toList());
+      }
+    }
+
+    private boolean isLost(Worker worker) {
+      if (worker.slot().hasBeenBusyFor(timeout)) {
+        System.err.println(worker.ractor() + " is stuck, and will be replaced");
+        worker.ractor().stop();
+        return true; // Without waiting: a loop with no checkpoint never ends.
+      }
+      return !worker.ractor().isAlive();
+    }
+
+    private void reforkIfWarmed() throws InterruptedException {
+      try {
+        App app = warmed.receive(Shutdown.TICK);
+        if (generation == 1) {
+          generation = 2;
+          mold = app;
+          workers.forEach(worker -> worker.slot().retired().set(true));
+        }
+      } catch (TimeoutExpiredException notYet) {
+        // It is time to look at the workers again.
+      }
+    }
+
+    private Worker fork() {
+      // The body may capture only shareable values, and a supervisor is not one.
+      Pitchfork config = Pitchfork.this;
+      Listener shared = listener;
+      Port<App> port = warmed;
+      Slot slot = new Slot(generation, new AtomicLong(Slot.IDLE), new AtomicBoolean());
+      return new Worker(Ractor.spawn(mold, (app, _) -> config.work(shared, app, slot, port)), slot);
+    }
+  }
+}

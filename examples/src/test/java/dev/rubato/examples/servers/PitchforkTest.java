@@ -1,0 +1,86 @@
+package dev.rubato.examples.servers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rubato.examples.servers.Server.Size;
+import dev.rubato.ractor.Ractor;
+import dev.rubato.sharing.FrozenArray;
+import dev.rubato.sharing.Sharing;
+import dev.rubato.sharing.Trusted;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.Test;
+
+class PitchforkTest extends ServerContract {
+  @Override
+  Server server(Size size) {
+    return new Pitchfork(size, Duration.ofMinutes(1), 1000);
+  }
+
+  private static Server impatient() {
+    return new Pitchfork(new Size(1, 1), Duration.ofSeconds(1), 1000);
+  }
+
+  @Test
+  void workerThatWaitsTooLongIsStoppedAndReplaced() throws Exception {
+    try (Running server = new Running(impatient(), probe)) {
+      String first = server.get("/").body();
+      assertThat(Running.readToEnd(server.send("GET /hold HTTP/1.0\r\n\r\n"))).isEmpty();
+      assertThat(server.get("/").body()).startsWith("ractor-").isNotEqualTo(first);
+    }
+  }
+
+  @Test
+  void workerThatCannotBeStoppedIsReplacedToo() throws Exception {
+    try (Running server = new Running(impatient(), probe);
+        Socket stuck = server.send("GET /spin HTTP/1.0\r\n\r\n")) {
+      probe.awaitHeld(1);
+      assertThat(server.get("/").statusCode()).isEqualTo(200);
+    } finally {
+      probe.release().countDown();
+    }
+  }
+
+  /** Notes which objects each worker sees. */
+  private static final class Warming implements App {
+    record Sight(List<String> visitors, FrozenArray.OfInt table) {}
+
+    private final Trusted<Map<String, Sight>> sights;
+    private final List<String> visitors = new ArrayList<>();
+    private FrozenArray.OfInt table;
+
+    Warming(Map<String, Sight> sights) {
+      this.sights = Trusted.of(sights);
+    }
+
+    @Override
+    public Response call(Request request) {
+      if (table == null) {
+        table = Sharing.makeShareable(new int[1000]);
+      }
+      visitors.add(Ractor.current().name());
+      sights.get().put(Ractor.current().name(), new Sight(visitors, table));
+      return new Text(200, visitors.getFirst() + " " + visitors.getLast());
+    }
+  }
+
+  @Test
+  void reforkCopiesAWarmWorkersStateAndSharesItsFrozenPart() throws Exception {
+    Map<String, Warming.Sight> sights = new ConcurrentHashMap<>();
+    Server pitchfork = new Pitchfork(new Size(2, 1), Duration.ofMinutes(1), 3);
+    try (Running server = new Running(pitchfork, new Warming(sights))) {
+      String[] moldAndHeir;
+      do {
+        moldAndHeir = server.get("/").body().split(" ", 2);
+      } while (moldAndHeir[0].equals(moldAndHeir[1]));
+      Warming.Sight mold = sights.get(moldAndHeir[0]);
+      Warming.Sight heir = sights.get(moldAndHeir[1]);
+      assertThat(heir.table()).isSameAs(mold.table());
+      assertThat(heir.visitors()).isNotSameAs(mold.visitors()).hasSize(4);
+    }
+  }
+}
