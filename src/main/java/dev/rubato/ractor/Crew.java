@@ -69,7 +69,7 @@ final class Crew {
   /** Whether the caller is a thread of one of the workers. */
   boolean includesCaller() {
     Ractor<?, ?> caller = Ractor.current();
-    for (int place = 0; caller != Ractor.main() && place < size(); place++) {
+    for (int place = 0; !caller.isMain() && place < size(); place++) {
       if (places.get(place) == caller) {
         return true;
       }

@@ -14,6 +14,8 @@ import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Handles;
 import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.Owner;
+import dev.rubato.internal.engine.Simulation;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -73,8 +75,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   private static final VarHandle TAKER =
       Handles.field(MethodHandles.lookup(), "taker", Ractor.class);
   private static final AtomicLong NUMBERS = new AtomicLong();
-  private static final Ractor<@Nullable Object, @Nullable Void> MAIN =
-      new Ractor<>("main", Channel.UNBOUNDED, true);
+  private static final Ractor<@Nullable Object, @Nullable Void> MAIN = newMain();
 
   private final String name;
   private final Monitors monitors = new Monitors();
@@ -131,8 +132,22 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   }
 
   /** Returns the Ractor of plain Java threads, which never ends. */
+  @SuppressWarnings("unchecked") // Only this method stores under that key.
   public static Ractor<@Nullable Object, @Nullable Void> main() {
-    return MAIN;
+    // Each explored schedule has its own, or its unread messages and locals would reach the next.
+    Simulation simulation = Context.self().home().simulation();
+    return simulation == null
+        ? MAIN
+        : (Ractor<@Nullable Object, @Nullable Void>)
+            simulation.locals().computeIfAbsent(MAIN, _ -> newMain());
+  }
+
+  private static Ractor<@Nullable Object, @Nullable Void> newMain() {
+    return new Ractor<>("main", Channel.UNBOUNDED, true);
+  }
+
+  boolean isMain() {
+    return life.owner == Owner.MAIN;
   }
 
   /** Returns the caller's Ractor. */
@@ -260,7 +275,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   }
 
   Completion endSeenBy(Context self) {
-    if (this == MAIN || Life.of(self.home().owner()).ractor == this) {
+    if (isMain() || Life.of(self.home().owner()).ractor == this) {
       throw new DeadlockException(
           this + " cannot end while " + current() + " waits for it. Wait on a port instead.");
     }
@@ -364,7 +379,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
    * @throws IllegalStateException if this is the main Ractor
    */
   public void stop() {
-    if (this == MAIN) {
+    if (isMain()) {
       throw new IllegalStateException("the main Ractor cannot be stopped. It ends with the JVM.");
     }
     Context.touch(end);

@@ -14,7 +14,9 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-/** Runs the races of Ractors and pools under the explorer, which also proves that they run there. */
+/**
+ * Runs the races of Ractors and pools under the explorer, which also proves that they run there.
+ */
 class ExploredTest {
   record Ping(boolean fatal, Port<String> reply) {}
 
@@ -90,6 +92,19 @@ class ExploredTest {
                   }
                 }))
         .containsExactlyInAnyOrder(0, 1);
+  }
+
+  @Test
+  void mainRactorKeepsNothingFromOneScheduleToTheNext() {
+    assertThat(
+            explorer.outcomes(
+                () -> {
+                  Ractor.spawn(_ -> Ractor.main().send("first"));
+                  Ractor.spawn(_ -> Ractor.main().send("second"));
+                  return Ractor.<String>receive();
+                }))
+        .containsExactlyInAnyOrder("first", "second");
+    assertThat(Ractor.main().inbox.channel.size()).isZero();
   }
 
   @Test

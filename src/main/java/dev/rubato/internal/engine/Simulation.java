@@ -1,5 +1,7 @@
 package dev.rubato.internal.engine;
 
+import java.util.Map;
+
 /**
  * Stands in for the carriers, the lock queues and the clock, for the strands that belong to it.
  * Every thread, fiber and Ractor that such a strand starts belongs to it too.
@@ -38,4 +40,7 @@ public interface Simulation {
 
   /** Takes the place of {@link System#nanoTime}. */
   long nanoTime();
+
+  /** Returns this simulation's stand-ins for JVM-wide state, each under what it stands in for. */
+  Map<Object, Object> locals();
 }

@@ -7,7 +7,9 @@ import dev.rubato.internal.engine.Simulation;
 import dev.rubato.internal.engine.Strand;
 import dev.rubato.internal.weave.Site;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
@@ -58,6 +60,8 @@ final class Execution implements Simulation {
   private @Nullable Failure failure;
   private int foreground;
   private int joined;
+
+  private final Map<Object, Object> locals = new HashMap<>();
 
   Execution(Program program, Settings settings, Strategy strategy, long seed, boolean traced) {
     this.program = program;
@@ -287,6 +291,11 @@ final class Execution implements Simulation {
     LockSupport.park(blocker);
     scheduler.arrive(actor).waiting = null;
     scheduler.abortIfOver(actor);
+  }
+
+  @Override
+  public Map<Object, Object> locals() {
+    return locals;
   }
 
   @Override
