@@ -37,14 +37,14 @@ class FiberScaleTest {
                   fibers.getLast().resume(null);
                 }
                 System.out.println((liveBytes() - before) / MILLION);
-                fibers.forEach(fiber -> fiber.resume(null));
+                assertThat(fibers.stream().allMatch(Fiber::isAlive)).isTrue();
               });
     }
   }
 
   @Test
   void aMillionParkedFibersTakeUnderAKilobyteEach() throws Exception {
-    long bytes = Long.parseLong(ChildJvm.run(Parked.class, "-Xmx2g").cleanOutput());
+    long bytes = Long.parseLong(ChildJvm.run(Parked.class, "-Xms2g", "-Xmx2g").cleanOutput());
     System.out.println("bytes per parked fiber: " + bytes);
     assertThat(bytes).isLessThan(1_000);
   }

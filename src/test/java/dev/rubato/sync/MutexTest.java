@@ -1,5 +1,9 @@
 package dev.rubato.sync;
 
+import dev.rubato.function.Action;
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.rubato.GlobalLock;
+
 import static dev.rubato.testing.Waits.LONG;
 import static dev.rubato.testing.Waits.SHORT;
 import static dev.rubato.testing.Waits.parked;
@@ -108,7 +112,35 @@ class MutexTest {
   }
 
   @Test
-  void aWaiterThatIsKilledPassesItsTurnOn() throws Exception {
+  void aWaiterOfTheSameLockRunsAfterAnUnlockHoweverTheHolderGoesOn() throws Exception {
+    List<Action<RuntimeException>> waysToGoOn =
+        List.of(
+            RubyThread::pass,
+            GlobalLock::checkpoint,
+            () -> GlobalLock.without(Thread::onSpinWait));
+    for (Action<RuntimeException> goOn : waysToGoOn) {
+      AtomicBoolean served = new AtomicBoolean();
+      GlobalLock.create(Duration.ofMillis(1))
+          .run(
+              () -> {
+                mutex.synchronize(() -> parked(() -> mutex.synchronize(() -> served.set(true))));
+                while (!served.get()) {
+                  goOn.run();
+                }
+              });
+      assertThat(served).isTrue();
+    }
+    assertThat(
+            GlobalLock.closedWorld()
+                .call(
+                    () ->
+                        mutex
+                            .synchronize(() -> parked(() -> mutex.synchronize(() -> "served")))
+                            .value()))
+        .isEqualTo("served");
+  }
+
+  @Test void aWaiterThatIsKilledPassesItsTurnOn() throws Exception {
     mutex.lock();
     RubyThread<Void> first = parked(() -> mutex.synchronize(() -> {}));
     RubyThread<String> second = parked(() -> mutex.synchronize(() -> "acquired"));

@@ -22,7 +22,8 @@ public final class Tour {
     visit(
         List.of(
             new CounterStop(4, 5_000_000),
-            new OverlapStop(100, Duration.ofMillis(100), Duration.ofMillis(5)),
+            new RaceStop(),
+ new OverlapStop(100, Duration.ofMillis(100), Duration.ofMillis(5)),
             new ParallelStop(Math.clamp(cores, 2, 4), 2_000_000)),
         System.out);
   }

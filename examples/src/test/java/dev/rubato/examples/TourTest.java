@@ -1,5 +1,7 @@
 package dev.rubato.examples;
 
+import dev.rubato.race.RaceReport;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -55,7 +57,14 @@ class TourTest {
   }
 
   @Test
-  void printsTheRowsOfEachStopUnderItsTitle() throws InterruptedException {
+  void theExplorerShowsTheLostUpdateAndAToken() {
+    RaceReport report = new RaceStop().explore();
+
+    assertThat(report.failure()).hasMessage("two increments made 1");
+    assertThat(report.toString()).contains("RaceStop.java", report.token());
+  }
+
+  @Test void printsTheRowsOfEachStopUnderItsTitle() throws InterruptedException {
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
 
     Tour.visit(List.of(counter, overlap, parallel), new PrintStream(printed, true, UTF_8));

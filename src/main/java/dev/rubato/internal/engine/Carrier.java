@@ -17,6 +17,12 @@ final class Carrier extends Thread {
   /** How long a waker has to block before an idle carrier takes the strand that it woke. */
   private static final long STEAL_GRACE_NANOS = 2_000;
 
+  /** A strand that waits this long in the slot would have done better on another core. */
+  private static final long LINGER_NANOS = 20_000;
+
+  /** One hand-off in so many is timed. A prime, so that a cycle of strands cannot dodge it. */
+  private static final int TIMING_PERIOD = 13;
+
   /*
    * COUNTED ──watchdog──▶ EXCUSED    stuck in one strand, so that another carrier may run
    * EXCUSED ──▶ COUNTED              the strand stopped, and there is room
@@ -31,7 +37,8 @@ final class Carrier extends Thread {
   private static final VarHandle STATUS = Handles.field(LOOKUP, "status", int.class);
   private static final VarHandle SLOT = Handles.field(LOOKUP, "slot", Strand.class);
 
-  private static final VarHandle TURNS = Handles.field(LOOKUP, "turns", int.class);
+  private static final VarHandle MOUNTED = Handles.field(LOOKUP, "mounted", Strand.class);
+ private static final VarHandle TURNS = Handles.field(LOOKUP, "turns", int.class);
 
   private volatile int status = COUNTED;
 
@@ -41,7 +48,7 @@ final class Carrier extends Thread {
    */
   private volatile @Nullable Strand slot;
 
-  /** The strand that is running, for other threads to look at. */
+  /** The strand that is running. Other threads only peek, so a switch writes it without a fence. */
   volatile @Nullable Strand mounted;
 
   /** Counts the strands taken up, not counting fiber switches, so that others can see progress. */
@@ -52,6 +59,12 @@ final class Carrier extends Thread {
 
   /** What the watchdog has seen of this carrier. */
   final Watch watch = new Watch(this);
+
+  /** When the slot was filled, if this hand-off is one that is timed. */
+  private long slotFilledAt;
+
+  private boolean timingSlot;
+  private int handOffs;
 
   private final Spinner spinner = new Spinner();
   private final BooleanSupplier search = this::searchOnce;
@@ -93,9 +106,10 @@ final class Carrier extends Thread {
   private @Nullable Strand choose(@Nullable Strand heir) {
     Strand next = takeSlot();
     Strand last = mounted;
-    if (next != null && last != null && last.lingers) {
-      last.lingers = false;
+    if (timingSlot && next != null && last != null) {
+      last.lingers = System.nanoTime() - slotFilledAt > LINGER_NANOS;
     }
+    timingSlot = false;
     if (heir != null) {
       if (next != null) {
         CarrierPool.share(next);
@@ -137,7 +151,7 @@ final class Carrier extends Thread {
       return null;
     }
     int turn = turns;
-    Spinner.spin(() -> false, STEAL_GRACE_NANOS);
+    Spinner.pause(STEAL_GRACE_NANOS);
     return stealIfStillIn(turn);
   }
 
@@ -159,17 +173,25 @@ final class Carrier extends Thread {
     return slot != null;
   }
 
-  /** Runs the strand next. Only for this carrier and the strand mounted on it. */
-  void runNext(Strand strand) {
+  /**
+   * Runs the strand next. Only for this carrier and the strand mounted on it.
+   *
+   * @param timed whether to check how long the waker goes on, whether or not it is this one's turn
+   */
+  void runNext(Strand strand, boolean timed) {
+    timingSlot = timed || ++handOffs % TIMING_PERIOD == 0;
+    if (timingSlot) {
+      slotFilledAt = System.nanoTime();
+    }
     Strand displaced = takeSlot();
-    slot = strand;
+    SLOT.setRelease(this, strand);
     if (displaced != null) {
       CarrierPool.share(displaced);
     }
   }
 
   void show(Strand strand) {
-    mounted = strand;
+    MOUNTED.setOpaque(this, strand);
   }
 
   /** Stops counting this carrier toward the parallelism. For the watchdog. */

@@ -46,8 +46,9 @@ final class CarrierPool {
       share(strand);
       return;
     }
-    local.runNext(strand);
-    if (waker != null && waker.lingers) {
+    boolean lingers = waker != null && waker.lingers;
+ local.runNext(strand, lingers);
+ if (lingers) {
       signal();
     }
   }

@@ -54,9 +54,9 @@ final class ClosedWorld {
 
   /** Called by the holder when it is about to park, or has ended. */
   void check() {
-    if (stuck == 0
-        || stuck != domain.threads.size()
-        || Objects.requireNonNull(domain.queue).anyWaiter() != null) {
+    SerialQueue lock = Objects.requireNonNull(domain.queue);
+    lock.settle();
+    if (stuck == 0 || stuck != domain.threads.size() || lock.anyWaiter() != null) {
       return;
     }
     List<Wait> waits = new ArrayList<>();

@@ -21,7 +21,13 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
 
   private static final long STARVATION_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
+  /** The contender is woken at least once in so many releases, so that it can notice it starves. */
+  private static final int MOST_PUT_OFF = 256;
+
   private volatile @Nullable Context owner;
+
+  /** A rough count; see {@link SerialQueue#putOffWaking}. */
+  private int wakeUpsPutOff;
 
   /** Newcomers line up although the lock is free. A hint, which only the contender writes. */
   private boolean starving;
@@ -153,7 +159,18 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
   public void release(Context self) {
     self.access(this);
     checkHeld(self);
-    free(self.home);
+    free(self);
+  }
+
+  /** As {@link #release(Context)}. The owner is the caller's context, which saves looking it up. */
+  public void release() {
+    Context holder = owner;
+    if (holder != null && holder.thread() == Thread.currentThread()) {
+      holder.access(this);
+      free(holder);
+    } else {
+      release(Context.self());
+    }
   }
 
   /**
@@ -198,12 +215,35 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
   }
 
   /** Frees the lock on behalf of the thread that holds it, which is the caller. */
-  void free(LogicalThread holder) {
-    if (holder.managed) {
-      unlist(holder);
+  void free(Context self) {
+    if (self.home.managed) {
+      unlist(self.home);
     }
     owner = null;
-    Waiter.wake(contender);
+    Waiter<Void> next = contender;
+    if (next != null && !putsOffWaking(self, next.context)) {
+      next.context.wake();
+    }
+  }
+
+  private boolean putsOffWaking(Context self, Context waiter) {
+    return self instanceof Strand holder
+        && waiter instanceof Strand rival
+        && holder.holding
+        && holder.lock != null
+        && rival.lock == holder.lock
+        && rival.home != holder.home
+        && !rival.outside
+        && !starving
+        && ++wakeUpsPutOff % MOST_PUT_OFF != 0
+        && holder.lock.putOffWaking(this);
+  }
+
+  /** If it is not free, its owner will see the contender when it lets go. */
+  void wakeContenderIfFree() {
+    if (owner == null) {
+      Waiter.wake(contender);
+    }
   }
 
   private void unlist(LogicalThread holder) {

@@ -175,7 +175,7 @@ public final class LogicalThread {
       failure = main.close(self, thrown);
       for (ExclusiveLock held = lastHeld; held != null; held = lastHeld) {
         self.access(held);
-        held.free(this);
+        held.free(self);
       }
       if (failure != null && !(failure instanceof Kill) && reportsFailure && simulation == null) {
         Failures.report(failure);

@@ -33,6 +33,13 @@ public final class SerialQueue {
   /** The latest turn that the watchdog saw outlast the timeslice. */
   volatile int overdueTurn = -1;
 
+  /**
+   * A mutex that the holder has released while another strand of this lock waits for it. That one
+   * cannot run before the holder stops, and by then the holder has often taken the mutex again. So
+   * its wake-up is put off until then, and dropped if it would be futile. Only the holder writes it.
+   */
+  private @Nullable ExclusiveLock owed;
+
   final long timesliceNanos;
 
   SerialQueue(long timesliceNanos) {
@@ -56,7 +63,8 @@ public final class SerialQueue {
 
   /** Called for the holder. Returns the new holder, which the caller must launch, or null. */
   @Nullable Strand release() {
-    turn++;
+ settle();
+ turn++;
     Strand heir = line;
     if (heir == null) {
       if (arrivals == TAKEN && ARRIVALS.compareAndSet(this, TAKEN, (Object) null)) {
@@ -67,6 +75,23 @@ public final class SerialQueue {
     line = heir.next;
     heir.next = null;
     return heir;
+  }
+
+  /** For the holder. Returns false if the waiter has to be woken now after all. */
+  boolean putOffWaking(ExclusiveLock mutex) {
+    if (owed == null) {
+      owed = mutex;
+    }
+    return owed == mutex;
+  }
+
+  /** For the holder: makes the wake-up that was put off, so that the line is complete. */
+  void settle() {
+    ExclusiveLock mutex = owed;
+    if (mutex != null) {
+      owed = null;
+      mutex.wakeContenderIfFree();
+    }
   }
 
   private static Strand reverse(Strand newest) {
@@ -84,7 +109,12 @@ public final class SerialQueue {
 
   /** Whether the holder, who asks, has used up its timeslice while another strand waits. */
   boolean isOverdue() {
-    return overdueTurn == turn && anyWaiter() != null;
+    return overdueTurn == turn && isWanted();
+  }
+
+  /** Whether another strand may want the lock. A guess, unless the holder asks. */
+  boolean isWanted() {
+    return owed != null || anyWaiter() != null;
   }
 
   /** Returns a strand that waits, if any. Exact for the holder, and a guess for other threads. */

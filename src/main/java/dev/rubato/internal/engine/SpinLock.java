@@ -14,9 +14,10 @@ class SpinLock {
   private static final VarHandle TAKEN = Handles.field(MethodHandles.lookup(), "taken", int.class);
 
   /** Backing off lets the holder do several operations while it has the cache line. */
-  private static final long FIRST_BACKOFF_NANOS = 200;
+  private static final long BACKOFF_NANOS = 1_000;
 
-  private static final long LAST_BACKOFF_NANOS = 25_000;
+  /** A holder that takes longer than this has lost its processor. */
+  private static final long PATIENCE_NANOS = 25_000;
 
   private volatile int taken;
 
@@ -27,18 +28,15 @@ class SpinLock {
   }
 
   private void lockContended() {
-    long backoff = FIRST_BACKOFF_NANOS;
     do {
-      if (backoff < LAST_BACKOFF_NANOS) {
-        Spinner.spin(() -> false, backoff);
-        backoff *= 2;
-      } else {
-        LockSupport.parkNanos(this, backoff);
+      Spinner.pause(BACKOFF_NANOS);
+      while (!Spinner.spin(() -> taken == 0, PATIENCE_NANOS)) {
+        LockSupport.parkNanos(this, PATIENCE_NANOS);
       }
-    } while (taken != 0 || !TAKEN.compareAndSet(this, 0, 1));
+    } while (!TAKEN.compareAndSet(this, 0, 1));
   }
 
   final void unlock() {
-    taken = 0;
+    TAKEN.setRelease(this, 0);
   }
 }

@@ -10,7 +10,8 @@ import java.util.function.BooleanSupplier;
 final class Spinner {
   private static final long SPIN_NANOS = 50_000;
   private static final int POLLS_PER_CLOCK_READ = 16;
-  private static final int MAX_SKIPS = 63;
+  private static final long CLOCK_READ_NANOS = 25;
+ private static final int MAX_SKIPS = 63;
 
   private int penalty;
   private int skipsLeft;
@@ -31,6 +32,17 @@ final class Spinner {
     skipsLeft = penalty;
     penalty = Math.min(2 * penalty + 1, MAX_SKIPS);
     return false;
+  }
+
+  /** Does nothing for up to {@code nanos}, even under a tool that stops the clock. */
+  static void pause(long nanos) {
+    long start = System.nanoTime();
+    for (long reads = nanos / CLOCK_READ_NANOS; reads > 0; reads--) {
+      if (System.nanoTime() - start >= nanos) {
+        return;
+      }
+      Thread.onSpinWait();
+    }
   }
 
   /** Polls for about {@code nanos}. Returns whether the condition came true. */

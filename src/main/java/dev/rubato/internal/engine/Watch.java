@@ -81,7 +81,7 @@ final class Watch {
     } else if (now - lockSince
         >= Math.scalb((double) held.timesliceNanos, strand.home.priority())) {
       held.overdueTurn = lockTurn;
-      overdue = held.anyWaiter() != null;
+      overdue = held.isWanted();
     }
   }
 
