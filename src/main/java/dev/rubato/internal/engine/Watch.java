@@ -13,13 +13,17 @@ final class Watch {
 
   private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final Carrier carrier;
+  /** A carrier that takes this many turns in a tick empties its own slot soon enough. */
+ private static final int BRISK_TURNS = 64;
+
+ private final Carrier carrier;
 
   /** The carrier's turn, and when it was first seen. */
   private int turn;
 
   private long turnSince;
   private boolean blocked;
+ private boolean brisk;
 
   /** When the carrier was last seen to be running or in nobody's way. */
   private long lastHealthy;
@@ -44,6 +48,7 @@ final class Watch {
     Strand strand = carrier.mounted;
     int seen = carrier.turns;
     boolean progressed = seen != turn;
+ brisk = seen - turn > BRISK_TURNS;
     blocked = false;
     checkTimeslice(strand, now);
     Gate gate = strand == null ? null : strand.track.gate;
@@ -65,6 +70,11 @@ final class Watch {
   /** Whether the carrier was last seen inside {@code without}, or waiting while pinned. */
   boolean isBlocked() {
     return blocked;
+  }
+
+  /** Whether a strand in the slot may be in for a long wait. */
+  boolean mayNeedRescue() {
+    return !brisk && carrier.hasStrandInSlot();
   }
 
   boolean isOverdue() {

@@ -96,7 +96,7 @@ final class Watchdog extends Thread {
       if (carrier.watch.observe(now)) {
         lastProgress = now;
       }
-      urgent |= carrier.hasStrandInSlot();
+      urgent |= carrier.watch.mayNeedRescue();
       overdue |= carrier.watch.isOverdue();
     }
     Attention.update(anyOverdue, overdue);
