@@ -318,13 +318,17 @@ class TerminationTest {
     assertEscapes("ForkJoinTask", () -> ForkJoinTask.adapt(() -> 1).fork().get(5, SECONDS));
   }
 
+  private static boolean explorerWaitsForTheOutside() {
+    return Thread.getAllStackTraces().values().stream().flatMap(Stream::of).anyMatch(frame -> frame.getClassName().endsWith(".explore.Outside") && frame.getMethodName().equals("awaitProgress"));
+  }
+
   @Test
   void capturedFutureThatAnOutsideThreadCompletesIsNoDeadlock() throws InterruptedException {
     CompletableFuture<Integer> future = new CompletableFuture<>();
     Thread outside =
         start(
             () -> {
-              Waits.until(() -> future.getNumberOfDependents() > 0);
+              Waits.until(TerminationTest::explorerWaitsForTheOutside);
               future.complete(1);
             });
     assertEscapes("from outside the test", future::join);

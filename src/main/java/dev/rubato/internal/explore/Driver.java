@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  * caller watches meanwhile, so that a step which never ends is reported instead of hanging.
  */
 final class Driver {
-  private static final Duration LOOK_EVERY = Duration.ofSeconds(5);
+  private static final int PATIENCE_SECONDS = 10;
 
   private Driver() {}
 
@@ -39,12 +39,15 @@ final class Driver {
     try {
       Execution watched = null;
       long progress = -1;
+      int idleLooks = 0;
       while (true) {
         try {
-          return task.get(LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS);
+          return task.get(1, TimeUnit.SECONDS);
         } catch (TimeoutException stillRunning) {
           Execution run = program.current();
-          if (run != null && run == watched && run.scheduler.steps() == progress && !isDebugged()) {
+          boolean isUnchanged = run != null && run == watched && run.scheduler.steps() == progress;
+          idleLooks = isUnchanged ? idleLooks + 1 : 0;
+          if (run != null && idleLooks >= PATIENCE_SECONDS && !isDebugged()) {
             run.abandon(describeStuck(run));
             return stuck.get();
           }
@@ -67,7 +70,7 @@ final class Driver {
   private static String describeStuck(Execution run) {
     Actor actor = run.scheduler.running();
     Object site = actor == null ? null : actor.callSite() != null ? actor.callSite() : actor.site;
-    return "a step has not ended after several seconds, in a call that keeps its thread busy or blocked: "
+    return "a step has not ended after ten seconds, in a call that keeps its thread busy or blocked: "
         + (actor == null ? "main" : actor.name())
         + (site == null ? "" : " at " + site);
   }

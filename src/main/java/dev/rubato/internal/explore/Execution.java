@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * strands.
  */
 final class Execution implements Simulation {
+  private static final long STEPS_PER_THREAD = 5;
+  private static final int CROWD = 128;
+
   final Program program;
   final Settings settings;
   final Strategy strategy;
@@ -179,9 +182,9 @@ final class Execution implements Simulation {
     return found == null ? "" : found.signature();
   }
 
-  /** Returns the effort spent, in steps. */
+  /** Returns the effort spent, in steps. One counts for more in a crowd, where it takes longer. */
   long cost() {
-    return scheduler.steps() + 5L * actors.size();
+    return (scheduler.steps() + STEPS_PER_THREAD * actors.size()) * (1 + actors.size() / CROWD);
   }
 
   Token token() {

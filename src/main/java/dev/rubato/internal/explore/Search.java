@@ -203,6 +203,9 @@ public final class Search {
       return findings(traced.explainedFailure(), traced.token().toString(), traceOf(traced), false);
     }
     Failure failure = Objects.requireNonNull(found.failure());
+    if (failure.thrown() instanceof VirtualMachineError) {
+      return findings(failure, found.token().toString(), "", false); // It strikes where it will.
+    }
     String warning =
         Failure.nondeterminism(difference == null ? "it did not fail again" : difference).summary();
     return findings(failure.withNote(warning), found.token().toString(), "", false);
