@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -264,8 +265,12 @@ class ReplayTest {
               .explore(
                   () -> {
                     AtomicInteger counter = new AtomicInteger();
-                    Thread.startVirtualThread(unchecked(new LinkedBlockingQueue<>()::take));
-                    start(() -> counter.addAndGet(new Random().nextInt()));
+                    Thread.startVirtualThread(
+                        unchecked(
+                            () -> {
+                              counter.addAndGet(new Random().nextInt());
+                              new CountDownLatch(1).await();
+                            }));
                     counter.incrementAndGet();
                   });
       System.out.println(report.failed() + " " + report.schedules());

@@ -319,7 +319,12 @@ class TerminationTest {
   }
 
   private static boolean explorerWaitsForTheOutside() {
-    return Thread.getAllStackTraces().values().stream().flatMap(Stream::of).anyMatch(frame -> frame.getClassName().endsWith(".explore.Outside") && frame.getMethodName().equals("awaitProgress"));
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Stream::of)
+        .anyMatch(
+            frame ->
+                frame.getClassName().endsWith(".explore.Outside")
+                    && frame.getMethodName().equals("awaitProgress"));
   }
 
   @Test

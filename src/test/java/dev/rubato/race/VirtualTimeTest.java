@@ -7,6 +7,7 @@ import static dev.rubato.race.Threads.assertProven;
 import static dev.rubato.race.Threads.start;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -41,6 +42,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -204,6 +206,26 @@ class VirtualTimeTest {
               while (System.nanoTime() < end) {
                 Thread.onSpinWait();
               }
+            });
+  }
+
+  @Test
+  void workThatYieldsOrReadsTheClockDoesNotRunOutALongTimeout() {
+    Races.configure()
+        .maxSchedules(3)
+        .check(
+            () -> {
+              AtomicLong latest = new AtomicLong();
+              CountDownLatch done = new CountDownLatch(1);
+              start(
+                  () -> {
+                    for (int i = 0; i < 30_000; i++) {
+                      latest.set(System.nanoTime());
+                      Thread.onSpinWait();
+                    }
+                    done.countDown();
+                  });
+              assertThat(done.await(5, SECONDS)).isTrue();
             });
   }
 

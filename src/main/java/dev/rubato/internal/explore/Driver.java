@@ -1,7 +1,6 @@
 package dev.rubato.internal.explore;
 
 import dev.rubato.internal.engine.Failures;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;

@@ -46,6 +46,7 @@ final class Memory {
   void use(Actor actor, Cell cell, Mode mode) {
     if (mode.writes) {
       actor.spin.hadEffect();
+      run.clock.noteProgress();
       changed(cell);
     } else {
       actor.spin.read(cell);

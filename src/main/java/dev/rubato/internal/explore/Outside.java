@@ -79,7 +79,7 @@ final class Outside {
   private boolean hasProgressed() {
     return !woken.isEmpty()
         || run.actors.stream()
-            .anyMatch(actor -> actor.waiting != null && Scheduler.isMet(actor, actor.waiting));
+            .anyMatch(actor -> actor.waiting != null && actor.waiting.isMet(actor));
   }
 
   private static boolean waitsForOthers(Actor actor) {

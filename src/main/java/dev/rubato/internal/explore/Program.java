@@ -157,6 +157,9 @@ final class Program implements Probe {
 
   private static void access(Actor actor, Site site, @Nullable Object target, @Nullable Cell cell) {
     actor.run.scheduler.step(actor, site, cell);
+    if (cell == null && site.is(Trait.WRITE)) {
+      actor.run.clock.noteProgress();
+    }
     if (cell != null) {
       actor.run.memory.use(actor, cell, modeOf(site, actor.run.settings), site, target);
     }

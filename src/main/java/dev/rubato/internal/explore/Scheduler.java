@@ -26,9 +26,6 @@ final class Scheduler {
   /** How long background actors may go on after the last of the others has ended. */
   private static final int BACKGROUND_STEPS = 2_000;
 
-  /** This many yields with no timer in between are taken for a wait that needs time to pass. */
-  private static final int IDLE_YIELDS = 1_000;
-
   /** A turn of a loop costs this much less than a step, where it comes to no switch point. */
   private static final int TURNS_PER_STEP = 20;
 
@@ -52,7 +49,6 @@ final class Scheduler {
   private long steps;
   private long loopTurns;
   private int turnLeft;
-  private int yields;
   private long timers;
   private int backgroundSteps;
 
@@ -123,19 +119,19 @@ final class Scheduler {
     abortIfOver(actor);
     if (actor.strand.track().yieldsWhenBlocked()) {
       awaitAsScheduledFiber(actor, site, target, wait);
-      return endOf(actor, wait);
+      return wait.end(actor);
     }
     actor.waiting = wait;
-    if (isMet(actor, wait) && (actor.atomicDepth > 0 || run.isSolo)) {
+    if (wait.isMet(actor) && (actor.atomicDepth > 0 || run.isSolo)) {
       stepWithoutAbort(actor, site, target);
     } else {
       actor.site = site;
       actor.target = target;
-      switchAway(actor, !isMet(actor, wait));
+      switchAway(actor, !wait.isMet(actor));
     }
     actor.waiting = null;
     abortIfOver(actor);
-    return endOf(actor, wait);
+    return wait.end(actor);
   }
 
   /** Such a fiber must really park, so that its thread's other fibers run within this step. */
@@ -143,7 +139,7 @@ final class Scheduler {
       Actor actor, @Nullable Site site, @Nullable Cell target, Wait wait) {
     step(actor, site, target);
     boolean wasInterrupted = false;
-    while (endOf(actor, wait) == Wait.End.TIMED_OUT && wait.deadline > run.clock.now()) {
+    while (wait.end(actor) == Wait.End.TIMED_OUT && wait.deadline > run.clock.now()) {
       wasInterrupted |= Thread.interrupted();
       actor.waiting = wait;
       LockSupport.park();
@@ -153,15 +149,6 @@ final class Scheduler {
     if (wasInterrupted) {
       Thread.currentThread().interrupt();
     }
-  }
-
-  private static Wait.End endOf(Actor actor, Wait wait) {
-    if (isMet(actor, wait)) {
-      return Wait.End.MET;
-    }
-    return wait.isInterruptible && actor.isInterrupted()
-        ? Wait.End.INTERRUPTED
-        : Wait.End.TIMED_OUT;
   }
 
   /** Counts a turn of a loop, and makes the actor wait if it is spinning to no effect. */
@@ -181,7 +168,7 @@ final class Scheduler {
   /** Takes a hint that the actor is waiting for another. */
   void yielded(Actor actor) {
     actor.isTired = true;
-    yields++;
+    run.clock.countYield();
   }
 
   void abortIfOver(Actor actor) {
@@ -271,16 +258,14 @@ final class Scheduler {
     }
   }
 
-  @SuppressWarnings(
-      "ThreadPriorityCheck") // On the engine's scheduler, a yield has an exact meaning.
+  @SuppressWarnings("ThreadPriorityCheck") // Here a yield has an exact meaning.
   private void switchAway(Actor actor, boolean isBlocked) {
     actor.isReady = true;
     Actor chosen = choose();
+    actor.isReady = false;
     if (chosen == actor) {
-      actor.isReady = false;
       return;
     }
-    actor.isReady = false;
     next = chosen;
     hasChosen = true;
     if (isBlocked && !actor.isInterrupted() && actor.initializerDepth == 0) {
@@ -313,7 +298,7 @@ final class Scheduler {
       run.isInexact = true;
       return null;
     }
-    if (yields > IDLE_YIELDS || steps > run.settings.maxSteps() / 2) {
+    if (run.clock.isAwaited() || steps > run.settings.maxSteps() / 2) {
       run.isInexact |= skipToFirstDeadline();
     }
     findEnabled(hasForeground);
@@ -354,7 +339,6 @@ final class Scheduler {
       strategy.touchedEverything();
       if (!(wait.isInterruptible && actor.isInterrupted())) {
         run.clock.reach(wait.deadline);
-        yields = 0;
         timers++;
       }
     }
@@ -366,7 +350,7 @@ final class Scheduler {
     for (int i = 0; i < run.actors.size(); i++) {
       Actor actor = run.actors.get(i);
       Wait wait = actor.waiting;
-      boolean canGoOn = wait == null ? actor.isReady : isMet(actor, wait);
+      boolean canGoOn = wait == null ? actor.isReady : wait.isMet(actor);
       actor.isGivingUp =
           !canGoOn
               && wait != null
@@ -376,10 +360,6 @@ final class Scheduler {
         enabled.add(actor);
       }
     }
-  }
-
-  static boolean isMet(Actor actor, Wait wait) {
-    return wait.condition == null ? actor.isReady : wait.condition.getAsBoolean();
   }
 
   /**

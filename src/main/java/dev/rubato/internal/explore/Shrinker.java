@@ -11,7 +11,7 @@ import java.util.function.Function;
  */
 final class Shrinker {
   /** Bounds the effort, in steps, so that it is the same on every machine. */
-  private static final long BUDGET = 2_000_000;
+  private static final long BUDGET = 600_000;
 
   private record Stretch(int actor, int steps) {}
 

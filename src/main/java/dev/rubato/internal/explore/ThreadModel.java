@@ -264,7 +264,7 @@ final class ThreadModel {
     if (actor.hasEnded) {
       return Thread.State.TERMINATED;
     }
-    if (wait == null || Scheduler.isMet(actor, wait) || wait.verb.equals(Failure.SPINS)) {
+    if (wait == null || wait.isMet(actor) || wait.verb.equals(Failure.SPINS)) {
       return Thread.State.RUNNABLE;
     }
     if (wait.lock != null && wait.lock == actor.run.heap.of(wait.lock.subject).monitor) {

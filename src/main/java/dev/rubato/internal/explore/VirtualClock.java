@@ -14,10 +14,13 @@ final class VirtualClock {
 
   private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
 
-  /** Reading the clock this often with no timer in between is taken for a busy wait. */
+  /** Readings beyond this many move the clock, so that a loop which runs for a time can end. */
   private static final int FREE_READS = 100;
 
-  private static final long TICK = 1_000;
+  private static final long TICK = 10_000;
+
+  /** This many yields with no write in between are taken for a wait until some timer fires. */
+  private static final int IDLE_YIELDS = 20_000;
 
   private final long stall;
   private long now;
@@ -25,7 +28,11 @@ final class VirtualClock {
   /** When everybody was last waiting. Hold-ups since then add up to less than the stall. */
   private long lastIdle;
 
-  private int reads;
+  private long reads;
+
+  // Since the last write or timer.
+  private int idleReads;
+  private int idleYields;
 
   VirtualClock(long stall) {
     this.stall = stall;
@@ -62,6 +69,21 @@ final class VirtualClock {
   void reach(long deadline) {
     now = Math.max(now, deadline);
     reads = 0;
+    noteProgress();
+  }
+
+  void noteProgress() {
+    idleReads = 0;
+    idleYields = 0;
+  }
+
+  void countYield() {
+    idleYields++;
+  }
+
+  /** Tells whether the threads that can run seem only to be waiting for time to pass. */
+  boolean isAwaited() {
+    return idleYields > IDLE_YIELDS;
   }
 
   /** Skips to the time when the first sleeper wakes. */
@@ -75,7 +97,7 @@ final class VirtualClock {
     if (++reads <= FREE_READS) {
       return false;
     }
-    now += TICK * (reads - FREE_READS);
+    now += TICK * Math.max(1, ++idleReads - FREE_READS); // Ever faster, if nothing else happens.
     return true;
   }
 }

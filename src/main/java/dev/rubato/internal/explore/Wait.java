@@ -49,6 +49,18 @@ final class Wait {
     return this;
   }
 
+  boolean isMet(Actor waiter) {
+    return condition == null ? waiter.isReady : condition.getAsBoolean();
+  }
+
+  /** Says how the wait ends if it ends now. */
+  End end(Actor waiter) {
+    if (isMet(waiter)) {
+      return End.MET;
+    }
+    return isInterruptible && waiter.isInterrupted() ? End.INTERRUPTED : End.TIMED_OUT;
+  }
+
   /** Returns the cell of the lock that this wait is for, unless it waits for a signal first. */
   @Nullable Cell contendedLock() {
     return lock == null ? null : lock.cell;

@@ -64,7 +64,7 @@ final class CodeWeaver {
     this.method = method;
     this.methodName = method.methodName().stringValue();
     this.elements = method.code().orElseThrow().elementList();
-    this.variables = new Variables(elements);
+    this.variables = new Variables(method, elements);
     this.tooLarge = tooLarge;
     this.isInitializer = methodName.equals(CLASS_INIT_NAME);
     this.thisIsUsable = !methodName.equals(INIT_NAME);

@@ -3,7 +3,9 @@ package dev.rubato.internal.weave;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Label;
+import java.lang.classfile.MethodModel;
 import java.lang.classfile.Opcode;
+import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.LabelTarget;
@@ -13,6 +15,7 @@ import java.lang.classfile.instruction.LocalVariable;
 import java.lang.classfile.instruction.NewObjectInstruction;
 import java.lang.classfile.instruction.TypeCheckInstruction;
 import java.lang.constant.ClassDesc;
+import java.lang.reflect.AccessFlag;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,9 +35,20 @@ final class Variables {
   /** For each type, the one variable of it that this line has loaded. */
   private final Map<ClassDesc, String> loaded = new HashMap<>();
 
+  /** The first slot whose variable gives its name to an object. */
+  private int firstNamed;
+
   private String last = UNKNOWN;
 
-  Variables(List<CodeElement> elements) {
+  Variables(MethodModel method, List<CodeElement> elements) {
+    // A parameter names an object for one call only, unless it is a variable that a lambda
+    // captured.
+    if (!method.flags().has(AccessFlag.SYNTHETIC)) {
+      firstNamed = method.flags().has(AccessFlag.STATIC) ? 0 : 1;
+      for (ClassDesc parameter : method.methodTypeSymbol().parameterList()) {
+        firstNamed += TypeKind.from(parameter).slotSize();
+      }
+    }
     for (CodeElement element : elements) {
       if (element instanceof LocalVariable local) {
         starting.computeIfAbsent(local.startScope(), _ -> new ArrayList<>()).add(local);
@@ -53,7 +67,7 @@ final class Variables {
       }
       case LoadInstruction load when locals.containsKey(load.slot()) -> {
         LocalVariable local = locals.get(load.slot());
-        load(local.typeSymbol(), local.name().stringValue());
+        load(local.typeSymbol(), local.slot() < firstNamed ? UNKNOWN : local.name().stringValue());
       }
       case FieldInstruction field
           when field.opcode() == Opcode.GETFIELD || field.opcode() == Opcode.GETSTATIC ->

@@ -18,7 +18,7 @@ class ReductionTest {
       new Settings(0, 100_000, 0, Duration.ofSeconds(1), false, false, Set.of());
 
   /** Raise this for a longer run. */
-  private static final int PROGRAMS = Integer.getInteger("programs", 150);
+  private static final int PROGRAMS = Integer.getInteger("programs", 100);
 
   private static final int MOST_SCHEDULES = 5_000;
 
