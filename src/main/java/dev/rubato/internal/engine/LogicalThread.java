@@ -32,6 +32,9 @@ public final class LogicalThread {
   /** False for threads that are no part of the program's picture: plain ones, and timers. */
   boolean traced;
 
+  /** The last activity that was noted, as {@link Tracer} encodes it. */
+  byte activity;
+
   /** The fiber scheduler that runs to its end before this thread does. Only the thread uses it. */
   public @Nullable Gate scheduler;
 
@@ -187,10 +190,10 @@ public final class LogicalThread {
         simulation.ended(this);
       }
     } finally {
-      end.complete(); // First, so that a thread that has left its rosters is known to be dead.
-      leaveRosters();
       Tracer.note(this, Tracer.Activity.ENDED);
       traced = false;
+      end.complete(); // First, so that a thread that has left its rosters is known to be dead.
+      leaveRosters();
       ClosedWorld world = closedWorld();
       if (world != null) {
         world.check();

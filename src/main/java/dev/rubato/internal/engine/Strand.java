@@ -281,7 +281,7 @@ public final class Strand extends Context
  if (held != null) {
  held.settle(); // Before this strand lines up again, or it would pass to nobody.
  }
-    Tracer.note(home, Activity.BLOCKED);
+    Tracer.note(home, state == RUNNING ? Activity.BLOCKED : Activity.WAITING);
     if (!tryIdle()) {
       if (simulation == null && (lock == null || outside)) {
         Tracer.note(home, Activity.WAITING);
@@ -418,10 +418,16 @@ public final class Strand extends Context
       simulation.park(this, blocker, nanos);
       return;
     }
-    boolean left = pinned && leaveLock();
+    boolean inPlace = pinned;
+    boolean left = inPlace && leaveLock();
+    if (inPlace) {
+      Tracer.note(home, Activity.BLOCKED);
+    }
     super.park(blocker, nanos);
     if (left) {
       retakeLock();
+    } else if (inPlace) {
+      noteRunning();
     }
   }
 

@@ -1,10 +1,13 @@
 package dev.rubato.internal.engine;
 
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Hears of every change in what a thread is doing, while it is installed. */
 public abstract class Tracer {
-  /** What a thread does from now on. The same may be said twice in a row. */
+  /** What a thread does from now on. */
   public enum Activity {
     /** It is ready, and waits for its lock or for a carrier. */
     WAITING,
@@ -15,6 +18,8 @@ public abstract class Tracer {
     BLOCKED,
     ENDED
   }
+
+  private static final Activity[] ACTIVITIES = Activity.values();
 
   private static volatile @Nullable Tracer installed;
 
@@ -29,13 +34,56 @@ public abstract class Tracer {
   /**
    * Called from carriers, pollers and timers, so it must not block, throw or run user code. The
    * calls for one thread never overlap, and each happens-before the next.
+   *
+   * @param before what the thread did until now, or null if it is new
    */
-  protected abstract void record(LogicalThread thread, Activity activity);
+  protected abstract void record(
+      LogicalThread thread, @Nullable Activity before, Activity activity);
 
+  /** Keeps the activity even with no tracer, for one that is installed in the middle of it. */
+  @SuppressWarnings("EnumOrdinal") // Storing a byte needs no garbage collector's barrier.
   static void note(LogicalThread thread, Activity activity) {
-    Tracer tracer = installed;
-    if (tracer != null && thread.traced) {
-      tracer.record(thread, activity);
+    byte before = thread.activity;
+    byte now = (byte) (activity.ordinal() + 1);
+    if (now != before && thread.traced) {
+      thread.activity = now;
+      Tracer tracer = installed;
+      if (tracer != null && thread.simulation == null) {
+        tracer.record(thread, decode(before), activity);
+      }
     }
+  }
+
+  private static @Nullable Activity decode(byte code) {
+    return code == 0 ? null : ACTIVITIES[code - 1];
+  }
+
+  /** Returns what a thread does, or null if it is new or simulated. It may change at once. */
+  public static @Nullable Activity activityOf(LogicalThread thread) {
+    return thread.simulation == null ? decode(thread.activity) : null;
+  }
+
+  /** Returns the name of the Ractor whose own lock the thread runs under, unless it is the main. */
+  public static @Nullable String ractorLockedBy(LogicalThread thread) {
+    LogicalThread first = thread.owner().first;
+    return first != null && first.domain == thread.domain ? first.name() : null;
+  }
+
+  /**
+   * Returns the threads of a lock or, given none, those of the main Ractor and of each Ractor that
+   * is running. Idle Ractors are on no list.
+   */
+  protected static List<LogicalThread> knownThreads(@Nullable LockDomain domain) {
+    if (domain != null) {
+      return domain.threads.members();
+    }
+    Set<Owner> owners = new LinkedHashSet<>(List.of(Owner.MAIN));
+    for (Carrier carrier : CarrierPool.carriers()) {
+      Strand strand = carrier.mounted;
+      if (strand != null) {
+        owners.add(strand.home.owner());
+      }
+    }
+    return owners.stream().flatMap(owner -> owner.threads().stream()).toList();
   }
 }
