@@ -15,4 +15,5 @@ module dev.rubato {
   exports dev.rubato.ractor;
   exports dev.rubato.sharing;
   exports dev.rubato.sync;
+  exports dev.rubato.trace;
 }

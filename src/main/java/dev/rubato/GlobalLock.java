@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.error.DeadlockException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
+import dev.rubato.internal.engine.Access;
 import dev.rubato.internal.engine.Attention;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
@@ -28,6 +29,10 @@ import org.jspecify.annotations.Nullable;
  * threads hold no lock, and run beside those that do.
  */
 public final class GlobalLock implements AutoCloseable {
+  static {
+    Access.findDomainsBy(lock -> ((GlobalLock) lock).domain);
+  }
+
   private final LockDomain domain;
 
   private GlobalLock(LockDomain domain) {

@@ -6,6 +6,7 @@ import dev.rubato.error.DeadlockException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
+import dev.rubato.internal.engine.Access;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Kill;
@@ -61,6 +62,10 @@ public final class RubyThread<T extends @Nullable Object> {
   }
 
   private static final int MAX_PRIORITY = 3;
+
+  static {
+    Access.findThreadsBy(handle -> ((RubyThread<?>) handle).thread);
+  }
 
   private final LogicalThread thread;
   private final Map<Object, Object> variables = new ConcurrentHashMap<>(0);

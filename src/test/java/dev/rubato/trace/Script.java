@@ -1,0 +1,55 @@
+package dev.rubato.trace;
+
+import dev.rubato.internal.engine.LockDomain;
+import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.Owner;
+import dev.rubato.internal.engine.Tracer.Activity;
+import java.time.Duration;
+import java.util.List;
+
+/** Feeds a ledger with changes at chosen times, from threads that are never started. */
+final class Script {
+  static final long MILLI = 1_000_000;
+
+  final Ledger ledger;
+  final LockDomain lock = newLock();
+
+  Script() {
+    this(1_000_000, 1_000);
+  }
+
+  Script(int maxSpans, int maxEnded) {
+    ledger = new Ledger(null, maxSpans, maxEnded);
+  }
+
+  static LockDomain newLock() {
+    return LockDomain.serial(Duration.ofMillis(100));
+  }
+
+  LogicalThread thread() {
+    return LogicalThread.under(lock);
+  }
+
+  /** Returns the first thread of a Ractor, which is the one kind that is born with a given name. */
+  static LogicalThread ractor(String name) {
+    return LogicalThread.firstOf(new Owner(null), name);
+  }
+
+  Script at(long millis, LogicalThread thread, Activity activity) {
+    ledger.change(thread, null, activity, millis * MILLI);
+    return this;
+  }
+
+  /** Lets a thread run for one millisecond and end. */
+  Script brief(long millis, LogicalThread thread) {
+    return at(millis, thread, Activity.RUNNING).at(millis + 1, thread, Activity.ENDED);
+  }
+
+  Trace traceAt(long millis) {
+    return ledger.snapshot(millis * MILLI).toTrace();
+  }
+
+  static List<Trace.Lane> lanes(Trace trace) {
+    return trace.locks().stream().flatMap(lock -> lock.threads().stream()).toList();
+  }
+}
