@@ -14,6 +14,8 @@ import dev.rubato.sync.ThreadQueue;
 import dev.rubato.testing.ChildJvm;
 import dev.rubato.testing.Waits;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodHandles.Lookup.ClassOption;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -215,22 +217,29 @@ class RecordingTest {
     }
   }
 
-  private static final class Initialising {
-    static final boolean DONE = waitPinned();
-
-    private static boolean waitPinned() {
+  static final class Initialising {
+    static {
       try {
-        return PINNED_ON.pop() != null;
+        PINNED_ON.pop();
       } catch (InterruptedException e) {
         throw new AssertionError(e);
       }
+    }
+
+    private Initialising() {}
+  }
+
+  /** Runs the initialiser of a new copy of the class, since each copy runs it only once. */
+  private static void waitPinned() throws IOException, IllegalAccessException {
+    try (var code = RecordingTest.class.getResourceAsStream("RecordingTest$Initialising.class")) {
+      MethodHandles.lookup().defineHiddenClass(code.readAllBytes(), true, ClassOption.NESTMATE);
     }
   }
 
   @Test
   void pinnedWaitThatGaveUpTheLockIsBlocked() throws Exception {
     try (Recording recording = Recording.start(lock)) {
-      RubyThread<Boolean> pinned = lock.start(() -> Initialising.DONE);
+      RubyThread<?> pinned = lock.start(() -> waitPinned());
       try {
         Waits.until(() -> PINNED_ON.numWaiting() == 1);
         Waits.until(() -> activities(recording).getLast() == Activity.BLOCKED);
@@ -238,7 +247,7 @@ class RecordingTest {
         PINNED_ON.push("go");
       }
 
-      assertThat(pinned.value()).isTrue();
+      pinned.join();
       assertThat(activities(recording).getLast()).isEqualTo(Activity.RUNNING);
     }
   }
