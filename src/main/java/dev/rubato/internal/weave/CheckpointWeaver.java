@@ -1,0 +1,115 @@
+package dev.rubato.internal.weave;
+
+import static java.lang.constant.ConstantDescs.CLASS_INIT_NAME;
+import static java.lang.constant.ConstantDescs.MTD_void;
+
+import java.lang.classfile.Attributes;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassModel;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.CodeElement;
+import java.lang.classfile.CodeModel;
+import java.lang.classfile.MethodModel;
+import java.lang.classfile.attribute.StackMapTableAttribute;
+import java.lang.classfile.instruction.ArrayLoadInstruction;
+import java.lang.classfile.instruction.ArrayStoreInstruction;
+import java.lang.classfile.instruction.FieldInstruction;
+import java.lang.classfile.instruction.LineNumber;
+import java.lang.constant.ClassDesc;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Weaves a class in place, for the agent. It calls {@code checkpoint()} on entry to each method and
+ * before each jump back, and if asked {@code access()} before each use of a field or an element.
+ *
+ * <p>Unlike the explorer's twins, these classes are the real ones. So no member is added or
+ * changed, which keeps serial forms, reflection and other agents as they were. And since the calls
+ * leave the stack alone, the compiler's stack maps stay right, and no other class has to be read.
+ */
+public final class CheckpointWeaver {
+  private static final ClassFile KEEPING_STACK_MAPS =
+      ClassFile.of(
+          ClassFile.StackMapsOption.DROP_STACK_MAPS,
+          ClassFile.ShortJumpsOption.FAIL_ON_SHORT_JUMPS,
+          ClassFile.DeadCodeOption.KEEP_DEAD_CODE);
+
+  /**
+   * A woven class.
+   *
+   * @param tooLarge the methods that are unchanged, because they would have outgrown a JVM limit
+   * @param cleanupLines the source lines of its {@code finally} blocks
+   */
+  @SuppressWarnings("ArrayRecordComponent") // It is handed over, and never compared.
+  public record Woven(byte[] classFile, List<String> tooLarge, Set<Integer> cleanupLines) {}
+
+  private final ClassDesc hooks;
+  private final boolean accesses;
+
+  /** Makes a weaver whose code calls the static methods of {@code hooks}. */
+  public CheckpointWeaver(Class<?> hooks, boolean accesses) {
+    this.hooks = ClassDesc.of(hooks.getName());
+    this.accesses = accesses;
+  }
+
+  /** Weaves one class. Any number of threads may call this. */
+  public Woven weave(byte[] classFile) {
+    ClassModel model = KEEPING_STACK_MAPS.parse(classFile);
+    return ClassWeaver.fit(model, tooLarge -> weave(model, tooLarge));
+  }
+
+  private Woven weave(ClassModel model, Set<MethodModel> tooLarge) {
+    Set<Integer> cleanupLines = new TreeSet<>();
+    byte[] woven =
+        KEEPING_STACK_MAPS.transformClass(
+            model,
+            (builder, member) -> {
+              // A class initialiser is never switched or cut short.
+              if (member instanceof MethodModel method
+                  && !method.methodName().equalsString(CLASS_INIT_NAME)
+                  && !tooLarge.contains(method)) {
+                builder.transformMethod(
+                    method,
+                    (copy, element) -> {
+                      if (element instanceof CodeModel body) {
+                        copy.withCode(code -> weave(body, code, cleanupLines));
+                      } else {
+                        copy.with(element);
+                      }
+                    });
+              } else {
+                builder.with(member);
+              }
+            });
+    List<String> spared =
+        tooLarge.stream().map(method -> method.methodName().stringValue()).sorted().toList();
+    return new Woven(woven, spared, cleanupLines);
+  }
+
+  private void weave(CodeModel body, CodeBuilder code, Set<Integer> cleanupLines) {
+    List<CodeElement> elements = body.elementList();
+    Loops loops = new Loops(elements);
+    CountedLoops counted = new CountedLoops(elements, loops);
+    FinallyBlocks.findLines(elements, loops, cleanupLines);
+    elements.stream().filter(LineNumber.class::isInstance).findFirst().ifPresent(code::with);
+    code.invokestatic(hooks, "checkpoint", MTD_void);
+    for (int i = 0; i < elements.size(); i++) {
+      CodeElement element = elements.get(i);
+      if (loops.isBackEdge(i) && !counted.isCounted(i)) {
+        code.invokestatic(hooks, "checkpoint", MTD_void);
+      } else if (accesses && isAccess(element)) {
+        code.invokestatic(hooks, "access", MTD_void);
+      }
+      code.with(element);
+    }
+    body.findAttribute(Attributes.stackMapTable())
+        .ifPresent(frames -> code.with(StackMapTableAttribute.of(frames.entries())));
+  }
+
+  private static boolean isAccess(CodeElement element) {
+    return element instanceof FieldInstruction
+        || element instanceof ArrayLoadInstruction
+        || element instanceof ArrayStoreInstruction;
+  }
+}

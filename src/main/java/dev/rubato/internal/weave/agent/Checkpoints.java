@@ -1,0 +1,87 @@
+package dev.rubato.internal.weave.agent;
+
+import dev.rubato.internal.engine.Attention;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Preemption;
+import dev.rubato.internal.engine.Strand;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The methods that the agent's woven code calls. Its author did not ask for these checkpoints, so
+ * they are more careful than {@code GlobalLock.checkpoint()}: see {@link Frames}.
+ */
+public final class Checkpoints {
+  /** A thread that could not act looks at its stack again after this long. */
+  private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+  /** A raise waits this many retries for cleanup to finish, which may itself be a busy loop. */
+  private static final int CLEANUP_RETRIES = 100;
+
+  /** After this long without a retry, the raise that waited is taken to have been withdrawn. */
+  private static final long STALE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private static final ThreadLocal<Checkpoints> OWN = ThreadLocal.withInitial(Checkpoints::new);
+
+  private long refusedAt = System.nanoTime() - STALE_NANOS;
+  private int cleanupRetries;
+
+  private Checkpoints() {}
+
+  /** Loads what a checkpoint needs, before a woven class loader can meet one. */
+  static void prepare() {
+    checkpoint();
+    Preemption.callerIfDue();
+    Frames.areDelicate(Frames.ofCaller());
+  }
+
+  /** Comes first in a method, and before a jump back. */
+  public static void checkpoint() {
+    if (Attention.isWanted()) {
+      attend();
+    }
+  }
+
+  /** Comes before the use of a field or an element, under the option {@code stress}. */
+  public static void access() {
+    Strand holder = Preemption.holder();
+    // At random: if every access switched, the threads would only ever run in step.
+    if (holder != null
+        && Preemption.isAwaited(holder)
+        && ThreadLocalRandom.current().nextInt(4) == 0
+        && !Frames.areDelicate(Frames.ofCaller())) {
+      holder.leaveLock();
+      holder.retakeLock();
+    }
+  }
+
+  private static void attend() {
+    Context self = Preemption.callerIfDue();
+    if (self != null) {
+      OWN.get().attend(self);
+    }
+  }
+
+  private void attend(Context self) {
+    long sinceRefusal = System.nanoTime() - refusedAt;
+    if (sinceRefusal < RETRY_NANOS) {
+      return;
+    }
+    if (sinceRefusal > STALE_NANOS) {
+      cleanupRetries = 0;
+    }
+    List<StackTraceElement> stack = Frames.ofCaller();
+    if (!Frames.areDelicate(stack)) {
+      Preemption.passIfOverdue(self);
+      if (!Preemption.isRaiseDue(self)) {
+        return;
+      }
+      if (!Frames.areCleaningUp(stack) || ++cleanupRetries > CLEANUP_RETRIES) {
+        cleanupRetries = 0;
+        Preemption.deliver(self);
+      }
+    }
+    refusedAt = System.nanoTime();
+  }
+}
