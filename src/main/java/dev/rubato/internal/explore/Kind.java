@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.io.PrintStream;
 import java.lang.reflect.Field;
@@ -122,7 +123,7 @@ enum Kind {
         || CONSTANT_PREFIXES.stream().anyMatch(name::startsWith)) {
       return CONSTANT;
     }
-    if (Selection.isTool(name)
+    if (Packages.isTool(name)
         || Selection.isRubato(name)
         || PRIVATE_PREFIXES.stream().anyMatch(name::startsWith)) {
       return PRIVATE;

@@ -1,41 +1,17 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.Site.Member;
 import dev.rubato.internal.weave.Weaver;
 import java.lang.ref.SoftReference;
 import java.net.URL;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Which classes the explorer weaves, and which calls out of them it sees. */
 final class Selection implements Weaver.Policy {
-  /** Tools that check or observe the code under test. Their own threading is not the subject. */
-  private static final List<String> TOOLS =
-      List.of(
-          "org.junit.",
-          "junit.",
-          "org.opentest4j.",
-          "org.apiguardian.",
-          "org.assertj.",
-          "org.hamcrest.",
-          "com.google.common.truth.",
-          "org.testng.",
-          "org.mockito.",
-          "net.bytebuddy.",
-          "org.objenesis.",
-          "org.jacoco.",
-          "com.intellij.rt.",
-          "org.slf4j.",
-          "ch.qos.logback.",
-          "org.apache.logging.",
-          "org.apache.log4j.",
-          "org.apache.commons.logging.",
-          "org.jspecify.");
-
   /** Classes whose methods use nothing that can change, unless it is passed to them. */
   private static final Set<String> PURE =
       Set.of(
@@ -72,13 +48,6 @@ final class Selection implements Weaver.Policy {
           "java.util.concurrent.ScheduledThreadPoolExecutor", SimulatedScheduledPool.class,
           "java.util.concurrent.FutureTask", SimulatedFuture.class);
 
-  private static final Set<String> JDK_PACKAGES =
-      ModuleLayer.boot().modules().stream()
-          .filter(
-              module -> module.getName().startsWith("java.") || module.getName().startsWith("jdk."))
-          .flatMap(module -> module.getPackages().stream())
-          .collect(Collectors.toUnmodifiableSet());
-
   private static final Map<ClassLoader, SoftReference<Weaver>> WEAVERS = new WeakHashMap<>();
 
   private final ClassLoader source;
@@ -113,10 +82,6 @@ final class Selection implements Weaver.Policy {
     return weaver;
   }
 
-  static boolean isTool(String className) {
-    return TOOLS.stream().anyMatch(className::startsWith);
-  }
-
   /** Tells whether a class that is not woven is Rubato's own. */
   static boolean isRubato(String className) {
     return className.startsWith("dev.rubato.");
@@ -124,15 +89,10 @@ final class Selection implements Weaver.Policy {
 
   @Override
   public boolean weaves(String className) {
-    String packageName = className.substring(0, Math.max(0, className.lastIndexOf('.')));
-    boolean isLibrary =
-        packageName.matches(
-                "dev\\.rubato(\\.(error|function|sync|sharing|fiber|ractor|trace|race|internal\\.\\w+))?")
-            && rootOf(className).equals(libraryRoot);
     return !className.startsWith("[")
-        && !JDK_PACKAGES.contains(packageName)
-        && !isTool(className)
-        && !isLibrary;
+        && !Packages.isJdk(className)
+        && !Packages.isTool(className)
+        && !(Packages.isLibrary(className) && rootOf(className).equals(libraryRoot));
   }
 
   @Override

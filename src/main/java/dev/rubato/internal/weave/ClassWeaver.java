@@ -41,6 +41,7 @@ import java.util.HashSet;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Weaves one class: its members here, and their instructions in {@link CodeWeaver}. */
@@ -79,11 +80,21 @@ final class ClassWeaver {
 
   static byte[] weave(Weaver weaver, ClassModel model) {
     ClassFile classFile = ClassFile.of(ClassFile.ClassHierarchyResolverOption.of(weaver.index()));
+    return fit(
+        model,
+        tooLarge -> {
+          ClassWeaver attempt = new ClassWeaver(weaver, model, tooLarge);
+          return classFile.build(attempt.self, attempt::build);
+        });
+  }
+
+  /** Repeats an attempt to weave, with more methods spared, until the class fits the JVM. */
+  static <T> T fit(ClassModel model, Function<Set<MethodModel>, T> attempt) {
+    String name = ClassIndex.nameOf(model.thisClass());
     Set<MethodModel> tooLarge = new HashSet<>();
     while (true) {
-      ClassWeaver attempt = new ClassWeaver(weaver, model, tooLarge);
       try {
-        return classFile.build(attempt.self, attempt::build);
+        return attempt.apply(tooLarge);
       } catch (IllegalArgumentException e) {
         // The exception does not say which method is at fault, so spare the longest first.
         tooLarge.add(
@@ -91,9 +102,7 @@ final class ClassWeaver {
                 .filter(method -> lengthOf(method) > SURELY_FITS && !tooLarge.contains(method))
                 .max(Comparator.comparingInt(ClassWeaver::lengthOf))
                 .orElseThrow(
-                    () ->
-                        new LinkageError(
-                            "cannot weave " + attempt.name + ": " + e.getMessage(), e)));
+                    () -> new LinkageError("cannot weave " + name + ": " + e.getMessage(), e)));
       }
     }
   }

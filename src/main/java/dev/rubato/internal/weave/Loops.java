@@ -1,5 +1,7 @@
 package dev.rubato.internal.weave;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;
@@ -9,6 +11,7 @@ import java.lang.classfile.instruction.LabelTarget;
 import java.lang.classfile.instruction.LoadInstruction;
 import java.lang.classfile.instruction.LookupSwitchInstruction;
 import java.lang.classfile.instruction.StoreInstruction;
+import java.lang.classfile.instruction.SwitchCase;
 import java.lang.classfile.instruction.TableSwitchInstruction;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -80,9 +83,21 @@ final class Loops {
     freshAt.computeIfAbsent(label, _ -> (BitSet) fresh.clone()).and(fresh);
   }
 
-  private int head(int position) {
-    return code.get(position) instanceof BranchInstruction branch
-        ? positions.getOrDefault(branch.target(), position)
-        : position;
+  /** Returns the earliest position to which this element jumps, or its own if it is no jump. */
+  int head(int position) {
+    return switch (code.get(position)) {
+      case BranchInstruction branch -> position(branch.target());
+      case TableSwitchInstruction table -> earliest(table.defaultTarget(), table.cases());
+      case LookupSwitchInstruction lookup -> earliest(lookup.defaultTarget(), lookup.cases());
+      default -> position;
+    };
+  }
+
+  private int earliest(Label otherwise, List<SwitchCase> cases) {
+    return cases.stream().mapToInt(c -> position(c.target())).reduce(position(otherwise), Math::min);
+  }
+
+  int position(Label label) {
+    return requireNonNull(positions.get(label));
   }
 }
