@@ -155,6 +155,14 @@
         <!-- Later versions run the jar tool of Maven's own JDK, which may be too old for module-info. -->
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.1.1</version>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Premain-Class>dev.rubato.internal.weave.agent.Agent</Premain-Class>
+              <Can-Retransform-Classes>true</Can-Retransform-Classes>
+            </manifestEntries>
+          </archive>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>

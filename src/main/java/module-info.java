@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.rubato {
   requires jdk.unsupported;
+  requires static java.instrument;
   requires static org.jspecify;
   requires static org.junit.jupiter.api;
 
@@ -16,4 +17,6 @@ module dev.rubato {
   exports dev.rubato.sharing;
   exports dev.rubato.sync;
   exports dev.rubato.trace;
+  exports dev.rubato.internal.weave.agent to
+      java.instrument;
 }

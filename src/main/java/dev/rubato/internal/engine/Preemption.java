@@ -12,13 +12,14 @@ public final class Preemption {
 
   /** Returns the caller's context if a checkpoint would throw or pass, and otherwise null. */
   public static @Nullable Context callerIfDue() {
-    Context self = Context.CURRENT.get();
+    Strand current = Strand.current();
+    Context self = current != null ? current : Context.CURRENT.get();
     if (self == null || self.home.simulation != null) {
       return null;
     }
     boolean due =
         isRaiseDue(self)
-            || (self instanceof Strand strand && isOverdue(strand))
+            || (current != null && isOverdue(current))
             || (self.track.yieldsWhenBlocked() && self.track.holdsUpARaise());
     return due ? self : null;
   }

@@ -74,14 +74,14 @@ public final class Checkpoints {
     List<StackTraceElement> stack = Frames.ofCaller();
     if (!Frames.areDelicate(stack)) {
       Preemption.passIfOverdue(self);
-      if (!Preemption.isRaiseDue(self)) {
-        return;
-      }
-      if (!Frames.areCleaningUp(stack) || ++cleanupRetries > CLEANUP_RETRIES) {
+      if (Preemption.isRaiseDue(self)
+          && (!Frames.areCleaningUp(stack) || ++cleanupRetries > CLEANUP_RETRIES)) {
         cleanupRetries = 0;
         Preemption.deliver(self);
       }
     }
-    refusedAt = System.nanoTime();
+    if (Preemption.callerIfDue() != null) {
+      refusedAt = System.nanoTime();
+    }
   }
 }
