@@ -30,7 +30,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Scanner;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -173,28 +172,32 @@ class BlockingCallTest {
   }
 
   @Test
-  void aThreadThatIsBlockedOnAChannelCanBeKilledFromUnderItsLock() throws Exception {
-    assertThat(resultOf("killReader", AgentJvm.FLAG)).isEqualTo("unwound: true");
+  void aKillFromUnderTheSameLockTakesEffectWhenTheCallReturns() throws Exception {
+    assertThat(resultOf("killReader", AgentJvm.FLAG)).isEqualTo("[unwound]");
   }
 
+  /** The JDK makes the killer wait for the read, which in turn needs the killer's lock to end. */
   static Object killReader() throws Exception {
     Path pipe = pipe();
-    AtomicBoolean unwound = new AtomicBoolean();
-    try (var _ = new RandomAccessFile(pipe.toFile(), "rw");
+    List<String> events = new ArrayList<>();
+    try (var writer = new RandomAccessFile(pipe.toFile(), "rw");
         var channel = FileChannel.open(pipe)) {
       RubyThread<?> reader =
           RubyThread.start(
               () -> {
                 try {
                   channel.read(ByteBuffer.allocate(1));
+                  while (true) {}
                 } finally {
-                  unwound.set(true);
+                  events.add("unwound");
                 }
               });
-      RubyThread.start(reader::kill);
+      RubyThread<?> killer = Waits.parked(reader::kill);
+      writer.write(1);
+      killer.join();
       reader.join();
     }
-    return "unwound: " + unwound;
+    return events;
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.rubato.agent;
 
+import static dev.rubato.agent.AgentJvm.FLAG;
 import static java.lang.constant.ConstantDescs.MTD_void;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,7 +32,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The agent's options, its reports, and the company that it keeps. */
 class InstallationTest {
-  private static final String AGENT = AgentJvm.FLAG;
   private static final int INCREMENTS = 500;
 
   @TempDir Path directory;
@@ -55,7 +55,7 @@ class InstallationTest {
           include=com.a.*  | "include=com.a.*" does not name a package or class
           """)
   void aBadOptionEndsTheJvmWithOneLine(String options, String message) throws Exception {
-    ChildJvm jvm = run("preempted", AGENT + "=" + options);
+    ChildJvm jvm = run("preempted", FLAG + "=" + options);
     assertThat(jvm.exitCode()).isOne();
     assertThat(jvm.out()).isEmpty();
     assertThat(jvm.err()).hasLineCount(1).contains(message);
@@ -63,7 +63,7 @@ class InstallationTest {
 
   @Test
   void theAgentCannotBeInstalledTwice() throws Exception {
-    ChildJvm jvm = run("preempted", AGENT, AGENT + "=stress");
+    ChildJvm jvm = run("preempted", FLAG, FLAG + "=stress");
     assertThat(jvm.exitCode()).isOne();
     assertThat(jvm.err()).contains("names Rubato twice");
   }
@@ -78,7 +78,7 @@ class InstallationTest {
           include=dev.rubato,exclude=dev.rubato.agent.InstallationTest | false
           """)
   void includeAndExcludeChooseWhatIsWoven(String options, String woven) throws Exception {
-    assertThat(run("preempted", AGENT + "=" + options).cleanOutput()).isEqualTo(woven);
+    assertThat(run("preempted", FLAG + "=" + options).cleanOutput()).isEqualTo(woven);
   }
 
   static Object preempted() throws Exception {
@@ -96,13 +96,13 @@ class InstallationTest {
 
   @Test
   void stressLosesUpdatesThatAMutexKeeps() throws Exception {
-    assertThat(run("counters", AGENT + "=stress").cleanOutput())
+    assertThat(run("counters", FLAG + "=stress").cleanOutput())
         .isEqualTo("field: lost, element: lost, in a mutex: kept");
   }
 
   @Test
   void withoutStressAnIncrementIsAtomic() throws Exception {
-    assertThat(run("counters", AGENT, "-Ddev.rubato.timeslice=1").cleanOutput())
+    assertThat(run("counters", FLAG, "-Ddev.rubato.timeslice=1").cleanOutput())
         .isEqualTo("field: kept, element: kept, in a mutex: kept");
   }
 
@@ -141,7 +141,7 @@ class InstallationTest {
 
   @Test
   void theExplorerGivesTheSameOutcomes() throws Exception {
-    assertThat(run("explored", AGENT + "=stress").cleanOutput()).isEqualTo("[1, 2]");
+    assertThat(run("explored", FLAG + "=stress").cleanOutput()).isEqualTo("[1, 2]");
   }
 
   static Object explored() {
@@ -160,7 +160,7 @@ class InstallationTest {
 
   @Test
   void aMethodThatIsTooLargeIsReportedAndStillRuns() throws Exception {
-    ChildJvm jvm = run("hugeMethod", AGENT);
+    ChildJvm jvm = run("hugeMethod", FLAG);
     assertThat(jvm.out().strip()).isEqualTo("ran");
     assertThat(jvm.err())
         .hasLineCount(1)
@@ -189,7 +189,7 @@ class InstallationTest {
 
   @Test
   void aClassThatCannotBeParsedIsReported() throws Exception {
-    ChildJvm jvm = run("brokenClass", AGENT);
+    ChildJvm jvm = run("brokenClass", FLAG);
     assertThat(jvm.out().strip()).isEqualTo("refused by the JVM");
     assertThat(jvm.err()).contains("acme.Broken has no checkpoints: weaving failed");
   }
@@ -209,7 +209,7 @@ class InstallationTest {
 
   @Test
   void aLoaderThatCannotSeeRubatoIsReportedOnceAndItsClassesRun() throws Exception {
-    ChildJvm jvm = run("isolatedLoader", AGENT);
+    ChildJvm jvm = run("isolatedLoader", FLAG);
     assertThat(jvm.out().strip()).isEqualTo("[1]");
     assertThat(jvm.err()).hasLineCount(1).contains("that loader cannot see Rubato");
   }
@@ -246,7 +246,7 @@ class InstallationTest {
     assertThat(ToolProvider.findFirst("javac").orElseThrow().run(System.out, System.err, javac))
         .isZero();
     String modules = rubato + File.pathSeparator + classes;
-    assertThat(ChildJvm.java(List.of(AGENT, "-p", modules, "-m", "acme/acme.Main")).cleanOutput())
+    assertThat(ChildJvm.java(List.of(FLAG, "-p", modules, "-m", "acme/acme.Main")).cleanOutput())
         .isEqualTo("timed out, exists: true");
   }
 
@@ -260,8 +260,8 @@ class InstallationTest {
               .formatted(location(RT.class), dump);
       ChildJvm jvm =
           switch (order) {
-            case "first" -> run("preempted", jacoco, AGENT);
-            case "last" -> run("preempted", AGENT, jacoco);
+            case "first" -> run("preempted", jacoco, FLAG);
+            case "last" -> run("preempted", FLAG, jacoco);
             default -> run("preempted", jacoco);
           };
       assertThat(jvm.cleanOutput()).isEqualTo(String.valueOf(!order.equals("alone")));

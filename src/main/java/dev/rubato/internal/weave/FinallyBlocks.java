@@ -41,18 +41,17 @@ final class FinallyBlocks {
     int exception = -1;
     int loaded = -1;
     for (int i = handler; i < code.size(); i++) {
-      switch (code.get(i)) {
-        case LineNumber number -> line = number.line();
-        case StoreInstruction store when exception < 0 -> exception = store.slot();
-        case LoadInstruction load -> loaded = load.slot();
-        case ThrowInstruction _ when loaded == exception -> {
-          return lines;
-        }
-        case CodeElement element -> {
-          if (line >= 0 && (element instanceof InvokeInstruction || loops.isBackEdge(i))) {
-            lines.add(line);
-          }
-        }
+      CodeElement element = code.get(i);
+      if (element instanceof LineNumber number) {
+        line = number.line();
+      } else if (element instanceof StoreInstruction store && exception < 0) {
+        exception = store.slot();
+      } else if (element instanceof LoadInstruction load) {
+        loaded = load.slot();
+      } else if (element instanceof ThrowInstruction && loaded == exception) {
+        return lines;
+      } else if (line >= 0 && (element instanceof InvokeInstruction || loops.isBackEdge(i))) {
+        lines.add(line);
       }
     }
     return List.of(); // The block never completes, so its end is not known.
