@@ -1,10 +1,13 @@
 package dev.rubato.jmh;
 
+import dev.rubato.Timeouts;
+import dev.rubato.error.TimeoutExpiredException;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +29,23 @@ public abstract class AgentBenchmark extends Defaults {
 
   /** With the jar that {@code mvn install} leaves in the repository's root project. */
   @Fork(value = 1, jvmArgsPrepend = "-javaagent:../target/rubato-0.1.0-SNAPSHOT.jar")
-  public static class Woven extends AgentBenchmark {}
+  public static class Woven extends AgentBenchmark {
+    /** Until some checkpoint has had work to do, the JIT leaves that path out, which flatters. */
+    @Setup
+    public void useTheCheckpoints() {
+      for (int i = 0; i < 10; i++) {
+        try {
+          Timeouts.run(
+              Duration.ofMillis(5),
+              () -> {
+                while (true) {}
+              });
+        } catch (TimeoutExpiredException expected) {
+          // It is the only way out of the loop.
+        }
+      }
+    }
+  }
 
   private record Tree(Tree left, Tree right) {
     static Tree ofDepth(int depth) {

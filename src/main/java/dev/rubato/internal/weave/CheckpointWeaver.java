@@ -13,6 +13,7 @@ import java.lang.classfile.MethodModel;
 import java.lang.classfile.attribute.StackMapTableAttribute;
 import java.lang.classfile.instruction.ArrayLoadInstruction;
 import java.lang.classfile.instruction.ArrayStoreInstruction;
+import java.lang.classfile.instruction.BranchInstruction;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.LineNumber;
 import java.lang.constant.ClassDesc;
@@ -22,7 +23,8 @@ import java.util.TreeSet;
 
 /**
  * Weaves a class in place, for the agent. It calls {@code checkpoint()} on entry to each method and
- * before each jump back, and if asked {@code access()} before each use of a field or an element.
+ * before each jump back, except where {@link BriefCalls} and {@link CountedLoops} show no need. If
+ * asked, it calls {@code access()} before each use of a field or an element.
  *
  * <p>Unlike the explorer's twins, these classes are the real ones. So no member is added or
  * changed, which keeps serial forms, reflection and other agents as they were. And since the calls
@@ -34,6 +36,9 @@ public final class CheckpointWeaver {
           ClassFile.StackMapsOption.DROP_STACK_MAPS,
           ClassFile.ShortJumpsOption.FAIL_ON_SHORT_JUMPS,
           ClassFile.DeadCodeOption.KEEP_DEAD_CODE);
+
+  /** The turns of a brief loop between two checkpoints. A power of two. */
+  private static final int TURNS = 1024;
 
   /**
    * A woven class.
@@ -61,6 +66,7 @@ public final class CheckpointWeaver {
 
   private Woven weave(ClassModel model, Set<MethodModel> tooLarge) {
     Set<Integer> cleanupLines = new TreeSet<>();
+    BriefCalls calls = new BriefCalls(model);
     byte[] woven =
         KEEPING_STACK_MAPS.transformClass(
             model,
@@ -73,7 +79,7 @@ public final class CheckpointWeaver {
                     method,
                     (copy, element) -> {
                       if (element instanceof CodeModel body) {
-                        copy.withCode(code -> weave(body, code, cleanupLines));
+                        copy.withCode(code -> weave(body, code, calls, cleanupLines));
                       } else {
                         copy.with(element);
                       }
@@ -87,17 +93,27 @@ public final class CheckpointWeaver {
     return new Woven(woven, spared, cleanupLines);
   }
 
-  private void weave(CodeModel body, CodeBuilder code, Set<Integer> cleanupLines) {
+  private void weave(CodeModel body, CodeBuilder code, BriefCalls calls, Set<Integer> cleanupLines) {
     List<CodeElement> elements = body.elementList();
     Loops loops = new Loops(elements);
-    CountedLoops counted = new CountedLoops(elements, loops);
+    CountedLoops counted = new CountedLoops(elements, loops, calls);
     FinallyBlocks.findLines(elements, loops, cleanupLines);
-    elements.stream().filter(LineNumber.class::isInstance).findFirst().ifPresent(code::with);
-    code.invokestatic(hooks, "checkpoint", MTD_void);
+    if (!calls.isNegligible(body.parent().orElseThrow())) {
+      elements.stream().filter(LineNumber.class::isInstance).findFirst().ifPresent(code::with);
+      checkpoint(code);
+    }
     for (int i = 0; i < elements.size(); i++) {
       CodeElement element = elements.get(i);
-      if (loops.isBackEdge(i) && !counted.isCounted(i)) {
-        code.invokestatic(hooks, "checkpoint", MTD_void);
+      if (loops.isBackEdge(i)) {
+        switch (counted.needOf(i)) {
+          case NEVER -> {}
+          case NOW_AND_THEN -> {
+            // With two jumps back, the JIT makes an inner loop that is free of the checkpoint.
+            code.iload(counted.counterOf(i)).loadConstant(TURNS - 1).iand();
+            checkpoint(code.ifne(((BranchInstruction) element).target()));
+          }
+          case EVERY_TURN -> checkpoint(code);
+        }
       } else if (accesses && isAccess(element)) {
         code.invokestatic(hooks, "access", MTD_void);
       }
@@ -105,6 +121,10 @@ public final class CheckpointWeaver {
     }
     body.findAttribute(Attributes.stackMapTable())
         .ifPresent(frames -> code.with(StackMapTableAttribute.of(frames.entries())));
+  }
+
+  private void checkpoint(CodeBuilder code) {
+    code.invokestatic(hooks, "checkpoint", MTD_void);
   }
 
   private static boolean isAccess(CodeElement element) {

@@ -7,58 +7,75 @@ import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.BranchInstruction;
 import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.IncrementInstruction;
-import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.LoadInstruction;
 import java.lang.classfile.instruction.StoreInstruction;
 import java.util.List;
 
 /**
- * Recognises the loops that end by themselves, and that a checkpoint would stop the JIT from
- * unrolling and vectorising: innermost, free of calls, and counted by an {@code int}.
+ * Recognises the innermost loops that are counted by an {@code int}, which the JIT optimises best
+ * and a checkpoint on every turn would slow most.
  *
  * <pre>
  * head: iload i; (bound); if_icmpge exit; (body); iinc i 1; goto head
  * </pre>
- *
- * <p>Only comparisons that end the loop before the counter overflows count, whatever the bound is
- * and however it changes. So {@code i <= n} does not, nor does a step of two.
  */
 final class CountedLoops {
+  /** How often a loop needs a checkpoint. */
+  enum Need {
+    /**
+     * It has no call, and its test ends it before the counter overflows, whatever the bound is and
+     * however that changes. That is not so for {@code i <= n}, nor for a step of two.
+     */
+    NEVER,
+    /** Every turn is brief, and the counter moves in ones, so it can tell when. */
+    NOW_AND_THEN,
+    EVERY_TURN
+  }
+
   /** A loop that names a larger bound says itself that it takes a long time. */
   private static final int MAX_CONSTANT_BOUND = 1 << 24;
 
   private final List<CodeElement> code;
   private final Loops loops;
+  private final BriefCalls calls;
 
-  CountedLoops(List<CodeElement> code, Loops loops) {
+  CountedLoops(List<CodeElement> code, Loops loops, BriefCalls calls) {
     this.code = code;
     this.loops = loops;
+    this.calls = calls;
   }
 
-  /** Tells whether this back edge closes such a loop. */
-  boolean isCounted(int backEdge) {
+  /** Judges the loop that this back edge closes. */
+  Need needOf(int backEdge) {
     if (!(code.get(backEdge) instanceof BranchInstruction jump && jump.opcode() == Opcode.GOTO)
         || !(code.get(backEdge - 1) instanceof IncrementInstruction step)) {
-      return false;
+      return Need.EVERY_TURN;
     }
     int head = loops.head(backEdge);
+    boolean hasCall = false;
     // From the end, so that the search stops at the nearest inner loop.
     for (int i = backEdge - 2; i > head; i--) {
-      if (loops.isBackEdge(i) || callsOrChanges(code.get(i), step.slot())) {
-        return false;
+      CodeElement element = code.get(i);
+      if (loops.isBackEdge(i) || changes(element, step.slot()) || !calls.isBrief(element)) {
+        return Need.EVERY_TURN;
       }
+      hasCall |= element instanceof InvokeInstruction;
     }
-    return beginsWithTest(head, backEdge, step);
+    if (!hasCall && beginsWithTest(head, backEdge, step)) {
+      return Need.NEVER;
+    }
+    return Math.abs(step.constant()) == 1 ? Need.NOW_AND_THEN : Need.EVERY_TURN;
   }
 
-  private static boolean callsOrChanges(CodeElement element, int counter) {
-    return switch (element) {
-      case InvokeInstruction _, InvokeDynamicInstruction _ -> true;
-      case StoreInstruction store -> store.slot() == counter;
-      case IncrementInstruction increment -> increment.slot() == counter;
-      default -> false;
-    };
+  /** Returns the local variable that counts the turns of a loop that does not need every one. */
+  int counterOf(int backEdge) {
+    return ((IncrementInstruction) code.get(backEdge - 1)).slot();
+  }
+
+  private static boolean changes(CodeElement element, int counter) {
+    return (element instanceof StoreInstruction store && store.slot() == counter)
+        || (element instanceof IncrementInstruction increment && increment.slot() == counter);
   }
 
   private boolean beginsWithTest(int head, int backEdge, IncrementInstruction step) {
