@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Scanner;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -219,6 +220,17 @@ class BlockingCallTest {
               });
       lock.run(zeros::close);
       return copier.value();
+    }
+  }
+
+  @Test
+  void aPlainVirtualThreadCanUseFilesBeforeRubatoHasStarted() throws Exception {
+    assertThat(resultOf("plainVirtualThread", AgentJvm.FLAG)).isEqualTo("text");
+  }
+
+  static Object plainVirtualThread() throws Exception {
+    try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      return threads.submit(() -> Files.readString(Files.writeString(file("new"), "text"))).get();
     }
   }
 

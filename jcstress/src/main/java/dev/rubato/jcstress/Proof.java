@@ -1,5 +1,8 @@
 package dev.rubato.jcstress;
 
+import dev.rubato.GlobalLock;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -31,7 +34,7 @@ public final class Proof {
   private Proof() {}
 
   public static void main(String[] args) throws Exception {
-    Options options = new Options(args);
+    Options options = new Options(withAgent(args));
     if (!options.parse()) {
       System.exit(2);
     }
@@ -44,6 +47,16 @@ public final class Proof {
     List<String> faults = new Proof().judge(jcstress.getTests(), read(options.getResultFile()));
     faults.forEach(fault -> System.err.println("NOT PROVEN: " + fault));
     System.exit(faults.isEmpty() ? 0 : 1);
+  }
+
+  /** Every fork gets the agent, but it weaves only the cases that are about it. */
+  private static String[] withAgent(String[] args) throws URISyntaxException {
+    Path jar = Path.of(GlobalLock.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    String agent =
+        "-javaagent:%s=stress,include=%s,include=%s"
+            .formatted(jar, AgentIncrement.class.getName(), AgentIncrementInMutex.class.getName());
+    return Stream.concat(Stream.of(args), Stream.of("-jvmArgsPrepend", agent))
+        .toArray(String[]::new);
   }
 
   private static Map<String, TestResult> read(String file) throws Exception {

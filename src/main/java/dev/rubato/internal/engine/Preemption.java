@@ -10,6 +10,12 @@ import org.jspecify.annotations.Nullable;
 public final class Preemption {
   private Preemption() {}
 
+  /** Initialises what these methods use, so that they can be called while a class is loading. */
+  public static void prepare() {
+    CarrierPool.carriers();
+    callerIfDue();
+  }
+
   /** Returns the caller's context if a checkpoint would throw or pass, and otherwise null. */
   public static @Nullable Context callerIfDue() {
     Strand current = Strand.current();

@@ -9,7 +9,13 @@ import java.io.InputStream;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.util.HashMap;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.LongStream;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.Opcode;
 import java.util.jar.JarFile;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -51,10 +57,40 @@ class CheckpointWeaverTest {
       }
     }
 
-    void withACall(int n) {
+    void withABriefCall(int n) {
       for (int i = 0; i < n; i++) {
         sum += Math.abs(i);
       }
+    }
+
+    void withASlowCall(int n) {
+      for (int i = 0; i < n; i++) {
+        Arrays.sort(grid[i]);
+      }
+    }
+
+    long getter() {
+      return sum;
+    }
+
+    long callsGetter() {
+      return Math.abs(getter());
+    }
+
+    long ping(int n) {
+      return n == 0 ? 0 : pong(n) + pong(n);
+    }
+
+    long pong(int n) {
+      return ping(n - 1);
+    }
+
+    long referenced() {
+      return sum;
+    }
+
+    long stream() {
+      return LongStream.generate(this::referenced).sum();
     }
 
     void inclusive(int n) {
@@ -107,30 +143,44 @@ class CheckpointWeaverTest {
 
   @ParameterizedTest
   @CsvSource({
-    "upwards, 0",
-    "downwards, 0",
-    "forEach, 0",
-    "nested, 1",
-    "withACall, 1",
-    "inclusive, 1",
-    "inTwos, 1",
-    "rewound, 1",
-    "stepSkipped, 2",
-    "anotherCounterTested, 1",
-    "counterScaled, 1",
-    "billions, 1"
+    "upwards, entry",
+    "downwards, entry",
+    "forEach, entry",
+    "nested, entry turn",
+    "withABriefCall, entry sometimes",
+    "withASlowCall, entry turn",
+    "inclusive, entry sometimes",
+    "inTwos, entry turn",
+    "rewound, entry turn",
+    "stepSkipped, entry turn turn",
+    "anotherCounterTested, entry sometimes",
+    "counterScaled, entry sometimes",
+    "billions, entry sometimes",
+    "getter, ''",
+    "callsGetter, ''",
+    "ping, entry",
+    "referenced, entry"
   })
-  void onlyLoopsThatMustEndGoWithoutACheckpoint(String method, int inLoops) throws IOException {
+  void checkpointsGoWhereverTimeCanPass(String method, String expected) throws IOException {
     byte[] woven;
     try (InputStream in = getClass().getResourceAsStream("CheckpointWeaverTest$Samples.class")) {
       woven = new CheckpointWeaver(Checkpoints.class, false).weave(in.readAllBytes()).classFile();
     }
-    assertThat(
-            ClassFile.of().parse(woven).methods().stream()
-                .filter(model -> model.methodName().equalsString(method))
-                .flatMap(model -> model.code().orElseThrow().elementStream()))
-        .filteredOn(e -> e instanceof InvokeInstruction i && i.name().equalsString("checkpoint"))
-        .hasSize(1 + inLoops);
+    List<Instruction> code =
+        ClassFile.of().parse(woven).methods().stream()
+            .filter(model -> model.methodName().equalsString(method))
+            .flatMap(model -> model.code().orElseThrow().elementStream())
+            .filter(Instruction.class::isInstance)
+            .map(Instruction.class::cast)
+            .toList();
+    StringJoiner found = new StringJoiner(" ");
+    for (int i = 0; i < code.size(); i++) {
+      if (code.get(i) instanceof InvokeInstruction call && call.name().equalsString("checkpoint")) {
+        found.add(i == 0 ? "entry" : code.get(i - 1).opcode() == Opcode.IFNE ? "sometimes" : "turn");
+      }
+    }
+    assertThat(code).isNotEmpty();
+    assertThat(found).hasToString(expected);
   }
 
   @Test

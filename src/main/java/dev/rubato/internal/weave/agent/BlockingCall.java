@@ -15,6 +15,7 @@ final class BlockingCall implements Runnable {
    *
    * The strand is in native code and leaves its own fields alone until run() has returned. So
    * whoever makes the call RELEASING may act for the strand, and run() waits for that to finish.
+   * Announcing the call publishes those fields to the releaser, and RELEASED publishes them back.
    */
   private static final int OPEN = 0;
   private static final int RELEASING = 1;
@@ -30,7 +31,7 @@ final class BlockingCall implements Runnable {
     this.strand = strand;
   }
 
-  /** Loads and initialises this class. */
+  /** Loads this class. Later, that would read a file, which is itself a blocking call. */
   static void prepare() {}
 
   boolean isOpen() {

@@ -36,8 +36,6 @@ enum BlockingCalls implements Supplier<Runnable> {
   private volatile boolean releasesAtOnce;
 
   static void start(boolean releasesAtOnce) {
-    // Loads the classes now. Later, that would read a file, and so come back here.
-    Preemption.holder();
     BlockingCall.prepare();
     INSTANCE.releasesAtOnce = releasesAtOnce;
     INSTANCE.watcher.start();

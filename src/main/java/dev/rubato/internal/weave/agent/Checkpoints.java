@@ -29,10 +29,10 @@ public final class Checkpoints {
 
   private Checkpoints() {}
 
-  /** Loads what a checkpoint needs, before a woven class loader can meet one. */
+  /** Loads what the hooks need. Later, loading it would itself reach a hook. */
   static void prepare() {
     checkpoint();
-    Preemption.callerIfDue();
+    Preemption.prepare();
     Frames.areDelicate(Frames.ofCaller());
   }
 
