@@ -22,7 +22,8 @@ import org.junit.jupiter.api.Test;
 
 /** Code that never calls Rubato is switched, killed and timed out. Each scenario would hang. */
 class BusyLoopTest {
-  private static final String ALL = "[EMPTY, LONG_COUNTER, OVERFLOW, NESTED, SWITCH, RECURSION, STREAM]";
+  private static final String ALL =
+      "[EMPTY, LONG_COUNTER, OVERFLOW, NESTED, SWITCH, RECURSION, STREAM]";
 
   private static long sink;
 

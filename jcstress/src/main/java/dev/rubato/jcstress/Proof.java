@@ -51,7 +51,8 @@ public final class Proof {
 
   /** Every fork gets the agent, but it weaves only the cases that are about it. */
   private static String[] withAgent(String[] args) throws URISyntaxException {
-    Path jar = Path.of(GlobalLock.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    Path jar =
+        Path.of(GlobalLock.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     String agent =
         "-javaagent:%s=stress,include=%s,include=%s"
             .formatted(jar, AgentIncrement.class.getName(), AgentIncrementInMutex.class.getName());

@@ -93,7 +93,8 @@ public final class CheckpointWeaver {
     return new Woven(woven, spared, cleanupLines);
   }
 
-  private void weave(CodeModel body, CodeBuilder code, BriefCalls calls, Set<Integer> cleanupLines) {
+  private void weave(
+      CodeModel body, CodeBuilder code, BriefCalls calls, Set<Integer> cleanupLines) {
     List<CodeElement> elements = body.elementList();
     Loops loops = new Loops(elements);
     CountedLoops counted = new CountedLoops(elements, loops, calls);

@@ -94,7 +94,9 @@ final class Loops {
   }
 
   private int earliest(Label otherwise, List<SwitchCase> cases) {
-    return cases.stream().mapToInt(c -> position(c.target())).reduce(position(otherwise), Math::min);
+    return cases.stream()
+        .mapToInt(c -> position(c.target()))
+        .reduce(position(otherwise), Math::min);
   }
 
   int position(Label label) {

@@ -53,8 +53,7 @@ public final class NativeCallWeaver {
   /** The interface through which the JDK calls its native name service. */
   private static final String NAME_SERVICE = "java.net.InetAddressImpl";
 
-  private final ClassIndex index =
-      new ClassIndex(ClassLoader.getPlatformClassLoader(), _ -> false);
+  private final ClassIndex index = new ClassIndex(ClassLoader.getPlatformClassLoader(), _ -> false);
   private final Set<String> owners;
   private final ConstantDesc hook;
 

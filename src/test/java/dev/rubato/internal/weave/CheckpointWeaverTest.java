@@ -7,18 +7,18 @@ import dev.rubato.internal.weave.agent.Checkpoints;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.classfile.ClassFile;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.InvokeInstruction;
-import java.util.HashMap;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import java.util.stream.LongStream;
-import java.lang.classfile.Instruction;
-import java.lang.classfile.Opcode;
 import java.util.jar.JarFile;
-import java.nio.file.Path;
-import java.util.Collections;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -176,7 +176,8 @@ class CheckpointWeaverTest {
     StringJoiner found = new StringJoiner(" ");
     for (int i = 0; i < code.size(); i++) {
       if (code.get(i) instanceof InvokeInstruction call && call.name().equalsString("checkpoint")) {
-        found.add(i == 0 ? "entry" : code.get(i - 1).opcode() == Opcode.IFNE ? "sometimes" : "turn");
+        found.add(
+            i == 0 ? "entry" : code.get(i - 1).opcode() == Opcode.IFNE ? "sometimes" : "turn");
       }
     }
     assertThat(code).isNotEmpty();

@@ -13,9 +13,9 @@ import java.util.function.Supplier;
 /**
  * Takes the lock from threads that are stuck in a file or DNS call.
  *
- * <p>Most such calls return in a microsecond. If each gave up the lock, each could then wait a whole
- * timeslice to get it back. So a call only announces itself, and a watcher releases the lock on its
- * behalf if it is still there a tick later.
+ * <p>Most such calls return in a microsecond. If each gave up the lock, each could then wait a
+ * whole timeslice to get it back. So a call only announces itself, and a watcher releases the lock
+ * on its behalf if it is still there a tick later.
  */
 @SuppressWarnings("ImmutableEnumChecker") // An enum only so that the JDK's classes can find it.
 enum BlockingCalls implements Supplier<Runnable> {
@@ -30,7 +30,9 @@ enum BlockingCalls implements Supplier<Runnable> {
   private final Thread watcher =
       Thread.ofPlatform().daemon().name("rubato-agent").unstarted(this::watch);
 
-  /** Set before the watcher's last look at {@link #begun}, which a caller adds to and then reads. */
+  /**
+   * Set before the watcher's last look at {@link #begun}, which a caller adds to and then reads.
+   */
   private volatile boolean asleep;
 
   private volatile boolean releasesAtOnce;

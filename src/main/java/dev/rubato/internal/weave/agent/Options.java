@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param excluded the packages and classes to leave alone, even if they are included
  */
 record Options(boolean stress, List<String> included, List<String> excluded) {
-  private static final String IDENTIFIER = "\\p{javaJavaIdentifierStart}\\p{javaJavaIdentifierPart}*";
+  private static final String IDENTIFIER =
+      "\\p{javaJavaIdentifierStart}\\p{javaJavaIdentifierPart}*";
   private static final Pattern NAME = Pattern.compile(IDENTIFIER + "(\\." + IDENTIFIER + ")*");
 
   /**
