@@ -22,6 +22,8 @@ enum BlockingCalls implements Supplier<Runnable> {
   INSTANCE;
 
   private static final long TICK_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
+
+  @SuppressWarnings("UnnecessaryLambda") // It must be linked before the first call, not in it.
   private static final Runnable NOTHING = () -> {};
 
   /** Free of locks, since a thread that has announced its call must not unmount. */
