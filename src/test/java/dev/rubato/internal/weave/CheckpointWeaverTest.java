@@ -124,12 +124,12 @@ class CheckpointWeaverTest {
 
     void anotherCounterTested(int n, int j) {
       for (int i = 0; j < n; i++) {
-        sum += i;
+        j ^= i;
       }
     }
 
     void counterScaled(int n) {
-      for (int i = 0; i * 0 + sum < n; i++) {
+      for (int i = 0; i / 4 < n; i++) {
         grid[0][0] = i;
       }
     }
@@ -212,7 +212,8 @@ class CheckpointWeaverTest {
         };
     assertThat(classes).hasSizeGreaterThan(1000);
     for (String name : classes.keySet()) {
-      loader.loadClass(name).getDeclaredConstructors(); // Links the class, and so verifies it.
+      // Asking for members links the class, and so verifies it.
+      assertThat(loader.loadClass(name).getDeclaredConstructors()).isNotNull();
     }
   }
 }
