@@ -178,7 +178,9 @@ class InstallationTest {
                         MTD_void,
                         ClassFile.ACC_STATIC,
                         code -> {
-                          for (int i = 1; i < 65_535; i++) {
+                          code.invokestatic(
+                              ClassDesc.of("java.lang.Thread"), "onSpinWait", MTD_void);
+                          for (int length = 4; length < 65_535; length++) {
                             code.nop();
                           }
                           code.return_();
