@@ -137,8 +137,8 @@ public final class Task<T extends @Nullable Object> {
   }
 
   /**
-   * Runs the block in the calling task with a time limit, as {@link Timeouts#call} does. If that runs
- * out, the children that the block gave this task are stopped.
+   * Runs the block in the calling task with a time limit, as {@link Timeouts#call} does. If that
+   * runs out, the children that the block gave this task are stopped.
    */
   public <U extends @Nullable Object, X extends Exception> U withTimeout(
       Duration limit, Computation<U, X> block) throws X {

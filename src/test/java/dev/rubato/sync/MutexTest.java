@@ -1,9 +1,5 @@
 package dev.rubato.sync;
 
-import dev.rubato.function.Action;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.rubato.GlobalLock;
-
 import static dev.rubato.testing.Waits.LONG;
 import static dev.rubato.testing.Waits.SHORT;
 import static dev.rubato.testing.Waits.parked;
@@ -11,7 +7,9 @@ import static dev.rubato.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
+import dev.rubato.function.Action;
 import dev.rubato.testing.Caller;
 import dev.rubato.testing.Exclusion;
 import java.io.IOException;
@@ -21,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Condition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,9 +114,7 @@ class MutexTest {
   void aWaiterOfTheSameLockRunsAfterAnUnlockHoweverTheHolderGoesOn() throws Exception {
     List<Action<RuntimeException>> waysToGoOn =
         List.of(
-            RubyThread::pass,
-            GlobalLock::checkpoint,
-            () -> GlobalLock.without(Thread::onSpinWait));
+            RubyThread::pass, GlobalLock::checkpoint, () -> GlobalLock.without(Thread::onSpinWait));
     for (Action<RuntimeException> goOn : waysToGoOn) {
       AtomicBoolean served = new AtomicBoolean();
       GlobalLock.create(Duration.ofMillis(1))
@@ -140,7 +137,8 @@ class MutexTest {
         .isEqualTo("served");
   }
 
-  @Test void aWaiterThatIsKilledPassesItsTurnOn() throws Exception {
+  @Test
+  void aWaiterThatIsKilledPassesItsTurnOn() throws Exception {
     mutex.lock();
     RubyThread<Void> first = parked(() -> mutex.synchronize(() -> {}));
     RubyThread<String> second = parked(() -> mutex.synchronize(() -> "acquired"));

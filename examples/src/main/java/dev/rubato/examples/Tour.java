@@ -23,7 +23,7 @@ public final class Tour {
         List.of(
             new CounterStop(4, 5_000_000),
             new RaceStop(),
- new OverlapStop(100, Duration.ofMillis(100), Duration.ofMillis(5)),
+            new OverlapStop(100, Duration.ofMillis(100), Duration.ofMillis(5)),
             new ParallelStop(Math.clamp(cores, 2, 4), 2_000_000)),
         System.out);
   }

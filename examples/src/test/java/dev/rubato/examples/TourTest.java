@@ -1,12 +1,11 @@
 package dev.rubato.examples;
 
-import dev.rubato.race.RaceReport;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rubato.GlobalLock;
 import dev.rubato.examples.CounterStop.Counter;
+import dev.rubato.race.RaceReport;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -64,7 +63,8 @@ class TourTest {
     assertThat(report.toString()).contains("RaceStop.java", report.token());
   }
 
-  @Test void printsTheRowsOfEachStopUnderItsTitle() throws InterruptedException {
+  @Test
+  void printsTheRowsOfEachStopUnderItsTitle() throws InterruptedException {
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
 
     Tour.visit(List.of(counter, overlap, parallel), new PrintStream(printed, true, UTF_8));

@@ -38,7 +38,7 @@ final class Carrier extends Thread {
   private static final VarHandle SLOT = Handles.field(LOOKUP, "slot", Strand.class);
 
   private static final VarHandle MOUNTED = Handles.field(LOOKUP, "mounted", Strand.class);
- private static final VarHandle TURNS = Handles.field(LOOKUP, "turns", int.class);
+  private static final VarHandle TURNS = Handles.field(LOOKUP, "turns", int.class);
 
   private volatile int status = COUNTED;
 

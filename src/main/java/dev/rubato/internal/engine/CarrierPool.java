@@ -47,8 +47,8 @@ final class CarrierPool {
       return;
     }
     boolean lingers = waker != null && waker.lingers;
- local.runNext(strand, lingers);
- if (lingers) {
+    local.runNext(strand, lingers);
+    if (lingers) {
       signal();
     }
   }

@@ -36,7 +36,8 @@ public final class SerialQueue {
   /**
    * A mutex that the holder has released while another strand of this lock waits for it. That one
    * cannot run before the holder stops, and by then the holder has often taken the mutex again. So
-   * its wake-up is put off until then, and dropped if it would be futile. Only the holder writes it.
+   * its wake-up is put off until then, and dropped if it would be futile. Only the holder writes
+   * it.
    */
   private @Nullable ExclusiveLock owed;
 
@@ -63,8 +64,8 @@ public final class SerialQueue {
 
   /** Called for the holder. Returns the new holder, which the caller must launch, or null. */
   @Nullable Strand release() {
- settle();
- turn++;
+    settle();
+    turn++;
     Strand heir = line;
     if (heir == null) {
       if (arrivals == TAKEN && ARRIVALS.compareAndSet(this, TAKEN, (Object) null)) {

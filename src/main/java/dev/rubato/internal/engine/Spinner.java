@@ -11,7 +11,7 @@ final class Spinner {
   private static final long SPIN_NANOS = 50_000;
   private static final int POLLS_PER_CLOCK_READ = 16;
   private static final long CLOCK_READ_NANOS = 25;
- private static final int MAX_SKIPS = 63;
+  private static final int MAX_SKIPS = 63;
 
   private int penalty;
   private int skipsLeft;

@@ -220,7 +220,7 @@ public final class Strand extends Context
       Context target = strand.successor;
       if (target != null) {
         strand.successor = null;
- STATE.setOpaque(strand, QUEUED); // Whoever switches back to it is ordered after this.
+        STATE.setOpaque(strand, QUEUED); // Whoever switches back to it is ordered after this.
       } else if (strand.endsItsTurn()) {
         target = Gate.takeDriver(strand.track);
         if (!strand.tryIdle()) {
@@ -278,9 +278,9 @@ public final class Strand extends Context
   private @Nullable Strand afterUnmount() {
     // These come first: once the strand is IDLE, another carrier may mount it.
     SerialQueue held = holding ? lock : null;
- if (held != null) {
- held.settle(); // Before this strand lines up again, or it would pass to nobody.
- }
+    if (held != null) {
+      held.settle(); // Before this strand lines up again, or it would pass to nobody.
+    }
     Tracer.note(home, state == RUNNING ? Activity.BLOCKED : Activity.WAITING);
     if (!tryIdle()) {
       if (simulation == null && (lock == null || outside)) {

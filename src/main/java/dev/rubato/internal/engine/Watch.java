@@ -14,16 +14,16 @@ final class Watch {
   private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /** A carrier that takes this many turns in a tick empties its own slot soon enough. */
- private static final int BRISK_TURNS = 64;
+  private static final int BRISK_TURNS = 64;
 
- private final Carrier carrier;
+  private final Carrier carrier;
 
   /** The carrier's turn, and when it was first seen. */
   private int turn;
 
   private long turnSince;
   private boolean blocked;
- private boolean brisk;
+  private boolean brisk;
 
   /** When the carrier was last seen to be running or in nobody's way. */
   private long lastHealthy;
@@ -48,7 +48,7 @@ final class Watch {
     Strand strand = carrier.mounted;
     int seen = carrier.turns;
     boolean progressed = seen != turn;
- brisk = seen - turn > BRISK_TURNS;
+    brisk = seen - turn > BRISK_TURNS;
     blocked = false;
     checkTimeslice(strand, now);
     Gate gate = strand == null ? null : strand.track.gate;
