@@ -10,6 +10,11 @@ import java.util.List;
 
 /** Clients that each send one request and then stay connected in silence. */
 final class Crowd implements AutoCloseable {
+  private static final String OK = "HTTP/1.1 200";
+
+  /** Few enough for any kernel's backlog. */
+  private static final int BATCH = 100;
+
   private final List<Socket> sockets = new ArrayList<>();
 
   Socket join(int port, String target) throws IOException {
@@ -22,12 +27,19 @@ final class Crowd implements AutoCloseable {
     return socket;
   }
 
-  /** As {@link #join}, and waits until the server has begun to answer with a 200. */
-  void joinAnswered(int port, String target) throws IOException {
-    String expected = "HTTP/1.1 200";
-    byte[] status = join(port, target).getInputStream().readNBytes(expected.length());
-    if (!new String(status, US_ASCII).equals(expected)) {
-      throw new IOException(target + " was answered with '" + new String(status, US_ASCII) + "'");
+  /** Adds clients, and waits until the server has begun to answer each with a 200. */
+  void joinAnswered(int port, String target, int count) throws IOException {
+    for (int left = count; left > 0; left -= BATCH) {
+      List<Socket> batch = new ArrayList<>();
+      while (batch.size() < Math.min(left, BATCH)) {
+        batch.add(join(port, target));
+      }
+      for (Socket socket : batch) {
+        String status = new String(socket.getInputStream().readNBytes(OK.length()), US_ASCII);
+        if (!status.equals(OK)) {
+          throw new IOException(target + " was answered with '" + status + "'");
+        }
+      }
     }
   }
 

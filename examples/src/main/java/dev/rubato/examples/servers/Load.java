@@ -17,7 +17,7 @@ public record Load(int seconds, int idleClients) {
   /** Needs wrk on the path. */
   public static void main(String[] args) throws IOException, InterruptedException {
     Flags flags = new Flags(args);
-    Load load = new Load(flags.count("--seconds", 4), flags.count("--idle", 10_000));
+    Load load = new Load(flags.count("--seconds", 3), flags.count("--idle", 10_000));
     flags.finish();
     System.out.println("| Server | I/O-bound | CPU-bound | Idle-heavy | Streams open | Empty |");
     System.out.println("|---|--:|--:|--:|--:|--:|");
@@ -34,14 +34,12 @@ public record Load(int seconds, int idleClients) {
       int port = child.awaitPort();
       wrk(port, EMPTY, 32, seconds); // This and the next warm the JVM up.
       wrk(port, "/work?wait=1&cpu=0.01", 32, Math.ceilDiv(seconds, 2));
-      String empty = wrk(port, EMPTY, 32, seconds);
       List<String> cells = new ArrayList<>(List.of(server.getSimpleName()));
       cells.add(wrk(port, WAITING, 128, seconds));
       cells.add(wrk(port, COMPUTING, 32, seconds));
+      String empty = wrk(port, EMPTY, 32, seconds);
       try (Crowd idle = new Crowd()) {
-        for (int i = 0; i < idleClients; i++) {
-          idle.joinAnswered(port, EMPTY);
-        }
+        idle.joinAnswered(port, EMPTY, idleClients);
         cells.add(wrk(port, WAITING, 128, seconds));
       }
       settle(port);
@@ -66,7 +64,7 @@ public record Load(int seconds, int idleClients) {
   /** Waits behind the requests that the last load left in the server's queues. */
   private static void settle(int port) throws IOException {
     try (Crowd probe = new Crowd()) {
-      probe.joinAnswered(port, EMPTY);
+      probe.joinAnswered(port, EMPTY, 1);
     }
   }
 

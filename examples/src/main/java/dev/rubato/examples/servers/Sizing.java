@@ -20,7 +20,7 @@ public record Sizing(String database, Cpu cpu, Duration window) {
   static final double REQUEST_MILLIS = 40;
   static final List<Integer> WAITING_PERCENTS = List.of(25, 50, 75, 90);
 
-  /** Latency runs from the moment that a thread takes a request to its answer. */
+  /** Latency is the time that threads spent on requests, waits included, for each answer. */
   record Result(double perSecond, double latencyMillis) {}
 
   record Setup(int workers, int threads, int pool, int waitingPercent) {
@@ -32,12 +32,15 @@ public record Sizing(String database, Cpu cpu, Duration window) {
       return REQUEST_MILLIS - waitMillis();
     }
 
-    /** The scarcest of threads, cores and connections sets the rate, and Little's law the rest. */
+    /**
+     * The scarcest of threads, connections and cores sets the rate, and Little's law the rest. A
+     * connection is taken up for a whole request: the thread that returns it goes on to compute,
+     * and the next one needs the lock to use it.
+     */
     Result predict(int cores) {
-      double byThreads = workers * threads / REQUEST_MILLIS;
+      double byPlaces = Math.min(workers * threads, pool) / REQUEST_MILLIS;
       double byCores = Math.min(workers, cores) / cpuMillis();
-      double byPool = pool / waitMillis();
-      double perMilli = Math.min(byThreads, Math.min(byCores, byPool));
+      double perMilli = Math.min(byPlaces, byCores);
       return new Result(perMilli * 1000, workers * threads / perMilli);
     }
   }
@@ -127,12 +130,13 @@ public record Sizing(String database, Cpu cpu, Duration window) {
       for (int i = 0; i < setup.workers(); i++) {
         workers.add(Ractor.start(new Demo(backend, cpu), (app, _) -> work(app, setup, measured)));
       }
-      // A request that straddles an edge of the window counts in part.
       double count = 0;
       double nanos = 0;
       for (Ractor<Void, List<Span>> worker : workers) {
         for (Span request : worker.value()) {
-          count += request.shareWithin(measured);
+          // Spreading each answer over 40 ms keeps a short window from rounding the count.
+          Span answer = new Span(request.end() - (long) (REQUEST_MILLIS * 1e6), request.end());
+          count += answer.shareWithin(measured);
           nanos += request.shareWithin(measured) * request.length();
         }
       }

@@ -20,9 +20,7 @@ class FalconTest extends ServerContract {
         Crowd crowd = new Crowd();
         HttpClient client = HttpClient.newHttpClient()) {
       int port = child.awaitPort();
-      for (int i = 0; i < 10_000; i++) {
-        crowd.joinAnswered(port, "/events?every=60000");
-      }
+      crowd.joinAnswered(port, "/events?every=60000", 10_000);
       assertThat(
               client.send(Running.request(port, "/work").build(), BodyHandlers.ofString()).body())
           .startsWith("checksum ");

@@ -67,9 +67,7 @@ class PumaTest extends ServerContract {
   void longStreamsFillThePool() throws Exception {
     try (Running server = start(1, 3, Running.demo())) {
       try (Crowd streams = new Crowd()) {
-        for (int i = 0; i < 3; i++) {
-          streams.joinAnswered(server.listener.port(), "/events?count=60000&every=20");
-        }
+        streams.joinAnswered(server.listener.port(), "/events?count=60000&every=20", 3);
         assertThatThrownBy(() -> server.getLater("/").get(300, TimeUnit.MILLISECONDS))
             .isInstanceOf(TimeoutException.class);
       }

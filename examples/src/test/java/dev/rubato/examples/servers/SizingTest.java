@@ -22,7 +22,7 @@ class SizingTest {
     assertThat(new Setup(1, 2, 2, 75).predict(2)).isEqualTo(new Result(50, 40));
     assertThat(new Setup(1, 16, 16, 75).predict(2)).isEqualTo(new Result(100, 160));
     assertThat(new Setup(4, 8, 32, 75).predict(2)).isEqualTo(new Result(200, 160));
-    assertThat(new Setup(2, 8, 1, 50).predict(2)).isEqualTo(new Result(50, 320));
+    assertThat(new Setup(1, 8, 2, 75).predict(2)).isEqualTo(new Result(50, 160));
   }
 
   @Test
