@@ -19,10 +19,13 @@ import org.jetbrains.lincheck.LincheckAssertionError;
 /**
  * Prints a tool's verdicts on the corpus, for docs/race-corpus.md, and its reports on standard
  * error. The arguments are a {@link Tool}, a {@link Side} and the names of any {@link Bug}s;
- * without names it runs them all.
+ * without names it runs them all. The property {@code invocations} replaces Lincheck's default
+ * budget.
  */
 final class Comparison {
   private static final long LIMIT_SECONDS = 60;
+  private static final int INVOCATIONS =
+      Integer.getInteger("invocations", Lincheck.DEFAULT_INVOCATIONS);
   private static final String VERDICT = "Verdict: ";
 
   enum Tool {
@@ -71,6 +74,7 @@ final class Comparison {
   private static Process launch(Request request, Queue<Bug> bugs) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("-Dinvocations=" + INVOCATIONS);
     command.addAll(
         List.of("-XX:+EnableDynamicAgentLoading", "-cp", System.getProperty("java.class.path")));
     command.addAll(List.of(Searches.class.getName(), request.tool().name(), request.side().name()));
@@ -86,7 +90,7 @@ final class Comparison {
     }
   }
 
-  /** Searches with the tool's default settings, until all are done or one is out of time. */
+  /** Searches until all are done or one is out of time. */
   static final class Searches {
     static Program shared;
 
@@ -127,7 +131,7 @@ final class Comparison {
 
     private static String lincheck(Bug bug, boolean fixed, boolean share) {
       try {
-        Lincheck.runConcurrentTest(() -> run(bug.program(fixed), share));
+        Lincheck.runConcurrentTest(INVOCATIONS, () -> run(bug.program(fixed), share));
         return "passed";
       } catch (LincheckAssertionError report) {
         System.out.println(report.getMessage());
