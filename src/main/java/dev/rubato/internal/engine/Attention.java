@@ -20,6 +20,11 @@ public final class Attention {
     return reasons != 0;
   }
 
+  /** As {@link #isWanted}, for a caller that will ask again soon, and so needs no ordering. */
+  public static boolean seemsWanted() {
+    return (int) REASONS.getOpaque() != 0;
+  }
+
   /** Records that one reason has come or gone, if the two differ. */
   static void update(boolean before, boolean now) {
     if (before != now) {

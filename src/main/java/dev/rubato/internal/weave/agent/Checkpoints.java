@@ -38,7 +38,7 @@ public final class Checkpoints {
 
   /** Comes first in a method, and before a jump back. */
   public static void checkpoint() {
-    if (Attention.isWanted()) {
+    if (Attention.seemsWanted()) {
       attend();
     }
   }
