@@ -78,6 +78,7 @@ public class CopyBenchmark extends Defaults {
   /** Kryo's own copies a map twice if the message holds it twice. */
   private static final class MapCopier extends MapSerializer<HashMap<?, ?>> {
     @Override
+    @SuppressWarnings("NonApiType") // Kryo fixes the signature.
     protected HashMap<?, ?> createCopy(Kryo kryo, HashMap<?, ?> original) {
       HashMap<?, ?> copy = HashMap.newHashMap(original.size());
       kryo.reference(copy);
