@@ -21,7 +21,9 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
@@ -216,6 +218,49 @@ class InterruptionTest {
       assertThat(inCleanup).hasNullValue();
       assertThat(Thread.interrupted()).isFalse();
     }
+  }
+
+  @Test
+  void aNotificationThatBeatsARaiseKeepsTheItem() throws Exception {
+    Queue<String> items = new ArrayDeque<>();
+    GlobalLock.create(LONG)
+        .run(
+            () -> {
+              RubyThread<String> consumer =
+                  parked(
+                      () -> {
+                        synchronized (items) {
+                          while (items.isEmpty()) {
+                            items.wait();
+                          }
+                          return items.remove();
+                        }
+                      });
+              consumer.raise(poke);
+              synchronized (items) {
+                items.add("item");
+                items.notifyAll();
+              }
+              if (catchThrowable(consumer::join) == null) {
+                items.add(consumer.value());
+              }
+            });
+    assertThat(items).containsExactly("item");
+  }
+
+  @Test
+  void aSleepThatPutsTheInterruptBackDoesNotHideARaise() {
+    Action<RuntimeException> politeSleep =
+        () -> {
+          try {
+            Thread.sleep(LONG);
+          } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+          }
+        };
+    RubyThread<Void> thread = parked(politeSleep);
+    thread.raise(poke);
+    assertThatThrownBy(thread::join).isSameAs(poke);
   }
 
   @Test

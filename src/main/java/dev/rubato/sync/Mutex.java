@@ -94,7 +94,7 @@ public final class Mutex implements Lock {
    */
   @Override
   public void unlock() {
-    lock.release();
+    lock.release(Context.self());
   }
 
   /**

@@ -20,6 +20,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Condition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -98,15 +99,22 @@ class MutexTest {
 
   @Test
   void aHolderThatAlwaysLocksAgainDoesNotStarveAWaiter() throws Exception {
+    AtomicInteger turns = new AtomicInteger();
     RubyThread<Void> greedy =
         parked(
             () -> {
               while (true) {
-                mutex.synchronize(() -> Thread.sleep(1));
+                mutex.synchronize(() -> Thread.sleep(2));
+                turns.incrementAndGet();
               }
             });
-    assertThat(RubyThread.start(() -> mutex.synchronize(() -> "served")).value())
-        .isEqualTo("served");
+    RubyThread<Integer> passedOver =
+        RubyThread.start(
+            () -> {
+              int before = turns.get();
+              return mutex.synchronize(() -> turns.get() - before);
+            });
+    assertThat(passedOver.value()).isLessThanOrEqualTo(4);
     greedy.kill();
   }
 

@@ -47,6 +47,9 @@ final class ClosedWorld {
 
   private boolean isHopeless(Wait wait) {
     Track holder = wait.blocker.holder();
+    if (holder == null && wait.blocker instanceof ExclusiveLock) {
+      return false; // It is free, and promised to a waiter that may be an outsider.
+    }
     return wait.track.gate == null
         && !wait.blocker.crossesRactors()
         && (holder == null || holder.home.domain == domain);
@@ -62,7 +65,7 @@ final class ClosedWorld {
     List<Wait> waits = new ArrayList<>();
     for (LogicalThread thread : domain.threads.members()) {
       Wait wait = thread.main.waiting;
-      if (wait == null || wait.woken || wait.isDisturbed()) {
+      if (wait == null || wait.woken || wait.isDisturbed() || !isHopeless(wait)) {
         return;
       }
       waits.add(wait);

@@ -56,7 +56,7 @@ public abstract sealed class Context permits Guest, Strand {
   /** The flag would be set without the poke too. Guarded by the monitor of {@link Interrupts}. */
   boolean alsoInterrupted;
 
-  /** The wait that is under way has cleared a poke's flag, and must set it again. */
+  /** The wait that is under way has cleared the flag, and must set it again for a poke. */
   private boolean pokePutAside;
 
   /** The thread waits for its turn where it stands, because it cannot be unmounted. */
@@ -238,7 +238,10 @@ public abstract sealed class Context permits Guest, Strand {
       }
     } finally {
       Deadlocks.end(wait);
-      afterWait(putAside);
+      restoreFlag(putAside);
+      if (track.interrupts.hasQueued()) {
+        track.interrupts.forgetWait();
+      }
     }
   }
 
@@ -251,12 +254,17 @@ public abstract sealed class Context permits Guest, Strand {
 
   /** Clears the flag, so that parking blocks. Returns whether it was more than a poke. */
   private boolean putInterruptAside() {
-    boolean wasSet = Thread.interrupted();
-    pokePutAside |= wasSet && poked;
-    return wasSet && !poked;
+    if (!Thread.currentThread().isInterrupted()) {
+      return false;
+    }
+    // Read while the flag is set: a poke that comes sooner then notes a real interrupt itself.
+    boolean real = !poked;
+    Thread.interrupted();
+    pokePutAside = true;
+    return real;
   }
 
-  private void afterWait(boolean interruptPutAside) {
+  private void restoreFlag(boolean interruptPutAside) {
     if (interruptPutAside) {
       track.interrupts.restoreInterrupt(this);
     }
@@ -264,9 +272,6 @@ public abstract sealed class Context permits Guest, Strand {
       Thread.currentThread().interrupt();
     }
     pokePutAside = false;
-    if (track.interrupts.hasQueued()) {
-      track.interrupts.forgetWait();
-    }
   }
 
   /**
@@ -371,7 +376,7 @@ public abstract sealed class Context permits Guest, Strand {
     if (interrupted) {
       track.interrupts.endRelay(this);
     }
-    afterWait(interrupted);
+    restoreFlag(interrupted);
   }
 
   final void endWaitInPlace() {

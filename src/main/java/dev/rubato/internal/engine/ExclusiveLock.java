@@ -1,5 +1,7 @@
 package dev.rubato.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rubato.error.DeadlockException;
 import dev.rubato.internal.engine.Context.Patience;
 import java.lang.invoke.MethodHandles;
@@ -21,24 +23,19 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
 
   private static final long STARVATION_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-  /** The contender is woken at least once in so many releases, so that it can notice it starves. */
-  private static final int MOST_PUT_OFF = 256;
-
   private volatile @Nullable Context owner;
-
-  /** A rough count; see {@link SerialQueue#putOffWaking}. */
-  private int wakeUpsPutOff;
 
   /** Newcomers line up although the lock is free. A hint, which only the contender writes. */
   private boolean starving;
 
-  private final Line<Waiter<Void>> waiters = new Line<>();
+  /** Each waiter's item is the time at which it came. */
+  private final Line<Waiter<Long>> waiters = new Line<>();
 
   /**
    * The first waiter, which alone competes for the lock. It is set here before it reads the owner,
    * and a releaser clears the owner before it reads this, so one of the two sees the other.
    */
-  private volatile @Nullable Waiter<Void> contender;
+  private volatile @Nullable Waiter<Long> contender;
 
   /** Its neighbours in the list of locks that the owner's thread holds. */
   private @Nullable ExclusiveLock heldBefore;
@@ -98,7 +95,8 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
    * @return false if the wait ended for another reason; see {@link Context#await}
    */
   boolean acquire(Context self, long nanos, Patience patience) {
-    return (!starving && tryAcquire(self)) || acquireContended(self, nanos, patience);
+    boolean givesWay = starving && givesWayToContender(self);
+    return (!givesWay && tryAcquire(self)) || acquireContended(self, nanos, patience);
   }
 
   private boolean acquireContended(Context self, long nanos, Patience patience) {
@@ -114,15 +112,15 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
                   + kind()
                   + ", and cannot run while this one waits. Release it before switching fibers.");
     }
-    Waiter<Void> waiter = new Waiter<>(self, null);
+    Waiter<Long> waiter = new Waiter<>(self, self.nanoTime());
     lock();
     waiters.add(waiter);
     contender = waiters.first();
     unlock();
     boolean acquired = false;
-    long since = self.nanoTime();
+
     try {
-      acquired = self.await(() -> contend(waiter, since), this, nanos, patience);
+      acquired = self.await(() -> contend(waiter), this, nanos, patience);
       return acquired;
     } finally {
       if (contender == waiter) {
@@ -138,17 +136,27 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
     }
   }
 
-  private boolean contend(Waiter<Void> waiter, long since) {
+  private boolean contend(Waiter<Long> waiter) {
     if (contender != waiter) {
       return false;
     }
     if (owner == null && tryAcquire(waiter.context)) {
       return true;
     }
-    if (waiter.context.nanoTime() - since > STARVATION_NANOS) {
+    if (hasWaitedLong(waiter)) {
       starving = true;
     }
     return false;
+  }
+
+  private static boolean hasWaitedLong(Waiter<Long> waiter) {
+    return waiter.context.nanoTime() - requireNonNull(waiter.item) > STARVATION_NANOS;
+  }
+
+  /** Not if the contender is a fiber that cannot run while the caller waits. */
+  private boolean givesWayToContender(Context self) {
+    Waiter<Long> first = contender;
+    return first != null && (first.context.home != self.home || self.track.yieldsWhenBlocked());
   }
 
   /**
@@ -160,17 +168,6 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
     self.access(this);
     checkHeld(self);
     free(self);
-  }
-
-  /** As {@link #release(Context)}. The owner is the caller's context, which saves looking it up. */
-  public void release() {
-    Context holder = owner;
-    if (holder != null && holder.thread() == Thread.currentThread()) {
-      holder.access(this);
-      free(holder);
-    } else {
-      release(Context.self());
-    }
   }
 
   /**
@@ -220,7 +217,7 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
       unlist(self.home);
     }
     owner = null;
-    Waiter<Void> next = contender;
+    Waiter<Long> next = contender;
     if (next != null && !putsOffWaking(self, next.context)) {
       next.context.wake();
     }
@@ -235,14 +232,14 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
         && rival.home != holder.home
         && !rival.outside
         && !starving
-        && ++wakeUpsPutOff % MOST_PUT_OFF != 0
         && holder.lock.putOffWaking(this);
   }
 
-  /** If it is not free, its owner will see the contender when it lets go. */
-  void wakeContenderIfFree() {
-    if (owner == null) {
-      Waiter.wake(contender);
+  /** If it is taken, the contender only needs to run to find out that it is starving. */
+  void wakeContenderUnlessFutile() {
+    Waiter<Long> first = contender;
+    if (first != null && (owner == null || hasWaitedLong(first))) {
+      first.context.wake();
     }
   }
 

@@ -104,8 +104,15 @@ final class Interrupts {
     Thread.State state = target.getState();
     if (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING) {
       pokedInWait = true;
-      pokedInSleep |= blocker == null && LockSupport.getBlocker(target) == null;
+      pokedInSleep |=
+          blocker == null && LockSupport.getBlocker(target) == null && !isInObjectWait(target);
     }
+  }
+
+  /** A notification can win against the flag, and the body then returns with what it waited for. */
+  private static boolean isInObjectWait(Thread target) {
+    StackTraceElement[] stack = target.getStackTrace();
+    return stack.length > 0 && stack[0].getClassName().equals(Object.class.getName());
   }
 
   /** Works out what is due. Returns whether anything is. */

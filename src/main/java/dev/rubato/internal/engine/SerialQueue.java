@@ -91,7 +91,7 @@ public final class SerialQueue {
     ExclusiveLock mutex = owed;
     if (mutex != null) {
       owed = null;
-      mutex.wakeContenderIfFree();
+      mutex.wakeContenderUnlessFutile();
     }
   }
 
