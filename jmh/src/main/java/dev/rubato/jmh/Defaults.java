@@ -13,11 +13,8 @@ import org.openjdk.jmh.annotations.Warmup;
 /** The settings that Rubato and its peers share. */
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Warmup(iterations = 3, time = 500, timeUnit = TimeUnit.MILLISECONDS)
-@Measurement(iterations = 5, time = 300, timeUnit = TimeUnit.MILLISECONDS)
+@Warmup(iterations = 4, time = 250, timeUnit = TimeUnit.MILLISECONDS)
+@Measurement(iterations = 12, time = 100, timeUnit = TimeUnit.MILLISECONDS)
 @Fork(value = 1, jvmArgsAppend = "--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED")
 @State(Scope.Benchmark)
-public abstract class Defaults {
-  /** Operations in one call of a benchmark method: enough to hide the start of its threads. */
-  static final int BATCH = 20_000;
-}
+public abstract class Defaults {}

@@ -7,43 +7,42 @@ import java.util.concurrent.locks.LockSupport;
 import jdk.internal.vm.Continuation;
 import jdk.internal.vm.ContinuationScope;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 
 /** A switch to a coroutine and back, with {@code depth} frames under the coroutine's switch. */
-@OperationsPerInvocation(Defaults.BATCH)
-public class FiberBenchmark extends Defaults {
+public class FiberBenchmark extends Batched {
   @Param({"0", "100"})
   public int depth;
 
   @Benchmark
   public void fiberInRubyThread() throws Exception {
-    Caller.RUBY.run(() -> roundTrips(depth));
+    Caller.RUBY.run(() -> roundTrips(size, depth));
   }
 
   @Benchmark
   public void fiberInRactor() throws Exception {
-    Ractor.spawn(depth, (frames, _) -> roundTrips(frames)).join();
+    int trips = size;
+    Ractor.spawn(depth, (frames, _) -> roundTrips(trips, frames)).join();
   }
 
   @Benchmark
   public void fiberFromVirtualThread() throws Exception {
-    Caller.VIRTUAL.run(() -> roundTrips(depth));
+    Caller.VIRTUAL.run(() -> roundTrips(size, depth));
   }
 
   @Benchmark
   public void fiberFromPlainThread() {
-    roundTrips(depth);
+    roundTrips(size, depth);
   }
 
-  private static void roundTrips(int depth) {
+  private static void roundTrips(int size, int depth) {
     Fiber<String, String> fiber =
         Fiber.create(
             (self, _) -> {
               descend(
                   depth,
                   () -> {
-                    for (int i = 1; i < BATCH; i++) {
+                    for (int i = 1; i < size; i++) {
                       self.yield("out");
                     }
                   });
@@ -56,19 +55,19 @@ public class FiberBenchmark extends Defaults {
 
   @Benchmark
   public void peerVirtualToVirtualThread() throws Exception {
-    Caller.VIRTUAL.run(() -> new HandOff().play(depth));
+    Caller.VIRTUAL.run(() -> new HandOff().play());
   }
 
   @Benchmark
   public void peerPlainToVirtualThread() {
-    new HandOff().play(depth);
+    new HandOff().play();
   }
 
   /** The least that two threads can do to take turns. */
-  private static final class HandOff {
+  private final class HandOff {
     private volatile Thread turn = Thread.currentThread();
 
-    void play(int depth) {
+    void play() {
       Thread self = Thread.currentThread();
       Thread other = Thread.startVirtualThread(() -> descend(depth, () -> takeTurnsWith(self)));
       takeTurnsWith(other);
@@ -76,7 +75,7 @@ public class FiberBenchmark extends Defaults {
 
     private void takeTurnsWith(Thread other) {
       Thread self = Thread.currentThread();
-      for (int i = 0; i < BATCH; i++) {
+      for (int i = 0; i < size; i++) {
         while (turn != self) {
           LockSupport.park();
         }
@@ -92,7 +91,7 @@ public class FiberBenchmark extends Defaults {
     ContinuationScope scope = new ContinuationScope("benchmark");
     Action<RuntimeException> yields =
         () -> {
-          for (int i = 1; i < BATCH; i++) {
+          for (int i = 1; i < size; i++) {
             Continuation.yield(scope);
           }
         };

@@ -5,12 +5,10 @@ import dev.rubato.fiber.Fiber;
 import dev.rubato.fiber.Generator;
 import java.util.concurrent.atomic.AtomicLong;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 
 /** Short-lived fibers, and generators, with {@code depth} frames under the fiber's work. */
-@OperationsPerInvocation(Defaults.BATCH)
-public class GeneratorBenchmark extends Defaults {
+public class GeneratorBenchmark extends Batched {
   @Param({"0", "100"})
   public int depth;
 
@@ -23,7 +21,7 @@ public class GeneratorBenchmark extends Defaults {
                 FiberBenchmark.descend(
                     depth,
                     () -> {
-                      for (int i = 0; i < BATCH; i++) {
+                      for (int i = 0; i < size; i++) {
                         out.yield(i);
                       }
                     }));
@@ -35,7 +33,7 @@ public class GeneratorBenchmark extends Defaults {
   public void createAndFinishFiber() throws Exception {
     Caller.RUBY.run(
         () -> {
-          for (int i = 0; i < BATCH; i++) {
+          for (int i = 0; i < size; i++) {
             Fiber.create((_, _) -> work()).resume(null);
           }
         });
@@ -45,7 +43,7 @@ public class GeneratorBenchmark extends Defaults {
   public void createAndFinishTask() throws Exception {
     Async.run(
         task -> {
-          for (int i = 0; i < BATCH; i++) {
+          for (int i = 0; i < size; i++) {
             task.async(_ -> work()).value();
           }
         });
@@ -55,7 +53,7 @@ public class GeneratorBenchmark extends Defaults {
   public void peerStartAndJoinVirtualThread() throws Exception {
     Caller.VIRTUAL.run(
         () -> {
-          for (int i = 0; i < BATCH; i++) {
+          for (int i = 0; i < size; i++) {
             Thread.startVirtualThread(this::work).join();
           }
         });

@@ -11,10 +11,8 @@ import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 
 /** Lock, increment, unlock. */
-@OperationsPerInvocation(MutexBenchmark.INCREMENTS)
-public class MutexBenchmark extends Defaults {
-  static final int INCREMENTS = 20 * BATCH;
-
+@OperationsPerInvocation(400_000)
+public class MutexBenchmark extends Batched {
   /** The locks to compare. */
   public enum Kind {
     MUTEX,
@@ -42,7 +40,7 @@ public class MutexBenchmark extends Defaults {
     Action<?> work =
         () -> {
           int untilSwitch = switchEvery;
-          for (int i = INCREMENTS / threads; i > 0; i--) {
+          for (int i = size / threads; i > 0; i--) {
             lock.lock();
             try {
               counter++;

@@ -11,9 +11,9 @@ import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 
 /** One switch between two threads that take turns. */
-@OperationsPerInvocation(2 * Defaults.BATCH)
+@OperationsPerInvocation(40_000)
 @Fork(value = 1, jvmArgsAppend = "--add-opens=java.base/java.lang=ALL-UNNAMED")
-public class PassBenchmark extends Defaults {
+public class PassBenchmark extends Batched {
   @Benchmark
   public void pass() throws Exception {
     try (GlobalLock lock = GlobalLock.create()) {
@@ -42,8 +42,8 @@ public class PassBenchmark extends Defaults {
     }
   }
 
-  private static void repeat(Runnable step) {
-    for (int i = 0; i < BATCH; i++) {
+  private void repeat(Runnable step) {
+    for (int i = 0; i < size / 2; i++) {
       step.run();
     }
   }

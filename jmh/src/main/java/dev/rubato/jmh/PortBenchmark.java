@@ -6,38 +6,34 @@ import dev.rubato.ractor.Sender;
 import java.util.ArrayList;
 import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
 
-/** Messages between Ractors. {@link PekkoBenchmark} does the same work. */
-@OperationsPerInvocation(Defaults.BATCH)
-public class PortBenchmark extends Defaults {
-  static final int SENDERS = 4;
-
+/** Messages between Ractors. {@link PekkoPortBenchmark} does the same work. */
+public class PortBenchmark extends PortWork {
   record Ping(int number, Sender<Pong> replyTo) {}
 
   record Pong(int number) {}
 
   @Benchmark
   public void pingPong() throws Exception {
-    Ractor.spawn(_ -> playPingPong()).join();
+    Ractor.spawn(size, (trips, _) -> playPingPong(trips)).join();
   }
 
   @Benchmark
   public void pingPongFromRubyThread() throws Exception {
-    Caller.RUBY.run(PortBenchmark::playPingPong);
+    Caller.RUBY.run(() -> playPingPong(size));
   }
 
   @Benchmark
   public void pingPongFromVirtualThread() throws Exception {
-    Caller.VIRTUAL.run(PortBenchmark::playPingPong);
+    Caller.VIRTUAL.run(() -> playPingPong(size));
   }
 
   @Benchmark
   public void pingPongFromPlainThread() throws Exception {
-    playPingPong();
+    playPingPong(size);
   }
 
-  private static void playPingPong() throws InterruptedException {
+  private static void playPingPong(int size) throws InterruptedException {
     Ractor<Ping, Void> ponger =
         Ractor.spawn(
             inbox -> {
@@ -46,28 +42,28 @@ public class PortBenchmark extends Defaults {
               }
             });
     Port<Pong> replies = new Port<>();
-    for (int number = 0; number < BATCH; number = replies.receive().number() + 1) {
+    for (int number = 0; number < size; number = replies.receive().number() + 1) {
       ponger.send(new Ping(number, replies));
     }
     ponger.finish();
   }
 
   @Benchmark
-  public long oneWay() throws Exception {
-    return stream(1);
+  public void oneWay() throws Exception {
+    checkStream(1, stream(1, size));
   }
 
   @Benchmark
-  public long manyToOne() throws Exception {
-    return stream(SENDERS);
+  public void manyToOne() throws Exception {
+    checkStream(SENDERS, stream(SENDERS, size));
   }
 
-  private static long stream(int senders) throws InterruptedException {
+  private static long stream(int senders, int size) throws InterruptedException {
     Ractor<Pong, Long> sink =
         Ractor.start(
             inbox -> {
               long sum = 0;
-              for (int i = 0; i < BATCH; i++) {
+              for (int i = 0; i < size; i++) {
                 sum += inbox.receive().number();
               }
               return sum;
@@ -75,7 +71,7 @@ public class PortBenchmark extends Defaults {
     for (int s = 0; s < senders; s++) {
       Ractor.spawn(
           _ -> {
-            for (int i = 0; i < BATCH / senders; i++) {
+            for (int i = 0; i < size / senders; i++) {
               sink.send(new Pong(i));
             }
           });
@@ -86,9 +82,10 @@ public class PortBenchmark extends Defaults {
   @Benchmark
   public void spawnAndStop() throws Exception {
     Ractor.spawn(
-            _ -> {
+            size,
+            (count, _) -> {
               List<Ractor<Pong, Pong>> children = new ArrayList<>();
-              for (int i = 0; i < BATCH; i++) {
+              for (int i = 0; i < count; i++) {
                 Ractor<Pong, Pong> child = Ractor.start(Port::receive);
                 child.send(new Pong(i));
                 children.add(child);

@@ -9,12 +9,10 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 
 /** One item through a bounded queue, with as many producers as consumers. */
-@OperationsPerInvocation(Defaults.BATCH)
-public class QueueBenchmark extends Defaults {
+public class QueueBenchmark extends Batched {
   private static final String ITEM = "item";
 
   @Param public Caller caller;
@@ -60,7 +58,7 @@ public class QueueBenchmark extends Defaults {
   }
 
   private void repeat(Action<?> step) throws Exception {
-    for (int i = BATCH / pairs; i > 0; i--) {
+    for (int i = size / pairs; i > 0; i--) {
       step.run();
     }
   }

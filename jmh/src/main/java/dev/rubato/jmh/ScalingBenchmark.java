@@ -73,7 +73,8 @@ public class ScalingBenchmark extends Defaults {
     return second.value();
   }
 
-  private static long churn(long seed, int steps) {
+  /** Arithmetic that the JIT can neither skip nor shorten. */
+  static long churn(long seed, int steps) {
     long x = seed;
     for (int i = 0; i < steps; i++) {
       x ^= x << 13;

@@ -1,0 +1,30 @@
+package dev.rubato.jmh;
+
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.infra.BenchmarkParams;
+
+/**
+ * Benchmarks that do many operations in one call, enough to hide the start of their threads. They
+ * do as many as JMH counts, so its {@code -opi} option sets the size of the job.
+ */
+@OperationsPerInvocation(20_000)
+public abstract class Batched extends Defaults {
+  /** The operations in one call. */
+  int size;
+
+  @Setup
+  public void readSize(BenchmarkParams params) {
+    size = params.getOpsPerInvocation();
+    prepare();
+  }
+
+  /** Builds whatever depends on the size. */
+  void prepare() {}
+
+  static void check(long expected, long actual) {
+    if (actual != expected) {
+      throw new IllegalStateException("the result is " + actual + ", and should be " + expected);
+    }
+  }
+}
