@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The agent's options, its reports, and the company that it keeps. */
 class InstallationTest {
+  /** Stress splits one in four, whatever the machine. It spares all once in 10^62 runs. */
   private static final int INCREMENTS = 500;
 
   @TempDir Path directory;

@@ -21,9 +21,10 @@ public record ChildJvm(int exitCode, String out, String err) {
     return java(arguments);
   }
 
-  /** Runs {@code java} with exactly these arguments. */
+  /** Runs {@code java} with these arguments, and with as many processors as this JVM has. */
   public static ChildJvm java(List<String> arguments) throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(arguments);
+    command.addFirst("-XX:ActiveProcessorCount=" + Runtime.getRuntime().availableProcessors());
     command.addFirst(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     Path out = Files.createTempFile("child", ".out");
     Path err = Files.createTempFile("child", ".err");

@@ -58,6 +58,6 @@ public final class Preemption {
 
   /** Whether another strand waits for the holder's lock. */
   public static boolean isAwaited(Strand holder) {
-    return holder.lock != null && holder.lock.anyWaiter() != null;
+    return holder.lock != null && holder.lock.isWanted();
   }
 }

@@ -366,10 +366,18 @@ public final class Strand extends Context
 
   @Override
   public void pass() {
+    giveWay();
+    checkpoint();
+  }
+
+  /**
+   * Goes to the back of the line, and never throws. Unless it is pinned, the strand lines up before
+   * it releases the lock, so the next holder always sees it waiting.
+   */
+  public void giveWay() {
     if (!tryYield() && leaveLock()) {
       retakeLock();
     }
-    checkpoint();
   }
 
   @Override

@@ -51,8 +51,7 @@ public final class Checkpoints {
         && Preemption.isAwaited(holder)
         && ThreadLocalRandom.current().nextInt(4) == 0
         && !Frames.areDelicate(Frames.ofCaller())) {
-      holder.leaveLock();
-      holder.retakeLock();
+      holder.giveWay();
     }
   }
 
