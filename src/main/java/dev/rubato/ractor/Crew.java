@@ -47,6 +47,7 @@ final class Crew {
         };
     Context.touch(this);
     places.set(place, worker);
+    worker.life.owner.atShutdown(backlog::cancelAll);
     new Supervisor<>(worker, body, null, true).begin(worker.life);
   }
 

@@ -1,5 +1,6 @@
 package dev.rubato.internal.copy;
 
+import dev.rubato.internal.engine.ClassCache;
 import java.io.Serializable;
 import java.lang.reflect.Field;
 import java.util.List;
@@ -11,9 +12,9 @@ final class Shapes {
    */
   private static volatile Cache cache = new Cache();
 
-  private static final class Cache extends ClassValue<Shape> {
+  private static final class Cache extends ClassCache<Shape> {
     @Override
-    protected Shape computeValue(Class<?> type) {
+    protected Shape compute(Class<?> type) {
       return classify(type);
     }
   }

@@ -2,15 +2,12 @@ package dev.rubato.internal.engine;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A platform thread that mounts strands. It runs nothing else, so it never holds a monitor. */
 final class Carrier extends Thread {
-  private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(30);
-
   /** A chain of hand-offs lets the shared queue go first once in this many turns. */
   private static final int FAIRNESS_PERIOD = 64;
 
@@ -81,6 +78,7 @@ final class Carrier extends Thread {
       Watchdog.rouse();
       work();
     } while (rest());
+    Watchdog.rouse(); // After a shutdown, it ends with the last carrier.
   }
 
   /** Starts as a searcher, and returns when there is no work or no room for this carrier. */
@@ -218,9 +216,9 @@ final class Carrier extends Thread {
     mounted = null;
     boolean counted = (int) STATUS.getAndSet(this, RESTING) == COUNTED;
     CarrierPool.addResting(this, counted);
-    long deadline = System.nanoTime() + KEEP_ALIVE_NANOS;
+    long since = System.nanoTime();
     while (status == RESTING) {
-      long left = deadline - System.nanoTime();
+      long left = CarrierPool.keepAliveNanos() - (System.nanoTime() - since);
       if (left <= 0 && CarrierPool.tryRetire(this)) {
         return false;
       }

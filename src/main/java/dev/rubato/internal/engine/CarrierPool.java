@@ -17,7 +17,8 @@ final class CarrierPool {
    */
   static final int PARALLELISM = Runtime.getRuntime().availableProcessors();
 
-  private static final long OUT_OF_MEMORY_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(30);
+  private static final long KEEP_ALIVE_AFTER_SHUTDOWN_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
   private static final ConcurrentLinkedQueue<Strand> SHARED = new ConcurrentLinkedQueue<>();
 
@@ -60,7 +61,7 @@ final class CarrierPool {
         break;
       } catch (OutOfMemoryError passing) {
         // The strand may hold a lock, which would never move again. The JDK waits here too.
-        LockSupport.parkNanos(OUT_OF_MEMORY_PAUSE_NANOS);
+        Failures.awaitMemory();
       }
     }
     signal();
@@ -126,7 +127,14 @@ final class CarrierPool {
   }
 
   static void addResting(Carrier carrier, boolean counted) {
-    RESTING.addFirst(carrier); // Before making room, or a signal would create a needless carrier.
+    while (true) {
+      try {
+        RESTING.addFirst(carrier); // Before making room, or a signal would create another carrier.
+        break;
+      } catch (OutOfMemoryError passing) {
+        Failures.awaitMemory();
+      }
+    }
     if (counted) {
       uncount();
     }
@@ -168,12 +176,35 @@ final class CarrierPool {
     }
   }
 
+  /** Returns how long a carrier rests before it ends. */
+  static long keepAliveNanos() {
+    return Shutdown.isOver() ? KEEP_ALIVE_AFTER_SHUTDOWN_NANOS : KEEP_ALIVE_NANOS;
+  }
+
+  /** Makes the carriers that rest read {@link #keepAliveNanos} again. */
+  static void wakeToRetire() {
+    RESTING.forEach(LockSupport::unpark);
+  }
+
   /** Removes a resting carrier, unless a signal has just picked it. */
   static synchronized boolean tryRetire(Carrier carrier) {
+    Carrier[] others;
+    try {
+      others = new Carrier[carriers.length - 1];
+    } catch (OutOfMemoryError passing) {
+      Failures.awaitMemory();
+      return false;
+    }
     if (!RESTING.removeLastOccurrence(carrier)) {
       return false;
     }
-    carriers = Arrays.stream(carriers).filter(other -> other != carrier).toArray(Carrier[]::new);
+    int count = 0;
+    for (Carrier other : carriers) {
+      if (other != carrier) {
+        others[count++] = other;
+      }
+    }
+    carriers = others;
     return true;
   }
 }

@@ -30,9 +30,6 @@ public abstract sealed class Context permits Guest, Strand {
     ENDLESS
   }
 
-  /** Holds guests. {@link Strand#current} seldom needs it. */
-  static final ThreadLocal<@Nullable Context> CURRENT = new ThreadLocal<>();
-
   final LogicalThread home;
 
   /** The line of control that this fiber is part of. It changes only while it is suspended. */
@@ -71,11 +68,11 @@ public abstract sealed class Context permits Guest, Strand {
   public static Context self() {
     Context context = Strand.current();
     if (context == null) {
-      context = CURRENT.get();
+      context = Callers.get();
     }
     if (context == null) {
       context = LogicalThread.adoptCaller();
-      CURRENT.set(context);
+      Callers.set(context);
     }
     return context;
   }

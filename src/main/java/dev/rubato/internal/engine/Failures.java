@@ -1,11 +1,20 @@
 package dev.rubato.internal.engine;
 
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a failure from the stack where it happened to the one that asks for it. */
 public final class Failures {
+  private static final long OUT_OF_MEMORY_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
   private Failures() {}
+
+  /** Pauses before another try at something that ran out of memory and must not fail. */
+  static void awaitMemory() {
+    LockSupport.parkNanos(OUT_OF_MEMORY_PAUSE_NANOS);
+  }
 
   /** Throws the failure itself, checked or not. The result is there to be written after throw. */
   public static RuntimeException sneak(Throwable failure) {

@@ -32,6 +32,9 @@ public final class LogicalThread {
   /** False for threads that are no part of the program's picture: plain ones, and timers. */
   boolean traced;
 
+  /** The JDK has lost one of the thread's fibers. See {@link Reports#noteIfLost}. */
+  volatile boolean lost;
+
   /** The last activity that was noted, as {@link Tracer} encodes it. */
   byte activity;
 
@@ -48,6 +51,7 @@ public final class LogicalThread {
 
   private Roster.@Nullable Entry<LogicalThread> placeInDomain;
   private Roster.@Nullable Entry<LogicalThread> placeInOwner;
+  private Roster.@Nullable Entry<LogicalThread> placeInRoots;
   volatile @Nullable Object handle;
   private volatile boolean reportsFailure = true;
 
@@ -99,7 +103,10 @@ public final class LogicalThread {
     return thread;
   }
 
-  /** Prepares a thread that holds no lock, is on no list, and runs only the engine's own code. */
+  /**
+   * Prepares a thread that holds no lock, belongs to no list of its Ractor, and runs only the
+   * engine's own code.
+   */
   static LogicalThread timerOf(LogicalThread client) {
     LogicalThread timer =
         new LogicalThread(null, client.owner, client.simulation, "rubato-timer", true);
@@ -121,7 +128,8 @@ public final class LogicalThread {
    * Starts the thread.
    *
    * @param epilogue runs on the thread once the outcome is settled and no kill can reach it
-   * @throws IllegalStateException if the lock is closed or the Ractor is ending
+   * @throws IllegalStateException if the lock is closed, the Ractor is ending or Rubato is shut
+   *     down
    */
   public void start(
       Callable<? extends @Nullable Object> body, @Nullable Consumer<LogicalThread> epilogue) {
@@ -139,6 +147,11 @@ public final class LogicalThread {
     try {
       if (kin) {
         enlist(parent);
+      } else if (simulation == null) {
+        placeInRoots = Roots.add(this);
+      }
+      if (Shutdown.hasBegun() && domain != null && simulation == null) {
+        turnAway(kin || !parent.managed);
       }
     } catch (IllegalStateException refusal) {
       root.mask = null;
@@ -161,6 +174,15 @@ public final class LogicalThread {
       throw new IllegalStateException(
           "this Ractor is ending, and starts no more threads. Join them before its body returns.");
     }
+  }
+
+  /** A Ractor that a dying one starts, as a restart does, is stopped instead of refused. */
+  private void turnAway(boolean refuse) {
+    if (refuse) {
+      throw new IllegalStateException(
+          "Rubato has been shut down, and starts no more threads or Ractors. Shut it down last.");
+    }
+    dismiss();
   }
 
   private void run(
@@ -222,6 +244,9 @@ public final class LogicalThread {
     }
     if (placeInOwner != null) {
       owner.threads.remove(placeInOwner);
+    }
+    if (placeInRoots != null) {
+      Roots.remove(this, placeInRoots);
     }
   }
 
@@ -352,6 +377,14 @@ public final class LogicalThread {
     Context self = Context.touch(end);
     main.kill();
     self.checkpointIfOn(main);
+  }
+
+  /** Kills the thread for a shutdown. */
+  void dismiss() {
+    main.kill();
+    if (owner.first == this && owner.atShutdown != null) {
+      owner.atShutdown.run();
+    }
   }
 
   static void killAndAwait(List<LogicalThread> threads) {

@@ -29,6 +29,9 @@ public final class Owner {
 
   private final Roster<Channel<?>> awaitedChannels = new Roster<>();
 
+  /** What a shutdown has to do besides killing the owner's threads. */
+  @Nullable Runnable atShutdown;
+
   /** Creates an owner with a lock of its own, on behalf of a public object. */
   public Owner(@Nullable Object handle) {
     this.handle = handle;
@@ -42,6 +45,11 @@ public final class Owner {
   /** Returns the public object, or null for {@link #MAIN}. */
   public @Nullable Object handle() {
     return handle;
+  }
+
+  /** Names a step for a shutdown to take, perhaps twice. Call it before the first thread starts. */
+  public void atShutdown(Runnable step) {
+    atShutdown = step;
   }
 
   /** Returns the owner's own lock. */

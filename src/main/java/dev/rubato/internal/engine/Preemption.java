@@ -19,7 +19,7 @@ public final class Preemption {
   /** Returns the caller's context if a checkpoint would throw or pass, and otherwise null. */
   public static @Nullable Context callerIfDue() {
     Strand current = Strand.current();
-    Context self = current != null ? current : Context.CURRENT.get();
+    Context self = current != null ? current : Callers.get();
     if (self == null || self.home.simulation != null) {
       return null;
     }

@@ -2,10 +2,34 @@ package dev.rubato.internal.engine;
 
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the user about one thread or fiber that keeps others from running. */
 final class Reports {
+  /** A thread that is lost, until there is memory to say so. */
+  private static volatile @Nullable LogicalThread lost;
+
   private Reports() {}
+
+  /**
+   * For a strand that ran out of memory as it unmounted. The JDK sets the timer of a timed wait at
+   * that point and, if it cannot, leaves the thread in a state from which nothing wakes it.
+   */
+  static void noteIfLost(Strand strand) {
+    if (strand.thread().isAlive()) {
+      strand.home.lost = true;
+      lost = strand.home;
+    }
+  }
+
+  /** For the watchdog, which tries again if this runs out of memory. */
+  static void tellOfLoss() {
+    LogicalThread thread = lost;
+    if (thread != null) {
+      inBackground(() -> warn(stack(thread)));
+      lost = null;
+    }
+  }
 
   static void stall(SerialQueue lock) {
     inBackground(
@@ -48,9 +72,21 @@ final class Reports {
   }
 
   private static String stack(Strand strand, String role) {
+    return stack(strand.home.name(), strand.thread(), role);
+  }
+
+  static String stack(LogicalThread thread) {
+    // Asking for the stack of a lost thread would never return.
+    return thread.lost
+        ? "\"%s\" will never wake: the heap was full when the JDK set the timer of its wait.\n"
+            .formatted(thread.name())
+        : stack(thread.name(), thread.running().thread(), "is in");
+  }
+
+  static String stack(String name, Thread thread, String role) {
     StringBuilder text = new StringBuilder();
-    text.append('"').append(strand.home.name()).append("\" ").append(role).append(":\n");
-    for (StackTraceElement frame : strand.thread().getStackTrace()) {
+    text.append('"').append(name).append("\" ").append(role).append(":\n");
+    for (StackTraceElement frame : thread.getStackTrace()) {
       text.append("\tat ").append(frame).append('\n');
     }
     return text.toString();

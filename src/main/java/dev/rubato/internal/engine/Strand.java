@@ -119,13 +119,13 @@ public final class Strand extends Context
     if (caller.getUncaughtExceptionHandler() instanceof Strand strand && strand.thread == caller) {
       return strand;
     }
-    Context known = CURRENT.get();
+    Context known = Callers.get();
     if (known != null) {
       return known instanceof Strand strand ? strand : null;
     }
     Strand found = CarrierPool.mounted(caller);
     if (found != null) {
-      CURRENT.set(found);
+      Callers.set(found);
     }
     return found;
   }
@@ -134,7 +134,7 @@ public final class Strand extends Context
   @Override
   public void run() {
     if (simulation != null) {
-      CURRENT.set(this); // It has no carrier to be found on.
+      Callers.set(this); // It has no carrier to be found on.
     }
     track.arrive(this);
     body.run();
@@ -253,7 +253,11 @@ public final class Strand extends Context
     noteRunning();
     // Volatile: if a stack dump makes run() return at once, its later wake-up must not see QUEUED.
     state = RUNNING;
-    requireNonNull(continuation).run();
+    try {
+      requireNonNull(continuation).run();
+    } catch (OutOfMemoryError noTimer) {
+      Reports.noteIfLost(this); // It has unmounted, so its lock and this carrier can go on.
+    }
   }
 
   private void noteRunning() {
@@ -352,6 +356,8 @@ public final class Strand extends Context
     yielding = true;
     try {
       Thread.yield();
+    } catch (OutOfMemoryError noRoomForTheStack) {
+      return false; // As good as pinned.
     } finally {
       yielding = false;
     }

@@ -74,11 +74,16 @@ public final class Timeout {
             () -> {
               Context timer = Context.self();
               long left = nanos - (timer.nanoTime() - begun);
-              if (!Source.awaitAny(timer, List.of(cancelled), left, Patience.ENDLESS)) {
+              if (!Source.awaitAny(timer, List.of(cancelled), left, Patience.KILLABLE)) {
                 timer.access(self.home.end());
                 fire();
               }
               return null;
+            },
+            timer -> {
+              if (timer.failure() != null) {
+                fire(); // A shutdown has killed it, and nothing else would end the body.
+              }
             });
     track.timeouts++;
   }

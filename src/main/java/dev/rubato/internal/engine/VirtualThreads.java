@@ -2,7 +2,6 @@ package dev.rubato.internal.engine;
 
 import java.lang.reflect.Constructor;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ForkJoinPool;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the engine needs from the JDK beyond its public API. */
@@ -65,12 +64,6 @@ final class VirtualThreads {
 
   /** Runs a virtual thread that user code started inside a strand, and that holds no lock. */
   static void runOutside(Runnable continuation) {
-    Outside.POOL.execute(continuation);
-  }
-
-  private static final class Outside {
-    static final ForkJoinPool POOL =
-        new ForkJoinPool(
-            CarrierPool.PARALLELISM, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
+    OutsidePool.execute(continuation);
   }
 }

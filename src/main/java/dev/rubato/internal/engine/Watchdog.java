@@ -2,11 +2,14 @@ package dev.rubato.internal.engine;
 
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The engine's timer thread. It reads the clock so that strands need not, and it creates the
  * carriers, so that they inherit nothing from user threads. It sleeps for good while they all rest.
+ * After a shutdown it ends when they all have, and whoever next needs a carrier starts another.
  */
 final class Watchdog extends Thread {
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -19,13 +22,11 @@ final class Watchdog extends Thread {
 
   private static final int IDLE_TICKS_BEFORE_SLEEP = 4;
 
-  private static final Watchdog INSTANCE = new Watchdog();
+  /** A watchdog leaves this before its last look at {@link #WANTED}; a caller does the reverse. */
+  private static final AtomicReference<@Nullable Watchdog> ON_DUTY = new AtomicReference<>();
 
-  static {
-    INSTANCE.start();
-  }
-
-  private final AtomicInteger carriersWanted = new AtomicInteger();
+  /** The number of carriers to start. */
+  private static final AtomicInteger WANTED = new AtomicInteger();
 
   /** Set before the last look at the carriers, each of which reads it after it wakes. */
   private volatile boolean asleep;
@@ -41,7 +42,7 @@ final class Watchdog extends Thread {
   }
 
   /** Tools interrupt and wait for the threads in an application's own group. */
-  private static ThreadGroup rootGroup() {
+  static ThreadGroup rootGroup() {
     ThreadGroup group = Thread.currentThread().getThreadGroup();
     while (group.getParent() != null) {
       group = group.getParent();
@@ -50,16 +51,40 @@ final class Watchdog extends Thread {
   }
 
   /** Starts the watchdog, so that no wake-up ever has to. */
-  static void ensureStarted() {}
+  static void ensureStarted() {
+    if (ON_DUTY.get() == null) {
+      new Watchdog().takeOver();
+    }
+  }
+
+  private void takeOver() {
+    if (ON_DUTY.compareAndSet(null, this)) {
+      try {
+        start();
+      } catch (Throwable noThreadToBeHad) {
+        ON_DUTY.set(null);
+        throw noThreadToBeHad;
+      }
+    }
+  }
 
   static void requestCarrier() {
-    INSTANCE.carriersWanted.incrementAndGet();
-    LockSupport.unpark(INSTANCE);
+    WANTED.incrementAndGet();
+    while (true) {
+      try {
+        ensureStarted();
+        break;
+      } catch (OutOfMemoryError passing) {
+        Failures.awaitMemory();
+      }
+    }
+    LockSupport.unpark(ON_DUTY.get());
   }
 
   static void rouse() {
-    if (INSTANCE.asleep) {
-      LockSupport.unpark(INSTANCE);
+    Watchdog watchdog = ON_DUTY.get();
+    if (watchdog != null && watchdog.asleep) {
+      LockSupport.unpark(watchdog);
     }
   }
 
@@ -69,7 +94,7 @@ final class Watchdog extends Thread {
     int idleTicks = 0;
     while (true) {
       Thread.interrupted(); // Or parking would not block.
-      for (int wanted = carriersWanted.getAndSet(0); wanted > 0; wanted--) {
+      for (int wanted = WANTED.getAndSet(0); wanted > 0; wanted--) {
         CarrierPool.addCarrier();
       }
       idleTicks = isIdle() ? idleTicks + 1 : 0;
@@ -79,6 +104,8 @@ final class Watchdog extends Thread {
         } catch (OutOfMemoryError passing) {
           pause(STUCK_NANOS); // The next tick sees whatever this one missed.
         }
+      } else if (isNeedless() && resign()) {
+        return;
       } else {
         sleepWhileIdle();
         idleTicks = 0;
@@ -114,22 +141,33 @@ final class Watchdog extends Thread {
       }
       CarrierPool.signal();
     }
+    Reports.tellOfLoss();
     return urgent;
   }
 
   private void pause(long nanos) {
-    if (carriersWanted.get() == 0) {
+    if (WANTED.get() == 0) {
       LockSupport.parkNanos(this, nanos);
     }
   }
 
   private void sleepWhileIdle() {
     asleep = true;
-    if (isIdle() && carriersWanted.get() == 0) {
+    if (isIdle() && WANTED.get() == 0 && !isNeedless()) {
       LockSupport.park(this);
     }
     asleep = false;
     lastProgress = System.nanoTime();
+  }
+
+  private static boolean isNeedless() {
+    return Shutdown.isOver() && CarrierPool.carriers().length == 0;
+  }
+
+  /** Returns false if a carrier was called for meanwhile, and it falls to this watchdog. */
+  private boolean resign() {
+    ON_DUTY.set(null);
+    return WANTED.get() == 0 || !ON_DUTY.compareAndSet(null, this);
   }
 
   private static boolean isIdle() {

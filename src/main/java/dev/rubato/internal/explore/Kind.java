@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.engine.ClassCache;
 import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.io.PrintStream;
@@ -82,9 +83,9 @@ enum Kind {
           "java.util.concurrent.Executors$");
 
   private static final ClassValue<Kind> KINDS =
-      new ClassValue<>() {
+      new ClassCache<>() {
         @Override
-        protected Kind computeValue(Class<?> type) {
+        protected Kind compute(Class<?> type) {
           return classify(jdkClassOf(type));
         }
       };

@@ -3,6 +3,7 @@ package dev.rubato.internal.copy.scan;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.Captures;
 import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.engine.ClassCache;
 import java.io.Serializable;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
@@ -29,9 +30,9 @@ final class Kind {
   private static final AtomicLong IDS = new AtomicLong();
 
   private static final ClassValue<Kind> KINDS =
-      new ClassValue<>() {
+      new ClassCache<>() {
         @Override
-        protected Kind computeValue(Class<?> type) {
+        protected Kind compute(Class<?> type) {
           return new Kind(type);
         }
       };
