@@ -87,7 +87,7 @@ final class Watch {
     if (strand == null || held == null || held != lock || held.turn != lockTurn) {
       lock = held;
       lockTurn = held == null ? 0 : held.turn;
-      lockSince = now;
+      lockSince = System.nanoTime(); // Not now, which may be from before the turn began.
     } else if (now - lockSince
         >= Math.scalb((double) held.timesliceNanos, strand.home.priority())) {
       held.overdueTurn = lockTurn;
