@@ -63,7 +63,8 @@ class ChaosTest {
     while (workers.size() < WORKERS) {
       workers.add(startWorker(lock, random.split()));
     }
-    for (int blow = 0; blow < BLOWS; blow++) {
+    // Blows count only once an item has been put, however long the workers take to get going.
+    for (int blow = 0; blow < BLOWS; blow += put.isEmpty() ? 0 : 1) {
       int victim = random.nextInt(WORKERS);
       if (random.nextInt(4) == 0) {
         workers.get(victim).kill();

@@ -124,7 +124,7 @@ class InterruptionTest {
         () -> {
           int returned = 0;
           for (int i = 0; i < 1_000; i++) {
-            Duration limit = Duration.ofNanos(1 + i % 40 * 10_000L);
+            Duration limit = i == 500 ? LONG : Duration.ofNanos(1 + i % 40 * 10_000L);
             try {
               Timeouts.run(limit, () -> LockSupport.parkNanos(50_000));
               returned++;
@@ -282,15 +282,17 @@ class InterruptionTest {
         Fiber.create(
             (self, _) -> {
               Timeouts.run(
-                  Duration.ofMillis(100),
+                  SHORT,
                   () -> {
-                    self.yield(null);
+                    // The mask is this fiber's alone. It gets it to the yield, however late.
+                    RubyThread.handleInterrupt(
+                        Throwable.class, RubyThread.Timing.NEVER, () -> self.yield(null));
                     RubyThread.stop();
                   });
               return null;
             });
     fiber.resume(null);
-    RubyThread.sleep(Duration.ofMillis(150));
+    RubyThread.sleep(SHORT.multipliedBy(10));
     assertThatThrownBy(() -> fiber.resume(null)).isInstanceOf(TimeoutExpiredException.class);
   }
 

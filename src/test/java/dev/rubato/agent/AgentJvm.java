@@ -18,7 +18,15 @@ final class AgentJvm {
   /** The tests run before the real jar is built. This one has its manifest, and no classes. */
   static final String FLAG = "-javaagent:" + manifestJar();
 
+  /** The property that says how long a scenario spins for another thread to run. */
+  static final String PATIENCE = "scenario.patienceNanos";
+
   private AgentJvm() {}
+
+  /** Returns a flag by which a scenario gives up only on a thread that is not meant to run. */
+  static String expecting(boolean rivalRuns) {
+    return "-D" + PATIENCE + "=" + (rivalRuns ? Long.MAX_VALUE : 1_000_000_000);
+  }
 
   /** Runs the method with the agent's defaults, and returns its result as text. */
   static String resultOf(Class<?> type, String method) throws Exception {

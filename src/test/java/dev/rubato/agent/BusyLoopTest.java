@@ -130,8 +130,8 @@ class BusyLoopTest {
 
   @Test
   void theTimeslicePropertyDecidesWhenALoopPasses() throws Exception {
-    String[] hour = {AgentJvm.FLAG, "-Ddev.rubato.timeslice=3600000"};
-    String[] millisecond = {AgentJvm.FLAG, "-Ddev.rubato.timeslice=1"};
+    String[] hour = {AgentJvm.FLAG, "-Ddev.rubato.timeslice=3600000", AgentJvm.expecting(false)};
+    String[] millisecond = {AgentJvm.FLAG, "-Ddev.rubato.timeslice=1", AgentJvm.expecting(true)};
     assertThat(AgentJvm.run(BusyLoopTest.class, "rivalRuns", hour).cleanOutput())
         .isEqualTo("false");
     assertThat(AgentJvm.run(BusyLoopTest.class, "rivalRuns", millisecond).cleanOutput())
@@ -140,11 +140,12 @@ class BusyLoopTest {
 
   static Object rivalRuns() throws Exception {
     AtomicBoolean ran = new AtomicBoolean();
+    long patience = Long.getLong(AgentJvm.PATIENCE);
     return RubyThread.start(
             () -> {
               RubyThread.start(() -> ran.set(true));
               long start = System.nanoTime();
-              while (!ran.get() && System.nanoTime() - start < 1_000_000_000) {}
+              while (!ran.get() && System.nanoTime() - start < patience) {}
               return ran.get();
             })
         .value();
@@ -322,20 +323,20 @@ class BusyLoopTest {
   /** Runs the body and then an endless loop, so that this returns only if the kill arrives. */
   private static void killWhile(Victim body) throws InterruptedException {
     CountDownLatch ready = new CountDownLatch(1);
-    AtomicBoolean sent = new AtomicBoolean();
+    
     RubyThread<?> thread =
         RubyThread.start(
             () -> {
               body.run(
                   () -> {
                     ready.countDown();
-                    while (!sent.get()) {}
+                    while (!RubyThread.current().hasPendingInterrupt()) {}
                   });
               Busy.EMPTY.run();
             });
     ready.await();
     thread.kill();
-    sent.set(true);
+    
     until(() -> !thread.isAlive());
   }
 

@@ -1,5 +1,7 @@
 package dev.rubato.agent;
 
+import static dev.rubato.agent.AgentJvm.expecting;
+
 import static dev.rubato.agent.AgentJvm.FLAG;
 import static java.lang.constant.ConstantDescs.MTD_void;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -78,18 +80,20 @@ class InstallationTest {
           include=dev.rubato.age                                       | false
           include=dev.rubato,exclude=dev.rubato.agent.InstallationTest | false
           """)
-  void includeAndExcludeChooseWhatIsWoven(String options, String woven) throws Exception {
-    assertThat(run("preempted", FLAG + "=" + options).cleanOutput()).isEqualTo(woven);
+  void includeAndExcludeChooseWhatIsWoven(String options, boolean woven) throws Exception {
+    assertThat(run("preempted", FLAG + "=" + options, expecting(woven)).cleanOutput())
+        .isEqualTo(String.valueOf(woven));
   }
 
   static Object preempted() throws Exception {
     AtomicBoolean ran = new AtomicBoolean();
+    long patience = Long.getLong(AgentJvm.PATIENCE);
     try (GlobalLock lock = GlobalLock.create(Duration.ofMillis(1))) {
       return lock.call(
           () -> {
             lock.start(() -> ran.set(true));
             long start = System.nanoTime();
-            while (!ran.get() && System.nanoTime() - start < 1_000_000_000) {}
+            while (!ran.get() && System.nanoTime() - start < patience) {}
             return ran.get();
           });
     }
@@ -263,9 +267,9 @@ class InstallationTest {
               .formatted(location(RT.class), dump);
       ChildJvm jvm =
           switch (order) {
-            case "first" -> run("preempted", jacoco, FLAG);
-            case "last" -> run("preempted", FLAG, jacoco);
-            default -> run("preempted", jacoco);
+            case "first" -> run("preempted", jacoco, FLAG, expecting(true));
+            case "last" -> run("preempted", FLAG, jacoco, expecting(true));
+            default -> run("preempted", jacoco, expecting(false));
           };
       assertThat(jvm.cleanOutput()).isEqualTo(String.valueOf(!order.equals("alone")));
       // The name of each file has the checksum by which JaCoCo matches a class to its coverage.

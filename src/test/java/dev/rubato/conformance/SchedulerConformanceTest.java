@@ -108,17 +108,26 @@ class SchedulerConformanceTest {
   void sleepers_finish_during_close() throws Exception {
     withScheduler(
         () -> {
-          for (int millis : new int[] {400, 200, 0}) {
-            Fiber.schedule(
-                () -> {
-                  RubyThread.sleep(Duration.ofMillis(millis));
-                  trace.add("slept " + millis);
-                });
-          }
+          ScheduledFiber slow = Fiber.schedule(() -> sleepAndNote("slow", LONG));
+          Fiber.schedule(() -> sleepAndNote("zero", Duration.ZERO));
+          Fiber.schedule(
+              () -> {
+                RubyThread.sleep(Duration.ZERO); // A short sleep may be over before it has parked.
+                sleepAndNote("fast", SHORT);
+                slow.kill();
+              });
         });
     assertThat(trace)
         .startsWith("start f1", "sleep f1", "start f2", "sleep f2", "start f3", "sleep f3")
-        .containsSubsequence("body done", "slept 0", "slept 200", "slept 400", "close");
+        .containsSubsequence("body done", "zero ends", "fast ends", "slow ends", "close");
+  }
+
+  private void sleepAndNote(String name, Duration duration) throws InterruptedException {
+    try {
+      RubyThread.sleep(duration);
+    } finally {
+      trace.add(name + " ends");
+    }
   }
 
   @Test
@@ -145,12 +154,18 @@ class SchedulerConformanceTest {
         () -> {
           Fiber.schedule(() -> trace.add("pop " + queue.pop()));
           Fiber.schedule(() -> queue.push("item"));
-          Fiber.schedule(() -> trace.add("timed pop " + queue.pop(Duration.ofMillis(200))));
+          Fiber.schedule(() -> trace.add("timed pop " + queue.pop(LONG)));
+          Fiber.schedule(
+              () -> {
+                trace.add("ran out " + queue.pop(SHORT));
+                queue.close();
+              });
         });
     assertThat(trace)
         .startsWith("start f1", "block(ThreadQueue) f1", "start f2", "start f3")
         .containsSubsequence("block(ThreadQueue, timed) f3", "body done", "unblock f1", "pop item")
-        .endsWith("timed pop null", "close");
+        .contains("ran out null")
+.endsWith("timed pop null", "close");
   }
 
   @Test
@@ -225,12 +240,19 @@ class SchedulerConformanceTest {
 
   @Test
   void timeout_after_hook() throws Exception {
+    Action<InterruptedException> endless =
+        () -> {
+          // The mask gets it to one sleep, even if the time is up by then.
+          RubyThread.handleInterrupt(
+              Throwable.class, RubyThread.Timing.NEVER, () -> RubyThread.sleep(Duration.ZERO));
+          RubyThread.stop();
+        };
     withScheduler(
         () -> {
           Fiber.schedule(
               () ->
                   trace.add(
-                      catchThrowable(() -> Timeouts.run(Duration.ofMillis(200), RubyThread::stop))
+                      catchThrowable(() -> Timeouts.run(SHORT, endless))
                           .getClass()
                           .getSimpleName()));
           Fiber.schedule(() -> trace.add(Timeouts.call(LONG, () -> "in time")));

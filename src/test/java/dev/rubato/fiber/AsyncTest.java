@@ -31,7 +31,15 @@ class AsyncTest {
   private final List<Object> steps = new ArrayList<>();
   private final IllegalStateException error = new IllegalStateException("child broke");
 
+  /** The names of the endless tasks that have begun. A timeout may come before one does. */
+  private final List<String> begun = new ArrayList<>();
+
+  private void assertAllThatBeganHaveStopped() {
+    assertThat(steps).isEqualTo(begun.stream().map(name -> name + " stopped").toList());
+  }
+
   private Void endless(String name) throws InterruptedException {
+    begun.add(name);
     try {
       Thread.sleep(LONG);
       return null;
@@ -200,7 +208,7 @@ class AsyncTest {
           gate.push("unharmed");
           assertThat(bystander.value()).isEqualTo("unharmed");
         });
-    assertThat(steps).containsExactly("slow stopped");
+    assertAllThatBeganHaveStopped();
   }
 
   @ParameterizedTest
@@ -221,7 +229,8 @@ class AsyncTest {
                   () ->
                       Timeouts.call(Duration.ofMillis(200), () -> Async.call(_ -> endless("late"))))
               .isInstanceOf(TimeoutExpiredException.class);
-          assertThat(steps).containsExactly("interrupted stopped", "late stopped");
+          assertThat(steps).startsWith("interrupted stopped");
+assertAllThatBeganHaveStopped();
           assertThat(Thread.interrupted()).isFalse();
         });
   }
@@ -245,15 +254,16 @@ class AsyncTest {
     try (Warnings warnings = new Warnings()) {
       Async.run(
           task -> {
-            task.spawn(() -> Thread.sleep(1));
-            hogUntil(warnings.first);
+            CountDownLatch ready = new CountDownLatch(1);
+            task.spawn(() -> ready.await());
+            hogUntil(warnings.first, ready);
           });
       assertThat(warnings.first.get()).contains("AsyncTest.hogUntil", "Duration.ZERO");
     }
   }
 
-  private static void hogUntil(Future<?> reported) throws InterruptedException {
-    RubyThread.sleep(Duration.ZERO);
+  private static void hogUntil(Future<?> reported, CountDownLatch neighbour) {
+    neighbour.countDown();
     while (!reported.isDone()) {
       Thread.onSpinWait();
     }

@@ -49,6 +49,7 @@ class ScaleTest {
   @Test
   void hundredThousandIdleRactorsTakeUnderTwoAndAHalfKilobytesEach() throws Exception {
     long bytes = Long.parseLong(ChildJvm.run(IdleRactors.class, "-Xmx1g", "-Xbatch").cleanOutput());
+    System.out.println("bytes per idle Ractor: " + bytes);
     assertThat(bytes).isBetween(1L, 2_500L);
   }
 

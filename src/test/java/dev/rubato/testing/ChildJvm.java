@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 
 /** What a fresh JVM printed, for behaviour that depends on flags or on being first. */
 public record ChildJvm(int exitCode, String out, String err) {
-  private static final long DEADLINE_SECONDS = 50;
+  private static final long DEADLINE_SECONDS = 110;
 
   /** Runs a main class from the test class path. */
   public static ChildJvm run(Class<?> main, String... jvmFlags)

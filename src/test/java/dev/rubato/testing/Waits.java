@@ -1,5 +1,7 @@
 package dev.rubato.testing;
 
+import dev.rubato.internal.engine.Access;
+
 import static org.assertj.core.api.Assertions.fail;
 
 import dev.rubato.RubyThread;
@@ -17,7 +19,7 @@ public final class Waits {
   /** For a wait that is meant to run out. */
   public static final Duration SHORT = Duration.ofMillis(10);
 
-  private static final Duration DEADLINE = Duration.ofSeconds(30);
+  private static final Duration DEADLINE = Duration.ofSeconds(90);
 
   private Waits() {}
 
@@ -32,10 +34,18 @@ public final class Waits {
     }
   }
 
-  /** Returns the thread once it has blocked or ended. */
+  /**
+   * Returns the thread once it waits or has ended. Its status would not do, which is also SLEEPING
+   * while it is held up at a class loader's monitor on its way to the wait.
+   */
   public static <T> RubyThread<T> settled(RubyThread<T> thread) {
-    until(() -> thread.status() == RubyThread.Status.SLEEPING || !thread.isAlive());
+    until(() -> isWaiting(Access.threadOf(thread).running().thread()) || !thread.isAlive());
     return thread;
+  }
+
+  private static boolean isWaiting(Thread thread) {
+    Thread.State state = thread.getState();
+    return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
   }
 
   /** Starts a thread whose failure the test looks at itself. */

@@ -14,6 +14,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Race {
   private static final long PATIENCE_NANOS = 50_000;
 
+  /** For one parallel sample in 64, so that some overlap even where a thread is slow to wake. */
+  private static final long LONG_PATIENCE_NANOS = 2_000_000;
+
   /** 2^17 ns is well past the time for which a waiter spins before it parks. */
   private static final int MAX_DELAY_BITS = 17;
 
@@ -50,9 +53,11 @@ final class Race {
   }
 
   private void meet() {
+    boolean insists = threads == Threads.NO_LOCK && ThreadLocalRandom.current().nextInt(64) == 0;
+    long patience = insists ? LONG_PATIENCE_NANOS : PATIENCE_NANOS;
     long start = System.nanoTime();
     arrived.incrementAndGet();
-    while (arrived.get() < 2 && System.nanoTime() - start < PATIENCE_NANOS) {
+    while (arrived.get() < 2 && System.nanoTime() - start < patience) {
       Thread.onSpinWait();
     }
   }

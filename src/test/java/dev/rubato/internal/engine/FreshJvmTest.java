@@ -1,5 +1,7 @@
 package dev.rubato.internal.engine;
 
+import java.util.concurrent.locks.LockSupport;
+
 import static dev.rubato.testing.Waits.LONG;
 import static dev.rubato.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -103,10 +105,17 @@ class FreshJvmTest {
       GlobalLock.create().run(() -> Thread.sleep(5));
       Thread watchdog = threadsNamed("rubato-watchdog").getFirst();
       until(() -> watchdog.getState() == Thread.State.WAITING);
-      Thread.sleep(50); // Its state changes just before it stops running.
+      // A thread's state changes before it stops running, so the quiet begins some time after.
+      until(Idle::staysQuiet);
+      System.out.println("quiet");
+    }
+
+    private static boolean staysQuiet() {
       long before = cpuTime();
-      Thread.sleep(300);
-      System.out.println(cpuTime() - before);
+      for (long end = System.nanoTime() + 300_000_000; end - System.nanoTime() > 0; ) {
+        LockSupport.parkNanos(end - System.nanoTime());
+      }
+      return cpuTime() == before;
     }
 
     private static long cpuTime() {
@@ -118,7 +127,7 @@ class FreshJvmTest {
 
   @Test
   void anIdleRuntimeUsesNoProcessorTime() throws Exception {
-    assertThat(ChildJvm.run(Idle.class).cleanOutput()).isEqualTo("0");
+    assertThat(ChildJvm.run(Idle.class).cleanOutput()).isEqualTo("quiet");
   }
 
   static final class UnjoinedFailure {

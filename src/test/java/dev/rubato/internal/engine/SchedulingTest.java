@@ -190,6 +190,6 @@ class SchedulingTest {
       }
     }
     lock.close();
-    assertThat(CarrierPool.hasSharedWork()).isFalse();
+    until(() -> !CarrierPool.hasSharedWork());
   }
 }

@@ -125,20 +125,26 @@ public record Sizing(String database, Cpu cpu, Duration window) {
   Result measure(Setup setup) throws SQLException, InterruptedException {
     try (Backend backend = Backend.Postgres.connect(database, setup.pool())) {
       long start = System.nanoTime() + window.toNanos() / 2;
-      Span measured = new Span(start, start + window.toNanos());
+      Span planned = new Span(start, start + window.toNanos());
       List<Ractor<Void, List<Span>>> workers = new ArrayList<>();
       for (int i = 0; i < setup.workers(); i++) {
-        workers.add(Ractor.start(new Demo(backend, cpu), (app, _) -> work(app, setup, measured)));
+        workers.add(Ractor.start(new Demo(backend, cpu), (app, _) -> work(app, setup, planned)));
       }
+      List<Span> requests = new ArrayList<>();
+      for (Ractor<Void, List<Span>> worker : workers) {
+        requests.addAll(worker.value());
+      }
+      // On a machine that stalls, the window stays open until there is an answer in it.
+      long firstAnswer =
+          requests.stream().mapToLong(Span::end).filter(end -> end > start).min().orElseThrow();
+      Span measured = new Span(start, Math.max(planned.end(), firstAnswer));
       double count = 0;
       double nanos = 0;
-      for (Ractor<Void, List<Span>> worker : workers) {
-        for (Span request : worker.value()) {
-          // Spreading each answer over 40 ms keeps a short window from rounding the count.
-          Span answer = new Span(request.end() - (long) (REQUEST_MILLIS * 1e6), request.end());
-          count += answer.shareWithin(measured);
-          nanos += request.shareWithin(measured) * request.length();
-        }
+      for (Span request : requests) {
+        // Spreading each answer over 40 ms keeps a short window from rounding the count.
+        Span answer = new Span(request.end() - (long) (REQUEST_MILLIS * 1e6), request.end());
+        count += answer.shareWithin(measured);
+        nanos += request.shareWithin(measured) * request.length();
       }
       return new Result(count / measured.length() * 1e9, nanos / count / 1e6);
     }
@@ -151,10 +157,13 @@ public record Sizing(String database, Cpu cpu, Duration window) {
       threads.add(
           RubyThread.start(
               () -> {
-                for (long now = System.nanoTime(); now < measured.end(); now = System.nanoTime()) {
+                Span request;
+                do {
+                  long start = System.nanoTime();
                   app.work(setup.waitMillis(), setup.cpuMillis());
-                  requests.add(new Span(now, System.nanoTime()));
-                }
+                  request = new Span(start, System.nanoTime());
+                  requests.add(request);
+                } while (request.end() < measured.end());
               }));
     }
     RubyThread.values(threads);

@@ -1,5 +1,9 @@
 package dev.rubato.examples.servers;
 
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.SocketException;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rubato.examples.servers.Server.Size;
@@ -25,21 +29,37 @@ class PitchforkTest extends ServerContract {
     return new Pitchfork(new Size(1, 1), Duration.ofSeconds(1), 1000);
   }
 
+  /** Returns the worker that first answers in time. On a slow machine any request may overrun. */
+  private static String punctualWorker(Running server) throws IOException {
+    while (true) {
+      try {
+        String response = Running.readToEnd(server.send("GET / HTTP/1.0\r\n\r\n"));
+        if (response.contains("\r\n\r\nractor-")) {
+          return response.substring(response.indexOf("ractor-"));
+        }
+      } catch (SocketException cutOff) {
+        assertThat(cutOff).isNotInstanceOf(ConnectException.class);
+      }
+    }
+  }
+
   @Test
   void workerThatWaitsTooLongIsStoppedAndReplaced() throws Exception {
     try (Running server = new Running(impatient(), probe)) {
-      String first = server.get("/").body();
+      String first = punctualWorker(server);
       assertThat(Running.readToEnd(server.send("GET /hold HTTP/1.0\r\n\r\n"))).isEmpty();
-      assertThat(server.get("/").body()).startsWith("ractor-").isNotEqualTo(first);
+      assertThat(punctualWorker(server)).isNotEqualTo(first);
     }
   }
 
   @Test
   void workerThatCannotBeStoppedIsReplacedToo() throws Exception {
-    try (Running server = new Running(impatient(), probe);
-        Socket stuck = server.send("GET /spin HTTP/1.0\r\n\r\n")) {
-      probe.awaitHeld(1);
-      assertThat(server.get("/").statusCode()).isEqualTo(200);
+    try (Running server = new Running(impatient(), probe)) {
+      String first = punctualWorker(server);
+      try (Socket stuck = server.send("GET /spin HTTP/1.0\r\n\r\n")) {
+        probe.awaitHeld(1);
+        assertThat(punctualWorker(server)).isNotEqualTo(first);
+      }
     } finally {
       probe.release().countDown();
     }

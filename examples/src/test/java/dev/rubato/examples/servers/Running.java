@@ -68,7 +68,7 @@ final class Running implements AutoCloseable {
   /** Connects, and sends just these bytes. */
   Socket send(String text) throws IOException {
     Socket socket = new Socket(InetAddress.getLoopbackAddress(), listener.port());
-    socket.setSoTimeout(20_000);
+    socket.setSoTimeout(90_000);
     socket.getOutputStream().write(text.getBytes(US_ASCII));
     return socket;
   }

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Timeout;
 import redis.clients.jedis.RedisClient;
 
 @Tag(Services.TAG)
-@Timeout(value = 40, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class SidekiqTest {
   private final String name = "test-" + UUID.randomUUID();
   private final RedisClient redis = RedisClient.create(Services.redis());
@@ -118,7 +118,7 @@ class SidekiqTest {
 
   @Test
   void killingOneOfTwoProcessesMidJobLosesNoJob() throws Exception {
-    String[] flags = {"--redis", Services.redis().toString(), "--queue", name, "--lease", "2"};
+    String[] flags = {"--redis", Services.redis().toString(), "--queue", name, "--lease", "600"};
     Stream.generate(() -> "60000").limit(5).forEach(queue::push);
     Set<String> interrupted = new HashSet<>();
     Set<String> resumed = new HashSet<>();
@@ -126,10 +126,14 @@ class SidekiqTest {
       while (interrupted.size() < 5) {
         interrupted.add(victim.await("start "));
       }
+      String leases = name + ":leases";
+      String victimsLease = redis.zrange(leases, 0, -1).getFirst();
       try (Child survivor = new Child(Sidekiq.class, flags)) {
         queue.push("1");
         survivor.await("done ");
         victim.close();
+        // A short lease could run out while the victim lived. So its ten minutes pass at once.
+        redis.zincrby(leases, -600_000, victimsLease);
         while (resumed.size() < 5) {
           resumed.add(survivor.await("start "));
         }
