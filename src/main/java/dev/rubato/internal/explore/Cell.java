@@ -22,7 +22,7 @@ final class Cell {
   Detector.@Nullable Access lastReads;
 
   /** The systematic search's view. */
-  Dpor.@Nullable Uses uses;
+  Conflicts.@Nullable Uses uses;
 
   Cell(Object key, @Nullable Cell next) {
     this.key = key;

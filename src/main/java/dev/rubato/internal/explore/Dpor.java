@@ -1,6 +1,5 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.internal.weave.Site;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,76 +11,24 @@ import org.jspecify.annotations.Nullable;
  * sets (Abdulla, Aronis, Jonsson and Sagonas, 2014).
  *
  * <p>Each execution repeats the last one up to a choice that has an untried alternative. Whenever
- * two steps of different actors conflict and nothing else orders them, the choice before the first
+ * two steps of different actors {@linkplain Conflicts conflict} and nothing else orders them, the choice before the first
  * gains an alternative that leads to the opposite order. So every order of conflicting steps is
  * run, and few others. Memory is one node for each step of the current schedule.
  */
 final class Dpor implements Strategy {
   /** Sets of actors are bit masks. A test with more actors or steps is left to sampling. */
-  private static final int MAX_ACTORS = Long.SIZE;
+  static final int MAX_ACTORS = Long.SIZE;
 
   private static final int MAX_STEPS = 5_000;
 
-  /** The steps of this execution that last used a cell. */
-  static final class Uses {
-    /** Given in order of first use, and so the same in executions that begin alike. */
-    final int number;
-
-    @Nullable Node write;
-    @Nullable Node lock;
-    final List<Node> reads = new ArrayList<>(0);
-
-    Uses(int number) {
-      this.number = number;
-    }
-  }
-
-  /** A choice, and the step that followed it. */
-  static final class Node {
-    final int index;
-
-    /** True for the choice of a waiter, which happens inside the step before it. */
-    boolean isPick;
-
-    int actor;
-    @Nullable Site site;
-    long enabled;
-    long toTry;
-
-    /** Those whose next step has been tried here, or earlier with nothing relevant since. */
-    long asleep;
-
-    @Nullable Footprint[] sleepers = new Footprint[0];
-    Footprint footprint = new Footprint(0);
-
-    /** For each actor, one more than the index of its last step that must precede this one. */
-    int[] clock = new int[0];
-
-    Node(int index) {
-      this.index = index;
-    }
-
-    boolean follows(Node earlier) {
-      return earlier.actor < clock.length && clock[earlier.actor] > earlier.index;
-    }
-  }
-
   private final List<Node> path = new ArrayList<>();
-  private final List<Node> races = new ArrayList<>();
-  private final @Nullable Node[] lastSteps = new Node[MAX_ACTORS];
-  private final List<List<Node>> enablers = new ArrayList<>();
+  private final Conflicts conflicts = new Conflicts(this::reverse);
   private final int[] firstSteps = new int[MAX_ACTORS];
   private final @Nullable SplittableRandom shuffle;
 
-  /** The step being taken. It is null before the first, and once recording has stopped. */
-  private @Nullable Node open;
-
-  private @Nullable Node lastGlobal;
   private List<Actor> actors = List.of();
   private int depth;
   private int branch;
-  private int firstAfterIdling = -1;
-  private int cells;
   private boolean recording = true;
   private boolean tooLarge;
   private @Nullable String divergence;
@@ -89,9 +36,6 @@ final class Dpor implements Strategy {
   /** Seeds other than zero search the same tree in other orders. */
   Dpor(long seed) {
     shuffle = seed == 0 ? null : new SplittableRandom(seed);
-    for (int i = 0; i < MAX_ACTORS; i++) {
-      enablers.add(new ArrayList<>());
-    }
   }
 
   /** Tells whether the test is beyond this search, or has shown that it cannot be repeated. */
@@ -112,7 +56,9 @@ final class Dpor implements Strategy {
         node.sleepers[node.actor] = node.footprint;
         node.actor = Long.numberOfTrailingZeros(left);
         branch = node.index;
-        rewind();
+        depth = 0;
+        recording = true;
+        conflicts.rewind(branch);
         return true;
       }
       path.removeLast();
@@ -133,8 +79,7 @@ final class Dpor implements Strategy {
 
   @Override
   public Actor choose(List<Actor> enabled, Actor usual) {
-    Node previous = open;
-    close();
+    Node previous = conflicts.close();
     actors = usual.run.actors;
     Node node = nextNode(enabled);
     if (node == null) {
@@ -153,11 +98,11 @@ final class Dpor implements Strategy {
       // Numbering what is about to be used lets sleep sets tell those cells apart.
       Cell target = enabled.get(i).target;
       if (target != null) {
-        uses(target);
+        conflicts.uses(target);
       }
     }
     node.site = chosen.site;
-    begin(node);
+    conflicts.begin(node, actors);
     return chosen;
   }
 
@@ -178,72 +123,37 @@ final class Dpor implements Strategy {
 
   @Override
   public void touched(Cell cell, boolean writes) {
-    Node step = open;
-    if (step == null) {
-      return;
-    }
-    Uses uses = uses(cell);
-    step.footprint.add(uses.number, writes);
-    if (writes) {
-      for (int i = uses.reads.size() - 1; i >= 0; i--) {
-        conflict(uses.reads.get(i), step);
-      }
-      uses.reads.clear();
-    } else {
-      uses.reads.add(step);
-    }
-    conflict(uses.write, step);
-    if (writes) {
-      uses.write = step;
-    }
+    conflicts.touched(cell, writes);
   }
 
   @Override
   public void locked(Cell lock, boolean waited) {
-    Node step = open;
-    if (step == null) {
-      return;
-    }
-    Uses uses = uses(lock);
-    if (waited) {
-      // It cannot come before the unlocking alone, only before the whole critical section.
-      conflict(uses.lock, step);
-      followed(lock);
-    }
-    touched(lock, true);
-    uses.lock = step;
+    conflicts.locked(lock, waited);
   }
 
   @Override
   public void followed(Cell cell) {
-    if (open != null) {
-      order(uses(cell).write, open);
-    }
+    conflicts.followed(cell);
   }
 
   @Override
   public void enabled(Actor actor) {
-    if (open != null && actor.id < MAX_ACTORS) {
-      enablers.get(actor.id).add(open);
-    }
+    conflicts.enabled(actor);
   }
 
   @Override
   public void touchedEverything() {
-    if (open != null) {
-      open.footprint.addEverything();
-    }
+    conflicts.touchedEverything();
   }
 
   @Override
   public void idled() {
-    close();
-    firstAfterIdling = depth;
+    conflicts.idled(depth);
   }
 
   @Override
   public void finished(List<Actor> all) {
-    close();
+    conflicts.close();
     if (recording && depth < path.size()) {
       diverge("it ended after " + depth + " steps, where it had gone on before");
     }
@@ -255,18 +165,6 @@ final class Dpor implements Strategy {
     return divergence;
   }
 
-  private void rewind() {
-    Arrays.fill(lastSteps, 0, Math.min(actors.size(), MAX_ACTORS), null);
-    for (int i = 0; i < Math.min(actors.size(), MAX_ACTORS); i++) {
-      enablers.get(i).clear();
-    }
-    lastGlobal = null;
-    depth = 0;
-    firstAfterIdling = -1;
-    cells = 0;
-    recording = true;
-  }
-
   /**
    * Returns the node to repeat, or a new one that is not yet on the path, or null to run freely.
    */
@@ -274,7 +172,7 @@ final class Dpor implements Strategy {
     if (recording && (depth == MAX_STEPS || actors.size() > MAX_ACTORS)) {
       tooLarge = true;
       recording = false;
-      open = null;
+      conflicts.abandon();
     }
     if (!recording) {
       return null;
@@ -326,43 +224,6 @@ final class Dpor implements Strategy {
     return path.reversed().stream().filter(node -> !node.isPick).findFirst().orElse(null);
   }
 
-  private void begin(Node step) {
-    Node own = lastSteps[step.actor];
-    if (step.clock.length < actors.size()) {
-      step.clock = new int[actors.size()];
-    } else {
-      Arrays.fill(step.clock, 0);
-    }
-    order(own, step);
-    List<Node> edges = enablers.get(step.actor);
-    while (!edges.isEmpty()) {
-      order(edges.removeLast(), step);
-    }
-    step.clock[step.actor] = step.index + 1;
-    step.footprint = step.index == branch ? new Footprint(cells) : step.footprint.reset(cells);
-    open = step;
-  }
-
-  private void close() {
-    Node step = open;
-    if (step == null) {
-      return;
-    }
-    open = null;
-    if (step.footprint.isEverything()) {
-      for (int i = 0; i < Math.min(actors.size(), MAX_ACTORS); i++) {
-        conflict(lastSteps[i], step);
-      }
-      lastGlobal = step;
-    } else {
-      conflict(lastGlobal, step);
-    }
-    lastSteps[step.actor] = step;
-    while (!races.isEmpty()) {
-      reverse(races.removeLast(), step);
-    }
-  }
-
   /** Steps that were left waiting would have conflicted too, had they been taken. */
   private void stopRecording() {
     if (!recording || actors.size() > MAX_ACTORS) {
@@ -370,56 +231,17 @@ final class Dpor implements Strategy {
       return;
     }
     recording = false;
-    Node global = lastGlobal;
     for (Actor actor : actors) {
-      Wait wait = actor.waiting;
-      if (wait == null || actor.hasEnded) {
-        continue;
+      if (actor.waiting != null && !actor.hasEnded) {
+        conflicts.leftWaiting(actor, actor.waiting, depth);
       }
-      Node own = lastSteps[actor.id];
-      Node untaken = new Node(depth);
-      untaken.actor = actor.id;
-      begin(untaken);
-      Cell lock = wait.contendedLock();
-      if (lock != null) {
-        conflict(uses(lock).lock, untaken);
-      } else if (actor.run.clock.isDue(wait)) {
-        touchedEverything();
-      } else {
-        order(global, untaken);
-      }
-      close();
-      lastSteps[actor.id] = own;
-      lastGlobal = global;
     }
   }
 
   private void diverge(String how) {
     divergence = how;
     recording = false;
-    open = null;
-  }
-
-  private Uses uses(Cell cell) {
-    if (cell.uses == null) {
-      cell.uses = new Uses(cells++);
-    }
-    return cell.uses;
-  }
-
-  private void conflict(@Nullable Node earlier, Node step) {
-    if (earlier != null && !step.follows(earlier)) {
-      if (step.index >= branch && step.index != firstAfterIdling) {
-        races.add(earlier);
-      }
-      order(earlier, step);
-    }
-  }
-
-  private static void order(@Nullable Node earlier, Node step) {
-    if (earlier != null) {
-      step.clock = Detector.join(step.clock, earlier.clock);
-    }
+    conflicts.abandon();
   }
 
   /**
