@@ -94,18 +94,16 @@ public final class Monitor {
 
   /** Whether anyone is inside. */
   public boolean isLocked() {
-    Context.touch(lock);
-    return lock.owner() != null;
+    return lock.isLocked();
   }
 
   /** Whether the calling fiber is inside. */
   public boolean isOwned() {
-    return Context.touch(lock) == lock.owner();
+    return lock.isOwnedByCaller();
   }
 
   /** Returns the number of threads that wait to enter. */
   public int numWaiting() {
-    Context.touch(lock);
     return lock.waiting();
   }
 

@@ -120,18 +120,16 @@ public final class Mutex implements Lock {
 
   /** Whether anyone holds the mutex. */
   public boolean isLocked() {
-    Context.touch(lock);
-    return lock.owner() != null;
+    return lock.isLocked();
   }
 
   /** Whether the calling fiber holds the mutex. */
   public boolean isOwned() {
-    return Context.touch(lock) == lock.owner();
+    return lock.isOwnedByCaller();
   }
 
   /** Returns the number of threads that wait for the mutex. */
   public int numWaiting() {
-    Context.touch(lock);
     return lock.waiting();
   }
 

@@ -14,14 +14,11 @@ public final class Captures {
       new ClassValue<>() {
         @Override
         protected Optional<MethodHandle> computeValue(Class<?> type) {
-          try {
-            MethodHandle handle = type.isHidden() ? SerialReflection.writeReplace(type) : null;
-            return handle == null
-                ? Optional.empty()
-                : Optional.of(handle.asType(MethodType.genericMethodType(1)));
-          } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("cannot read the lambda " + type.getName(), e);
-          }
+          MethodHandle handle =
+              type.isHidden() ? SerialReflection.step("writeReplace", type) : null;
+          return handle == null
+              ? Optional.empty()
+              : Optional.of(handle.asType(MethodType.genericMethodType(1)));
         }
       };
 

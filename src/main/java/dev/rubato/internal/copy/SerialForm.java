@@ -1,5 +1,8 @@
 package dev.rubato.internal.copy;
 
+import static java.util.Objects.requireNonNull;
+import dev.rubato.internal.engine.SerialReflection;
+
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutput;
@@ -20,25 +23,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class SerialForm {
   private final Class<?> owner;
-  private final MethodHandle getAll;
-  private final MethodHandle setAll;
+  // Null if the JDK withholds them, so that the class is refused when it is copied.
+  private final @Nullable MethodHandle getAll;
+  private final @Nullable MethodHandle setAll;
 
   SerialForm(Class<?> owner) {
     this.owner = owner;
-    this.getAll = handle("defaultWriteObject", owner);
-    this.setAll = handle("defaultReadObject", owner);
-  }
-
-  /** Asks {@code sun.reflect.ReflectionFactory} for one step of a class's serialization. */
-  static MethodHandle handle(String step, Class<?> type) {
-    try {
-      Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-      Object instance = factory.getMethod("getReflectionFactory").invoke(null);
-      return (MethodHandle)
-          factory.getMethod(step + "ForSerialization", Class.class).invoke(instance, type);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("this JDK gives no " + step + " for " + type.getName(), e);
-    }
+    this.getAll = SerialReflection.step("defaultWriteObject", owner);
+    this.setAll = SerialReflection.step("defaultReadObject", owner);
   }
 
   List<String> names() {
@@ -53,7 +45,7 @@ final class SerialForm {
   Map<String, @Nullable Object> read(Object instance) {
     try {
       var sink = new Sink();
-      getAll.invoke(instance, sink);
+      requireNonNull(getAll).invoke(instance, sink);
       return sink.values;
     } catch (Error e) {
       throw e;
@@ -64,7 +56,7 @@ final class SerialForm {
 
   void write(Object instance, Map<String, @Nullable Object> values) {
     try {
-      setAll.invoke(instance, new Source(values));
+      requireNonNull(setAll).invoke(instance, new Source(values));
     } catch (Error e) {
       throw e;
     } catch (Throwable e) {
@@ -72,6 +64,7 @@ final class SerialForm {
     }
   }
 
+  /** It and {@link Source} have a method for each kind of field because the JDK's types do. */
   private static final class Sink extends ObjectOutputStream {
     final Map<String, @Nullable Object> values = new HashMap<>();
 

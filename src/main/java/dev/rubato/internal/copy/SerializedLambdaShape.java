@@ -1,5 +1,8 @@
 package dev.rubato.internal.copy;
 
+import static java.util.Objects.requireNonNull;
+import dev.rubato.internal.engine.SerialReflection;
+
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.SerializedLambda;
@@ -8,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A serializable lambda whose module is closed to us, such as {@code Comparator.comparing}'s. */
 final class SerializedLambdaShape extends Shape {
   private static final MethodHandle READ_RESOLVE =
-      SerialForm.handle("readResolve", SerializedLambda.class);
+      requireNonNull(SerialReflection.step("readResolve", SerializedLambda.class));
 
   SerializedLambdaShape() {
     super(Kind.FROZEN);

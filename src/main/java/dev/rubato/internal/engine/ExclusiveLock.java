@@ -258,8 +258,20 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
     }
   }
 
+  /** Whether anyone holds the lock. It and the next two are whole operations of a public type. */
+  public boolean isLocked() {
+    Context.touch(this);
+    return owner != null;
+  }
+
+  /** Whether the calling fiber holds the lock. */
+  public boolean isOwnedByCaller() {
+    return Context.touch(this) == owner;
+  }
+
   /** Returns the number of threads that wait for the lock. */
   public int waiting() {
+    Context.touch(this);
     lock();
     int waiting = waiters.size();
     unlock();

@@ -16,28 +16,31 @@ public final class SerialReflection {
    */
   public static Constructor<?> newConstructor(Class<?> type, Constructor<?> toCall)
       throws ReflectiveOperationException {
-    Class<?> factory = factoryClass();
+    Object factory = factory();
     return (Constructor<?>)
         factory
+            .getClass()
             .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-            .invoke(instance(factory), type, toCall);
+            .invoke(factory, type, toCall);
   }
 
-  /** Returns the {@code writeReplace} method of a serializable class, or null if it has none. */
-  public static @Nullable MethodHandle writeReplace(Class<?> type)
-      throws ReflectiveOperationException {
-    Class<?> factory = factoryClass();
-    return (MethodHandle)
-        factory
-            .getMethod("writeReplaceForSerialization", Class.class)
-            .invoke(instance(factory), type);
+  /**
+   * Returns one step of a class's serialization, such as {@code writeReplace}, or null if the class
+   * has no such step.
+   */
+  public static @Nullable MethodHandle step(String name, Class<?> type) {
+    try {
+      Object factory = factory();
+      return (MethodHandle)
+          factory.getClass().getMethod(name + "ForSerialization", Class.class).invoke(factory, type);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("this JDK gives no " + name + " for " + type.getName(), e);
+    }
   }
 
-  private static Class<?> factoryClass() throws ClassNotFoundException {
-    return Class.forName("sun.reflect.ReflectionFactory");
-  }
-
-  private static Object instance(Class<?> factory) throws ReflectiveOperationException {
-    return factory.getMethod("getReflectionFactory").invoke(null);
+  private static Object factory() throws ReflectiveOperationException {
+    return Class.forName("sun.reflect.ReflectionFactory")
+        .getMethod("getReflectionFactory")
+        .invoke(null);
   }
 }

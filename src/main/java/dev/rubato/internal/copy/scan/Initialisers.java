@@ -44,26 +44,7 @@ final class Initialisers {
   private static final Set<String> COMBINATORS =
       Set.of("andThen", "compose", "and", "or", "negate");
 
-  /** Shareable as the JDK makes them, though the type alone can't say so: it may be extended. */
-  private static final Set<String> EXTENSIBLE_VALUES =
-      Set.of(
-          "java.io.File",
-          "java.math.BigDecimal",
-          "java.math.BigInteger",
-          "java.nio.charset.Charset",
-          "java.nio.file.Path",
-          "java.security.SecureRandom",
-          "java.time.Clock",
-          "java.util.Base64$Decoder",
-          "java.util.Base64$Encoder",
-          "java.util.Random",
-          "java.util.concurrent.CountDownLatch",
-          "java.util.concurrent.Semaphore",
-          "java.util.concurrent.atomic.AtomicBoolean",
-          "java.util.concurrent.atomic.AtomicInteger",
-          "java.util.concurrent.atomic.AtomicLong",
-          "java.util.concurrent.atomic.DoubleAdder",
-          "java.util.concurrent.atomic.LongAdder");
+  
 
   private final Program program;
   private final Contents contents;
@@ -171,7 +152,7 @@ final class Initialisers {
     contents.types().add(type);
     return isShareable(type)
         || isPerThread(type)
-        || EXTENSIBLE_VALUES.contains(type.getName())
+        || Shareability.isJdkValue(type)
         || hasOnlyShareableFields(type);
   }
 
@@ -222,7 +203,7 @@ final class Initialisers {
     if (!COMBINERS.contains(owner)) {
       return owner.startsWith("java/")
           && result != null
-          && EXTENSIBLE_VALUES.contains(result.getName());
+          && Shareability.isJdkValue(result);
     }
     return (isStatic || COMBINATORS.contains(name) || owner.equals("java/util/Comparator"))
         && (isStatic || prove(value.operand(0), false))
