@@ -130,6 +130,7 @@
         <version>3.6.1</version>
         <configuration>
           <useModulePath>false</useModulePath>
+          <runOrder>alphabetical</runOrder>
         </configuration>
         <executions>
           <execution>
@@ -146,7 +147,7 @@
             </goals>
             <configuration>
               <groups>lincheck</groups>
-              <argLine>-XX:+EnableDynamicAgentLoading -Xshare:off --sun-misc-unsafe-memory-access=allow</argLine>
+              <argLine>${argLine} -XX:+EnableDynamicAgentLoading -Xshare:off --sun-misc-unsafe-memory-access=allow</argLine>
             </configuration>
           </execution>
         </executions>

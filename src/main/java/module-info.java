@@ -19,4 +19,8 @@ module dev.rubato {
   exports dev.rubato.trace;
   exports dev.rubato.internal.weave.agent to
       java.instrument;
+
+  // So that JUnit can create the extension behind @RaceTest.
+  opens dev.rubato.race to
+      org.junit.platform.commons;
 }

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> what the body returns
  */
 public final class RubyThread<T extends @Nullable Object> {
-  /** Where a thread is in its life. */
+  /** Where a thread is in its life. Ruby's {@code Thread#status}. */
   public enum Status {
     /** It runs, or waits only for the lock. Ruby's {@code "run"}. */
     RUNNING,
@@ -51,7 +51,10 @@ public final class RubyThread<T extends @Nullable Object> {
     FAILED
   }
 
-  /** When a raise or a kill may be thrown. See {@link #handleInterrupt}. */
+  /**
+   * When a raise or a kill may be thrown. See {@link #handleInterrupt}. Ruby's {@code :immediate},
+   * {@code :on_blocking} and {@code :never}.
+   */
   public enum Timing {
     /** At any checkpoint or wait. */
     IMMEDIATE,

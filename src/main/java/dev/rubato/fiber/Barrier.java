@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tasks that are waited for together, and stop together when one fails. It may limit how many run
- * at a time. The async gem's {@code Async::Barrier} and {@code Async::Semaphore}.
+ * at a time. In Ruby, the async gem's {@code Async::Barrier} and {@code Async::Semaphore}.
  *
  * <p>Only fibers of the same {@code Async.call} may use it.
  */

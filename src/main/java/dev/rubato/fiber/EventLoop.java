@@ -3,7 +3,10 @@ package dev.rubato.fiber;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
-/** The default scheduler: fibers run in the order in which they became ready. For one thread. */
+/**
+ * The default scheduler: fibers run in the order in which they became ready. For one thread. Ruby
+ * ships none; its async gem has {@code Async::Scheduler}.
+ */
 public final class EventLoop implements FiberScheduler {
   private final Queue<ScheduledFiber> ready = new ArrayDeque<>();
 

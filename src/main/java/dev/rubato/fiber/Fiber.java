@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
     implements AutoCloseable {
   /**
-   * The code of a fiber.
+   * The code of a fiber. Ruby's block for {@code Fiber.new}.
    *
    * @param <I> what is passed in
    * @param <O> what is passed out

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the elements, which may be null
  */
 public final class Generator<T extends @Nullable Object> implements Iterable<T>, AutoCloseable {
-  /** The block that produces the elements. */
+  /** The block that produces the elements. Ruby's block for {@code Enumerator.new}. */
   @FunctionalInterface
   public interface Body<T extends @Nullable Object> {
     /** Gives each element to {@code out}, and returns at the end of the sequence. */

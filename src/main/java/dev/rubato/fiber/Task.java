@@ -24,7 +24,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A fiber in a tree that {@link Async#call} began. The async gem's {@code Async::Task}.
+ * A fiber in a tree that {@link Async#call} began. In Ruby, the async gem's {@code Async::Task}.
  *
  * <p>A task ends when its body and all its children have ended. If the body throws or is stopped,
  * the children are stopped. A child's failure that nobody has taken with {@link #value} by the end
@@ -36,21 +36,21 @@ import org.jspecify.annotations.Nullable;
  * @param <T> what the body returns
  */
 public final class Task<T extends @Nullable Object> {
-  /** The code of a task. */
+  /** The code of a task. Ruby's block for {@code Async}. */
   @FunctionalInterface
   public interface Body<T extends @Nullable Object, X extends Exception> {
     /** Runs in the task that it is given. */
     T run(Task<?> task) throws X;
   }
 
-  /** The code of a task that has no result. */
+  /** The code of a task that has no result. Ruby's block for {@code Async}. */
   @FunctionalInterface
   public interface Block<X extends Exception> {
     /** Runs in the task that it is given. */
     void run(Task<?> task) throws X;
   }
 
-  /** Where a task is in its life. */
+  /** Where a task is in its life. Ruby's {@code Async::Task#status}. */
   public enum Status {
     RUNNING,
     COMPLETED,

@@ -3,7 +3,7 @@ package dev.rubato.function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A block without a result.
+ * A block without a result. In Ruby, a block whose value is not used.
  *
  * @param <X> the checked exception, which the compiler infers
  */

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A block that runs for its caller and gives a result. What it throws reaches the caller with its
- * type intact.
+ * type intact. Ruby's block.
  *
  * @param <T> the result
  * @param <X> the checked exception, which the compiler infers

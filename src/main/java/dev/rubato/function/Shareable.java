@@ -8,7 +8,7 @@ import java.lang.annotation.Target;
 
 /**
  * Your promise that a type, or what a field holds, is safe to use from several Ractors at once.
- * Rubato passes it by reference and does not look inside.
+ * Rubato passes it by reference and does not look inside. Ruby has this only for C extensions.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -9,6 +9,7 @@ import java.lang.annotation.Target;
 /**
  * Says that unordered accesses to this field do no harm, as with a cached hash code. They are not
  * reported as data races, but threads still switch at them, so any harm they do is still found.
+ * Ruby has no equivalent.
  *
  * @see Explorer#allowRace
  */

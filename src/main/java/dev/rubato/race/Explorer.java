@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of a search for races, and the methods that run one. It is immutable: each setting
- * returns a new explorer. Any number of searches can run at once.
+ * returns a new explorer. Any number of searches can run at once. Ruby has no equivalent.
  *
  * <p>A search that is interrupted throws {@link java.util.concurrent.CancellationException}, and
  * leaves the interrupt flag set.

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The results that a body gave under different schedules: an unmodifiable set, in the order in
- * which they were found.
+ * which they were found. Ruby has no equivalent.
  *
  * @param <T> the result
  */

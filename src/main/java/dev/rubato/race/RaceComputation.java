@@ -4,7 +4,7 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link RaceAction} with a result.
+ * A {@link RaceAction} with a result. Ruby has no equivalent.
  *
  * @param <T> the result, which should be plain data that defines {@code equals}
  */

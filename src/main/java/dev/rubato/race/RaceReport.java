@@ -7,9 +7,11 @@ import java.util.Locale;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** What a search or a replay found. {@link #toString} tells the whole story. */
+/**
+ * What a search or a replay found. {@link #toString} tells the whole story. Ruby has no equivalent.
+ */
 public final class RaceReport {
-  /** The ways in which a schedule can fail. */
+  /** The ways in which a schedule can fail. Ruby has no equivalent. */
   public enum Kind {
     /** An assertion failed, or a thread ended with an exception that nobody took. */
     EXCEPTION,

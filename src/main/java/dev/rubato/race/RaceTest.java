@@ -10,7 +10,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
  * Marks a JUnit test that runs under many thread schedules, as by {@link Races#check}. It takes the
- * place of {@code @Test}.
+ * place of {@code @Test}. Ruby has no equivalent.
  *
  * <p>Each schedule starts with fresh static fields and a new test instance, so the {@code
  * BeforeAll}, {@code BeforeEach}, {@code AfterEach} and {@code AfterAll} methods run in every one.

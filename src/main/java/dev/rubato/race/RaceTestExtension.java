@@ -14,17 +14,14 @@ import org.opentest4j.TestAbortedException;
 
 /**
  * Runs a {@link RaceTest} in the explorer, in place of JUnit's own calls on the test instance. The
- * annotation registers it; it is public only so that JUnit can create it on the module path.
+ * annotation registers it.
  */
-public final class RaceTestExtension implements InvocationInterceptor {
+final class RaceTestExtension implements InvocationInterceptor {
   private static final ExtensionContext.Namespace NAMESPACE =
       ExtensionContext.Namespace.create(RaceTest.class);
 
   /** What JUnit resolved for the parameters of each method. */
   private record Arguments(Map<Method, List<@Nullable Object>> byMethod) {}
-
-  /** Called by JUnit. */
-  public RaceTestExtension() {}
 
   @Override
   public void interceptBeforeEachMethod(

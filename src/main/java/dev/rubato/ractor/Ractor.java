@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 @Shareable
 public final class Ractor<M extends @Nullable Object, R extends @Nullable Object>
     implements Sender<M>, Selectable<R> {
-  /** The code of a Ractor. */
+  /** The code of a Ractor. Ruby's block for {@code Ractor.new}. */
   @FunctionalInterface
   public interface Body<M extends @Nullable Object, R extends @Nullable Object>
       extends Serializable {
@@ -48,7 +48,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     R run(Port<M> inbox) throws Exception;
   }
 
-  /** The code of a Ractor that has an argument. */
+  /** The code of a Ractor that has an argument. Ruby's block for {@code Ractor.new(arg)}. */
   @FunctionalInterface
   public interface BodyWith<
           A extends @Nullable Object, M extends @Nullable Object, R extends @Nullable Object>
@@ -57,16 +57,19 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     R run(A argument, Port<M> inbox) throws Exception;
   }
 
-  /** The code of a Ractor that has no value. */
+  /** The code of a Ractor that has no value. Ruby's block for {@code Ractor.new}. */
   @FunctionalInterface
-  public interface Task<M extends @Nullable Object> extends Serializable {
+  public interface Block<M extends @Nullable Object> extends Serializable {
     /** Runs in the Ractor. */
     void run(Port<M> inbox) throws Exception;
   }
 
-  /** The code of a Ractor that has an argument and no value. */
+  /**
+   * The code of a Ractor that has an argument and no value. Ruby's block for {@code
+   * Ractor.new(arg)}.
+   */
   @FunctionalInterface
-  public interface TaskWith<A extends @Nullable Object, M extends @Nullable Object>
+  public interface BlockWith<A extends @Nullable Object, M extends @Nullable Object>
       extends Serializable {
     /** Runs in the Ractor. */
     void run(A argument, Port<M> inbox) throws Exception;
@@ -116,13 +119,13 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   }
 
   /** As {@link #start(Body)}, for a body that returns nothing. */
-  public static <M extends @Nullable Object> Ractor<M, @Nullable Void> spawn(Task<M> body) {
+  public static <M extends @Nullable Object> Ractor<M, @Nullable Void> spawn(Block<M> body) {
     return builder().spawn(body);
   }
 
   /** As {@link #start(Object, BodyWith)}, for a body that returns nothing. */
   public static <A extends @Nullable Object, M extends @Nullable Object>
-      Ractor<M, @Nullable Void> spawn(A argument, TaskWith<A, M> body) {
+      Ractor<M, @Nullable Void> spawn(A argument, BlockWith<A, M> body) {
     return builder().spawn(argument, body);
   }
 

@@ -11,7 +11,10 @@ import java.io.Serializable;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The options of a {@link Ractor}. A builder may start many, and is for one thread. */
+/**
+ * The options of a {@link Ractor}. A builder may start many, and is for one thread. Ruby has only
+ * {@code Ractor.new(name:)}.
+ */
 public final class RactorBuilder {
   private static final String ROLE = "the body of a Ractor";
   private static final String REMEDY =
@@ -78,8 +81,8 @@ public final class RactorBuilder {
     return launch(argument, body);
   }
 
-  /** As {@link Ractor#spawn(Ractor.Task)}, with these options. */
-  public <M extends @Nullable Object> Ractor<M, @Nullable Void> spawn(Ractor.Task<M> body) {
+  /** As {@link Ractor#spawn(Ractor.Block)}, with these options. */
+  public <M extends @Nullable Object> Ractor<M, @Nullable Void> spawn(Ractor.Block<M> body) {
     check(body);
     return launch(
         inbox -> {
@@ -88,9 +91,9 @@ public final class RactorBuilder {
         });
   }
 
-  /** As {@link Ractor#spawn(Object, Ractor.TaskWith)}, with these options. */
+  /** As {@link Ractor#spawn(Object, Ractor.BlockWith)}, with these options. */
   public <A extends @Nullable Object, M extends @Nullable Object> Ractor<M, @Nullable Void> spawn(
-      A argument, Ractor.TaskWith<A, M> body) {
+      A argument, Ractor.BlockWith<A, M> body) {
     check(body);
     return launch(
         argument,

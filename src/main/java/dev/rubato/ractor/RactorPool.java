@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Shareable
 public final class RactorPool implements AutoCloseable {
-  /** Code that a worker runs on one argument. */
+  /** Code that a worker runs on one argument. Ruby has no equivalent. */
   @FunctionalInterface
   public interface Job<A extends @Nullable Object, R extends @Nullable Object>
       extends Serializable {
@@ -48,7 +48,9 @@ public final class RactorPool implements AutoCloseable {
     R run(A argument) throws Exception;
   }
 
-  /** Code that a worker runs on one item, with that worker's own context. */
+  /**
+   * Code that a worker runs on one item, with that worker's own context. Ruby has no equivalent.
+   */
   @FunctionalInterface
   public interface JobWith<
           C extends @Nullable Object, A extends @Nullable Object, R extends @Nullable Object>

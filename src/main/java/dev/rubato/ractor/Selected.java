@@ -9,7 +9,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@link Ractor#select} found: a message, a closed port, or a Ractor that has ended.
+ * What {@link Ractor#select} found: a message, a closed port, or a Ractor that has ended. The pair
+ * that Ruby's {@code Ractor.select} returns.
  *
  * @param <T> a type that all the sources' values have
  */

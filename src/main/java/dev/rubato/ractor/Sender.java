@@ -7,7 +7,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sending side of a {@link Port} or of a {@link Ractor}'s inbox, which any Ractor may hold.
+ * The sending side of a {@link Port} or of a {@link Ractor}'s inbox, which any Ractor may hold. In
+ * Ruby, anything that has {@code send}.
  *
  * <p>A shareable message, null included, crosses by reference. Any other is copied at the moment of
  * the send, except that {@code Owned} boxes in it are moved. A send that fails or throws has moved

@@ -58,7 +58,7 @@ public abstract sealed class FrozenArray<A> {
     return nested.substring(1, nested.length() - 1);
   }
 
-  /** A frozen {@code boolean[]}. */
+  /** A frozen {@code boolean[]}. In Ruby, a frozen {@code Array}. */
   public static final class OfBoolean extends FrozenArray<boolean[]> {
     OfBoolean(boolean[] source) {
       super(source);
@@ -70,7 +70,7 @@ public abstract sealed class FrozenArray<A> {
     }
   }
 
-  /** A frozen {@code byte[]}. */
+  /** A frozen {@code byte[]}. In Ruby, a frozen {@code String}. */
   public static final class OfByte extends FrozenArray<byte[]> {
     OfByte(byte[] source) {
       super(source);
@@ -87,7 +87,7 @@ public abstract sealed class FrozenArray<A> {
     }
   }
 
-  /** A frozen {@code char[]}. */
+  /** A frozen {@code char[]}. In Ruby, a frozen {@code String}. */
   public static final class OfChar extends FrozenArray<char[]> {
     OfChar(char[] source) {
       super(source);
@@ -99,7 +99,7 @@ public abstract sealed class FrozenArray<A> {
     }
   }
 
-  /** A frozen {@code short[]}. */
+  /** A frozen {@code short[]}. In Ruby, a frozen {@code Array}. */
   public static final class OfShort extends FrozenArray<short[]> {
     OfShort(short[] source) {
       super(source);
@@ -111,7 +111,7 @@ public abstract sealed class FrozenArray<A> {
     }
   }
 
-  /** A frozen {@code int[]}. */
+  /** A frozen {@code int[]}. In Ruby, a frozen {@code Array}. */
   public static final class OfInt extends FrozenArray<int[]> {
     OfInt(int[] source) {
       super(source);
@@ -128,7 +128,7 @@ public abstract sealed class FrozenArray<A> {
     }
   }
 
-  /** A frozen {@code long[]}. */
+  /** A frozen {@code long[]}. In Ruby, a frozen {@code Array}. */
   public static final class OfLong extends FrozenArray<long[]> {
     OfLong(long[] source) {
       super(source);
@@ -145,7 +145,7 @@ public abstract sealed class FrozenArray<A> {
     }
   }
 
-  /** A frozen {@code float[]}. */
+  /** A frozen {@code float[]}. In Ruby, a frozen {@code Array}. */
   public static final class OfFloat extends FrozenArray<float[]> {
     OfFloat(float[] source) {
       super(source);
@@ -157,7 +157,7 @@ public abstract sealed class FrozenArray<A> {
     }
   }
 
-  /** A frozen {@code double[]}. */
+  /** A frozen {@code double[]}. In Ruby, a frozen {@code Array}. */
   public static final class OfDouble extends FrozenArray<double[]> {
     OfDouble(double[] source) {
       super(source);

@@ -30,14 +30,14 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the contents, which are never null
  */
 public final class Owned<T> extends Movable<T> {
-  /** Builds the contents of a box. */
+  /** Builds the contents of a box. Ruby has no equivalent. */
   @FunctionalInterface
   public interface Factory<T, X extends Exception> extends Serializable {
     /** Returns a new object. */
     T create() throws X;
   }
 
-  /** Works out a result from one value. */
+  /** Works out a result from one value. Ruby has no equivalent. */
   @FunctionalInterface
   public interface Use<T extends @Nullable Object, R extends @Nullable Object, X extends Exception>
       extends Serializable {
@@ -45,7 +45,7 @@ public final class Owned<T> extends Movable<T> {
     R apply(T value) throws X;
   }
 
-  /** Works out a result from the contents and an argument. */
+  /** Works out a result from the contents and an argument. Ruby has no equivalent. */
   @FunctionalInterface
   public interface UseWith<
           T, A extends @Nullable Object, R extends @Nullable Object, X extends Exception>
@@ -54,14 +54,14 @@ public final class Owned<T> extends Movable<T> {
     R apply(T value, A argument) throws X;
   }
 
-  /** Changes the contents. */
+  /** Changes the contents. Ruby has no equivalent. */
   @FunctionalInterface
   public interface Update<T, X extends Exception> extends Serializable {
     /** Makes the change. */
     void accept(T value) throws X;
   }
 
-  /** Changes the contents, given an argument. */
+  /** Changes the contents, given an argument. Ruby has no equivalent. */
   @FunctionalInterface
   public interface UpdateWith<T, A extends @Nullable Object, X extends Exception>
       extends Serializable {

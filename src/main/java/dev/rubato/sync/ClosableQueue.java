@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What {@link ThreadQueue} and {@link SizedQueue} have in common: a first-in, first-out blocking
- * queue that can be closed, for any Java thread.
+ * queue that can be closed, for any Java thread. In Ruby this is {@code Thread::Queue}, which the
+ * sized one extends.
  *
  * <p>Null items are refused. Threads that wait are served in order of arrival. A push or pop that
  * throws or times out has not changed the queue. Pushing an item happens-before its removal.

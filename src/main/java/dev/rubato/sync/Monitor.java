@@ -114,7 +114,8 @@ public final class Monitor {
 
   /**
    * Something to wait for inside a monitor. Waiting and signalling throw {@link
-   * IllegalMonitorStateException} unless the calling fiber is inside.
+   * IllegalMonitorStateException} unless the calling fiber is inside. Ruby's {@code
+   * MonitorMixin::ConditionVariable}.
    */
   public final class Condition {
     private final ConditionQueue waiters = new ConditionQueue(this);

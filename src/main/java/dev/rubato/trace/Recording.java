@@ -97,7 +97,7 @@ public final class Recording implements AutoCloseable {
 
   /**
    * Says what to record and how much of it to keep. Beyond these limits a recording needs only a
-   * few hundred bytes for each thread that is alive.
+   * few hundred bytes for each thread that is alive. Ruby has no equivalent.
    */
   public static final class Builder {
     private @Nullable LockDomain only;

@@ -10,11 +10,11 @@ import java.util.List;
 
 /**
  * What a {@link Recording} held at one moment. It is immutable. The {@code write} methods replace
- * the file, and {@link #toString} gives a table.
+ * the file, and {@link #toString} gives a table. The file that Ruby's gvl-tracing gem writes.
  */
 public final class Trace {
   /**
-   * One lock and its threads.
+   * One lock and its threads. Ruby has no equivalent.
    *
    * @param name {@code lock 1}, {@code parallel 2} for {@code GlobalLock.none()}, or {@code Ractor}
    *     and its name; the numbers follow the order of appearance
@@ -28,7 +28,7 @@ public final class Trace {
     }
   }
 
-  /** One thread. */
+  /** One thread. Ruby has no equivalent. */
   public static final class Lane {
     private final String name;
     private final Usage usage;
@@ -59,7 +59,8 @@ public final class Trace {
   }
 
   /**
-   * What a recording gave up to stay within its limits. All are zero if it gave up nothing.
+   * What a recording gave up to stay within its limits. All are zero if it gave up nothing. Ruby
+   * has no equivalent.
    *
    * @param timeline how much is cut from the beginning of the timeline; the rest is complete
    * @param spans the spans that ended in that time

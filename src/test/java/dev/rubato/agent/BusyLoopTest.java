@@ -323,7 +323,7 @@ class BusyLoopTest {
   /** Runs the body and then an endless loop, so that this returns only if the kill arrives. */
   private static void killWhile(Victim body) throws InterruptedException {
     CountDownLatch ready = new CountDownLatch(1);
-    
+
     RubyThread<?> thread =
         RubyThread.start(
             () -> {
@@ -336,7 +336,7 @@ class BusyLoopTest {
             });
     ready.await();
     thread.kill();
-    
+
     until(() -> !thread.isAlive());
   }
 

@@ -1,8 +1,7 @@
 package dev.rubato.agent;
 
-import static dev.rubato.agent.AgentJvm.expecting;
-
 import static dev.rubato.agent.AgentJvm.FLAG;
+import static dev.rubato.agent.AgentJvm.expecting;
 import static java.lang.constant.ConstantDescs.MTD_void;
 import static org.assertj.core.api.Assertions.assertThat;
 

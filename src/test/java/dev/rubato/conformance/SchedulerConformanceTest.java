@@ -165,7 +165,7 @@ class SchedulerConformanceTest {
         .startsWith("start f1", "block(ThreadQueue) f1", "start f2", "start f3")
         .containsSubsequence("block(ThreadQueue, timed) f3", "body done", "unblock f1", "pop item")
         .contains("ran out null")
-.endsWith("timed pop null", "close");
+        .endsWith("timed pop null", "close");
   }
 
   @Test

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.rubato.RubyThread;
 import dev.rubato.Timeouts;
 import dev.rubato.error.FiberException;
 import dev.rubato.error.TimeoutExpiredException;
@@ -230,7 +229,7 @@ class AsyncTest {
                       Timeouts.call(Duration.ofMillis(200), () -> Async.call(_ -> endless("late"))))
               .isInstanceOf(TimeoutExpiredException.class);
           assertThat(steps).startsWith("interrupted stopped");
-assertAllThatBeganHaveStopped();
+          assertAllThatBeganHaveStopped();
           assertThat(Thread.interrupted()).isFalse();
         });
   }

@@ -157,7 +157,7 @@ class LifecycleTest {
 
   @Test
   void stopEndsEveryKindOfWaitAndRunsFinallyBlocks() throws Exception {
-    List<Ractor.Task<Object>> waits =
+    List<Ractor.Block<Object>> waits =
         List.of(
             Port::receive,
             inbox -> inbox.forEach(_ -> {}),
@@ -168,7 +168,7 @@ class LifecycleTest {
                 GlobalLock.checkpoint();
               }
             });
-    for (Ractor.Task<Object> wait : waits) {
+    for (Ractor.Block<Object> wait : waits) {
       Port<String> log = new Port<>();
       Ractor<Object, Void> ractor =
           Ractor.spawn(

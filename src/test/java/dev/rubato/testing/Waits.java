@@ -1,11 +1,10 @@
 package dev.rubato.testing;
 
-import dev.rubato.internal.engine.Access;
-
 import static org.assertj.core.api.Assertions.fail;
 
 import dev.rubato.RubyThread;
 import dev.rubato.function.Action;
+import dev.rubato.internal.engine.Access;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;

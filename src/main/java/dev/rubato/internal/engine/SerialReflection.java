@@ -32,7 +32,10 @@ public final class SerialReflection {
     try {
       Object factory = factory();
       return (MethodHandle)
-          factory.getClass().getMethod(name + "ForSerialization", Class.class).invoke(factory, type);
+          factory
+              .getClass()
+              .getMethod(name + "ForSerialization", Class.class)
+              .invoke(factory, type);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("this JDK gives no " + name + " for " + type.getName(), e);
     }

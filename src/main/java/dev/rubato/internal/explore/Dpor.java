@@ -11,9 +11,10 @@ import org.jspecify.annotations.Nullable;
  * sets (Abdulla, Aronis, Jonsson and Sagonas, 2014).
  *
  * <p>Each execution repeats the last one up to a choice that has an untried alternative. Whenever
- * two steps of different actors {@linkplain Conflicts conflict} and nothing else orders them, the choice before the first
- * gains an alternative that leads to the opposite order. So every order of conflicting steps is
- * run, and few others. Memory is one node for each step of the current schedule.
+ * two steps of different actors {@linkplain Conflicts conflict} and nothing else orders them, the
+ * choice before the first gains an alternative that leads to the opposite order. So every order of
+ * conflicting steps is run, and few others. Memory is one node for each step of the current
+ * schedule.
  */
 final class Dpor implements Strategy {
   /** Sets of actors are bit masks. A test with more actors or steps is left to sampling. */

@@ -1,7 +1,5 @@
 package dev.rubato.internal.engine;
 
-import java.util.concurrent.locks.LockSupport;
-
 import static dev.rubato.testing.Waits.LONG;
 import static dev.rubato.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,6 +16,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** What depends on JVM flags, or on being the first to do something. */

@@ -21,7 +21,7 @@ interface Server {
     }
 
     /** Starts the workers, each with its own copy of the app. One that crashes starts again. */
-    <M> List<Ractor<M, Void>> startWorkers(App app, Ractor.TaskWith<App, M> body) {
+    <M> List<Ractor<M, Void>> startWorkers(App app, Ractor.BlockWith<App, M> body) {
       return IntStream.rangeClosed(1, workers)
           .mapToObj(
               number ->

@@ -1,9 +1,5 @@
 package dev.rubato.examples.servers;
 
-import java.io.IOException;
-import java.net.ConnectException;
-import java.net.SocketException;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rubato.examples.servers.Server.Size;
@@ -11,7 +7,10 @@ import dev.rubato.ractor.Ractor;
 import dev.rubato.sharing.FrozenArray;
 import dev.rubato.sharing.Sharing;
 import dev.rubato.sharing.Trusted;
+import java.io.IOException;
+import java.net.ConnectException;
 import java.net.Socket;
+import java.net.SocketException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -44,8 +44,6 @@ final class Initialisers {
   private static final Set<String> COMBINATORS =
       Set.of("andThen", "compose", "and", "or", "negate");
 
-  
-
   private final Program program;
   private final Contents contents;
   private final Set<Use> assumed = new HashSet<>();
@@ -201,9 +199,7 @@ final class Initialisers {
       return true;
     }
     if (!COMBINERS.contains(owner)) {
-      return owner.startsWith("java/")
-          && result != null
-          && Shareability.isJdkValue(result);
+      return owner.startsWith("java/") && result != null && Shareability.isJdkValue(result);
     }
     return (isStatic || COMBINATORS.contains(name) || owner.equals("java/util/Comparator"))
         && (isStatic || prove(value.operand(0), false))
