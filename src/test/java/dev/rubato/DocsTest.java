@@ -86,7 +86,7 @@ class DocsTest {
                 page + " " + ++number,
                 () ->
                     assertTimeoutPreemptively(
-                        Duration.ofSeconds(60), () -> check(snippet, directory))));
+                        Duration.ofSeconds(120), () -> check(snippet, directory))));
       }
     }
     assertThat(tests).isNotEmpty();

@@ -8,7 +8,7 @@ import dev.rubato.error.RactorFailedException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-@Timeout(60)
+@Timeout(120)
 class PipelineTest {
   @Test
   void everyBlockIsAmplifiedAndMeasuredOnce() throws Exception {

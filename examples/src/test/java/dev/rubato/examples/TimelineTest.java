@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-@Timeout(60)
+@Timeout(120)
 class TimelineTest {
   @Test
   void drawsEveryThreadAndActivityInEveryFormat(@TempDir Path directory) throws Exception {

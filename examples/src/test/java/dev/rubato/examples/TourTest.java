@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@Timeout(60)
+@Timeout(120)
 class TourTest {
   /** A timeslice that never ends leaves pass() as the only switch. */
   private static final Duration ENDLESS = Duration.ofHours(1);

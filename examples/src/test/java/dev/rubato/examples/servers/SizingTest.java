@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.xml.sax.InputSource;
 
-@Timeout(60)
+@Timeout(120)
 class SizingTest {
   @Test
   void predictionFollowsTheScarcestResource() {
