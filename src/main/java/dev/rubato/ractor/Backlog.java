@@ -86,10 +86,13 @@ final class Backlog {
   /** Closes the backlog and cancels what waits in it. */
   void cancelAll() {
     close();
-    for (Batch batch = channel.poll(); batch != null; batch = channel.poll()) {
+    for (Batch batch = poll(); batch != null; batch = poll()) {
       batch.cancel();
-      Context.touch(channel);
     }
+  }
+
+  private @Nullable Batch poll() {
+    return channel.poll(Context.touch(channel));
   }
 
   boolean isClosed() {

@@ -42,6 +42,11 @@ public final class Port<T extends @Nullable Object>
 
   private volatile Owner owner;
 
+  /**
+   * A class whose every instance is shareable, which spares most sends a look-up. Races do no harm.
+   */
+  private @Nullable Class<?> lastShareable;
+
   /** Creates a port without a limit, owned by the current Ractor. */
   public Port() {
     this(Channel.UNBOUNDED, Owner.current(), true);
@@ -103,7 +108,7 @@ public final class Port<T extends @Nullable Object>
   private Offer transmit(T message, long nanos, @Nullable Request request)
       throws InterruptedException {
     Context self = Context.enter(channel);
-    if (Shareability.isShareableByClass(message)) {
+    if (isShareableByClass(message)) {
       return post(self, wrap(message, request), nanos);
     }
     Shipment<T> shipment = Shipment.pack(message);
@@ -120,6 +125,17 @@ public final class Port<T extends @Nullable Object>
     }
   }
 
+  private boolean isShareableByClass(T message) {
+    if (message == null || message.getClass() == lastShareable) {
+      return true;
+    }
+    boolean shareable = Shareability.isShareableByClass(message);
+    if (shareable) {
+      lastShareable = message.getClass();
+    }
+    return shareable;
+  }
+
   private static Object wrap(@Nullable Object message, @Nullable Request request) {
     Object item = message == null ? NIL : message;
     return request == null ? item : request.carrying(item);
@@ -129,7 +145,7 @@ public final class Port<T extends @Nullable Object>
     if (isOrphaned(self)) {
       return Offer.CLOSED;
     }
-    Offer offer = channel.offer(item);
+    Offer offer = channel.offer(self, item);
     return offer == Offer.FULL && nanos > 0 ? awaitRoom(self, item, nanos) : offer;
   }
 
@@ -213,12 +229,16 @@ public final class Port<T extends @Nullable Object>
   @Nullable Object take(long nanos) throws InterruptedException {
     Context self = Context.enterInterruptibly(channel);
     checkOwner(self, "receive from");
-    return open(channel.take(self, nanos));
+    Object item = channel.take(self, nanos);
+    if (item != null) {
+      self.noteReceived();
+    }
+    return open(item);
   }
 
   /** As {@link #take} without the wait, for a caller that is known to be the owner. */
   @Nullable Object poll() {
-    return open(touch().poll());
+    return open(channel.poll(Context.touch(channel)));
   }
 
   private @Nullable Object open(@Nullable Object item) {

@@ -113,8 +113,7 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
 
   @Override
   public @Nullable E poll() {
-    Context.enter(channel);
-    return channel.poll();
+    return channel.poll(Context.enter(channel));
   }
 
   @Override
@@ -130,8 +129,7 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
   @Override
   public boolean offer(E item) {
     requireItem(item);
-    Context.enter(channel);
-    return accepted(channel.offer(item));
+    return accepted(channel.offer(Context.enter(channel), item));
   }
 
   @Override
@@ -167,7 +165,7 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
     int limit = Math.min(maxItems, size());
     int drained = 0;
     while (drained < limit) {
-      E item = touched().poll();
+      E item = channel.poll(Context.touch(channel));
       if (item == null) {
         break;
       }

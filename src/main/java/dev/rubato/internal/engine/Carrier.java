@@ -14,11 +14,17 @@ final class Carrier extends Thread {
   /** How long a waker has to block before an idle carrier takes the strand that it woke. */
   private static final long STEAL_GRACE_NANOS = 2_000;
 
-  /** A strand that waits this long in the slot would have done better on another core. */
+  /** A strand that waits this long for its waker would have done better on another core. */
   private static final long LINGER_NANOS = 20_000;
 
+  /** Turns shorter than this are mostly the cost of moving a strand between cores. */
+  private static final long SLIGHT_TURN_NANOS = 4_000;
+
+  /** The longest wait for messages to gather, in slight turns. */
+  private static final int GATHERING_TURNS = 16;
+
   /** One hand-off in so many is timed. A prime, so that a cycle of strands cannot dodge it. */
-  private static final int TIMING_PERIOD = 13;
+  private static final int TIMING_PERIOD = 61;
 
   /*
    * COUNTED ──watchdog──▶ EXCUSED    stuck in one strand, so that another carrier may run
@@ -32,7 +38,6 @@ final class Carrier extends Thread {
 
   private static final MethodHandles.Lookup LOOKUP = MethodHandles.lookup();
   private static final VarHandle STATUS = Handles.field(LOOKUP, "status", int.class);
-  private static final VarHandle SLOT = Handles.field(LOOKUP, "slot", Strand.class);
 
   private static final VarHandle MOUNTED = Handles.field(LOOKUP, "mounted", Strand.class);
   private static final VarHandle TURNS = Handles.field(LOOKUP, "turns", int.class);
@@ -40,10 +45,10 @@ final class Carrier extends Thread {
   private volatile int status = COUNTED;
 
   /**
-   * The strand that the mounted one woke last. A waker usually blocks soon after, and then the
-   * hand-off needs no other core. Only this carrier fills the slot; any thread may empty it.
+   * The strands that those mounted here have woken. They run in order, so that messages gather in
+   * their ports meanwhile. One alone calls for no other carrier, as its waker usually blocks soon.
    */
-  private volatile @Nullable Strand slot;
+  private final RunQueue ready = new RunQueue();
 
   /** The strand that is running. Other threads only peek, so a switch writes it without a fence. */
   volatile @Nullable Strand mounted;
@@ -51,17 +56,30 @@ final class Carrier extends Thread {
   /** Counts the strands taken up, not counting fiber switches, so that others can see progress. */
   volatile int turns;
 
+  /** Counts the messages that strands have received here. The watchdog may read it late. */
+  int received;
+
   /** Set by the watchdog when the shared queue has waited a while. */
   volatile boolean nudged;
 
   /** What the watchdog has seen of this carrier. */
   final Watch watch = new Watch(this);
 
-  /** When the slot was filled, if this hand-off is one that is timed. */
-  private long slotFilledAt;
+  /** When the one ready strand was woken, if this hand-off is one that is timed. */
+  private long handOffBegan;
 
-  private boolean timingSlot;
+  private boolean timingHandOff;
   private int handOffs;
+
+  /** The mounted strand came from the shared queue, ahead of those that are ready here. */
+  private boolean gaveWay;
+
+  /** The carrier that this one last stole from, in which of their turns, and when. */
+  private @Nullable Carrier robbed;
+
+  private int robbedInTurn;
+  private int robberTurn;
+  private long robbedAt;
 
   private final Spinner spinner = new Spinner();
   private final BooleanSupplier search = this::searchOnce;
@@ -88,7 +106,7 @@ final class Carrier extends Thread {
       TURNS.setOpaque(this, turns + 1);
       next = choose(next.runOn(this));
       if (status == EXCUSED && !rejoin()) {
-        if (next != null) {
+        for (; next != null; next = ready.poll()) {
           CarrierPool.share(next);
         }
         return;
@@ -100,28 +118,40 @@ final class Carrier extends Thread {
     }
   }
 
-  /** Picks the next strand, leaves the slot empty, and shares whatever is not picked. */
+  /** Picks the next strand. Returns null only if none is left here. */
   private @Nullable Strand choose(@Nullable Strand heir) {
-    Strand next = takeSlot();
     Strand last = mounted;
-    if (timingSlot && next != null && last != null) {
-      last.lingers = System.nanoTime() - slotFilledAt > LINGER_NANOS;
+    if (timingHandOff && last != null && hasReady()) {
+      last.lingers = System.nanoTime() - handOffBegan > LINGER_NANOS;
     }
-    timingSlot = false;
-    if (heir != null) {
-      if (next != null) {
-        CarrierPool.share(next);
-      }
-      next = heir;
+    timingHandOff = false;
+    Strand next = pollSharedInTurn();
+    if (next == null) {
+      next = ready.poll();
     }
     if (next == null) {
-      return CarrierPool.poll();
+      return heir != null ? heir : CarrierPool.poll();
     }
-    if (turns % FAIRNESS_PERIOD == 0 || nudged) {
-      nudged = false;
-      return CarrierPool.takeTurns(next);
+    if (heir != null) {
+      enqueue(heir);
+    }
+    if (hasReady()) {
+      CarrierPool.signal();
     }
     return next;
+  }
+
+  /** The shared queue takes turns with a crowd, but seldom interrupts a chain of hand-offs. */
+  private @Nullable Strand pollSharedInTurn() {
+    Strand older = null;
+    if (!gaveWay && (nudged || turns % FAIRNESS_PERIOD == 0 || ready.size() > 1)) {
+      if (nudged) {
+        nudged = false;
+      }
+      older = CarrierPool.poll();
+    }
+    gaveWay = older != null;
+    return older;
   }
 
   private @Nullable Strand finishSearch() {
@@ -138,53 +168,90 @@ final class Carrier extends Thread {
     Strand strand = CarrierPool.poll();
     Carrier[] all = CarrierPool.carriers();
     for (int i = 0; strand == null && i < all.length; i++) {
-      strand = all[i].stealAfterGrace();
+      strand = stealFrom(all[i]);
     }
     found = strand;
     return strand != null;
   }
 
-  private @Nullable Strand stealAfterGrace() {
-    if (slot == null) {
+  /** Takes half of a crowd, or a single strand whose waker does not block. */
+  private @Nullable Strand stealFrom(Carrier victim) {
+    if (!victim.hasReady()) {
       return null;
     }
-    int turn = turns;
-    Spinner.pause(STEAL_GRACE_NANOS);
-    return stealIfStillIn(turn);
+    letMessagesGather(victim);
+    int size = victim.ready.size();
+    if (size <= 1) {
+      int turn = victim.turns;
+      Spinner.pause(STEAL_GRACE_NANOS);
+      return victim.stealIfStillIn(turn);
+    }
+    Strand first = victim.ready.steal();
+    for (int left = size / 2 - 1; first != null && left > 0; left--) {
+      Strand another = victim.ready.steal();
+      if (another == null) {
+        break;
+      }
+      enqueue(another);
+    }
+    return first;
   }
 
-  /** Empties the slot, unless the carrier has moved on since that turn. For any thread. */
+  /**
+   * Waits a moment if one strand keeps waking others that have next to nothing to do. Each wake-up
+   * across cores costs that strand more than dozens of sends to a port whose reader is awake.
+   */
+  private void letMessagesGather(Carrier victim) {
+    int turn = victim.turns;
+    if (victim == robbed
+        && turn == robbedInTurn
+        && System.nanoTime() - robbedAt < (turns - robberTurn) * SLIGHT_TURN_NANOS) {
+      for (int i = 0;
+          i < GATHERING_TURNS && victim.turns == turn && !CarrierPool.hasSharedWork();
+          i++) {
+        Spinner.pause(SLIGHT_TURN_NANOS);
+      }
+    }
+    robbed = victim;
+    robbedInTurn = turn;
+    robberTurn = turns;
+    robbedAt = System.nanoTime();
+  }
+
+  /** Takes a ready strand, unless the carrier has moved on since that turn. For any thread. */
   @Nullable Strand stealIfStillIn(int turn) {
     Strand waker = mounted;
-    Strand stolen = turns == turn ? takeSlot() : null;
+    Strand stolen = turns == turn ? ready.steal() : null;
     if (stolen != null && waker != null) {
       waker.lingers = true;
     }
     return stolen;
   }
 
-  private @Nullable Strand takeSlot() {
-    return slot == null ? null : (Strand) SLOT.getAndSet(this, (Strand) null);
-  }
-
-  boolean hasStrandInSlot() {
-    return slot != null;
+  boolean hasReady() {
+    return ready.size() > 0;
   }
 
   /**
-   * Runs the strand next. Only for this carrier and the strand mounted on it.
+   * Runs the strand in its turn. Only for this carrier and the strand mounted on it.
    *
-   * @param timed whether to check how long the waker goes on, whether or not it is this one's turn
+   * @param wakerLingers whether the waker has been seen to go on for long after a wake-up
    */
-  void runNext(Strand strand, boolean timed) {
-    timingSlot = timed || ++handOffs % TIMING_PERIOD == 0;
-    if (timingSlot) {
-      slotFilledAt = System.nanoTime();
+  void runSoon(Strand strand, boolean wakerLingers) {
+    boolean alone = !hasReady();
+    if (alone && (wakerLingers || ++handOffs % TIMING_PERIOD == 0)) {
+      timingHandOff = true;
+      handOffBegan = System.nanoTime();
     }
-    Strand displaced = takeSlot();
-    SLOT.setRelease(this, strand);
-    if (displaced != null) {
-      CarrierPool.share(displaced);
+    enqueue(strand);
+    if (wakerLingers || !alone) {
+      CarrierPool.signal();
+    }
+  }
+
+  private void enqueue(Strand strand) {
+    if (!ready.offer(strand)) {
+      CarrierPool.share(strand);
     }
   }
 

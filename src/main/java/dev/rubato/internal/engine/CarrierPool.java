@@ -31,6 +31,9 @@ final class CarrierPool {
   /** Counted carriers that are looking for work, or have been called to. */
   private static final AtomicInteger SEARCHING = new AtomicInteger();
 
+  /** How many carriers may be counted: all, unless the {@link Throttle} says otherwise. */
+  private static volatile int width = PARALLELISM;
+
   private static volatile Carrier[] carriers = {};
   private static int created;
 
@@ -45,12 +48,8 @@ final class CarrierPool {
             : Thread.currentThread() instanceof Carrier self ? self : null;
     if (local == null) {
       share(strand);
-      return;
-    }
-    boolean lingers = waker != null && waker.lingers;
-    local.runNext(strand, lingers);
-    if (lingers) {
-      signal();
+    } else {
+      local.runSoon(strand, waker != null && waker.lingers);
     }
   }
 
@@ -85,6 +84,16 @@ final class CarrierPool {
     return !SHARED.isEmpty();
   }
 
+  /** Whether a strand may be waiting for a carrier. */
+  private static boolean hasSpareWork() {
+    for (Carrier carrier : carriers) {
+      if (carrier.hasReady()) {
+        return true;
+      }
+    }
+    return hasSharedWork();
+  }
+
   /** Calls for a searcher, unless there is one or every processor is taken. */
   static void signal() {
     if (SEARCHING.get() == 0 && tryCount()) {
@@ -108,18 +117,25 @@ final class CarrierPool {
   }
 
   static void endSearch(boolean foundWork) {
-    if (SEARCHING.decrementAndGet() == 0 && foundWork && hasSharedWork()) {
+    if (SEARCHING.decrementAndGet() == 0 && foundWork && hasSpareWork()) {
       signal();
     }
   }
 
   static boolean tryCount() {
-    for (int seen = COUNTED.get(); seen < PARALLELISM; seen = COUNTED.get()) {
+    for (int seen = COUNTED.get(); seen < width; seen = COUNTED.get()) {
       if (COUNTED.compareAndSet(seen, seen + 1)) {
         return true;
       }
     }
     return false;
+  }
+
+  static void setWidth(int newWidth) {
+    width = newWidth;
+    if (hasSpareWork()) {
+      signal();
+    }
   }
 
   static void uncount() {

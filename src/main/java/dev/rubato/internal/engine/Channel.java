@@ -1,9 +1,6 @@
 package dev.rubato.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rubato.internal.engine.Context.Patience;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -23,9 +20,6 @@ public final class Channel<E> extends Source {
   /** The capacity of a channel that has no limit. */
   public static final int UNBOUNDED = Integer.MAX_VALUE;
 
-  /** A buffer that has held more than this is dropped when it empties, as it never shrinks. */
-  private static final int LARGE = 1 << 16;
-
   /** What became of an item that was offered. */
   public enum Offer {
     ACCEPTED,
@@ -33,10 +27,10 @@ public final class Channel<E> extends Source {
     CLOSED
   }
 
-  private final Line<Waiter<E>> consumers = new Line<>();
-  private final Line<Waiter<E>> producers = new Line<>();
-  private ArrayDeque<E> items = new ArrayDeque<>(1);
-  private boolean large;
+  /** All consumers, or all producers. Only a producer has an item while it waits. */
+  private final Line<Waiter<E>> waiters = new Line<>();
+
+  private final Ring<E> items = new Ring<>();
 
   /** Counts the items that have left by the front. */
   private long departed;
@@ -59,32 +53,52 @@ public final class Channel<E> extends Source {
   }
 
   /** Adds an item if there is room. */
-  public Offer offer(E item) {
-    return offerOrEnlist(item, null, false);
+  public Offer offer(Context self, E item) {
+    enter(self);
+    return addAndUnlock(item, capacity);
   }
 
   /** Adds an item even if that exceeds the capacity, for a producer that must not wait. */
   public Offer force(E item) {
-    return offerOrEnlist(item, null, true);
+    lock();
+    return addAndUnlock(item, UNBOUNDED);
   }
 
   /** Adds an item, waiting up to {@code nanos} for room. If this throws, it was not added. */
   public Offer put(Context self, E item, long nanos) throws InterruptedException {
-    Offer offer = offer(item);
-    if (offer != Offer.FULL || nanos <= 0) {
-      return offer;
+    enter(self);
+    int limit = capacity;
+    if (items.size() < limit || closed || nanos <= 0) {
+      return addAndUnlock(item, limit);
     }
-    Waiter<E> waiter = new Waiter<>(self, item);
-    offer = offerOrEnlist(item, waiter, false);
-    if (offer != Offer.FULL || !awaitAnswer(waiter, producers, nanos)) {
-      return offer;
+    Waiter<E> waiter = enlistAndUnlock(self, item);
+    if (!awaitAnswer(waiter, nanos)) {
+      return Offer.FULL;
     }
     return waiter.wasServed() ? Offer.ACCEPTED : Offer.CLOSED;
   }
 
-  private Offer offerOrEnlist(E item, @Nullable Waiter<E> ifFull, boolean force) {
-    lock();
-    Waiter<E> consumer = consumers.poll();
+  /** A port is there to be used from other Ractors, so only a queue earns a bias. */
+  private void enter(Context self) {
+    if (queue == null) {
+      lock();
+    } else {
+      lock(self);
+    }
+  }
+
+  private Waiter<E> enlistAndUnlock(Context self, @Nullable E item) {
+    try {
+      Waiter<E> waiter = new Waiter<>(self, item);
+      waiters.add(waiter);
+      return waiter;
+    } finally {
+      unlock();
+    }
+  }
+
+  private Offer addAndUnlock(E item, int limit) {
+    Waiter<E> consumer = items.size() == 0 ? waiters.poll() : null;
     if (consumer != null) {
       consumer.item = item;
       consumer.serve();
@@ -92,35 +106,22 @@ public final class Channel<E> extends Source {
       Waiter.wake(consumer);
       return Offer.ACCEPTED;
     }
-    if (closed) {
+    if (closed || items.size() >= limit) {
+      Offer refusal = closed ? Offer.CLOSED : Offer.FULL;
       unlock();
-      return Offer.CLOSED;
-    }
-    if (items.size() >= capacity && !force) {
-      if (ifFull != null) {
-        producers.add(ifFull);
-      }
-      unlock();
-      return Offer.FULL;
+      return refusal;
     }
     try {
-      append(item);
+      items.add(item);
     } finally {
       unlockAndAnnounce();
     }
     return Offer.ACCEPTED;
   }
 
-  private void append(E item) {
-    items.addLast(item);
-    if (items.size() > LARGE) {
-      large = true;
-    }
-  }
-
   /** Removes the first item, or returns null if there is none. */
-  public @Nullable E poll() {
-    lock();
+  public @Nullable E poll(Context self) {
+    enter(self);
     return removeFirstAndUnlock();
   }
 
@@ -130,32 +131,22 @@ public final class Channel<E> extends Source {
    * @return null if the time passed, or the channel is closed and empty
    */
   public @Nullable E take(Context self, long nanos) throws InterruptedException {
-    lock();
+    enter(self);
     if (isReadyLocked() || nanos <= 0) {
       return removeFirstAndUnlock();
     }
-    Waiter<E> waiter;
-    try {
-      waiter = new Waiter<>(self, null);
-      consumers.add(waiter);
-    } finally {
-      unlock();
-    }
-    return awaitAnswer(waiter, consumers, nanos) ? waiter.item : null;
+    Waiter<E> waiter = enlistAndUnlock(self, null);
+    return awaitAnswer(waiter, nanos) ? waiter.item : null;
   }
 
   private @Nullable E removeFirstAndUnlock() {
-    E item;
+    E item = null;
     Waiter<E> producer = null;
     try {
-      item = items.pollFirst();
-      if (item != null) {
+      if (items.size() > 0) {
+        item = items.removeFirst();
         departed++;
         producer = admitProducer();
-        if (large && items.isEmpty()) {
-          large = false;
-          items = new ArrayDeque<>();
-        }
       }
     } finally {
       unlock();
@@ -165,27 +156,29 @@ public final class Channel<E> extends Source {
   }
 
   private @Nullable Waiter<E> admitProducer() {
-    Waiter<E> producer = producers.first();
-    if (producer == null || items.size() >= capacity) {
+    Waiter<E> producer = waiters.first();
+    E item = producer == null ? null : producer.item;
+    if (producer == null || item == null || items.size() >= capacity) {
       return null;
     }
-    append(requireNonNull(producer.item));
-    producers.remove(producer);
+    items.add(item);
+    waiters.remove(producer);
     producer.serve();
     return producer;
   }
 
   /** Returns false on a timeout. An answer that races a timeout or an interrupt wins. */
-  private boolean awaitAnswer(Waiter<E> waiter, Line<Waiter<E>> line, long nanos)
-      throws InterruptedException {
+  private boolean awaitAnswer(Waiter<E> waiter, long nanos) throws InterruptedException {
     Context self = waiter.context;
     boolean answered = false;
     try {
-      answered = self.await(waiter, this, nanos, Patience.INTERRUPTIBLE);
+      answered =
+          (nanos == Context.FOREVER && self.dozeFor(waiter))
+              || self.await(waiter, this, nanos, Patience.INTERRUPTIBLE);
     } finally {
       if (!answered) {
         lock();
-        answered = !line.remove(waiter);
+        answered = !waiters.remove(waiter);
         unlock();
       }
     }
@@ -197,15 +190,13 @@ public final class Channel<E> extends Source {
 
   /** Refuses waiting and later producers, and ends the waits of consumers. The items stay. */
   public void close() {
-    List<Waiter<E>> refused = new ArrayList<>(0);
+    List<Waiter<E>> refused;
     lock();
     try {
-      refused.addAll(consumers.toList());
-      refused.addAll(producers.toList());
+      refused = waiters.toList();
       closed = true;
-      Line<Waiter<E>> line = consumers.size() > 0 ? consumers : producers;
       for (Waiter<E> waiter : refused) {
-        line.remove(waiter);
+        waiters.remove(waiter);
         waiter.refuse();
       }
     } finally {
@@ -243,13 +234,13 @@ public final class Channel<E> extends Source {
     boolean[] removed = new boolean[1];
     makeRoom(
         () -> {
-          long at = departed + items.size();
-          for (var backward = items.descendingIterator(); backward.hasNext() && !removed[0]; ) {
-            at--;
-            if (backward.next() == item && at <= position) {
-              backward.remove();
-              removed[0] = true;
-            }
+          int index = Math.clamp(position - departed, -1, items.size() - 1);
+          while (index >= 0 && items.get(index) != item) {
+            index--;
+          }
+          removed[0] = index >= 0;
+          if (removed[0]) {
+            items.remove(index);
           }
         });
     return removed[0];
@@ -276,7 +267,7 @@ public final class Channel<E> extends Source {
   public Snapshot<E> snapshot() {
     lock();
     try {
-      return new Snapshot<>(new ArrayList<>(items), departed);
+      return new Snapshot<>(items.toList(), departed);
     } finally {
       unlock();
     }
@@ -285,7 +276,7 @@ public final class Channel<E> extends Source {
   /** Returns the first item, or null if there is none. */
   public @Nullable E peek() {
     lock();
-    E item = items.peekFirst();
+    E item = items.size() == 0 ? null : items.get(0);
     unlock();
     return item;
   }
@@ -309,7 +300,7 @@ public final class Channel<E> extends Source {
   /** Returns the number of producers and consumers that wait. */
   public int waiting() {
     lock();
-    int waiting = consumers.size() + producers.size();
+    int waiting = waiters.size();
     unlock();
     return waiting;
   }
@@ -347,6 +338,6 @@ public final class Channel<E> extends Source {
 
   @Override
   boolean isReadyLocked() {
-    return closed || !items.isEmpty();
+    return closed || items.size() > 0;
   }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only the thread itself calls these methods, except where one says otherwise.
  */
-public abstract sealed class Context permits Guest, Strand {
+public abstract sealed class Context permits Guest, Mountable {
   /** The time limit of a wait that has none. */
   public static final long FOREVER = Long.MAX_VALUE;
 
@@ -242,6 +242,14 @@ public abstract sealed class Context permits Guest, Strand {
     }
   }
 
+  /**
+   * A quick first try at an endless, interruptible wait for something that nobody holds. After a
+   * false result, {@link #await} does the rest.
+   */
+  boolean dozeFor(Waiter<?> waiter) {
+    return false;
+  }
+
   /** Whether a wait of this patience has to end. Any thread may ask. */
   final boolean isDisturbed(Patience patience) {
     return patience != Patience.ENDLESS
@@ -337,6 +345,19 @@ public abstract sealed class Context permits Guest, Strand {
 
   /** Announces an operation to the simulation, if there is one. */
   public void access(Object primitive) {}
+
+  /** Ends the doze that the thread is in or about to begin. Returns whether it was in one. */
+  boolean rouse() {
+    return false;
+  }
+
+  /** Counts a message that the thread has taken from a port. */
+  public void noteReceived() {}
+
+  /** Returns the global lock that the thread holds now, if any. */
+  @Nullable SerialQueue heldLock() {
+    return null;
+  }
 
   abstract void suspendFor(Context target);
 

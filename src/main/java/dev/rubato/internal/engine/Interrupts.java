@@ -146,6 +146,7 @@ final class Interrupts {
       target.poked = true;
     }
     target.thread().interrupt();
+    target.rouse();
   }
 
   /** Sets again a Java interrupt that a wait put aside, so that clearing a poke leaves it. */

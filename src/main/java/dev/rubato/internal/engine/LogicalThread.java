@@ -362,7 +362,7 @@ public final class LogicalThread {
     Context fiber = running();
     Thread.State state = fiber.thread().getState();
     return (state != Thread.State.RUNNABLE && state != Thread.State.TERMINATED)
-        || (fiber instanceof Strand strand && strand.outside);
+        || (fiber instanceof Strand strand && (strand.outside || strand.isDozing()));
   }
 
   /** Makes the thread throw an exception, unless it has ended. */

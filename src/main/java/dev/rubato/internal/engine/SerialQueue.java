@@ -1,5 +1,7 @@
 package dev.rubato.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +26,10 @@ public final class SerialQueue {
 
   private volatile @Nullable Object arrivals;
 
-  /** Strands that came before all arrivals, oldest first. Only the holder changes it. */
+  /**
+   * The newest of the strands that came before all arrivals. They form a ring, so its next is the
+   * oldest. Only the holder changes it.
+   */
   private @Nullable Strand line;
 
   /** Counts releases. Only the holder writes it; the watchdog may read it late. */
@@ -47,8 +52,12 @@ public final class SerialQueue {
     this.timesliceNanos = timesliceNanos;
   }
 
+  boolean isFree() {
+    return arrivals == null;
+  }
+
   boolean tryAcquire() {
-    return arrivals == null && ARRIVALS.compareAndSet(this, (Object) null, TAKEN);
+    return isFree() && ARRIVALS.compareAndSet(this, (Object) null, TAKEN);
   }
 
   /** Returns true if the strand now holds the lock. Otherwise a later release will return it. */
@@ -62,20 +71,53 @@ public final class SerialQueue {
     }
   }
 
+  /** As {@link #acquireOrEnqueue}, for the holder, who needs no atomic instruction for it. */
+  void enqueueForHolder(Strand strand) {
+    if (arrivals != TAKEN) {
+      admitArrivals();
+    }
+    append(strand);
+  }
+
   /** Called for the holder. Returns the new holder, which the caller must launch, or null. */
   @Nullable Strand release() {
     settle();
     turn++;
-    Strand heir = line;
-    if (heir == null) {
+    if (line == null) {
       if (arrivals == TAKEN && ARRIVALS.compareAndSet(this, TAKEN, (Object) null)) {
         return null;
       }
-      heir = reverse((Strand) ARRIVALS.getAndSet(this, TAKEN));
+      admitArrivals();
     }
-    line = heir.next;
+    Strand newest = requireNonNull(line);
+    Strand heir = requireNonNull(newest.next);
+    if (heir == newest) {
+      line = null;
+    } else {
+      newest.next = heir.next;
+    }
     heir.next = null;
     return heir;
+  }
+
+  private void admitArrivals() {
+    Strand strand = reverse((Strand) ARRIVALS.getAndSet(this, TAKEN));
+    while (strand != null) {
+      Strand newer = strand.next;
+      append(strand);
+      strand = newer;
+    }
+  }
+
+  private void append(Strand strand) {
+    Strand newest = line;
+    if (newest == null) {
+      strand.next = strand;
+    } else {
+      strand.next = newest.next;
+      newest.next = strand;
+    }
+    line = strand;
   }
 
   /** For the holder. Returns false if the waiter has to be woken now after all. */
@@ -120,7 +162,7 @@ public final class SerialQueue {
 
   /** Returns a strand that waits, if any. Exact for the holder, and a guess for other threads. */
   @Nullable Strand anyWaiter() {
-    Strand first = line;
-    return first == null && arrivals instanceof Strand newest ? newest : first;
+    Strand inLine = line;
+    return inLine == null && arrivals instanceof Strand newest ? newest : inLine;
   }
 }

@@ -21,7 +21,7 @@ class SpinLock {
 
   private volatile int taken;
 
-  final void lock() {
+  void lock() {
     if (!TAKEN.compareAndSet(this, 0, 1)) {
       lockContended();
     }
@@ -36,7 +36,7 @@ class SpinLock {
     } while (!TAKEN.compareAndSet(this, 0, 1));
   }
 
-  final void unlock() {
+  void unlock() {
     TAKEN.setRelease(this, 0);
   }
 }

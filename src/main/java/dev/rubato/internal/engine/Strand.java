@@ -3,35 +3,11 @@ package dev.rubato.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.engine.Tracer.Activity;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A virtual thread that the engine schedules: the stack of one Ruby thread or fiber. */
-public final class Strand extends Context
-    implements Executor, Runnable, Thread.UncaughtExceptionHandler {
-  /*
-   * IDLE ──wake──▶ QUEUED ──mount──▶ RUNNING ──unmount──▶ IDLE
-   *                  ▲                  │ wake
-   *                  └────unmount──── RUNNING_AGAIN
-   *
-   * The JDK wakes a strand by calling execute(). It may do so before the carrier has left run(),
-   * and a stack dump makes it do so twice. Queueing the strand at that moment would let a second
-   * carrier mount it, so the first carrier requeues it instead.
-   *
-   * A QUEUED strand is in exactly one place: its lock's line, a carrier's slot, the shared queue,
-   * or nowhere. The last is a fiber that is new or has switched away. It left by Thread.yield(), so
-   * the JDK thinks it runnable, and switching back to it needs no wake-up at all.
-   */
-  private static final int IDLE = 0;
-  private static final int QUEUED = 1;
-  private static final int RUNNING = 2;
-  private static final int RUNNING_AGAIN = 3;
-  private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
-
-  private volatile int state = QUEUED;
+public final class Strand extends Mountable implements Runnable, Thread.UncaughtExceptionHandler {
 
   private final Thread thread;
   private final Runnable body;
@@ -40,13 +16,7 @@ public final class Strand extends Context
   /** The lock to hold while mounted. Null if the strand is parallel or simulated. */
   final @Nullable SerialQueue lock;
 
-  /** Mounts the thread. The JDK passes the same object each time, first when the thread starts. */
-  private @Nullable Runnable continuation;
-
-  // The next six belong to the strand and its carrier of the moment. The watchdog peeks at them.
-
-  /** The carrier on which the strand runs or last ran. */
-  @Nullable Carrier carrier;
+  // The next three belong to the strand and its carrier of the moment. The watchdog peeks at them.
 
   /** The strand is between {@link #leaveLock} and {@link #retakeLock}. */
   boolean outside;
@@ -57,11 +27,15 @@ public final class Strand extends Context
   /** The fiber to run when this one has unmounted. */
   private @Nullable Context successor;
 
-  /** The engine itself is yielding, which does not end a scheduled fiber's turn. */
-  private boolean yielding;
+  /** Whether the strand is among the {@link Dozers}. It sets this, and the watchdog clears it. */
+  volatile boolean mayDoze;
 
-  /** Counts mounts, so that the strand can tell whether a yield was refused. */
-  private int mounts;
+  /** The latest doze has a time limit. Published by the doze. */
+  boolean dozeIsTimed;
+
+  // What Dozers knows of the strand's waits.
+  byte lastWaitRound;
+  byte briefWaits;
 
   /** A hint from the watchdog: the strand blocked without unmounting. */
   volatile boolean pinned;
@@ -130,6 +104,17 @@ public final class Strand extends Context
     return found;
   }
 
+  /** Returns the global lock that the calling thread holds, if any. */
+  static @Nullable SerialQueue lockOfCaller() {
+    Strand caller = current();
+    return caller == null ? null : caller.heldLock();
+  }
+
+  @Override
+  @Nullable SerialQueue heldLock() {
+    return holding ? lock : null;
+  }
+
   /** The thread's task. */
   @Override
   public void run() {
@@ -151,34 +136,6 @@ public final class Strand extends Context
     return thread;
   }
 
-  /**
-   * Called by the JDK alone, from unparkers, timers, pollers and the monitor unblocker. It must not
-   * block, throw or run user code.
-   */
-  @Override
-  public void execute(Runnable task) {
-    if (continuation == null) {
-      continuation = task;
-    } else if (task != continuation) {
-      VirtualThreads.runOutside(task); // A child thread, which inherited this scheduler.
-    } else if (markRunnable()) {
-      schedule();
-    }
-  }
-
-  /** Records a wake-up. Returns whether it falls to the caller to schedule the strand. */
-  private boolean markRunnable() {
-    while (true) {
-      int seen = state;
-      if (seen == QUEUED || seen == RUNNING_AGAIN) {
-        return false;
-      }
-      if (STATE.compareAndSet(this, seen, seen == IDLE ? QUEUED : RUNNING_AGAIN)) {
-        return seen == IDLE;
-      }
-    }
-  }
-
   @Override
   void schedule() {
     Gate gate = track.gate;
@@ -187,7 +144,11 @@ public final class Strand extends Context
       return;
     }
     Tracer.note(home, Activity.WAITING);
-    if (lock == null || outside || lock.acquireOrEnqueue(this)) {
+    if (lock == null || outside) {
+      launch();
+    } else if (!lock.isFree() && lockOfCaller() == lock) {
+      lock.enqueueForHolder(this);
+    } else if (lock.acquireOrEnqueue(this)) {
       launch();
     }
   }
@@ -220,7 +181,7 @@ public final class Strand extends Context
       Context target = strand.successor;
       if (target != null) {
         strand.successor = null;
-        STATE.setOpaque(strand, QUEUED); // Whoever switches back to it is ordered after this.
+        strand.markQueued();
       } else if (strand.endsItsTurn()) {
         target = Gate.takeDriver(strand.track);
         if (!strand.tryIdle()) {
@@ -242,19 +203,15 @@ public final class Strand extends Context
     if (on != null) {
       on.show(this);
     }
-    if (carrier != on) {
-      carrier = on;
-    }
+
     if (pinned) {
       pinned = false;
     }
-    mounts++;
+
     holding = lock != null && !outside;
     noteRunning();
-    // Volatile: if a stack dump makes run() return at once, its later wake-up must not see QUEUED.
-    state = RUNNING;
     try {
-      requireNonNull(continuation).run();
+      continueOn(on);
     } catch (OutOfMemoryError noTimer) {
       Reports.noteIfLost(this); // It has unmounted, so its lock and this carrier can go on.
     }
@@ -267,31 +224,27 @@ public final class Strand extends Context
   /** Whether this is a scheduled fiber that has blocked, so that its driver continues. */
   private boolean endsItsTurn() {
     // A simulation preempts by yielding, and fibers do not preempt each other.
-    return track.yieldsWhenBlocked() && !yielding && (simulation == null || state == RUNNING);
-  }
-
-  /** For a strand that has unmounted. Returns false if it is queued instead, having been woken. */
-  private boolean tryIdle() {
-    if (state == RUNNING && STATE.compareAndSet(this, RUNNING, IDLE)) {
-      return true;
-    }
-    state = QUEUED;
-    return false;
+    return track.yieldsWhenBlocked() && !yielding && (simulation == null || hasBlocked());
   }
 
   private @Nullable Strand afterUnmount() {
     // These come first: once the strand is IDLE, another carrier may mount it.
-    SerialQueue held = holding ? lock : null;
+    SerialQueue held = heldLock();
     if (held != null) {
       held.settle(); // Before this strand lines up again, or it would pass to nobody.
     }
-    Tracer.note(home, state == RUNNING ? Activity.BLOCKED : Activity.WAITING);
+    Tracer.note(home, hasBlocked() ? Activity.BLOCKED : Activity.WAITING);
     if (!tryIdle()) {
       if (simulation == null && (lock == null || outside)) {
         Tracer.note(home, Activity.WAITING);
         return CarrierPool.takeTurns(this);
       }
-      schedule();
+      if (held == null || track.gate != null) {
+        schedule();
+      } else {
+        Tracer.note(home, Activity.WAITING);
+        held.enqueueForHolder(this);
+      }
     }
     Strand heir = held == null ? null : held.release();
     if (heir != null && heir.waitingInPlace) {
@@ -347,21 +300,6 @@ public final class Strand extends Context
   /** Names the fiber that runs when this one ends. It must be the last thing that the body does. */
   public void endWithSwitchTo(Context target) {
     successor = target;
-  }
-
-  /** Unmounts, to continue when scheduled again. Returns false at once if the strand is pinned. */
-  @SuppressWarnings("ThreadPriorityCheck") // On our own scheduler, a yield has an exact meaning.
-  private boolean tryYield() {
-    int before = mounts;
-    yielding = true;
-    try {
-      Thread.yield();
-    } catch (OutOfMemoryError noRoomForTheStack) {
-      return false; // As good as pinned.
-    } finally {
-      yielding = false;
-    }
-    return mounts != before;
   }
 
   private void resumeInPlace() {
@@ -423,6 +361,24 @@ public final class Strand extends Context
   }
 
   @Override
+  boolean dozeFor(Waiter<?> waiter) {
+    prepareToPark();
+    return !waiter.getAsBoolean()
+        && !poked
+        && !thread.isInterrupted()
+        && tryDoze(FOREVER)
+        && waiter.getAsBoolean();
+  }
+
+  private boolean tryDoze(long nanos) {
+    if (!mayDoze || pinned || track.gate != null || nanos < Dozers.SHORTEST_NANOS) {
+      return false;
+    }
+    dozeIsTimed = nanos != FOREVER;
+    return doze();
+  }
+
+  @Override
   void park(Object blocker, long nanos) {
     if (track.gate != null) {
       track.blocker = blocker;
@@ -431,6 +387,12 @@ public final class Strand extends Context
     if (simulation != null) {
       simulation.park(this, blocker, nanos);
       return;
+    }
+    if (tryDoze(nanos)) {
+      return;
+    }
+    if (!mayDoze && track.gate == null && home.closedWorld() == null) {
+      Dozers.noteWait(this);
     }
     boolean inPlace = pinned;
     boolean left = inPlace && leaveLock();
@@ -451,7 +413,9 @@ public final class Strand extends Context
     if (wait != null) {
       wait.woken = true;
     }
-    LockSupport.unpark(thread);
+    if (!rouse()) {
+      LockSupport.unpark(thread);
+    }
   }
 
   @Override

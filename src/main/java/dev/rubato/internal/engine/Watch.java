@@ -13,7 +13,7 @@ final class Watch {
 
   private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  /** A carrier that takes this many turns in a tick empties its own slot soon enough. */
+  /** A carrier that takes this many turns in a tick empties its own queue soon enough. */
   private static final int BRISK_TURNS = 64;
 
   private final Carrier carrier;
@@ -24,6 +24,7 @@ final class Watch {
   private long turnSince;
   private boolean blocked;
   private boolean brisk;
+  private int received;
 
   /** When the carrier was last seen to be running or in nobody's way. */
   private long lastHealthy;
@@ -61,7 +62,7 @@ final class Watch {
       lastHealthy = now;
       stallReported = false;
     } else if (now - turnSince >= SETTLED_NANOS) {
-      rescueSlot();
+      rescueReady();
       checkPinned(strand, now);
     }
     return progressed;
@@ -72,9 +73,20 @@ final class Watch {
     return blocked;
   }
 
-  /** Whether a strand in the slot may be in for a long wait. */
+  /** Whether a strand in the carrier's queue may be in for a long wait. */
   boolean mayNeedRescue() {
-    return !brisk && carrier.hasStrandInSlot();
+    return !brisk && carrier.hasReady();
+  }
+
+  boolean isBrisk() {
+    return brisk;
+  }
+
+  /** Returns how many messages the carrier's strands have received since the last call. */
+  int takeReceived() {
+    int before = received;
+    received = carrier.received;
+    return received - before;
   }
 
   boolean isOverdue() {
@@ -95,9 +107,8 @@ final class Watch {
     }
   }
 
-  private void rescueSlot() {
-    Strand stranded = carrier.stealIfStillIn(turn);
-    if (stranded != null) {
+  private void rescueReady() {
+    for (Strand stranded; (stranded = carrier.stealIfStillIn(turn)) != null; ) {
       CarrierPool.share(stranded);
     }
   }

@@ -31,6 +31,7 @@ final class Watchdog extends Thread {
   /** Set before the last look at the carriers, each of which reads it after it wakes. */
   private volatile boolean asleep;
 
+  private final Throttle throttle = new Throttle();
   private long lastProgress;
 
   /** Whether the watchdog is one of the reasons for {@link Attention}. */
@@ -115,6 +116,7 @@ final class Watchdog extends Thread {
 
   /** Looks at every carrier. Returns whether some strand is waiting for one. */
   private boolean tick(long now) {
+    Dozers.sweep(now);
     boolean backlog = CarrierPool.hasSharedWork();
     boolean urgent = backlog;
     boolean overdue = false;
@@ -126,6 +128,7 @@ final class Watchdog extends Thread {
       urgent |= carrier.watch.mayNeedRescue();
       overdue |= carrier.watch.isOverdue();
     }
+    throttle.observe(carriers, now);
     Attention.update(anyOverdue, overdue);
     anyOverdue = overdue;
     if (backlog) {
@@ -176,6 +179,6 @@ final class Watchdog extends Thread {
         return false;
       }
     }
-    return !CarrierPool.hasSharedWork();
+    return !CarrierPool.hasSharedWork() && Dozers.isEmpty();
   }
 }

@@ -1,0 +1,111 @@
+package dev.rubato.internal.engine;
+
+import java.util.Iterator;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * The strands whose waits have been brief, and that may therefore doze instead of parking.
+ *
+ * <p>Dozing is to a strand what spinning is to a thread: a cheap way to wait for a moment. The JDK
+ * takes a dozing thread for a runnable one, so no interrupt or timer ends the wait. The watchdog
+ * stands in for both. It rouses a strand that has dozed through a whole round, which then parks.
+ */
+final class Dozers {
+  private static final long ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+  /** A wait with a shorter time limit parks, so that it ends on time. */
+  static final long SHORTEST_NANOS = 4 * ROUND_NANOS;
+
+  /** So many waits in a row, each within a round of the last, earn a strand its place. */
+  private static final int BRIEF_WAITS = 12;
+
+  /** Bounds the watchdog's work in a round. */
+  private static final int MOST = 2_048;
+
+  private static final class Entry {
+    final Strand strand;
+
+    /** The strand's count of mounts in the last round. */
+    int mounts;
+
+    Entry(Strand strand) {
+      this.strand = strand;
+    }
+  }
+
+  private static final ConcurrentLinkedQueue<Entry> ALL = new ConcurrentLinkedQueue<>();
+  private static final AtomicInteger COUNT = new AtomicInteger();
+
+  /** Counts rounds, and wraps. It is a clock that costs a strand next to nothing to read. */
+  private static volatile byte round;
+
+  private static long roundBegan = System.nanoTime();
+
+  private Dozers() {}
+
+  /** Notes that the calling strand is about to park, and lets it doze if that has been frequent. */
+  static void noteWait(Strand self) {
+    byte now = round;
+    boolean brief = now == self.lastWaitRound || now == (byte) (self.lastWaitRound + 1);
+    self.lastWaitRound = now;
+    self.briefWaits = (byte) (brief ? self.briefWaits + 1 : 0);
+    if (self.briefWaits == BRIEF_WAITS) {
+      self.briefWaits = 0;
+      if (COUNT.get() < MOST) {
+        admit(self);
+      }
+    }
+  }
+
+  private static void admit(Strand self) {
+    self.mayDoze = true; // First, or this could undo the watchdog's withdrawal of the right.
+    boolean listed = false;
+    try {
+      listed = ALL.add(new Entry(self));
+      COUNT.incrementAndGet();
+    } catch (OutOfMemoryError noRoom) {
+      // The strand goes on parking.
+    } finally {
+      if (!listed) {
+        self.mayDoze = false;
+      }
+    }
+  }
+
+  static boolean isEmpty() {
+    return ALL.isEmpty();
+  }
+
+  /** Ends the round if it is time. For the watchdog. */
+  static void sweep(long now) {
+    if (now - roundBegan < ROUND_NANOS) {
+      return;
+    }
+    roundBegan = now;
+    round = (byte) (round + 1);
+    for (Iterator<Entry> entries = ALL.iterator(); entries.hasNext(); ) {
+      Entry entry = entries.next();
+      Strand strand = entry.strand;
+      int mounts = strand.mounts;
+      if (mounts != entry.mounts) {
+        entry.mounts = mounts;
+      } else if (!keepsItsPlace(strand)) {
+        entries.remove();
+        COUNT.decrementAndGet();
+        strand.mayDoze = false;
+        strand.rouse();
+      }
+    }
+  }
+
+  /** Rousing a strand while its lock is busy would put it in line ahead of those woken later. */
+  private static boolean keepsItsPlace(Strand strand) {
+    return strand.isDozing()
+        && !strand.dozeIsTimed
+        && strand.lock != null
+        && !strand.lock.isFree()
+        && !strand.thread().isInterrupted();
+  }
+}
