@@ -22,6 +22,9 @@
     <jmh.version>1.37</jmh.version>
     <!-- JMH's command line, such as -Djmh.args="Fiber -prof gc". -->
     <jmh.args/>
+    <!-- The sections of the comparison to run again, such as -Dsections="ports pool". Empty is all. -->
+    <sections/>
+    <java.args>--sun-misc-unsafe-memory-access=allow -cp %classpath</java.args>
   </properties>
 
   <dependencies>
@@ -65,9 +68,21 @@
       <artifactId>slf4j-nop</artifactId>
       <version>2.0.17</version>
     </dependency>
+
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
+    <defaultGoal>compile exec:exec@comparison</defaultGoal>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -85,11 +100,26 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The tests time nothing, so another JMH may be running. -->
+          <argLine>--sun-misc-unsafe-memory-access=allow -Djmh.ignoreLock=true</argLine>
+        </configuration>
+      </plugin>
+      <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <configuration>
-          <commandlineArgs>--sun-misc-unsafe-memory-access=allow -cp %classpath org.openjdk.jmh.Main ${jmh.args}</commandlineArgs>
+          <commandlineArgs>${java.args} org.openjdk.jmh.Main ${jmh.args}</commandlineArgs>
         </configuration>
+        <executions>
+          <execution>
+            <id>comparison</id>
+            <configuration>
+              <commandlineArgs>${java.args} dev.rubato.jmh.report.Comparison ../docs ${sections}</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

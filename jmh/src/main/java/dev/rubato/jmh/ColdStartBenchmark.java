@@ -82,6 +82,7 @@ public class ColdStartBenchmark {
     launched =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--sun-misc-unsafe-memory-access=allow", // Or Pekko stops to print a warning.
                 "-cp",
                 System.getProperty("java.class.path"),
                 Library.class.getName(),

@@ -10,7 +10,7 @@ import java.util.function.IntFunction;
 /** Differently shaped messages. Each has something mutable in it, so each has to be copied. */
 public enum CopyGraph {
   /** One object with a short list and a small array. */
-  SMALL_OBJECT {
+  SMALL_OBJECT("one small object") {
     @Override
     Object build() {
       return new Item(1);
@@ -18,7 +18,7 @@ public enum CopyGraph {
   },
 
   /** A record with three records in a list. */
-  SMALL_RECORD {
+  SMALL_RECORD("one small record") {
     @Override
     Object build() {
       return order(1);
@@ -26,7 +26,7 @@ public enum CopyGraph {
   },
 
   /** A hundred objects, each with a short list and a small array. */
-  OBJECTS_100 {
+  OBJECTS_100("100 objects") {
     @Override
     Object build() {
       return listOf(100, Item::new);
@@ -34,7 +34,7 @@ public enum CopyGraph {
   },
 
   /** A thousand records, each with three records in a list. */
-  RECORDS_1K {
+  RECORDS_1K("1,000 records") {
     @Override
     Object build() {
       return listOf(1000, CopyGraph::order);
@@ -42,7 +42,7 @@ public enum CopyGraph {
   },
 
   /** Maps and lists of strings and numbers, as a JSON parser makes them: 200 rows of 6 keys. */
-  JSON_200 {
+  JSON_200("200 rows of JSON-like maps") {
     @Override
     Object build() {
       return listOf(200, CopyGraph::row);
@@ -50,7 +50,7 @@ public enum CopyGraph {
   },
 
   /** A map from ten thousand words to their counts. */
-  WORD_COUNTS_10K {
+  WORD_COUNTS_10K("a map of 10,000 counts") {
     @Override
     Object build() {
       Map<String, Integer> counts = new HashMap<>();
@@ -62,7 +62,7 @@ public enum CopyGraph {
   },
 
   /** Three hundred objects, each with a list of four others, chosen at random. */
-  CYCLIC_300 {
+  CYCLIC_300("300 objects in cycles") {
     @Override
     Object build() {
       List<Vertex> vertices = listOf(300, Vertex::new);
@@ -75,7 +75,7 @@ public enum CopyGraph {
   },
 
   /** A binary tree of 131,071 objects, each of which also points at its parent. */
-  TREE_131K {
+  TREE_131K("a tree of 131,071 nodes") {
     @Override
     Object build() {
       return new Branch(null, 16);
@@ -83,7 +83,7 @@ public enum CopyGraph {
   },
 
   /** A {@code double[]} of 8,192 elements, which every copier hands to the same JVM intrinsic. */
-  DOUBLES_8K {
+  DOUBLES_8K("8,192 doubles") {
     @Override
     Object build() {
       return new Random(1).doubles(8192).toArray();
@@ -102,6 +102,13 @@ public enum CopyGraph {
           HashMap.class,
           int[].class,
           double[].class);
+
+  /** Its name in the published table. */
+  public final String label;
+
+  CopyGraph(String label) {
+    this.label = label;
+  }
 
   abstract Object build();
 

@@ -40,8 +40,8 @@ public class ExploreBenchmark {
   /** The time for one schedule, where all state is local to the body. */
   @Benchmark
   @Fork(1)
-  @Warmup(iterations = 2)
-  @Measurement(iterations = 3)
+  @Warmup(iterations = 1)
+  @Measurement(iterations = 4)
   @OperationsPerInvocation(SCHEDULES)
   @OutputTimeUnit(TimeUnit.MICROSECONDS)
   public void atomicCounter() {
@@ -55,8 +55,8 @@ public class ExploreBenchmark {
   /** The time for one schedule, where a static field has to be put back each time. */
   @Benchmark
   @Fork(1)
-  @Warmup(iterations = 2)
-  @Measurement(iterations = 3)
+  @Warmup(iterations = 1)
+  @Measurement(iterations = 4)
   @OperationsPerInvocation(SCHEDULES)
   @OutputTimeUnit(TimeUnit.MICROSECONDS)
   public void staticCounter() {
@@ -69,7 +69,7 @@ public class ExploreBenchmark {
 
   /** The time to a lost update's report, in a JVM that has not run the tool before. */
   @Benchmark
-  @Fork(3)
+  @Fork(6)
   @Warmup(iterations = 0)
   @Measurement(iterations = 1)
   @OutputTimeUnit(TimeUnit.MILLISECONDS)

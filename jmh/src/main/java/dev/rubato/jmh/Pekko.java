@@ -15,6 +15,9 @@ import org.openjdk.jmh.annotations.State;
 /** An actor system. It ends with the JVM, so that no iteration is charged for its shutdown. */
 @State(Scope.Benchmark)
 public class Pekko {
+  /** Pekko has much code to compile, and on two busy cores it gets quicker for about this long. */
+  static final int WARM_UP_SECONDS = 5;
+
   private static final String ENDS_WITH_THE_JVM =
       """
       pekko.daemonic = on

@@ -7,8 +7,10 @@ import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.Terminated;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Warmup;
 
 /** The work of {@link PortBenchmark}, on Pekko's typed actors. */
+@Warmup(iterations = Pekko.WARM_UP_SECONDS, time = 1)
 public class PekkoPortBenchmark extends PortWork {
   record Ping(int number, ActorRef<Pong> replyTo) {}
 

@@ -17,11 +17,13 @@ import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * {@link SavinaWork} on Pekko's typed actors. They keep their state in fields and switch on the
  * message, which spares Pekko a new behaviour for each message, and its builder's search.
  */
+@Warmup(iterations = Pekko.WARM_UP_SECONDS, time = 1)
 public class PekkoSavinaBenchmark extends SavinaWork {
   private static <M> long run(
       Pekko pekko, BiFunction<ActorContext<M>, CompletableFuture<Long>, Behavior<M>> root) {

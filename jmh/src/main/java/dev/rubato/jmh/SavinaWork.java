@@ -1,10 +1,8 @@
 package dev.rubato.jmh;
 
 import java.util.SplittableRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
-import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * Six shapes from the Savina suite of actor benchmarks (Imam and Sarkar, 2014), apart from any
@@ -22,8 +20,7 @@ import org.openjdk.jmh.annotations.Warmup;
  * </ul>
  */
 @OperationsPerInvocation(60_000)
-@Warmup(iterations = 6, time = 500, timeUnit = TimeUnit.MILLISECONDS)
-public abstract class SavinaWork extends Batched {
+public abstract class SavinaWork extends ActorWork {
   static final int LAPS = 600;
   static final int JOBS_PER_WORKER = 1_000;
   static final int MEETINGS_PER_CREATURE = 600;

@@ -1,0 +1,147 @@
+package dev.rubato.jmh.report;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/** A table of the page: Rubato's figure for each row, beside those of any peers. */
+final class Table {
+  enum Feature {
+    /** The rows are repeated at ten times the size. */
+    GROWTH,
+    /** The last row is the geometric mean of the ratios. */
+    MEAN,
+    /** The work is in another process, whose CPU time and allocation are not known. */
+    WALL_ONLY
+  }
+
+  record Row(String label, Cell own, List<Cell> peers) {
+    /** The time of the best peer over Rubato's. */
+    Ratio ratio(Results results) {
+      Figure best =
+          peers.stream()
+              .map(results::of)
+              .min(Comparator.comparingDouble(Figure::wall))
+              .orElseThrow();
+      return Ratio.of(best, results.of(own));
+    }
+  }
+
+  /** Names the table's markers on the page. */
+  final String id;
+
+  /** Names the table in the chart. */
+  final String title;
+
+  final List<Row> rows = new ArrayList<>();
+  private final List<String> headings;
+  private final Set<Feature> features = EnumSet.noneOf(Feature.class);
+
+  /** The headings are of the labels, of Rubato's figures, and of each peer's. */
+  Table(String id, String title, String... headings) {
+    this.id = id;
+    this.title = title;
+    this.headings = List.of(headings);
+  }
+
+  Table with(Feature... more) {
+    features.addAll(Arrays.asList(more));
+    return this;
+  }
+
+  Table row(String label, Cell own, Cell... peers) {
+    rows.add(new Row(label, own, List.of(peers)));
+    return this;
+  }
+
+  boolean hasPeers() {
+    return headings.size() > 2;
+  }
+
+  /** What to measure, in an order that keeps those compared close in time. */
+  List<Cell> cells() {
+    List<Cell> cells = new ArrayList<>();
+    for (Row row : rows) {
+      cells.add(row.own());
+      cells.addAll(row.peers());
+      if (features.contains(Feature.GROWTH)) {
+        cells.add(row.own().tenfold());
+      }
+    }
+    return cells;
+  }
+
+  String markdown(Results results) {
+    boolean costs = !features.contains(Feature.WALL_ONLY);
+    List<String> header = new ArrayList<>(headings);
+    if (hasPeers()) {
+      header.add(headings.size() > 3 ? "Ratio to the best" : "Ratio");
+    }
+    if (costs) {
+      header.add("Bytes");
+    }
+    StringBuilder text = new StringBuilder(header(header));
+    for (Row row : rows) {
+      List<String> line = new ArrayList<>(List.of(row.label(), time(results.of(row.own()), costs)));
+      row.peers().forEach(peer -> line.add(time(results.of(peer), costs)));
+      if (hasPeers()) {
+        line.add(row.ratio(results).markdown());
+      }
+      if (costs) {
+        line.add(bytes(results.of(row.own())));
+      }
+      text.append(line(line));
+    }
+    if (features.contains(Feature.MEAN)) {
+      double logs = rows.stream().mapToDouble(row -> Math.log(row.ratio(results).value())).sum();
+      double mean = Math.exp(logs / rows.size());
+      text.append("| geometric mean |")
+          .append(" |".repeat(headings.size() - 1))
+          .append(" " + new Ratio(mean, mean, mean).markdown() + " | |\n");
+    }
+    return text.toString();
+  }
+
+  /** One table of all the rows that were repeated at ten times the size. */
+  static String growth(List<Table> tables, Results results) {
+    StringBuilder text =
+        new StringBuilder(
+            header(List.of("ns an operation", "Usual size", "Ten times", "Growth", "Bytes, each")));
+    for (Table table : tables) {
+      for (Row row : table.features.contains(Feature.GROWTH) ? table.rows : List.<Row>of()) {
+        Figure small = results.of(row.own());
+        Figure big = results.of(row.own().tenfold());
+        Ratio growth = Ratio.of(big, small);
+        text.append(
+            line(
+                List.of(
+                    table.id + ": " + row.label(),
+                    time(small, true),
+                    time(big, true),
+                    growth.least() > 1 ? "**" + growth + "**" : growth.toString(),
+                    bytes(small) + " and " + bytes(big))));
+      }
+    }
+    return text.toString();
+  }
+
+  private static String time(Figure figure, boolean withCpu) {
+    return figure.wallText()
+        + (withCpu ? " (" + Figure.text(figure.cpu(), figure.wall()) + ")" : "");
+  }
+
+  private static String bytes(Figure figure) {
+    return Figure.text(figure.bytes(), 10 * figure.bytes());
+  }
+
+  private static String header(List<String> headings) {
+    return line(headings) + "|---|" + "--:|".repeat(headings.size() - 1) + "\n";
+  }
+
+  private static String line(List<String> cells) {
+    return "| " + String.join(" | ", cells) + " |\n";
+  }
+}
