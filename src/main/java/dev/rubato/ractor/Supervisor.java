@@ -89,11 +89,11 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
     begin(heir);
   }
 
+  /** Not a type switch, whose bootstrap would delay the first result in a cold JVM. */
   private static Exit.Reason reasonFor(@Nullable Throwable thrown) {
-    return switch (thrown) {
-      case null -> Exit.Reason.RETURNED;
-      case Kill _ -> Exit.Reason.STOPPED;
-      default -> Exit.Reason.FAILED;
-    };
+    if (thrown == null) {
+      return Exit.Reason.RETURNED;
+    }
+    return thrown instanceof Kill ? Exit.Reason.STOPPED : Exit.Reason.FAILED;
   }
 }

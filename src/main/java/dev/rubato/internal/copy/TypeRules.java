@@ -1,6 +1,7 @@
 package dev.rubato.internal.copy;
 
 import dev.rubato.function.Shareable;
+import java.io.Serializable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
@@ -100,9 +101,7 @@ final class TypeRules {
 
   /** Whether somebody vouches for this type or a supertype, and so for all of its subtypes. */
   static boolean isVouchedFor(Class<?> type) {
-    if (JdkTypes.isTrustedFamily(type)
-        || TRUSTED.contains(type)
-        || (!isJdk(type) && type.isAnnotationPresent(Shareable.class))) {
+    if (JdkTypes.isTrustedFamily(type) || TRUSTED.contains(type) || isAnnotated(type)) {
       return true;
     }
     for (Class<?> implemented : type.getInterfaces()) {
@@ -111,6 +110,16 @@ final class TypeRules {
       }
     }
     return type.getSuperclass() != null && isVouchedFor(type.getSuperclass());
+  }
+
+  /**
+   * The interfaces of bodies and jobs promise nothing, but each bears an annotation, and the first
+   * that a JVM parses takes it tens of milliseconds.
+   */
+  private static boolean isAnnotated(Class<?> type) {
+    boolean ofBodies =
+        type.isInterface() && Serializable.class.isAssignableFrom(type) && isOurs(type);
+    return !ofBodies && !isJdk(type) && type.isAnnotationPresent(Shareable.class);
   }
 
   /** A copy of an enum constant can't exist, so it is shared whatever its fields are. */
