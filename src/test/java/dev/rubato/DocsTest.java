@@ -86,7 +86,7 @@ class DocsTest {
                 page + " " + ++number,
                 () ->
                     assertTimeoutPreemptively(
-                        Duration.ofSeconds(120), () -> check(snippet, directory))));
+                        Duration.ofMinutes(2), () -> check(snippet, directory))));
       }
     }
     assertThat(tests).isNotEmpty();
