@@ -3,7 +3,7 @@ package dev.rubato.internal.engine;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
+
 import org.jspecify.annotations.Nullable;
 
 /** A platform thread that mounts strands. It runs nothing else, so it never holds a monitor. */
@@ -11,23 +11,18 @@ final class Carrier extends Thread {
   /** A chain of hand-offs lets the shared queue go first once in this many turns. */
   private static final int FAIRNESS_PERIOD = 64;
 
-  /** How long a waker has to block before an idle carrier takes the strand that it woke. */
-  private static final long STEAL_GRACE_NANOS = 2_000;
+  
 
   /** A strand that waits this long for its waker would have done better on another core. */
   private static final long LINGER_NANOS = 20_000;
 
-  /** Turns shorter than this are mostly the cost of moving a strand between cores. */
-  private static final long SLIGHT_TURN_NANOS = 4_000;
-
-  /** The longest wait for messages to gather, in slight turns. */
-  private static final int GATHERING_TURNS = 16;
+  
 
   /** One hand-off in so many is timed. A prime, so that a cycle of strands cannot dodge it. */
   private static final int TIMING_PERIOD = 61;
 
   /*
-   * COUNTED ──watchdog──▶ EXCUSED    stuck in one strand, so that another carrier may run
+   * COUNTED ──watchdog──▶ EXCUSED    stuck in one strand, or one too many for the Throttle
    * EXCUSED ──▶ COUNTED              the strand stopped, and there is room
    * COUNTED, EXCUSED ──▶ RESTING     no work, or no room
    * RESTING ──▶ COUNTED              woken by the pool
@@ -48,7 +43,7 @@ final class Carrier extends Thread {
    * The strands that those mounted here have woken. They run in order, so that messages gather in
    * their ports meanwhile. One alone calls for no other carrier, as its waker usually blocks soon.
    */
-  private final RunQueue ready = new RunQueue();
+  final RunQueue ready = new RunQueue();
 
   /** The strand that is running. Other threads only peek, so a switch writes it without a fence. */
   volatile @Nullable Strand mounted;
@@ -74,16 +69,7 @@ final class Carrier extends Thread {
   /** The mounted strand came from the shared queue, ahead of those that are ready here. */
   private boolean gaveWay;
 
-  /** The carrier that this one last stole from, in which of their turns, and when. */
-  private @Nullable Carrier robbed;
-
-  private int robbedInTurn;
-  private int robberTurn;
-  private long robbedAt;
-
-  private final Spinner spinner = new Spinner();
-  private final BooleanSupplier search = this::searchOnce;
-  private @Nullable Strand found;
+  private final Search search = new Search(this);
 
   Carrier(int number) {
     super(null, null, "rubato-carrier-" + number, 0, false);
@@ -101,7 +87,7 @@ final class Carrier extends Thread {
 
   /** Starts as a searcher, and returns when there is no work or no room for this carrier. */
   private void work() {
-    Strand next = finishSearch();
+    Strand next = search.finish();
     while (next != null) {
       TURNS.setOpaque(this, turns + 1);
       next = choose(next.runOn(this));
@@ -113,7 +99,7 @@ final class Carrier extends Thread {
       }
       if (next == null) {
         mounted = null;
-        next = CarrierPool.tryStartSearch() ? finishSearch() : null;
+        next = CarrierPool.tryStartSearch() ? search.finish() : null;
       }
     }
   }
@@ -154,70 +140,6 @@ final class Carrier extends Thread {
     return older;
   }
 
-  private @Nullable Strand finishSearch() {
-    if (!searchOnce()) {
-      spinner.spinUntil(search);
-    }
-    Strand strand = found;
-    found = null;
-    CarrierPool.endSearch(strand != null);
-    return strand;
-  }
-
-  private boolean searchOnce() {
-    Strand strand = CarrierPool.poll();
-    Carrier[] all = CarrierPool.carriers();
-    for (int i = 0; strand == null && i < all.length; i++) {
-      strand = stealFrom(all[i]);
-    }
-    found = strand;
-    return strand != null;
-  }
-
-  /** Takes half of a crowd, or a single strand whose waker does not block. */
-  private @Nullable Strand stealFrom(Carrier victim) {
-    if (!victim.hasReady()) {
-      return null;
-    }
-    letMessagesGather(victim);
-    int size = victim.ready.size();
-    if (size <= 1) {
-      int turn = victim.turns;
-      Spinner.pause(STEAL_GRACE_NANOS);
-      return victim.stealIfStillIn(turn);
-    }
-    Strand first = victim.ready.steal();
-    for (int left = size / 2 - 1; first != null && left > 0; left--) {
-      Strand another = victim.ready.steal();
-      if (another == null) {
-        break;
-      }
-      enqueue(another);
-    }
-    return first;
-  }
-
-  /**
-   * Waits a moment if one strand keeps waking others that have next to nothing to do. Each wake-up
-   * across cores costs that strand more than dozens of sends to a port whose reader is awake.
-   */
-  private void letMessagesGather(Carrier victim) {
-    int turn = victim.turns;
-    if (victim == robbed
-        && turn == robbedInTurn
-        && System.nanoTime() - robbedAt < (turns - robberTurn) * SLIGHT_TURN_NANOS) {
-      for (int i = 0;
-          i < GATHERING_TURNS && victim.turns == turn && !CarrierPool.hasSharedWork();
-          i++) {
-        Spinner.pause(SLIGHT_TURN_NANOS);
-      }
-    }
-    robbed = victim;
-    robbedInTurn = turn;
-    robberTurn = turns;
-    robbedAt = System.nanoTime();
-  }
-
   /** Takes a ready strand, unless the carrier has moved on since that turn. For any thread. */
   @Nullable Strand stealIfStillIn(int turn) {
     Strand waker = mounted;
@@ -249,7 +171,7 @@ final class Carrier extends Thread {
     }
   }
 
-  private void enqueue(Strand strand) {
+  void enqueue(Strand strand) {
     if (!ready.offer(strand)) {
       CarrierPool.share(strand);
     }

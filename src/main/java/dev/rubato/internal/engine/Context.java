@@ -370,6 +370,8 @@ public abstract sealed class Context permits Guest, Mountable {
     return false;
   }
 
+  void spinForTurn() {}
+
   void prepareToPark() {}
 
   void park(Object blocker, long nanos) {
@@ -383,7 +385,7 @@ public abstract sealed class Context permits Guest, Mountable {
   /** Blocks until {@link #endWaitInPlace}, passing a Java interrupt on to the running fiber. */
   final void waitInPlace() {
     boolean interrupted = false;
-    spinUntil(() -> !waitingInPlace);
+    spinForTurn();
     for (prepareToPark(); waitingInPlace; prepareToPark()) {
       LockSupport.park(home);
       if (putInterruptAside()) {

@@ -8,6 +8,9 @@ final class Guest extends Context {
   private final Thread thread = Thread.currentThread();
   private final Spinner spinner = new Spinner();
 
+  /** Made once, since a wait for a fiber must not fail for want of memory. */
+  private final BooleanSupplier hasTurn = () -> !waitingInPlace;
+
   /**
    * Set before the thread's last look at its condition. A waker writes the condition and then reads
    * this, so one of the two sees the other, and a thread that only spins costs no system call.
@@ -52,6 +55,11 @@ final class Guest extends Context {
   @Override
   boolean spinUntil(BooleanSupplier condition) {
     return spinner.spinUntil(condition);
+  }
+
+  @Override
+  void spinForTurn() {
+    spinner.spinUntil(hasTurn);
   }
 
   @Override

@@ -16,8 +16,8 @@ class SpinLock {
   /** Backing off lets the holder do several operations while it has the cache line. */
   private static final long BACKOFF_NANOS = 1_000;
 
-  /** A holder that takes longer than this has lost its processor. */
-  private static final long PATIENCE_NANOS = 25_000;
+  /** A holder that outlasts so many backoffs has lost its processor. */
+  private static final int PATIENCE = 25;
 
   private volatile int taken;
 
@@ -28,12 +28,14 @@ class SpinLock {
   }
 
   private void lockContended() {
+    int tries = 0;
     do {
-      Spinner.pause(BACKOFF_NANOS);
-      while (!Spinner.spin(() -> taken == 0, PATIENCE_NANOS)) {
-        LockSupport.parkNanos(this, PATIENCE_NANOS);
+      if (++tries % PATIENCE == 0) {
+        LockSupport.parkNanos(this, PATIENCE * BACKOFF_NANOS);
+      } else {
+        Spinner.pause(BACKOFF_NANOS);
       }
-    } while (!TAKEN.compareAndSet(this, 0, 1));
+    } while (taken != 0 || !TAKEN.compareAndSet(this, 0, 1));
   }
 
   void unlock() {
