@@ -42,10 +42,9 @@ public final class Port<T extends @Nullable Object>
 
   private volatile Owner owner;
 
-  /**
-   * A class whose every instance is shareable, which spares most sends a look-up. Races do no harm.
-   */
+  // Classes whose every instance is shareable, which spares most sends a look-up. Races do no harm.
   private @Nullable Class<?> lastShareable;
+  private @Nullable Class<?> earlierShareable;
 
   /** Creates a port without a limit, owned by the current Ractor. */
   public Port() {
@@ -126,12 +125,14 @@ public final class Port<T extends @Nullable Object>
   }
 
   private boolean isShareableByClass(T message) {
-    if (message == null || message.getClass() == lastShareable) {
+    Class<?> type = message == null ? null : message.getClass();
+    if (type == lastShareable || type == earlierShareable) {
       return true;
     }
     boolean shareable = Shareability.isShareableByClass(message);
     if (shareable) {
-      lastShareable = message.getClass();
+      earlierShareable = lastShareable;
+      lastShareable = type;
     }
     return shareable;
   }

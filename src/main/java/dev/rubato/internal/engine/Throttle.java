@@ -14,12 +14,15 @@ final class Throttle {
   private static final long WINDOW_NANOS = TimeUnit.MICROSECONDS.toNanos(900);
 
   /** Each trial that changes nothing doubles the number of windows to the next, up to this. */
-  private static final int LONGEST_INTERVAL = 128;
+  private static final int LONGEST_INTERVAL = 256;
+
+  /** One core needs this many windows to gather what some thousand Ractors keep in the others. */
+  private static final int NARROWING_WINDOWS = 4;
 
   private long windowBegan;
 
-  /** The window follows a change, so that caches are cold and it proves nothing. */
-  private boolean unsettled;
+  /** So many windows still prove nothing, because the last change has left the caches cold. */
+  private int unsettled;
 
   private boolean narrow;
   private boolean narrowIsFaster;
@@ -50,9 +53,9 @@ final class Throttle {
     }
     if (!storm || busy < (narrow ? 1 : 2)) {
       choose(false, carriers);
-      unsettled = true;
-    } else if (unsettled) {
-      unsettled = false;
+      unsettled = 1;
+    } else if (unsettled > 0) {
+      unsettled--;
       if (narrowIsFaster && windowsSinceTrial < interval) {
         choose(true, carriers);
       }
@@ -83,7 +86,7 @@ final class Throttle {
       return;
     }
     narrow = one;
-    unsettled = true;
+    unsettled = one ? NARROWING_WINDOWS : 1;
     CarrierPool.setWidth(one ? 1 : CarrierPool.PARALLELISM);
     if (one) {
       boolean keptOne = false;
