@@ -42,10 +42,13 @@ class FiberScaleTest {
     }
   }
 
-  /** A parked stack keeps its frames, and {@code -Xbatch} makes sure that they are compiled ones. */
+  /**
+   * A parked stack keeps its frames, and {@code -Xbatch} makes sure that they are compiled ones.
+   */
   @Test
   void aMillionParkedFibersTakeUnderAKilobyteEach() throws Exception {
-    long bytes = Long.parseLong(ChildJvm.run(Parked.class, "-Xms2g", "-Xmx2g", "-Xbatch").cleanOutput());
+    long bytes =
+        Long.parseLong(ChildJvm.run(Parked.class, "-Xms2g", "-Xmx2g", "-Xbatch").cleanOutput());
     System.out.println("bytes per parked fiber: " + bytes);
     assertThat(bytes).isLessThan(1_000);
   }

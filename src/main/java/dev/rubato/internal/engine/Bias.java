@@ -2,7 +2,6 @@ package dev.rubato.internal.engine;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,14 +15,11 @@ final class Bias {
    * JVM must stop that thread between two bytecodes, with all that came before them visible. This
    * is how HotSpot's own biased locks were revoked.
    *
-   * After the first stop, a holder either is seen inside or will see `revoked`. The second stop
+   * After a stop, a holder either is seen inside or will see `revoked`. The last stop
    * publishes what it wrote before it left, which the processor may show later than its leaving.
    */
   private static final VarHandle INSIDE =
       Handles.field(MethodHandles.lookup(), "inside", boolean.class);
-
-  /** A holder that is still inside after a stop has probably lost its processor. */
-  private static final long PAUSE_NANOS = 25_000;
 
   private final SerialQueue lock;
   private volatile boolean inside = true;
@@ -54,10 +50,9 @@ final class Bias {
   /** Returns once no holder is inside or can enter, and all that they did there is visible. */
   void revoke() {
     revoked = true;
-    stopEachCarrier();
-    while (inside) {
-      LockSupport.parkNanos(this, PAUSE_NANOS);
-    }
+    do {
+      stopEachCarrier(); // Never a park: the caller has the spin lock, and must stay mounted.
+    } while (inside);
     stopEachCarrier();
   }
 
@@ -65,8 +60,12 @@ final class Bias {
   @SuppressWarnings("ReturnValueIgnored") // The stop is the point.
   private static void stopEachCarrier() {
     for (Carrier carrier : CarrierPool.carriers()) {
-      if (!carrier.isResting()) {
-        carrier.getStackTrace();
+      try {
+        if (!carrier.isResting()) {
+          carrier.getStackTrace();
+        }
+      } catch (OutOfMemoryError noRoomForTheTrace) {
+        // The collection that found no room has stopped every thread.
       }
     }
   }

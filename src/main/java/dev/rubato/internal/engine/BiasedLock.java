@@ -57,7 +57,7 @@ class BiasedLock extends SpinLock {
       revocations++;
     } finally {
       if (isBiased()) {
-        super.unlock(); // It failed for want of memory or stack. The next user tries again.
+        super.unlock(); // It failed for want of stack. The next user tries again.
       }
     }
   }

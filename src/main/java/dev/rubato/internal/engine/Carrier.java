@@ -3,7 +3,6 @@ package dev.rubato.internal.engine;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
-
 import org.jspecify.annotations.Nullable;
 
 /** A platform thread that mounts strands. It runs nothing else, so it never holds a monitor. */
@@ -11,12 +10,8 @@ final class Carrier extends Thread {
   /** A chain of hand-offs lets the shared queue go first once in this many turns. */
   private static final int FAIRNESS_PERIOD = 64;
 
-  
-
   /** A strand that waits this long for its waker would have done better on another core. */
   private static final long LINGER_NANOS = 20_000;
-
-  
 
   /** One hand-off in so many is timed. A prime, so that a cycle of strands cannot dodge it. */
   private static final int TIMING_PERIOD = 61;

@@ -147,6 +147,7 @@ public final class Channel<E> extends Source {
         item = items.removeFirst();
         departed++;
         producer = admitProducer();
+        items.trim();
       }
     } finally {
       unlock();
@@ -247,13 +248,15 @@ public final class Channel<E> extends Source {
   }
 
   private void makeRoom(Runnable change) {
-    List<Waiter<E>> admitted = new ArrayList<>(0);
+    ArrayList<Waiter<E>> admitted = new ArrayList<>(0);
     lock();
     try {
+      admitted.ensureCapacity(waiters.size()); // Now, since whoever is served has to be woken.
       change.run();
       for (Waiter<E> next = admitProducer(); next != null; next = admitProducer()) {
         admitted.add(next);
       }
+      items.trim();
     } finally {
       unlock();
       Waiter.wakeAll(admitted);

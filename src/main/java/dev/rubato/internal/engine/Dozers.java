@@ -1,9 +1,9 @@
 package dev.rubato.internal.engine;
 
-import java.util.Iterator;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The strands whose waits have been brief, and that may therefore doze instead of parking.
@@ -30,12 +30,19 @@ final class Dozers {
     /** The strand's count of mounts in the last round. */
     int mounts;
 
+    @Nullable Entry next;
+
     Entry(Strand strand) {
       this.strand = strand;
     }
   }
 
-  private static final ConcurrentLinkedQueue<Entry> ALL = new ConcurrentLinkedQueue<>();
+  /** Entries that the watchdog has yet to see, newest first. */
+  private static final AtomicReference<@Nullable Entry> ADMITTED = new AtomicReference<>();
+
+  /** The others. The lists are plain links, because a sweep has to work when the heap is full. */
+  private static @Nullable Entry seen;
+
   private static final AtomicInteger COUNT = new AtomicInteger();
 
   /** Counts rounds, and wraps. It is a clock that costs a strand next to nothing to read. */
@@ -60,22 +67,21 @@ final class Dozers {
   }
 
   private static void admit(Strand self) {
-    self.mayDoze = true; // First, or this could undo the watchdog's withdrawal of the right.
-    boolean listed = false;
+    Entry entry;
     try {
-      listed = ALL.add(new Entry(self));
-      COUNT.incrementAndGet();
+      entry = new Entry(self);
     } catch (OutOfMemoryError noRoom) {
-      // The strand goes on parking.
-    } finally {
-      if (!listed) {
-        self.mayDoze = false;
-      }
+      return;
     }
+    self.mayDoze = true; // First, or this could undo the watchdog's withdrawal of the right.
+    COUNT.incrementAndGet();
+    do {
+      entry.next = ADMITTED.get();
+    } while (!ADMITTED.compareAndSet(entry.next, entry));
   }
 
   static boolean isEmpty() {
-    return ALL.isEmpty();
+    return COUNT.get() == 0;
   }
 
   /** Ends the round if it is time. For the watchdog. */
@@ -85,17 +91,25 @@ final class Dozers {
     }
     roundBegan = now;
     round = (byte) (round + 1);
-    for (Iterator<Entry> entries = ALL.iterator(); entries.hasNext(); ) {
-      Entry entry = entries.next();
+    Entry older = seen;
+    seen = null;
+    sift(older);
+    sift(ADMITTED.getAndSet(null));
+  }
+
+  private static void sift(@Nullable Entry first) {
+    for (Entry entry = first, next; entry != null; entry = next) {
+      next = entry.next;
       Strand strand = entry.strand;
       int mounts = strand.mounts;
-      if (mounts != entry.mounts) {
+      if (mounts != entry.mounts || keepsItsPlace(strand)) {
         entry.mounts = mounts;
-      } else if (!keepsItsPlace(strand)) {
-        entries.remove();
-        COUNT.decrementAndGet();
+        entry.next = seen;
+        seen = entry;
+      } else {
         strand.mayDoze = false;
         strand.rouse();
+        COUNT.decrementAndGet();
       }
     }
   }

@@ -8,7 +8,7 @@ final class Guest extends Context {
   private final Thread thread = Thread.currentThread();
   private final Spinner spinner = new Spinner();
 
-  /** Made once, since a wait for a fiber must not fail for want of memory. */
+  @SuppressWarnings("UnnecessaryLambda") // Made once: a wait for a fiber must not need memory.
   private final BooleanSupplier hasTurn = () -> !waitingInPlace;
 
   /**

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 final class Ring<E> {
   private static final @Nullable Object[] NONE = {};
 
-  /** A buffer that has grown beyond this is dropped when it empties. */
   private static final int LARGE = 1 << 16;
 
   private static final int LARGEST = 1 << 30;
@@ -59,9 +58,7 @@ final class Ring<E> {
     E item = get(0);
     places[first] = null;
     first = placeOf(1);
-    if (--size == 0 && places.length > LARGE) {
-      clear();
-    }
+    size--;
     return item;
   }
 
@@ -89,9 +86,17 @@ final class Ring<E> {
   }
 
   void clear() {
-    places = NONE;
-    first = 0;
-    size = 0;
+    while (size > 0) {
+      removeFirst();
+    }
+  }
+
+  /** Drops a large array that is empty. Until then, an item that has left makes room for one. */
+  void trim() {
+    if (size == 0 && places.length > LARGE) {
+      places = NONE;
+      first = 0;
+    }
   }
 
   List<E> toList() {

@@ -21,7 +21,10 @@ public final class Timeout {
   private final Track track;
   private final Completion cancelled = new Completion();
 
-  // Guarded by this object's monitor, so that the timer cannot fire once the body is over.
+  // Guarded by the monitor of the track's interrupts, so that the timer cannot fire once the body
+  // is
+  // over. This object's own would not do: only a lambda shares it, and C2 has been seen to take it
+  // for thread-local and drop the lock.
   private boolean over;
   private @Nullable Expiry expiry;
 
@@ -88,10 +91,12 @@ public final class Timeout {
     track.timeouts++;
   }
 
-  private synchronized void fire() {
-    if (!over) {
-      expiry = new Expiry();
-      track.interrupts.raise(expiry, self);
+  private void fire() {
+    synchronized (track.interrupts) {
+      if (!over) {
+        expiry = new Expiry();
+        track.interrupts.raise(expiry, self);
+      }
     }
   }
 
@@ -102,7 +107,7 @@ public final class Timeout {
   private boolean stop(boolean bodyThrew) {
     track.timeouts--;
     Expiry fired;
-    synchronized (this) {
+    synchronized (track.interrupts) {
       over = true;
       fired = expiry;
     }
