@@ -116,4 +116,16 @@ class PinnedTest {
     assertThat(section.overlaps()).isZero();
     assertThat(section.visits()).isEqualTo(3 * 201);
   }
+
+  @Test
+  void aPinnedPassLetsOthersRunAndTakesTheLockBack() throws Exception {
+    lock.run(
+        () -> {
+          RubyThread<Void> other = RubyThread.start(() -> {});
+          while (other.isAlive()) {
+            pinned(RubyThread::pass);
+          }
+          assertThat(RubyThread.current().status()).isEqualTo(RubyThread.Status.RUNNING);
+        });
+  }
 }
