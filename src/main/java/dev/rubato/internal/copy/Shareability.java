@@ -48,11 +48,6 @@ public final class Shareability {
     return TypeRules.coversSubtypes(declaredType);
   }
 
-  /** Whether every instance of exactly this class is shareable. */
-  public static boolean isShareableExactly(Class<?> type) {
-    return TypeRules.coversInstances(type);
-  }
-
   /** Whether this is one of the JDK's immutable or trusted classes, such as {@code BigDecimal}. */
   public static boolean isJdkValue(Class<?> type) {
     return JdkTypes.isShareable(type);
