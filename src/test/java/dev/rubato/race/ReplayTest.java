@@ -9,9 +9,15 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
+import dev.rubato.fiber.Generator;
 import dev.rubato.function.Action;
 import dev.rubato.race.Threads.Counter;
+import dev.rubato.ractor.Port;
+import dev.rubato.ractor.Ractor;
+import dev.rubato.sync.Mutex;
+import dev.rubato.sync.SizedQueue;
 import dev.rubato.testing.ChildJvm;
 import java.io.File;
 import java.time.Duration;
@@ -39,7 +45,28 @@ class ReplayTest {
    */
   private static final String LOST_UPDATE = "r1-en5pi7nr6nmuh7y64ec";
 
+  private static final String RUBY = "r1-sw4ju3opaye69rl5p4zjfhitx";
   private static final String MIXED = "r1-8nqnardjwfxaee070ie27xcn98s22t9nmnid4n3xy61hqew";
+
+  /** Uses Rubato's own switch points: a Mutex, a queue, a fiber, a Ractor and a port. */
+  private static String ruby() throws InterruptedException {
+    StringBuilder log = new StringBuilder();
+    Mutex mutex = new Mutex();
+    SizedQueue<String> queue = new SizedQueue<>(1);
+    Port<String> port = new Port<>();
+    try (GlobalLock lock = GlobalLock.create()) {
+      for (String name : List.of("a", "b")) {
+        Ractor.spawn(_ -> port.send(name));
+        lock.start(
+            () -> {
+              mutex.synchronize(() -> log.append(name));
+              queue.push(Generator.<String>of(out -> out.yield(name)).next());
+            });
+      }
+      String popped = queue.pop() + queue.pop();
+      return log + " " + popped + " " + port.receive() + port.receive();
+    }
+  }
 
   private static void lostUpdate() throws InterruptedException {
     Counter counter = new Counter();
@@ -158,6 +185,7 @@ class ReplayTest {
     assertThat(Races.replay(LOST_UPDATE, ReplayTest::lostUpdate).failure())
         .hasMessage("lost an update");
     assertThat(Races.replayValue(MIXED, ReplayTest::mixed)).isEqualTo("ruby 97pool  ");
+    assertThat(Races.replayValue(RUBY, ReplayTest::ruby)).isEqualTo("ba ab ba");
   }
 
   static final class ReplayOften {
