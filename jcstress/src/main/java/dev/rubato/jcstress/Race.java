@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Race {
   private static final long PATIENCE_NANOS = 50_000;
 
-  /** For one parallel sample in 64, so that some overlap even where a thread is slow to wake. */
+  /** For one sample in 64, so that some actors meet even where a thread is slow to start. */
   private static final long LONG_PATIENCE_NANOS = 2_000_000;
 
   /** 2^17 ns is well past the time for which a waiter spins before it parks. */
@@ -53,7 +53,7 @@ final class Race {
   }
 
   private void meet() {
-    boolean insists = threads == Threads.NO_LOCK && ThreadLocalRandom.current().nextInt(64) == 0;
+    boolean insists = threads != Threads.PLAIN && ThreadLocalRandom.current().nextInt(64) == 0;
     long patience = insists ? LONG_PATIENCE_NANOS : PATIENCE_NANOS;
     long start = System.nanoTime();
     arrived.incrementAndGet();
