@@ -284,5 +284,32 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- Mutation testing with PIT. Needs Maven itself on JDK 25. -->
+      <id>mutate</id>
+      <build>
+        <defaultGoal>test-compile pitest:mutationCoverage</defaultGoal>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <excludedGroups>lincheck</excludedGroups>
+              <jvmArgs>
+                <arg>-XX:TieredStopAtLevel=1</arg>
+              </jvmArgs>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>
