@@ -1,5 +1,6 @@
 package dev.rubato;
 
+import static dev.rubato.testing.Waits.LONG;
 import static dev.rubato.testing.Waits.SHORT;
 import static dev.rubato.testing.Waits.parked;
 import static dev.rubato.testing.Waits.settled;
@@ -17,6 +18,8 @@ import dev.rubato.ractor.Ractor;
 import dev.rubato.sync.ConditionVariable;
 import dev.rubato.sync.Mutex;
 import dev.rubato.testing.OnRubyThread;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -119,5 +122,35 @@ class DeadlockPrecisionTest {
     assertThatThrownBy(() -> Timeouts.run(SHORT, other::join))
         .isInstanceOf(TimeoutExpiredException.class);
     assertThatThrownBy(other::join).isInstanceOf(DeadlockException.class);
+  }
+
+  @Test
+  void aClosedWorldIsNotStuckOnAFreeMutexThatAnOutsiderIsAboutToTake() throws Exception {
+    Mutex mutex = new Mutex();
+    GlobalLock other = GlobalLock.create(LONG);
+    AtomicBoolean busy = new AtomicBoolean();
+    mutex.lock();
+    RubyThread<Void> outsider = other.start(() -> mutex.synchronize(() -> {}));
+    until(() -> mutex.numWaiting() == 1);
+    RubyThread<Integer> insider = GlobalLock.closedWorld().start(() -> mutex.synchronize(() -> 1));
+    until(() -> mutex.numWaiting() == 2);
+    other.start(
+        () -> {
+          busy.set(true);
+          while (busy.get()) {
+            Thread.onSpinWait(); // The outsider cannot run to take the mutex.
+          }
+        });
+    until(busy::get);
+
+    mutex.unlock();
+    try {
+      assertThat(insider.join(Duration.ofMillis(100))).isFalse();
+    } finally {
+      busy.set(false);
+    }
+
+    assertThat(insider.value()).isEqualTo(1);
+    outsider.join();
   }
 }

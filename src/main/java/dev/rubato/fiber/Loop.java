@@ -239,11 +239,14 @@ final class Loop extends Gate {
     if (hooks.hasFailure()) {
       abort(hooks.takeFailure());
     }
+    if (aborting) {
+      Context.touch(
+          this); // A later raise stays pending, or whoever caught the first would lose it.
+      return;
+    }
     try {
       self.checkpoint();
-      if (!aborting) {
-        self.throwIfInterrupted();
-      }
+      self.throwIfInterrupted();
     } catch (InterruptedException e) {
       interrupted = true;
       abort(null);

@@ -38,10 +38,9 @@ public final class Application implements Callable<String>, AutoCloseable {
 
   private record Order(List<String> lines, Map<String, int[]> counts, TreeSet<LocalDate> days) {}
 
-  private static final class Counter {
-    int count;
-  }
+  private static final class Badge {}
 
+  @SuppressWarnings("UnusedVariable") // Only the copier reads them.
   private static final class Basket {
     final List<StringBuilder> notes = new ArrayList<>(List.of(new StringBuilder("note")));
     final BitSet flags = new BitSet();
@@ -121,7 +120,7 @@ public final class Application implements Callable<String>, AutoCloseable {
                     replies.send(message);
                   }
                 });
-    Sharing.trust(Counter.class);
+    Sharing.trust(Badge.class);
     // Enough of them for the copier to compile its shortcuts.
     for (int i = 0; i < 2_000; i++) {
       Map<String, int[]> counts = new HashMap<>(Map.of("tea", new int[] {i}));

@@ -218,6 +218,7 @@ class ShutdownTest {
   }
 
   @Test
+  @SuppressWarnings("LockNotBeforeTry") // Whether it can still unlock is the point.
   void aPlainThreadKeepsItsMutexItsGeneratorAndItsWait() throws Exception {
     Mutex mutex = new Mutex();
     ThreadQueue<String> queue = new ThreadQueue<>();

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.rubato.RubyThread;
 import dev.rubato.Timeouts;
 import dev.rubato.error.FiberException;
 import dev.rubato.error.TimeoutExpiredException;
@@ -45,6 +46,38 @@ class AsyncTest {
     } finally {
       steps.add(name + " stopped");
     }
+  }
+
+  @Test
+  void aKillThatComesWhileTheTasksUnwindFromARaiseIsNotLost() throws Exception {
+    ThreadQueue<String> gate = new ThreadQueue<>();
+    CountDownLatch unwinding = new CountDownLatch(1);
+    Task.Block<InterruptedException> slowToStop =
+        _ -> {
+          try {
+            RubyThread.current().raise(error);
+            RubyThread.stop();
+          } finally {
+            unwinding.countDown();
+            gate.pop();
+          }
+        };
+    RubyThread<String> thread =
+        quiet(
+            () -> {
+              try {
+                Async.run(slowToStop);
+              } catch (IllegalStateException raised) {
+                RubyThread.pass();
+              }
+              return "survived";
+            });
+    unwinding.await();
+
+    thread.kill();
+    gate.close();
+
+    assertThat(thread.value()).isNull();
   }
 
   private Void failSoon() throws InterruptedException {

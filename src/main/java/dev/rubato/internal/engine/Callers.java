@@ -28,7 +28,12 @@ final class Callers {
 
   /** Returns the caller's context, if it has been set. */
   static @Nullable Context get() {
-    AtomicReference<Object> cell = OWN.get();
+    AtomicReference<Object> cell;
+    try {
+      cell = OWN.get();
+    } catch (OutOfMemoryError noRoomForANewEntry) {
+      return null; // The caller may be in the middle of waking a strand.
+    }
     if (cell == null) {
       return null;
     }

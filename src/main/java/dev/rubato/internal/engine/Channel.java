@@ -191,19 +191,11 @@ public final class Channel<E> extends Source {
 
   /** Refuses waiting and later producers, and ends the waits of consumers. The items stay. */
   public void close() {
-    List<Waiter<E>> refused;
     lock();
-    try {
-      refused = waiters.toList();
-      closed = true;
-      for (Waiter<E> waiter : refused) {
-        waiters.remove(waiter);
-        waiter.refuse();
-      }
-    } finally {
-      unlockAndAnnounce();
-    }
-    Waiter.wakeAll(refused);
+    closed = true;
+    Waiter<E> refused = Waiter.refuseAll(waiters);
+    unlockAndAnnounce();
+    Waiter.wakeFrom(refused);
   }
 
   /** Changes the capacity. Items beyond a smaller one stay. */
@@ -259,7 +251,7 @@ public final class Channel<E> extends Source {
       items.trim();
     } finally {
       unlock();
-      Waiter.wakeAll(admitted);
+      admitted.forEach(Waiter::wake);
     }
   }
 

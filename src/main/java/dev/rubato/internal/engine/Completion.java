@@ -84,7 +84,14 @@ public final class Completion extends Source {
 
   /** Waits for it whatever happens. Interrupts, raises and kills stay pending. */
   public void awaitUninterruptibly() {
-    awaitAny(Context.touch(this), List.of(this), Context.FOREVER, Patience.ENDLESS);
+    Context self = Context.touch(this);
+    do {
+      try {
+        awaitAny(self, List.of(this), Context.FOREVER, Patience.ENDLESS);
+      } catch (OutOfMemoryError passing) {
+        Failures.awaitMemory();
+      }
+    } while (!done);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.rubato.internal.engine;
 
 import dev.rubato.internal.engine.Context.Patience;
-import java.util.List;
 
 /** Threads that have let go of a lock until they are signalled. */
 public final class ConditionQueue extends SpinLock implements Blocker {
@@ -35,9 +34,19 @@ public final class ConditionQueue extends SpinLock implements Blocker {
       waiters.remove(waiter);
       unlock();
       self.access(held);
-      held.acquire(self, Context.FOREVER, Patience.ENDLESS);
+      retake(self, held);
     }
     return waiter.wasServed() || track.isWoken(); // Either wins a race with an interrupt.
+  }
+
+  private static void retake(Context self, ExclusiveLock held) {
+    while (held.owner() != self) {
+      try {
+        held.acquire(self, Context.FOREVER, Patience.ENDLESS);
+      } catch (OutOfMemoryError passing) {
+        Failures.awaitMemory();
+      }
+    }
   }
 
   /** As {@link #await}, but throws if the wait was interrupted. Returns false on a timeout. */
@@ -84,17 +93,9 @@ public final class ConditionQueue extends SpinLock implements Blocker {
   /** Wakes all threads that wait. */
   public void signalAll() {
     Context.touch(this);
-    List<Waiter<Void>> woken;
     lock();
-    try {
-      woken = waiters.toList();
-      for (Waiter<Void> waiter : woken) {
-        waiters.remove(waiter);
-        waiter.serve();
-      }
-    } finally {
-      unlock();
-    }
-    Waiter.wakeAll(woken);
+    Waiter<Void> woken = Waiter.serveAll(waiters);
+    unlock();
+    Waiter.wakeFrom(woken);
   }
 }

@@ -6,7 +6,6 @@ import dev.rubato.internal.engine.Mask.Timing;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +65,7 @@ public abstract sealed class Context permits Guest, Mountable {
 
   /** Returns the caller's context. */
   public static Context self() {
+    Headroom.ensureToFinish();
     Context context = Strand.current();
     if (context == null) {
       context = Callers.get();
@@ -92,6 +92,7 @@ public abstract sealed class Context permits Guest, Mountable {
 
   /** Begins an operation with a checkpoint, so that one that throws here has had no effect. */
   public static Context enter(Object primitive) {
+    Headroom.ensureToBegin();
     Context self = touch(primitive);
     if (Attention.isWanted()) {
       self.track.interrupts.deliverUnlessUnwinding(self);
@@ -375,11 +376,7 @@ public abstract sealed class Context permits Guest, Mountable {
   void prepareToPark() {}
 
   void park(Object blocker, long nanos) {
-    if (nanos == FOREVER) {
-      LockSupport.park(blocker);
-    } else {
-      LockSupport.parkNanos(blocker, nanos);
-    }
+    Parking.park(blocker, nanos);
   }
 
   /** Blocks until {@link #endWaitInPlace}, passing a Java interrupt on to the running fiber. */
@@ -387,7 +384,7 @@ public abstract sealed class Context permits Guest, Mountable {
     boolean interrupted = false;
     spinForTurn();
     for (prepareToPark(); waitingInPlace; prepareToPark()) {
-      LockSupport.park(home);
+      Parking.park(home, FOREVER);
       if (putInterruptAside()) {
         interrupted = true;
         track.interrupts.relayFrom(this);

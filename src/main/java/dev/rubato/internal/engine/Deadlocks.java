@@ -51,13 +51,18 @@ final class Deadlocks {
     if (!(owned || home.closedWorld() != null) || track.timeouts > 0 || home.simulation != null) {
       return null;
     }
-    Wait wait = new Wait(track, blocker, patience);
-    track.waiting = wait;
-    List<Wait> cycle = owned && mayBeAwaited(home) ? cycleThrough(wait) : null;
-    if (cycle != null) {
-      breakCycle(cycle);
+    try {
+      Wait wait = new Wait(track, blocker, patience);
+      track.waiting = wait;
+      List<Wait> cycle = owned && mayBeAwaited(home) ? cycleThrough(wait) : null;
+      if (cycle != null) {
+        breakCycle(cycle);
+      }
+      return wait;
+    } catch (OutOfMemoryError noRoom) {
+      track.waiting = null;
+      return null; // The waiter may have been given an item by now, so the wait must not fail.
     }
-    return wait;
   }
 
   /** A joiner lines up before it publishes its wait, so the last of a cycle passes this test. */

@@ -1,5 +1,6 @@
 package dev.rubato.internal.engine;
 
+import java.lang.ref.Reference;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -9,11 +10,41 @@ import org.jspecify.annotations.Nullable;
 public final class Failures {
   private static final long OUT_OF_MEMORY_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+  private static final int WIND_UP_BYTES = 128 * 1024;
+
+  /** Each costs a full collection. */
+  private static final int WIND_UP_TRIES = 8;
+
   private Failures() {}
 
   /** Pauses before another try at something that ran out of memory and must not fail. */
+  @SuppressWarnings("ThreadPriorityCheck") // The thread that can free memory may need the lock.
   static void awaitMemory() {
-    LockSupport.parkNanos(OUT_OF_MEMORY_PAUSE_NANOS);
+    if (Thread.currentThread().isVirtual()) {
+      try {
+        Thread.yield(); // A timed park needs memory itself: see Alarms.
+      } catch (OutOfMemoryError | StackOverflowError cannotUnmount) {
+        // The collection that failed was a pause too.
+      }
+    } else {
+      LockSupport.parkNanos(OUT_OF_MEMORY_PAUSE_NANOS);
+    }
+  }
+
+  /**
+   * For a thread that ran out of memory, perhaps because of another that is about to do so too.
+   * Waits a moment for the heap to have room, since telling others of the end takes some.
+   */
+  @SuppressWarnings("ReachabilityFenceUsage") // It only keeps the allocation from being removed.
+  static void awaitRoomToWindUp() {
+    for (int tries = 0; tries < WIND_UP_TRIES; tries++) {
+      try {
+        Reference.reachabilityFence(new byte[WIND_UP_BYTES]);
+        return;
+      } catch (OutOfMemoryError stillFull) {
+        awaitMemory();
+      }
+    }
   }
 
   /** Throws the failure itself, checked or not. The result is there to be written after throw. */
@@ -35,7 +66,11 @@ public final class Failures {
   /** Returns the first failure, with the second attached, or whichever of the two there is. */
   public static @Nullable Throwable combine(@Nullable Throwable first, @Nullable Throwable second) {
     if (first != null && second != null && first != second) {
-      first.addSuppressed(second);
+      try {
+        first.addSuppressed(second);
+      } catch (OutOfMemoryError noRoomForTheSecond) {
+        // The first is what the caller has to pass on.
+      }
     }
     return first != null ? first : second;
   }
@@ -47,7 +82,11 @@ public final class Failures {
       thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
     } catch (Throwable fromHandler) {
       // The JVM ignores a handler's own failure too; the caller still has a thread to wind up.
-      failure.addSuppressed(new IllegalStateException("the handler failed", fromHandler));
+      try {
+        failure.addSuppressed(new IllegalStateException("the handler failed", fromHandler));
+      } catch (OutOfMemoryError noRoomForTheNote) {
+        // Nor may this keep the thread from ending.
+      }
     }
   }
 

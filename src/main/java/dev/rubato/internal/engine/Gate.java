@@ -3,9 +3,10 @@ package dev.rubato.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.engine.Context.Patience;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,9 +16,13 @@ import org.jspecify.annotations.Nullable;
  * thread, and never on a carrier or a poller.
  */
 public abstract class Gate {
-  private final ConcurrentLinkedQueue<Track> woken = new ConcurrentLinkedQueue<>();
+  /** A stack of the tracks that have woken, linked through them so that a wake-up cannot fail. */
+  private final AtomicReference<@Nullable Track> newlyWoken = new AtomicReference<>();
 
-  /** Set before the last look at {@link #woken}, which a waker adds to before it reads this. */
+  /** Those that woke before all of them, oldest first. Only the thread uses it. */
+  private @Nullable Track woken;
+
+  /** Set before the last look at {@link #newlyWoken}. A waker adds to that and then reads this. */
   private volatile @Nullable Context idler;
 
   /** The number of tracks that have woken and not been dispatched. */
@@ -25,6 +30,9 @@ public abstract class Gate {
 
   /** Counts dispatches, for the watchdog, which may read it late. */
   int dispatches;
+
+  @SuppressWarnings("UnnecessaryLambda") // Made once: the wait for a fiber must not need memory.
+  private final BooleanSupplier anyWoken = () -> woken != null || newlyWoken.get() != null;
 
   final HogWatch watch = new HogWatch(this);
 
@@ -40,7 +48,11 @@ public abstract class Gate {
   /** Never blocks, so that {@link Strand#execute} can call it. */
   final void wake(Track track) {
     backlog.incrementAndGet();
-    woken.add(track);
+    Track newest;
+    do {
+      newest = newlyWoken.get();
+      track.nextWoken = newest;
+    } while (!newlyWoken.compareAndSet(newest, track));
     Context waiting = idler;
     if (waiting != null) {
       waiting.wake();
@@ -64,14 +76,27 @@ public abstract class Gate {
 
   /** Returns the next track that has woken, or null. */
   protected final @Nullable Track pollWoken() {
-    return woken.poll();
+    Track first = woken;
+    if (first == null && newlyWoken.get() != null) {
+      for (Track rest = newlyWoken.getAndSet(null); rest != null; ) {
+        Track older = rest.nextWoken;
+        rest.nextWoken = first;
+        first = rest;
+        rest = older;
+      }
+    }
+    if (first != null) {
+      woken = first.nextWoken;
+      first.nextWoken = null;
+    }
+    return first;
   }
 
   /** Waits until a track has woken. See {@link Context#await}. */
   protected final boolean awaitWoken(Context self, Patience patience) {
     idler = self;
     try {
-      return self.await(() -> !woken.isEmpty(), this, Context.FOREVER, patience);
+      return self.await(anyWoken, this, Context.FOREVER, patience);
     } finally {
       idler = null;
     }

@@ -31,10 +31,10 @@ final class Interrupts {
 
   private final Track track;
 
-  /**
-   * Replaced, never changed. A fiber sets itself running and then reads this; a raise, the reverse.
-   */
-  private volatile List<Raised> queue = List.of();
+  private List<Raised> queue = List.of();
+
+  /** A fiber sets itself running and then reads this; a raise, the reverse. */
+  private volatile boolean queued;
 
   /** The most urgent timing that the running fiber's masks allow any of the queue. */
   private volatile Timing due = Timing.NEVER;
@@ -64,7 +64,7 @@ final class Interrupts {
   }
 
   boolean hasQueued() {
-    return !queue.isEmpty();
+    return queued;
   }
 
   /** Whether a point that allows this timing would throw. */
@@ -80,8 +80,8 @@ final class Interrupts {
   /** Only the first kill counts, so that a second does not cut short a {@code finally} block. */
   synchronized void kill() {
     if (!killed && !closed) {
-      killed = true;
       raise(new Kill(), null);
+      killed = true; // Afterwards, so that a kill that ran out of memory can be repeated.
     }
   }
 
@@ -92,6 +92,7 @@ final class Interrupts {
     List<Raised> longer = new ArrayList<>(queue);
     longer.add(new Raised(exception, scope));
     queue = longer;
+    queued = true;
     Context running = track.running();
     if (reckon(running)) {
       noteWhere(running.thread());
@@ -111,15 +112,19 @@ final class Interrupts {
 
   /** A notification can win against the flag, and the body then returns with what it waited for. */
   private static boolean isInObjectWait(Thread target) {
-    StackTraceElement[] stack = target.getStackTrace();
-    return stack.length > 0 && stack[0].getClassName().equals(Object.class.getName());
+    try {
+      StackTraceElement[] stack = target.getStackTrace();
+      return stack.length > 0 && stack[0].getClassName().equals(Object.class.getName());
+    } catch (OutOfMemoryError | StackOverflowError cannotTell) {
+      return false;
+    }
   }
 
   /** Works out what is due. Returns whether anything is. */
   private boolean reckon(Context running) {
     Timing most = Timing.NEVER;
-    for (Raised raised : queue) {
-      Timing timing = timingOf(raised, running);
+    for (int i = 0; i < queue.size(); i++) { // An iterator could run out of memory.
+      Timing timing = timingOf(queue.get(i), running);
       most = timing.compareTo(most) > 0 ? timing : most;
     }
     Attention.update(due == Timing.IMMEDIATE, most == Timing.IMMEDIATE);
@@ -224,7 +229,8 @@ final class Interrupts {
   }
 
   private synchronized @Nullable Throwable take(Context self, Timing point) {
-    for (Raised raised : queue) {
+    for (int i = 0; i < queue.size(); i++) {
+      Raised raised = queue.get(i);
       if (timingOf(raised, self).compareTo(point) >= 0) {
         withdraw(self, raised.exception);
         delivered = raised.exception;
@@ -238,9 +244,8 @@ final class Interrupts {
   synchronized boolean withdraw(Context self, Throwable exception) {
     for (int i = 0; i < queue.size(); i++) {
       if (queue.get(i).exception == exception) {
-        List<Raised> shorter = new ArrayList<>(queue);
-        shorter.remove(i);
-        queue = shorter.isEmpty() ? List.of() : shorter;
+        queue.remove(i);
+        queued = !queue.isEmpty();
         refresh(self);
         return true;
       }
@@ -290,6 +295,7 @@ final class Interrupts {
             ? supersede(self, thrown)
             : cutAWaitShort(self) ? take(self, Timing.ON_BLOCKING) : null;
     queue = List.of();
+    queued = false;
     refresh(self);
     return outcome;
   }

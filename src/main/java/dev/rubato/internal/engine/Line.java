@@ -1,7 +1,5 @@
 package dev.rubato.internal.engine;
 
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A first-come list that any member can leave in constant time. Its owner guards it. */
@@ -65,14 +63,15 @@ final class Line<N extends Line.Node<N>> {
     return node;
   }
 
-  List<N> toList() {
-    if (size == 0) {
-      return List.of();
+  /** Empties the line. Returns its first member, whose {@code next} still leads to the others. */
+  @Nullable N removeAll() {
+    N all = first;
+    for (N node = all; node != null; node = node.next) {
+      node.previous = null;
     }
-    List<N> nodes = new ArrayList<>(size);
-    for (N node = first; node != null; node = node.next) {
-      nodes.add(node);
-    }
-    return nodes;
+    first = null;
+    last = null;
+    size = 0;
+    return all;
   }
 }

@@ -50,12 +50,18 @@ public final class LogicalThread {
   @Nullable ExclusiveLock lastHeld;
 
   private Roster.@Nullable Entry<LogicalThread> placeInDomain;
-  private Roster.@Nullable Entry<LogicalThread> placeInOwner;
-  private Roster.@Nullable Entry<LogicalThread> placeInRoots;
+
+  /** Where a shutdown finds the thread: among its owner's, or else the {@link Roots}. */
+  private @Nullable Roster<LogicalThread> roster;
+
+  private Roster.@Nullable Entry<LogicalThread> placeInRoster;
   volatile @Nullable Object handle;
   private volatile boolean reportsFailure = true;
 
   private volatile boolean failureObserved;
+
+  /** The start failed. Published by the first wake-up. */
+  private boolean refused;
 
   // Published by the end.
   private @Nullable Object result;
@@ -85,6 +91,7 @@ public final class LogicalThread {
 
   /** Prepares a thread of the caller's Ractor, under a lock or else under the caller's own. */
   public static LogicalThread under(@Nullable LockDomain chosen) {
+    Headroom.ensureToBegin();
     LogicalThread parent = Context.self().home;
     LockDomain inherited = parent.domain != null ? parent.domain : parent.owner.domain();
     return new LogicalThread(
@@ -147,15 +154,17 @@ public final class LogicalThread {
     try {
       if (kin) {
         enlist(parent);
-      } else if (simulation == null) {
-        placeInRoots = Roots.add(this);
+      } else if (domain == null && simulation == null) {
+        join(Roots.near(starter));
       }
-      if (Shutdown.hasBegun() && domain != null && simulation == null) {
-        turnAway(kin || !parent.managed);
+      // A Ractor that a dying one starts, as a restart does, is stopped instead: see enlistAsRoot.
+      if (Shutdown.hasBegun() && (kin || !parent.managed) && domain != null && simulation == null) {
+        throw new IllegalStateException(
+            "Rubato has been shut down, and starts no more threads or Ractors. Shut it down last.");
       }
-    } catch (IllegalStateException refusal) {
-      root.mask = null;
-      main.kill(); // The Java thread exists by now, so let it end before its body.
+    } catch (IllegalStateException | OutOfMemoryError refusal) {
+      reportsFailure = false;
+      refused = true; // The Java thread exists by now, so let it end before its body.
       throw refusal;
     } finally {
       root.schedule();
@@ -169,20 +178,24 @@ public final class LogicalThread {
       throw new IllegalStateException(
           "this GlobalLock is closed. Start threads before closing it, or create another.");
     }
-    placeInOwner = owner.threads.add(this);
-    if (placeInOwner == null) {
+    if (!join(owner.threads)) {
       throw new IllegalStateException(
           "this Ractor is ending, and starts no more threads. Join them before its body returns.");
     }
   }
 
-  /** A Ractor that a dying one starts, as a restart does, is stopped instead of refused. */
-  private void turnAway(boolean refuse) {
-    if (refuse) {
-      throw new IllegalStateException(
-          "Rubato has been shut down, and starts no more threads or Ractors. Shut it down last.");
+  private boolean join(Roster<LogicalThread> threads) {
+    roster = threads;
+    placeInRoster = threads.add(this);
+    return placeInRoster != null;
+  }
+
+  /** A Ractor lists itself, on the processor on which it will likely end. */
+  private void enlistAsRoot(Context self) {
+    join(Roots.near(self));
+    if (Shutdown.hasBegun()) {
+      dismiss();
     }
-    dismiss();
   }
 
   private void run(
@@ -190,6 +203,12 @@ public final class LogicalThread {
     Context self = Context.self();
     Throwable thrown = null;
     try {
+      if (refused) {
+        throw new Kill();
+      }
+      if (owner.first == this && simulation == null) {
+        enlistAsRoot(self);
+      }
       self.checkpoint();
       result = body.call();
     } catch (Throwable t) {
@@ -242,11 +261,8 @@ public final class LogicalThread {
     if (placeInDomain != null) {
       requireNonNull(domain).threads.remove(placeInDomain);
     }
-    if (placeInOwner != null) {
-      owner.threads.remove(placeInOwner);
-    }
-    if (placeInRoots != null) {
-      Roots.remove(this, placeInRoots);
+    if (roster != null) {
+      roster.remove(placeInRoster);
     }
   }
 

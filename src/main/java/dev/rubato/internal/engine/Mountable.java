@@ -55,6 +55,12 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
   /** The engine itself is yielding, which does not end a scheduled fiber's turn. */
   boolean yielding;
 
+  /**
+   * The strand is taking its turn in place, as if pinned. If it only lacked the memory or the stack
+   * to unmount, it may unmount after all, and that must change nothing.
+   */
+  boolean adrift;
+
   /** The yield that is under way is a doze. */
   private boolean drowsy;
 
@@ -73,9 +79,16 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
     } else if (task != continuation) {
       VirtualThreads.runOutside(task); // A child thread, which inherited this scheduler.
     } else if (!isOwnYield() && markRunnable()) {
-      schedule();
+      if (adrift) {
+        submit();
+      } else {
+        schedule();
+      }
     }
   }
+
+  /** Finds the strand a carrier, whatever its lock and its scheduler say. */
+  abstract void submit();
 
   /** Whether the JDK is only handing back a strand that the engine has made yield. */
   private boolean isOwnYield() {
@@ -142,7 +155,7 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
     yielding = true;
     try {
       Thread.yield();
-    } catch (OutOfMemoryError noRoomForTheStack) {
+    } catch (OutOfMemoryError | StackOverflowError cannotSaveTheStack) {
       return false; // As good as pinned.
     } finally {
       yielding = false;

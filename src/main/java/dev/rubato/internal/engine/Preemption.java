@@ -13,6 +13,7 @@ public final class Preemption {
   /** Initialises what these methods use, so that they can be called while a class is loading. */
   public static void prepare() {
     CarrierPool.carriers();
+    Headroom.ensureToFinish();
     callerIfDue();
   }
 
@@ -27,7 +28,11 @@ public final class Preemption {
         isRaiseDue(self)
             || (current != null && isOverdue(current))
             || (self.track.yieldsWhenBlocked() && self.track.holdsUpARaise());
-    return due ? self : null;
+    if (!due) {
+      return null;
+    }
+    Headroom.ensureToFinish();
+    return self;
   }
 
   /** Whether an exception has been raised that no mask holds back. */

@@ -3,34 +3,29 @@ package dev.rubato.internal.engine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The threads that no {@link Owner} lists: the first of each Ractor, and timers. */
 final class Roots {
-  /** Several, so that processors that start Ractors at once seldom meet. A power of two. */
   private static final List<Roster<LogicalThread>> STRIPES = new ArrayList<>();
 
   static {
-    while (STRIPES.size() < 4 * Integer.highestOneBit(CarrierPool.PARALLELISM)) {
+    while (STRIPES.size() < 16 * Integer.highestOneBit(CarrierPool.PARALLELISM)) {
       STRIPES.add(new Roster<>());
     }
   }
 
   private Roots() {}
 
-  static Roster.@Nullable Entry<LogicalThread> add(LogicalThread thread) {
-    return stripeOf(thread).add(thread);
+  /** Returns a roster that other processors seldom use. Most Ractors end where they began. */
+  static Roster<LogicalThread> near(Context caller) {
+    Thread runner =
+        caller instanceof Strand strand && strand.carrier != null
+            ? strand.carrier
+            : caller.thread();
+    return STRIPES.get((int) runner.threadId() & (STRIPES.size() - 1));
   }
 
-  static void remove(LogicalThread thread, Roster.Entry<LogicalThread> place) {
-    stripeOf(thread).remove(place);
-  }
-
-  private static Roster<LogicalThread> stripeOf(LogicalThread thread) {
-    return STRIPES.get((int) thread.main.base().thread().threadId() & (STRIPES.size() - 1));
-  }
-
-  /** Returns the first thread of each living Ractor. */
+  /** Returns the first thread of each Ractor that has begun to run, and not ended. */
   static List<LogicalThread> ractors() {
     return living().filter(thread -> thread.domain != null).toList();
   }

@@ -41,11 +41,13 @@ public final class Roster<T> extends SpinLock {
     }
   }
 
-  /** Gives up a place. Returns false if there was none, or it was given up before. */
-  public boolean remove(@Nullable Entry<T> entry) {
+  /** Gives up a place, unless there was none or it was given up before. */
+  public void remove(@Nullable Entry<T> entry) {
     lock();
     try {
-      return entry != null && entries != null && entries.remove(entry);
+      if (entry != null && entries != null) {
+        entries.remove(entry);
+      }
     } finally {
       unlock();
     }

@@ -105,20 +105,8 @@ public abstract sealed class Source extends BiasedLock implements Blocker
   /** Unlocks a source that has become ready, and wakes everyone who watches it. */
   final void unlockAndAnnounce() {
     Line<Waiter<Void>> line = watchers;
-    if (line == null || line.size() == 0) {
-      unlock();
-      return;
-    }
-    List<Waiter<Void>> woken;
-    try {
-      woken = line.toList();
-      for (Waiter<Void> watcher : woken) {
-        line.remove(watcher);
-        watcher.serve();
-      }
-    } finally {
-      unlock();
-    }
-    Waiter.wakeAll(woken);
+    Waiter<Void> woken = line == null || line.size() == 0 ? null : Waiter.serveAll(line);
+    unlock();
+    Waiter.wakeFrom(woken);
   }
 }

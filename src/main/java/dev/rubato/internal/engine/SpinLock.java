@@ -2,7 +2,6 @@ package dev.rubato.internal.engine;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Guards a few field updates. A holder runs no user code, wakes nobody and never blocks.
@@ -31,7 +30,7 @@ class SpinLock {
     int tries = 0;
     do {
       if (++tries % PATIENCE == 0) {
-        LockSupport.parkNanos(this, PATIENCE * BACKOFF_NANOS);
+        Parking.park(this, PATIENCE * BACKOFF_NANOS);
       } else {
         Spinner.pause(BACKOFF_NANOS);
       }

@@ -46,7 +46,7 @@ final class Spinner {
   }
 
   /** Polls for about {@code nanos}. Returns whether the condition came true. */
-  static boolean spin(BooleanSupplier condition, long nanos) {
+  private static boolean spin(BooleanSupplier condition, long nanos) {
     long start = System.nanoTime();
     do {
       for (int i = 0; i < POLLS_PER_CLOCK_READ; i++) {

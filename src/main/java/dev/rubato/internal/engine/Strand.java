@@ -157,7 +157,14 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   private void launch() {
     if (waitingInPlace) {
       endWaitInPlace();
-    } else if (simulation != null) {
+    } else {
+      submit();
+    }
+  }
+
+  @Override
+  void submit() {
+    if (simulation != null) {
       simulation.ready(this);
     } else {
       CarrierPool.submit(this);
@@ -182,6 +189,11 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
       if (target != null) {
         strand.successor = null;
         strand.markQueued();
+      } else if (strand.adrift) {
+        if (!strand.tryIdle()) {
+          strand.submit();
+        }
+        return null;
       } else if (strand.endsItsTurn()) {
         target = Gate.takeDriver(strand.track);
         if (!strand.tryIdle()) {
@@ -207,14 +219,19 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     if (pinned) {
       pinned = false;
     }
-
-    holding = lock != null && !outside;
-    noteRunning();
+    if (!adrift) {
+      takeTurn();
+    }
     try {
       continueOn(on);
     } catch (OutOfMemoryError noTimer) {
       Reports.noteIfLost(this); // It has unmounted, so its lock and this carrier can go on.
     }
+  }
+
+  private void takeTurn() {
+    holding = lock != null && !outside;
+    noteRunning();
   }
 
   private void noteRunning() {
@@ -290,6 +307,7 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
       successor = null;
     }
     if (!switched) {
+      adrift = true;
       waitingInPlace = true;
       lingers = true;
       handOver(target);
@@ -304,8 +322,8 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
 
   private void resumeInPlace() {
     waitInPlace();
-    holding = lock != null && !outside;
-    noteRunning();
+    adrift = false;
+    takeTurn();
   }
 
   @Override
@@ -351,9 +369,9 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   public void retakeLock() {
     outside = false;
     if (lock == null || lock.tryAcquire()) {
-      holding = lock != null;
-      noteRunning();
+      takeTurn();
     } else if (!tryYield()) {
+      adrift = true;
       waitingInPlace = true;
       schedule();
       resumeInPlace();
@@ -399,11 +417,14 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     if (inPlace) {
       Tracer.note(home, Activity.BLOCKED);
     }
-    super.park(blocker, nanos);
+    boolean parked = Parking.park(blocker, nanos);
     if (left) {
       retakeLock();
     } else if (inPlace) {
       noteRunning();
+    }
+    if (!parked && track.gate != null && track.yieldsWhenBlocked()) {
+      track.gate.yieldTurn(this); // It may be waiting for one of the other fibers.
     }
   }
 

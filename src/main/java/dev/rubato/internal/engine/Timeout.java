@@ -76,12 +76,14 @@ public final class Timeout {
         .start(
             () -> {
               Context timer = Context.self();
-              long left = nanos - (timer.nanoTime() - begun);
-              if (!Source.awaitAny(timer, List.of(cancelled), left, Patience.KILLABLE)) {
-                timer.access(self.home.end());
-                fire();
+              while (true) {
+                try {
+                  fireUnlessCancelled(timer, nanos - (timer.nanoTime() - begun));
+                  return null;
+                } catch (OutOfMemoryError passing) {
+                  Failures.awaitMemory();
+                }
               }
-              return null;
             },
             timer -> {
               if (timer.failure() != null) {
@@ -91,11 +93,19 @@ public final class Timeout {
     track.timeouts++;
   }
 
+  private void fireUnlessCancelled(Context timer, long nanos) {
+    if (!Source.awaitAny(timer, List.of(cancelled), nanos, Patience.KILLABLE)) {
+      timer.access(self.home.end());
+      fire();
+    }
+  }
+
   private void fire() {
     synchronized (track.interrupts) {
-      if (!over) {
-        expiry = new Expiry();
-        track.interrupts.raise(expiry, self);
+      if (!over && expiry == null) {
+        Expiry raised = new Expiry();
+        track.interrupts.raise(raised, self);
+        expiry = raised;
       }
     }
   }

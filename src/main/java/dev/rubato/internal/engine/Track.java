@@ -31,6 +31,9 @@ public final class Track {
   /** The number of timeouts under way, which would end any wait. Only the track changes it. */
   int timeouts;
 
+  /** The track's neighbour among those that wait at its gate. */
+  @Nullable Track nextWoken;
+
   // The rest is for scheduled tracks, and only the fiber of the thread that runs changes it.
 
   /** Who let this track run, and continues when it blocks. Null while it is not its turn. */
@@ -125,6 +128,9 @@ public final class Track {
 
   /** Takes no more raises, and returns what the track ends with, given what its body threw. */
   public @Nullable Throwable close(Context self, @Nullable Throwable thrown) {
+    if (thrown instanceof OutOfMemoryError) {
+      Failures.awaitRoomToWindUp();
+    }
     return interrupts.close(self, thrown);
   }
 

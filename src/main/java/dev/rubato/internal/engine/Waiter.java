@@ -1,6 +1,5 @@
 package dev.rubato.internal.engine;
 
-import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +26,23 @@ final class Waiter<E> extends Line.Node<Waiter<E>> implements BooleanSupplier {
     answer = SERVED;
   }
 
-  void refuse() {
-    answer = REFUSED;
+  /** Serves a whole line, which the caller has locked. Returns what to {@link #wakeFrom}. */
+  static <E> @Nullable Waiter<E> serveAll(Line<Waiter<E>> line) {
+    return answerAll(line, SERVED);
+  }
+
+  /** As {@link #serveAll}, with a refusal. */
+  static <E> @Nullable Waiter<E> refuseAll(Line<Waiter<E>> line) {
+    return answerAll(line, REFUSED);
+  }
+
+  /** Needs no memory, or a full heap would leave the waiters asleep for good. */
+  private static <E> @Nullable Waiter<E> answerAll(Line<Waiter<E>> line, int answer) {
+    Waiter<E> first = line.removeAll();
+    for (Waiter<E> waiter = first; waiter != null; waiter = waiter.next) {
+      waiter.answer = answer;
+    }
+    return first;
   }
 
   boolean wasServed() {
@@ -47,7 +61,10 @@ final class Waiter<E> extends Line.Node<Waiter<E>> implements BooleanSupplier {
     }
   }
 
-  static void wakeAll(List<? extends Waiter<?>> waiters) {
-    waiters.forEach(Waiter::wake);
+  /** Wakes the waiters of a line that has been answered as a whole. */
+  static void wakeFrom(@Nullable Waiter<?> first) {
+    for (Waiter<?> waiter = first; waiter != null; waiter = waiter.next) {
+      waiter.context.wake();
+    }
   }
 }

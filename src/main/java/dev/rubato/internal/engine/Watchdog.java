@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The engine's timer thread. It reads the clock so that strands need not, and it creates the
- * carriers, so that they inherit nothing from user threads. It sleeps for good while they all rest.
- * After a shutdown it ends when they all have, and whoever next needs a carrier starts another.
+ * carriers, so that they inherit nothing from user threads. While they all rest, it sleeps until
+ * the next of the {@link Alarms}. After a shutdown it ends when they all have, and whoever next
+ * needs a carrier starts another.
  */
 final class Watchdog extends Thread {
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -79,6 +80,11 @@ final class Watchdog extends Thread {
         Failures.awaitMemory();
       }
     }
+    alert();
+  }
+
+  /** Ends the watchdog's pause or sleep. */
+  static void alert() {
     LockSupport.unpark(ON_DUTY.get());
   }
 
@@ -98,18 +104,19 @@ final class Watchdog extends Thread {
       for (int wanted = WANTED.getAndSet(0); wanted > 0; wanted--) {
         CarrierPool.addCarrier();
       }
-      idleTicks = isIdle() ? idleTicks + 1 : 0;
-      if (idleTicks < IDLE_TICKS_BEFORE_SLEEP) {
-        try {
-          pause(tick(System.nanoTime()) ? QUICK_TICK_NANOS : TICK_NANOS);
-        } catch (OutOfMemoryError passing) {
-          pause(STUCK_NANOS); // The next tick sees whatever this one missed.
+      try {
+        Alarms.ring();
+        idleTicks = isIdle() ? idleTicks + 1 : 0;
+        if (idleTicks < IDLE_TICKS_BEFORE_SLEEP) {
+          pause(Alarms.shorten(tick(System.nanoTime()) ? QUICK_TICK_NANOS : TICK_NANOS));
+        } else if (isNeedless() && resign()) {
+          return;
+        } else {
+          sleepWhileIdle();
+          idleTicks = 0;
         }
-      } else if (isNeedless() && resign()) {
-        return;
-      } else {
-        sleepWhileIdle();
-        idleTicks = 0;
+      } catch (OutOfMemoryError passing) {
+        pause(STUCK_NANOS); // The next tick sees whatever this one missed.
       }
     }
   }
@@ -157,14 +164,14 @@ final class Watchdog extends Thread {
   private void sleepWhileIdle() {
     asleep = true;
     if (isIdle() && WANTED.get() == 0 && !isNeedless()) {
-      LockSupport.park(this);
+      Parking.park(this, Alarms.shorten(Context.FOREVER));
     }
     asleep = false;
     lastProgress = System.nanoTime();
   }
 
   private static boolean isNeedless() {
-    return Shutdown.isOver() && CarrierPool.carriers().length == 0;
+    return Shutdown.isOver() && CarrierPool.carriers().length == 0 && Alarms.isEmpty();
   }
 
   /** Returns false if a carrier was called for meanwhile, and it falls to this watchdog. */

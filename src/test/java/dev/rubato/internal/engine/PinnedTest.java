@@ -2,6 +2,7 @@ package dev.rubato.internal.engine;
 
 import static dev.rubato.testing.Waits.LONG;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
@@ -15,6 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A strand inside a class initialiser cannot unmount. */
 class PinnedTest {
@@ -127,5 +130,39 @@ class PinnedTest {
           }
           assertThat(RubyThread.current().status()).isEqualTo(RubyThread.Status.RUNNING);
         });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRaiseDuringAPinnedWaitForTheLockLeavesJustTheInterruptThatWasReal(boolean interrupted)
+      throws Exception {
+    RuntimeException blow = new IllegalStateException("raised");
+    lock.run(
+        () -> {
+          RubyThread<?> victim = RubyThread.current();
+          Thread thread = Thread.currentThread();
+          Action<?> strike =
+              () -> {
+                if (interrupted) {
+                  thread.interrupt();
+                  spinUntilPutAside(thread);
+                }
+                victim.raise(blow);
+                spinUntilPutAside(thread);
+              };
+          pinned(
+              () -> {
+                RubyThread.start(strike);
+                assertThatThrownBy(RubyThread::pass).isSameAs(blow);
+              });
+          assertThat(Thread.interrupted()).isEqualTo(interrupted);
+        });
+  }
+
+  /** Keeps the lock meanwhile, so that the other thread's wait goes on. */
+  private static void spinUntilPutAside(Thread waiter) {
+    while (waiter.isInterrupted()) {
+      Thread.onSpinWait();
+    }
   }
 }

@@ -1,0 +1,296 @@
+package dev.rubato.embedding;
+
+import dev.rubato.GlobalLock;
+import dev.rubato.RubyThread;
+import dev.rubato.Timeouts;
+import dev.rubato.error.RactorFailedException;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.fiber.Async;
+import dev.rubato.fiber.Fiber;
+import dev.rubato.fiber.Generator;
+import dev.rubato.function.Action;
+import dev.rubato.ractor.Exit;
+import dev.rubato.ractor.Port;
+import dev.rubato.ractor.Ractor;
+import dev.rubato.ractor.RactorPool;
+import dev.rubato.sharing.Owned;
+import dev.rubato.sync.ConditionVariable;
+import dev.rubato.sync.Monitor;
+import dev.rubato.sync.Mutex;
+import dev.rubato.sync.SizedQueue;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.Exclusion;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The primitives that the {@link Soak}'s threads share, and what they do with them. */
+final class Workload {
+  /** The one failure that is meant to happen. */
+  static final class Blow extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  /**
+   * What has gone into a route and not come out. An item lost and another doubled do not cancel.
+   */
+  private record Ledger(String route, AtomicLong items, AtomicLong checksum) {
+    Ledger(String route) {
+      this(route, new AtomicLong(), new AtomicLong());
+    }
+
+    void in(long id, boolean accepted) {
+      if (accepted) {
+        book(id, 1);
+      }
+    }
+
+    void out(Long id) {
+      if (id != null) {
+        book(id, -1);
+      }
+    }
+
+    private void book(long id, int sign) {
+      items.addAndGet(sign);
+      checksum.addAndGet(sign * new SplittableRandom(id).nextLong());
+    }
+  }
+
+  private record Crash() {}
+
+  private record Question(long id, Port<Long> answer) {}
+
+  /** The Ractors that live as long as the soak: the relay, and the pool's workers. */
+  static final int RACTORS = 3;
+
+  private static final Duration HOUR = Duration.ofHours(1);
+
+  private final Ledger queued = new Ledger("queues");
+  private final Ledger posted = new Ledger("ports");
+  private final Ledger submitted = new Ledger("pool");
+  private final AtomicLong ids = new AtomicLong();
+
+  private final SizedQueue<Long> sized = new SizedQueue<>(2);
+  private final ThreadQueue<Long> unbounded = new ThreadQueue<>();
+  private final Port<Long> port = Port.bounded(2);
+  private final Port<Long> relayed = Port.bounded(64);
+  private final Ractor<Object, Void> relay = startRelay(relayed);
+  private final RactorPool pool = RactorPool.create(RACTORS - 1, 8);
+
+  private final Mutex mutex = new Mutex();
+  private final ConditionVariable variable = new ConditionVariable();
+  private final Monitor monitor = new Monitor();
+  private final Monitor.Condition condition = monitor.newCondition();
+  private final Exclusion underMutex = new Exclusion();
+  private final Exclusion underMonitor = new Exclusion();
+
+  private static Ractor<Object, Void> startRelay(Port<Long> relayed) {
+    return Ractor.builder()
+        .inboxCapacity(4)
+        .restartOnFailure(Integer.MAX_VALUE, Duration.ofMillis(100))
+        .spawn(
+            inbox -> {
+              for (Object message : inbox) {
+                switch (message) {
+                  case Owned<?> box -> relayed.send(((long[]) box.take())[0]);
+                  case List<?> copy -> relayed.send((Long) copy.getFirst());
+                  case Question(long id, Port<Long> answer) -> answer.send(-id);
+                  default -> throw new Blow();
+                }
+              }
+            });
+  }
+
+  /** Returns a step, which may run under a timeout, without the lock, in a fiber or in tasks. */
+  Action<Exception> disguise(SplittableRandom random, Action<Exception> step) {
+    Duration limit = Duration.ofNanos(1 + random.nextInt(1_000_000));
+    return switch (random.nextInt(10)) {
+      case 0, 1 -> () -> Timeouts.run(limit, step);
+      case 2 -> () -> GlobalLock.without(step);
+      case 3 ->
+          () -> Fiber.<Void, Void>create((_, _) -> step.asComputation().compute()).resume(null);
+      case 4 -> {
+        Action<Exception> sibling = pick(random);
+        yield () ->
+            Async.run(
+                task -> {
+                  task.spawn(step);
+                  task.withTimeout(limit, sibling.asComputation());
+                });
+      }
+      case 5 -> disguise(random, disguise(random, step));
+      default -> step;
+    };
+  }
+
+  /** Returns one use of one primitive. */
+  Action<Exception> pick(SplittableRandom random) {
+    long id = ids.incrementAndGet();
+    Duration brief = Duration.ofNanos(random.nextInt(200_000));
+    Duration wait = random.nextInt(8) == 0 ? HOUR : brief;
+    return switch (random.nextInt(22)) {
+      case 0 -> () -> queued.in(id, sized.push(id, wait));
+      case 1 -> () -> queued.out(wait.equals(HOUR) ? sized.pop() : sized.pop(wait));
+      case 2 -> () -> queued.in(id, unbounded.add(id));
+      case 3, 4 -> () -> queued.out(unbounded.pop(brief));
+      case 5 -> () -> posted.in(id, port.send(id, wait));
+      case 6 -> () -> posted.out(port.receive(wait));
+      case 7, 8 -> () -> posted.out(Ractor.select(brief, relayed, port).value());
+      case 9 -> () -> posted.in(id, relay.send(new ArrayList<>(List.of(id)), wait));
+      case 10 -> () -> move(id, wait);
+      case 11 -> () -> relay.send(new Crash(), brief);
+      case 12 -> () -> expect(-id, relay.<Long>ask(answer -> new Question(id, answer), wait));
+      case 13 -> () -> mutex.synchronize(() -> waitUnderMutex(brief));
+      case 14 -> () -> monitor.synchronize(() -> monitor.synchronize(() -> waitInMonitor(brief)));
+      case 15 -> () -> expect(id, RubyThread.start(() -> id).value());
+      case 16 -> () -> Thread.sleep(brief);
+      case 17 -> () -> generate(id);
+      case 18 -> () -> watchARactorEnd(id);
+      case 19 -> () -> submit(id, wait);
+      case 20 -> () -> expect(List.of(-id, 0L), pool.map(List.of(id, 0L), Workload::negate, wait));
+      default -> () -> RubyThread.sleep(brief);
+    };
+  }
+
+  /** Passes items in quick succession, which is when a queue and its waiters change their ways. */
+  void churn(SizedQueue<Long> queue, boolean producing) throws InterruptedException {
+    for (int i = 0; i < 100; i++) {
+      if (producing) {
+        long id = ids.incrementAndGet();
+        queue.push(id);
+        queued.in(id, true);
+      } else {
+        queued.out(queue.pop());
+      }
+    }
+  }
+
+  private void move(long id, Duration wait) throws InterruptedException {
+    Owned<long[]> box = Owned.create(() -> new long[] {id});
+    boolean sent = false;
+    try {
+      sent = relay.send(box, wait);
+    } finally {
+      posted.in(id, sent);
+      expect(sent, box.isMoved());
+    }
+  }
+
+  private void waitUnderMutex(Duration brief) throws InterruptedException {
+    underMutex.visit();
+    variable.signal();
+    RubyThread.pass();
+    try {
+      variable.await(mutex, brief);
+    } finally {
+      underMutex.visit();
+    }
+  }
+
+  private void waitInMonitor(Duration brief) throws InterruptedException {
+    condition.broadcast();
+    try {
+      condition.await(brief);
+    } finally {
+      underMonitor.visit();
+    }
+  }
+
+  private static void generate(long id) {
+    Generator<Long> numbers = Generator.of(out -> List.of(id, id + 1, id + 2).forEach(out::yield));
+    expect(id, numbers.next());
+    expect(id + 1, numbers.next());
+    if (id % 2 == 0) {
+      numbers.close();
+    }
+  }
+
+  private static void watchARactorEnd(long id) throws InterruptedException {
+    Ractor<Long, Long> ractor = Ractor.start(inbox -> negate(inbox.receive()));
+    Port<Exit> exits = new Port<>();
+    try {
+      ractor.monitor(exits);
+      ractor.send(id);
+      Exit.Reason reason = exits.receive().reason();
+      expect(fails(id) ? Exit.Reason.FAILED : Exit.Reason.RETURNED, reason);
+      expect(-id, ractor.value());
+    } catch (RactorFailedException failure) {
+      expect(true, fails(id));
+    } finally {
+      ractor.stop();
+    }
+  }
+
+  private void submit(long id, Duration wait) throws Exception {
+    Ledger ledger = submitted;
+    RactorPool.Job<Long, Long> job =
+        n -> {
+          ledger.out(n);
+          return negate(n);
+        };
+    var future = pool.submit(id, job, wait);
+    ledger.in(id, true);
+    expect(-id, future.get());
+  }
+
+  private static long negate(long id) {
+    if (fails(id)) {
+      throw new Blow();
+    }
+    return -id;
+  }
+
+  private static boolean fails(long id) {
+    return id % 3 == 1;
+  }
+
+  private static void expect(Object expected, Object actual) {
+    if (!expected.equals(actual)) {
+      throw new AssertionError("expected " + expected + " but got " + actual);
+    }
+  }
+
+  long operations() {
+    return ids.get();
+  }
+
+  /** With no worker at work, empties everything and says what is amiss, or still under way. */
+  List<String> audit(List<SizedQueue<Long>> churned) throws InterruptedException {
+    List<Long> left = new ArrayList<>();
+    sized.drainTo(left);
+    unbounded.drainTo(left);
+    churned.forEach(queue -> queue.drainTo(left));
+    left.forEach(queued::out);
+    for (Port<Long> source : List.of(port, relayed)) {
+      drain(source);
+    }
+    List<String> faults = new ArrayList<>();
+    for (Ledger ledger : List.of(queued, posted, submitted)) {
+      if (ledger.items.get() != 0 || ledger.checksum.get() != 0) {
+        faults.add("items were lost or doubled: " + ledger);
+      }
+    }
+    if (underMutex.overlaps() + underMonitor.overlaps() > 0) {
+      faults.add("two threads were inside one Mutex or Monitor");
+    }
+    int waiting = sized.numWaiting() + unbounded.numWaiting() + mutex.numWaiting();
+    waiting += variable.numWaiting() + monitor.numWaiting() + condition.numWaiting();
+    if (waiting > 0 || mutex.isLocked() || monitor.isLocked()) {
+      faults.add("a lock or a place in a line was left behind");
+    }
+    return faults;
+  }
+
+  private void drain(Port<Long> source) throws InterruptedException {
+    try {
+      while (true) {
+        posted.out(source.receive(Duration.ZERO));
+      }
+    } catch (TimeoutExpiredException empty) {
+      // That was all, for now.
+    }
+  }
+}
