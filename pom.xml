@@ -147,7 +147,7 @@
             </goals>
             <configuration>
               <groups>lincheck</groups>
-              <argLine>${argLine} -XX:+EnableDynamicAgentLoading -Xshare:off --sun-misc-unsafe-memory-access=allow</argLine>
+              <argLine>-XX:+EnableDynamicAgentLoading -Xshare:off --sun-misc-unsafe-memory-access=allow</argLine>
             </configuration>
           </execution>
         </executions>
