@@ -96,4 +96,14 @@ class BlockingQueueViewTest {
       assertThat(drained).isEqualTo(items);
     }
   }
+
+  @Test
+  void anIteratorWhoseItemHasBeenRemovedRemovesNoOther() {
+    BlockingQueue<String> queue = new ThreadQueue<>(List.of("kept", "removed"));
+    Iterator<String> items = queue.iterator();
+    items.next();
+    queue.remove(items.next());
+    items.remove();
+    assertThat(queue).containsExactly("kept");
+  }
 }

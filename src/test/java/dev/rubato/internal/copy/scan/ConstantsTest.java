@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
@@ -138,5 +140,58 @@ class ConstantsTest {
   void aTableIsRefusedHoweverRoundaboutTheWriteIs() {
     assertReaches("Written.IN_A_LATER_ROUND", () -> Written.IN_A_LATER_ROUND[0]);
     assertReaches("Written.IN_AN_EXPRESSION", () -> Written.IN_AN_EXPRESSION[0]);
+  }
+
+  @SuppressWarnings("UnusedMethod") // That they could be called is enough.
+  private static final class Aliased {
+    static final List<String> OVER_A_KEPT_ARRAY = Arrays.asList(Outside.NAMES);
+    static final List<String> FROM_THE_JDK = Objects.requireNonNull(Outside.LIST);
+    static final int[][] ROWS_COPIED = {{1}};
+    static final String[] READ_THROUGH_A_VIEW = {"a"};
+    static final String[] SET_THROUGH_A_VIEW = {"a"};
+    static final int[] SET_IN_A_HANDLER = {1};
+
+    static void write() {
+      Arrays.copyOf(ROWS_COPIED, 1)[0][0] = 2;
+      Arrays.asList(SET_THROUGH_A_VIEW).set(0, "b");
+    }
+
+    static void recover(Runnable attempt) {
+      int[] target = new int[1];
+      try {
+        target = SET_IN_A_HANDLER;
+        attempt.run();
+      } catch (RuntimeException e) {
+        target[0] = 2;
+      }
+    }
+  }
+
+  static final class Outside {
+    static final String[] NAMES = {"a"};
+    static final List<String> LIST = new ArrayList<>();
+  }
+
+  @Test
+  void aTableIsRefusedIfItCanBeChangedUnderAnotherName() {
+    assertPasses(() -> Arrays.asList(Aliased.READ_THROUGH_A_VIEW).contains("a"));
+    assertReaches("Aliased.OVER_A_KEPT_ARRAY", () -> Aliased.OVER_A_KEPT_ARRAY.size());
+    assertReaches("Aliased.FROM_THE_JDK", () -> Aliased.FROM_THE_JDK.size());
+    assertReaches("Aliased.ROWS_COPIED", () -> Aliased.ROWS_COPIED[0][0]);
+    assertReaches("Aliased.SET_THROUGH_A_VIEW", () -> Aliased.SET_THROUGH_A_VIEW[0]);
+    assertReaches("Aliased.SET_IN_A_HANDLER", () -> Aliased.SET_IN_A_HANDLER[0]);
+  }
+
+  static final class Composed {
+    static final Comparator<String> REVERSED = byPlaceIn(new ArrayList<>()).reversed();
+
+    private static Comparator<String> byPlaceIn(List<String> order) {
+      return Comparator.comparing(order::indexOf);
+    }
+  }
+
+  @Test
+  void aCombinatorIsNoMoreShareableThanItsReceiver() {
+    assertReaches("Composed.REVERSED", () -> Composed.REVERSED);
   }
 }
