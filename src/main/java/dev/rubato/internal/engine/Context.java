@@ -66,10 +66,15 @@ public abstract sealed class Context permits Guest, Mountable {
   /** Returns the caller's context. */
   public static Context self() {
     Headroom.ensureToFinish();
-    Context context = Strand.current();
+    Context context = Strand.handling(Thread.currentThread());
     if (context == null) {
       context = Callers.get();
     }
+    return context != null ? context : firstSight();
+  }
+
+  private static Context firstSight() {
+    Context context = Strand.current();
     if (context == null) {
       context = LogicalThread.adoptCaller();
       Callers.set(context);

@@ -145,6 +145,8 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
     }
     if (hasWaitedLong(waiter)) {
       starving = true;
+    } else if (waiter.context instanceof Guest) {
+      Spinner.pause(BACKOFF_NANOS); // It spins, and each look takes the holder's cache line.
     }
     return false;
   }

@@ -13,7 +13,7 @@ class SpinLock {
   private static final VarHandle TAKEN = Handles.field(MethodHandles.lookup(), "taken", int.class);
 
   /** Backing off lets the holder do several operations while it has the cache line. */
-  private static final long BACKOFF_NANOS = 1_000;
+  static final long BACKOFF_NANOS = 1_000;
 
   /** A holder that outlasts so many backoffs has lost its processor. */
   private static final int PATIENCE = 25;

@@ -85,13 +85,9 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   /** Returns the caller's strand, or null on a plain Java thread. */
   public static @Nullable Strand current() {
     Thread caller = Thread.currentThread();
-    if (!caller.isVirtual()) {
-      return null;
-    }
-    // A strand is its thread's exception handler, which is quicker to find than a thread-local and
-    // spares each fiber a map. Only if user code has replaced the handler is there a search.
-    if (caller.getUncaughtExceptionHandler() instanceof Strand strand && strand.thread == caller) {
-      return strand;
+    Strand handler = handling(caller);
+    if (handler != null || !caller.isVirtual()) {
+      return handler;
     }
     Context known = Callers.get();
     if (known != null) {
@@ -102,6 +98,18 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
       Callers.set(found);
     }
     return found;
+  }
+
+  /**
+   * A strand is its thread's exception handler, which is quicker to find than a thread-local and
+   * spares each fiber a map. Only if user code has replaced the handler is there a search.
+   */
+  static @Nullable Strand handling(Thread caller) {
+    return caller.isVirtual()
+            && caller.getUncaughtExceptionHandler() instanceof Strand strand
+            && strand.thread == caller
+        ? strand
+        : null;
   }
 
   /** Returns the global lock that the calling thread holds, if any. */
