@@ -45,6 +45,7 @@ final class Reports {
                   %s%sMove the wait out of the initialiser, or wrap it in GlobalLock.without.\
                   """
                       .formatted(stack(holder, "holds the lock"), stack(waiter, "waits for it")));
+              return;
             }
           }
         });
