@@ -27,7 +27,9 @@ import dev.rubato.sync.Mutex;
 import dev.rubato.sync.SizedQueue;
 import dev.rubato.sync.ThreadQueue;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -67,6 +69,7 @@ class StackOverflowTest {
           StackOverflowTest::submitAJob);
 
   /** Overflows, and then tries the operation in each frame on the way back until it has room. */
+  @SuppressWarnings("InfiniteRecursion") // That is the point.
   private static void atTheBrink(Action<?> operation) throws Exception {
     try {
       atTheBrink(operation);
@@ -274,16 +277,19 @@ class StackOverflowTest {
   private static void submitAJob(Place place) throws Exception {
     Port<Integer> results = new Port<>();
     RactorPool.Job<Integer, Boolean> job = results::trySend;
+    List<Future<Boolean>> futures = new ArrayList<>(1);
     try (RactorPool pool = RactorPool.create(1)) {
       pool.submit(1, job).get();
-      place.run(() -> pool.submit(2, job));
+      place.run(() -> futures.add(pool.submit(2, job)));
       // An overflow may end the wait for the results, as a raise may, after the job has run.
       place.run(() -> pool.map(List.of(3), n -> n));
     }
     results.finish();
     assertThat(results).containsExactly(1, 2);
+    assertThat(futures.getFirst().get()).isTrue();
   }
 
+  @SuppressWarnings("InfiniteRecursion") // That is the point.
   private static int recurse() {
     return recurse() + 1;
   }

@@ -43,13 +43,13 @@ public abstract sealed class Context permits Guest, Mountable {
   /** Fiber storage. It is replaced, never changed, so that new fibers and threads can share it. */
   public Map<Object, Object> storage = Map.of();
 
-  /** The innermost mask. Written under the monitor of {@link Interrupts}. */
+  /** The innermost mask. Written under the lock of {@link Interrupts}. */
   @Nullable Mask mask;
 
   /** The thread's interrupt flag was set by {@link Interrupts}, which will also clear it. */
   volatile boolean poked;
 
-  /** The flag would be set without the poke too. Guarded by the monitor of {@link Interrupts}. */
+  /** The flag would be set without the poke too. Guarded by the lock of {@link Interrupts}. */
   boolean alsoInterrupted;
 
   /** The wait that is under way has cleared the flag, and must set it again for a poke. */

@@ -18,14 +18,9 @@ public final class Failures {
   private Failures() {}
 
   /** Pauses before another try at something that ran out of memory and must not fail. */
-  @SuppressWarnings("ThreadPriorityCheck") // The thread that can free memory may need the lock.
   static void awaitMemory() {
     if (Thread.currentThread().isVirtual()) {
-      try {
-        Thread.yield(); // A timed park needs memory itself: see Alarms.
-      } catch (OutOfMemoryError | StackOverflowError cannotUnmount) {
-        // The collection that failed was a pause too.
-      }
+      Parking.giveWay(); // A timed park needs memory itself: see Alarms.
     } else {
       LockSupport.parkNanos(OUT_OF_MEMORY_PAUSE_NANOS);
     }

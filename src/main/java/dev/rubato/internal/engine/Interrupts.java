@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
  * The exceptions that have been raised in one {@link Track}, until it throws them.
  *
  * <p>A raise stores its exception and then sets the Java interrupt flag of the running fiber, to
- * end any wait in JDK code. That flag is set and cleared only under this object's monitor, so none
- * is left behind once the exception has been thrown, masked or withdrawn.
+ * end any wait in JDK code. That flag is set and cleared only under this object's lock, so none is
+ * left behind once the exception has been thrown, masked or withdrawn.
  */
-final class Interrupts {
+final class Interrupts extends RaiseLock {
   /**
    * When the flag ends a wait in JDK code, the JDK's own exception unwinds the stack first. For
    * this long, calls that need not wait hold the raise back, so that {@code finally} blocks can use
@@ -45,7 +45,7 @@ final class Interrupts {
   /** The exception that the track threw last. Only the track uses it. */
   @Nullable Throwable delivered;
 
-  private boolean killed;
+  private volatile boolean killed;
   private boolean closed;
 
   /** The flag was set while the fiber waited in JDK code. */
@@ -73,30 +73,40 @@ final class Interrupts {
     return now == Timing.IMMEDIATE || now == needed;
   }
 
-  synchronized boolean wasKilled() {
+  boolean wasKilled() {
     return killed;
   }
 
   /** Only the first kill counts, so that a second does not cut short a {@code finally} block. */
-  synchronized void kill() {
-    if (!killed && !closed) {
-      raise(new Kill(), null);
-      killed = true; // Afterwards, so that a kill that ran out of memory can be repeated.
+  void kill() {
+    lock();
+    try {
+      if (!killed && !closed) {
+        raise(new Kill(), null);
+        killed = true; // Afterwards, so that a kill that ran out of memory can be repeated.
+      }
+    } finally {
+      unlock();
     }
   }
 
-  synchronized void raise(Throwable exception, @Nullable Context scope) {
-    if (closed || !(track.home.managed || track.base().thread().isAlive())) {
-      return;
-    }
-    List<Raised> longer = new ArrayList<>(queue);
-    longer.add(new Raised(exception, scope));
-    queue = longer;
-    queued = true;
-    Context running = track.running();
-    if (reckon(running)) {
-      noteWhere(running.thread());
-      poke(running);
+  void raise(Throwable exception, @Nullable Context scope) {
+    lock();
+    try {
+      if (closed || !(track.home.managed || track.base().thread().isAlive())) {
+        return;
+      }
+      List<Raised> longer = new ArrayList<>(queue);
+      longer.add(new Raised(exception, scope));
+      queue = longer;
+      queued = true;
+      Context running = track.running();
+      if (reckon(running)) {
+        noteWhere(running.thread());
+        poke(running);
+      }
+    } finally {
+      unlock();
     }
   }
 
@@ -155,9 +165,14 @@ final class Interrupts {
   }
 
   /** Sets again a Java interrupt that a wait put aside, so that clearing a poke leaves it. */
-  synchronized void restoreInterrupt(Context self) {
-    self.alsoInterrupted = self.poked;
-    self.thread().interrupt();
+  void restoreInterrupt(Context self) {
+    lock();
+    try {
+      self.alsoInterrupted = self.poked;
+      self.thread().interrupt();
+    } finally {
+      unlock();
+    }
   }
 
   /** Gives the calling fiber the flag that it should now have, and no other. */
@@ -180,15 +195,23 @@ final class Interrupts {
   /** For a fiber that has just been switched to. */
   void arrive(Context self) {
     if (hasQueued() || self.poked || relaying != null) {
-      synchronized (this) {
+      lock();
+      try {
         refresh(self);
+      } finally {
+        unlock();
       }
     }
   }
 
-  synchronized void setMask(Context self, @Nullable Mask mask) {
-    self.mask = mask;
-    refresh(self);
+  void setMask(Context self, @Nullable Mask mask) {
+    lock();
+    try {
+      self.mask = mask;
+      refresh(self);
+    } finally {
+      unlock();
+    }
   }
 
   /** Throws the oldest exception that a point with this timing allows, if there is one. */
@@ -205,66 +228,106 @@ final class Interrupts {
     }
   }
 
-  private synchronized boolean isUnwinding(Context self) {
-    if (!unwinding && mayHaveCutAWait(self)) {
-      unwinding = true;
-      unwindingSince = self.nanoTime();
+  private boolean isUnwinding(Context self) {
+    lock();
+    try {
+      if (!unwinding && mayHaveCutAWait(self)) {
+        unwinding = true;
+        unwindingSince = self.nanoTime();
+      }
+      return unwinding && self.nanoTime() - unwindingSince < UNWIND_NANOS;
+    } finally {
+      unlock();
     }
-    return unwinding && self.nanoTime() - unwindingSince < UNWIND_NANOS;
   }
 
-  private synchronized boolean mayHaveCutAWait(Context self) {
-    return (self.poked && pokedInWait) || cutAWaitShort(self);
+  private boolean mayHaveCutAWait(Context self) {
+    lock();
+    try {
+      return (self.poked && pokedInWait) || cutAWaitShort(self);
+    } finally {
+      unlock();
+    }
   }
 
   /** Whether the flag has ended a wait in JDK code, or been noticed and cleared there. */
-  synchronized boolean cutAWaitShort(Context self) {
-    return self.poked && (pokedInSleep || !self.thread().isInterrupted());
+  boolean cutAWaitShort(Context self) {
+    lock();
+    try {
+      return self.poked && (pokedInSleep || !self.thread().isInterrupted());
+    } finally {
+      unlock();
+    }
   }
 
   /** For a wait of ours, which either succeeds or throws the raise itself. */
-  synchronized void forgetWait() {
-    pokedInWait = false;
-    pokedInSleep = false;
+  void forgetWait() {
+    lock();
+    try {
+      pokedInWait = false;
+      pokedInSleep = false;
+    } finally {
+      unlock();
+    }
   }
 
-  private synchronized @Nullable Throwable take(Context self, Timing point) {
-    for (int i = 0; i < queue.size(); i++) {
-      Raised raised = queue.get(i);
-      if (timingOf(raised, self).compareTo(point) >= 0) {
-        withdraw(self, raised.exception);
-        delivered = raised.exception;
-        return raised.exception;
+  private @Nullable Throwable take(Context self, Timing point) {
+    lock();
+    try {
+      for (int i = 0; i < queue.size(); i++) {
+        Raised raised = queue.get(i);
+        if (timingOf(raised, self).compareTo(point) >= 0) {
+          withdraw(self, raised.exception);
+          delivered = raised.exception;
+          return raised.exception;
+        }
       }
+      return null;
+    } finally {
+      unlock();
     }
-    return null;
   }
 
   /** Takes an exception back. Returns false if it was not there, or has been thrown. */
-  synchronized boolean withdraw(Context self, Throwable exception) {
-    for (int i = 0; i < queue.size(); i++) {
-      if (queue.get(i).exception == exception) {
-        queue.remove(i);
-        queued = !queue.isEmpty();
-        refresh(self);
-        return true;
+  boolean withdraw(Context self, Throwable exception) {
+    lock();
+    try {
+      for (int i = 0; i < queue.size(); i++) {
+        if (queue.get(i).exception == exception) {
+          queue.remove(i);
+          queued = !queue.isEmpty();
+          refresh(self);
+          return true;
+        }
       }
+      return false;
+    } finally {
+      unlock();
     }
-    return false;
   }
 
   /** Passes a Java interrupt from a suspended fiber on to those that run until it is resumed. */
-  synchronized void relayFrom(Context suspended) {
-    relaying = suspended;
-    Context running = track.running();
-    if (running != suspended) {
-      poke(running);
+  void relayFrom(Context suspended) {
+    lock();
+    try {
+      relaying = suspended;
+      Context running = track.running();
+      if (running != suspended) {
+        poke(running);
+      }
+    } finally {
+      unlock();
     }
   }
 
-  synchronized void endRelay(Context resumed) {
-    if (relaying == resumed) {
-      relaying = null;
+  void endRelay(Context resumed) {
+    lock();
+    try {
+      if (relaying == resumed) {
+        relaying = null;
+      }
+    } finally {
+      unlock();
     }
   }
 
@@ -285,18 +348,23 @@ final class Interrupts {
    *
    * @param thrown what the body threw, if anything
    */
-  synchronized @Nullable Throwable close(Context self, @Nullable Throwable thrown) {
-    closed = true;
-    if (!hasQueued()) {
-      return thrown;
+  @Nullable Throwable close(Context self, @Nullable Throwable thrown) {
+    lock();
+    try {
+      closed = true;
+      if (!hasQueued()) {
+        return thrown;
+      }
+      Throwable outcome =
+          thrown != null
+              ? supersede(self, thrown)
+              : cutAWaitShort(self) ? take(self, Timing.ON_BLOCKING) : null;
+      queue = List.of();
+      queued = false;
+      refresh(self);
+      return outcome;
+    } finally {
+      unlock();
     }
-    Throwable outcome =
-        thrown != null
-            ? supersede(self, thrown)
-            : cutAWaitShort(self) ? take(self, Timing.ON_BLOCKING) : null;
-    queue = List.of();
-    queued = false;
-    refresh(self);
-    return outcome;
   }
 }

@@ -37,6 +37,16 @@ final class Parking {
     return false;
   }
 
+  /** As {@link Thread#yield}. */
+  @SuppressWarnings("ThreadPriorityCheck") // Whoever the caller waits for may need its lock.
+  static void giveWay() {
+    try {
+      Thread.yield();
+    } catch (OutOfMemoryError | StackOverflowError cannotUnmount) {
+      // The caller polls, and so will try again.
+    }
+  }
+
   private static boolean isOnACarrier() {
     Strand caller = Strand.current();
     return caller != null && caller.carrier != null;

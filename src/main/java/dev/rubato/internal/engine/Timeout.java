@@ -21,10 +21,9 @@ public final class Timeout {
   private final Track track;
   private final Completion cancelled = new Completion();
 
-  // Guarded by the monitor of the track's interrupts, so that the timer cannot fire once the body
-  // is
-  // over. This object's own would not do: only a lambda shares it, and C2 has been seen to take it
-  // for thread-local and drop the lock.
+  // Guarded by the lock of the track's interrupts, so that the timer cannot fire once the body is
+  // over. This object's monitor would not do: only a lambda shares it, and C2 has been seen to take
+  // it for thread-local and drop the lock.
   private boolean over;
   private @Nullable Expiry expiry;
 
@@ -101,12 +100,15 @@ public final class Timeout {
   }
 
   private void fire() {
-    synchronized (track.interrupts) {
+    track.interrupts.lock();
+    try {
       if (!over && expiry == null) {
         Expiry raised = new Expiry();
         track.interrupts.raise(raised, self);
         expiry = raised;
       }
+    } finally {
+      track.interrupts.unlock();
     }
   }
 
@@ -117,9 +119,12 @@ public final class Timeout {
   private boolean stop(boolean bodyThrew) {
     track.timeouts--;
     Expiry fired;
-    synchronized (track.interrupts) {
+    track.interrupts.lock();
+    try {
       over = true;
       fired = expiry;
+    } finally {
+      track.interrupts.unlock();
     }
     boolean counts = false;
     if (fired != null) {

@@ -1,0 +1,51 @@
+package dev.rubato.internal.engine;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Guards the {@link Interrupts} of a track. It is reentrant, and a holder may block for a moment.
+ *
+ * <p>A scheduled fiber keeps its turn from before it asks until it is done. With a monitor, one
+ * that blocked would stop at its gate as the monitor's next owner, and the fiber that has to
+ * dispatch it could block on the same monitor for good.
+ */
+class RaiseLock {
+  private static final VarHandle HOLDER =
+      Handles.field(MethodHandles.lookup(), "holder", Thread.class);
+
+  /** A holder that takes longer than this has probably stopped, and may need the caller's lock. */
+  private static final long PATIENCE_NANOS = 2_000;
+
+  private volatile @Nullable Thread holder;
+  private int depth;
+
+  final void lock() {
+    Thread caller = Thread.currentThread();
+    if (holder != caller) {
+      holdThread(1);
+      while (!HOLDER.compareAndSet(this, (Thread) null, caller)) {
+        Spinner.pause(PATIENCE_NANOS);
+        if (holder != null) {
+          Parking.giveWay(); // A park would return at once, since a raise sets the interrupt flag.
+        }
+      }
+    }
+    depth++;
+  }
+
+  final void unlock() {
+    if (--depth == 0) {
+      holder = null;
+      holdThread(-1);
+    }
+  }
+
+  private static void holdThread(int levels) {
+    Strand caller = Strand.current();
+    if (caller != null && caller.track.gate != null) {
+      caller.track.holdThread(levels);
+    }
+  }
+}
