@@ -30,6 +30,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -133,9 +134,11 @@ class StackOverflowTest {
 
   private static void contendForAMutex(Place place) throws Exception {
     Mutex mutex = new Mutex();
+    // The rival may slip in between two attempts, if the first overflows with the mutex held.
+    AtomicBoolean rivalIsDone = new AtomicBoolean();
     Action<InterruptedException> holdUntilWanted =
         () -> {
-          while (mutex.numWaiting() == 0) {
+          while (mutex.numWaiting() == 0 && !rivalIsDone.get()) {
             RubyThread.sleep(Duration.ofNanos(100_000)); // The JDK's own waits fail at the brink.
           }
         };
@@ -144,7 +147,7 @@ class StackOverflowTest {
             () -> {
               mutex.synchronize(holdUntilWanted);
               until(mutex::isLocked);
-              mutex.synchronize(() -> {});
+              mutex.synchronize(() -> rivalIsDone.set(true));
             });
     until(mutex::isLocked);
     place.run(() -> mutex.synchronize(holdUntilWanted));
