@@ -34,6 +34,7 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
     }
 
     public static void main(String[] args) throws Exception {
+      SlowMachine.expectDelays();
       String[] test = System.getProperty("test").split("#", 2);
       Class<?> type = Class.forName(test[0]);
       try {

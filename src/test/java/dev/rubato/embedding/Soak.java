@@ -65,6 +65,7 @@ final class Soak {
     long seed = Long.getLong("soak.seed", 1);
     Duration length = Duration.ofSeconds(Long.getLong("soak.seconds", 10));
     System.out.println("seed " + seed);
+    SlowMachine.expectDelays();
     Thread.setDefaultUncaughtExceptionHandler((_, thrown) -> failUnlessMeant(thrown));
     new Soak(seed).run(length);
     Rubato.shutdown(PATIENCE);
@@ -98,10 +99,12 @@ final class Soak {
       }
     }
     System.out.printf(
-        "%d s, %d rounds, %d operations, %d blows; heap %d to %d kB; %d to %d platform threads%n",
+        "%d s, %d rounds, %d mixed operations, %d items churned, %d blows;"
+            + " heap %d to %d kB; %d to %d platform threads%n",
         Duration.ofNanos(System.nanoTime() - start).toSeconds(),
         rounds,
         workload.operations(),
+        workload.itemsChurned(),
         rounds * BLOWS_PER_ROUND,
         heap.getMin() >> 10,
         heap.getMax() >> 10,

@@ -18,6 +18,7 @@ class UnloadTest {
   /** Deploys Rubato and an application in a class loader of their own, as a server does. */
   static final class Server {
     public static void main(String[] args) throws Exception {
+      SlowMachine.expectDelays();
       for (Thread.Builder kind : List.of(Thread.ofPlatform(), Thread.ofVirtual())) {
         try (ExecutorService requests = Executors.newSingleThreadExecutor(kind.factory())) {
           WeakReference<ClassLoader> loader = deployAndUndeploy(requests);
@@ -57,11 +58,11 @@ class UnloadTest {
       return type.getProtectionDomain().getCodeSource().getLocation();
     }
 
-    /** The explorer's thread ends by itself, a moment after it has given its result. */
+    /** The explorer's and the reporter's threads end by themselves, a moment after their work. */
     private static List<String> rubatoThreads() {
       return Thread.getAllStackTraces().keySet().stream()
           .map(Thread::getName)
-          .filter(name -> name.startsWith("rubato") && !name.equals("rubato-explorer"))
+          .filter(name -> name.matches("rubato-(?!explorer|report).*"))
           .toList();
     }
   }

@@ -72,6 +72,7 @@ final class Workload {
   private final Ledger posted = new Ledger("ports");
   private final Ledger submitted = new Ledger("pool");
   private final AtomicLong ids = new AtomicLong();
+  private final AtomicLong churnIds = new AtomicLong();
 
   private final SizedQueue<Long> sized = new SizedQueue<>(2);
   private final ThreadQueue<Long> unbounded = new ThreadQueue<>();
@@ -159,7 +160,7 @@ final class Workload {
   void churn(SizedQueue<Long> queue, boolean producing) throws InterruptedException {
     for (int i = 0; i < 100; i++) {
       if (producing) {
-        long id = ids.incrementAndGet();
+        long id = churnIds.decrementAndGet();
         queue.push(id);
         queued.in(id, true);
       } else {
@@ -255,6 +256,10 @@ final class Workload {
 
   long operations() {
     return ids.get();
+  }
+
+  long itemsChurned() {
+    return -churnIds.get();
   }
 
   /** With no worker at work, empties everything and says what is amiss, or still under way. */
