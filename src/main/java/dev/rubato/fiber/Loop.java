@@ -25,9 +25,6 @@ final class Loop extends Gate {
   private final Hooks hooks;
   private int alive;
 
-  /** The fibers are being killed, and so is any that they start. */
-  private boolean aborting;
-
   private boolean interrupted;
 
   /** What the thread will throw when the fibers have unwound. */

@@ -218,6 +218,20 @@ class ShutdownTest {
   }
 
   @Test
+  void aPlainThreadsTaskKeepsItsTimedWait() throws Exception {
+    ThreadQueue<String> queue = new ThreadQueue<>();
+    FutureTask<Void> consumer =
+        onPlainThread(
+            () -> Async.run(_ -> assertThat(queue.pop(Duration.ofDays(1))).isEqualTo("late")));
+    until(() -> queue.numWaiting() == 1);
+
+    shutDown();
+
+    queue.push("late");
+    consumer.get();
+  }
+
+  @Test
   @SuppressWarnings("LockNotBeforeTry") // Whether it can still unlock is the point.
   void aPlainThreadKeepsItsMutexItsGeneratorAndItsWait() throws Exception {
     Mutex mutex = new Mutex();

@@ -3,6 +3,7 @@ package dev.rubato.fiber;
 import static dev.rubato.testing.Waits.LONG;
 import static dev.rubato.testing.Waits.SHORT;
 import static dev.rubato.testing.Waits.quiet;
+import static dev.rubato.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +13,7 @@ import dev.rubato.RubyThread;
 import dev.rubato.Timeouts;
 import dev.rubato.error.FiberException;
 import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.function.Action;
 import dev.rubato.ractor.Ractor;
 import dev.rubato.sync.ThreadQueue;
 import dev.rubato.testing.Caller;
@@ -78,6 +80,38 @@ class AsyncTest {
     gate.close();
 
     assertThat(thread.value()).isNull();
+  }
+
+  @Test
+  void tasksThatUnwindDoNotPreemptEachOtherForASecondRaise() throws Exception {
+    ThreadQueue<String> gate = new ThreadQueue<>();
+    CountDownLatch started = new CountDownLatch(2);
+    StringBuilder log = new StringBuilder();
+    Action<InterruptedException> slowToStop =
+        () -> {
+          try {
+            started.countDown();
+            RubyThread.stop();
+          } finally {
+            gate.pop();
+            log.append('(').append(gate.size()).append(')');
+          }
+        };
+    RubyThread<Object> thread =
+        quiet(
+            () -> {
+              Async.run(task -> List.of(slowToStop, slowToStop).forEach(task::spawn));
+              return "survived";
+            });
+    started.await();
+    thread.raise(error);
+    until(() -> gate.numWaiting() == 2);
+
+    thread.kill();
+    gate.close();
+
+    until(() -> !thread.isAlive());
+    assertThat(log).hasToString("(0)(0)");
   }
 
   private Void failSoon() throws InterruptedException {

@@ -61,12 +61,15 @@ final class Alarms {
     return SET.isEmpty();
   }
 
-  /** Wakes the strands whose time has come. For the watchdog. */
+  /**
+   * Wakes the strands whose time has come. For the watchdog. After a shutdown it wakes them all, to
+   * wait again on the JDK's timer, so that the watchdog can end.
+   */
   static void ring() {
     long now = after(0);
     for (int i = 0; i < MOST_AT_ONCE; i++) {
       Alarm first = SET.ceiling(BEFORE_ALL);
-      if (first == null || first.time > now) {
+      if (first == null || (first.time > now && !Shutdown.isOver())) {
         return;
       }
       LockSupport.unpark(first.thread); // First, since removing it can run out of memory.

@@ -31,6 +31,9 @@ public abstract class Gate {
   /** Counts dispatches, for the watchdog, which may read it late. */
   int dispatches;
 
+  /** The fibers are being killed, and so is any that they start. */
+  protected boolean aborting;
+
   @SuppressWarnings("UnnecessaryLambda") // Made once: the wait for a fiber must not need memory.
   private final BooleanSupplier anyWoken = () -> woken != null || newlyWoken.get() != null;
 

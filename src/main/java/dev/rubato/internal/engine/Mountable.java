@@ -156,7 +156,7 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
     try {
       Thread.yield();
     } catch (OutOfMemoryError | StackOverflowError cannotSaveTheStack) {
-      return false; // As good as pinned.
+      // As good as pinned, unless it struck after the strand was mounted again.
     } finally {
       yielding = false;
     }

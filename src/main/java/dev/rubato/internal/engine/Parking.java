@@ -23,7 +23,7 @@ final class Parking {
     try {
       if (nanos == Context.FOREVER) {
         LockSupport.park(blocker);
-      } else if (isOnACarrier()) {
+      } else if (isOnACarrier() && !Shutdown.isOver()) {
         Alarms.park(blocker, nanos);
       } else {
         LockSupport.parkNanos(blocker, nanos);

@@ -96,8 +96,14 @@ public final class Track {
     blockingDepth += levels;
   }
 
-  /** Whether an exception is due in one of the tracks that wait for this one to block. */
+  /**
+   * Whether an exception is due in one of the tracks that wait for this one to block. Once the
+   * fibers are unwinding, it has to wait for them in any case.
+   */
   boolean holdsUpARaise() {
+    if (gate != null && gate.aborting) {
+      return false;
+    }
     for (Context next = driver; next != null; next = next.track.driver) {
       if (next.track.interrupts.isDue(Timing.IMMEDIATE)) {
         return true;

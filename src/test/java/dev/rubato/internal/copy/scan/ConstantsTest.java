@@ -186,7 +186,7 @@ class ConstantsTest {
     static final Comparator<String> REVERSED = byPlaceIn(new ArrayList<>()).reversed();
 
     private static Comparator<String> byPlaceIn(List<String> order) {
-      return Comparator.comparing(order::indexOf);
+      return Comparator.comparingInt(order::indexOf);
     }
   }
 
