@@ -34,12 +34,16 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-/** Short stacks and traces keep the many overflows cheap. The second JVM compiles early. */
+/** The first JVM only interprets, and the second compiles early. */
 @InFreshJvm({
-  "-Xss300k -XX:MaxJavaStackTraceDepth=16 -Xint",
-  "-Xss300k -XX:MaxJavaStackTraceDepth=16 -XX:CompileThresholdScaling=0.02 -Drounds=30"
+  StackOverflowTest.CHEAP_OVERFLOWS + " -Xint",
+  StackOverflowTest.CHEAP_OVERFLOWS + " -XX:CompileThresholdScaling=0.02 -Drounds=30"
 })
 class StackOverflowTest {
+  /** With reserved pages, the JVM would search the whole stack at each of the many overflows. */
+  static final String CHEAP_OVERFLOWS =
+      "-Xss300k -XX:MaxJavaStackTraceDepth=16 -XX:StackReservedPages=0";
+
   /** Where in the stack a scenario performs its one operation. */
   private interface Place {
     void run(Action<?> operation) throws Exception;
