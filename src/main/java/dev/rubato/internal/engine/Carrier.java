@@ -13,7 +13,10 @@ final class Carrier extends Thread {
   /** A strand that waits this long for its waker would have done better on another core. */
   private static final long LINGER_NANOS = 20_000;
 
-  /** One hand-off in so many is timed. A prime, so that a cycle of strands cannot dodge it. */
+  /** Hand-offs that come this far apart are all timed, as the clock then costs next to nothing. */
+  private static final long SELDOM_NANOS = 5_000;
+
+  /** Of the others, one in so many is. A prime, so that a cycle of strands cannot dodge it. */
   private static final int TIMING_PERIOD = 61;
 
   /*
@@ -59,6 +62,9 @@ final class Carrier extends Thread {
   private long handOffBegan;
 
   private boolean timingHandOff;
+  private boolean handOffsAreSeldom = true;
+
+  /** Counts hand-offs since the last that was timed. */
   private int handOffs;
 
   /** The mounted strand came from the shared queue, ahead of those that are ready here. */
@@ -156,9 +162,12 @@ final class Carrier extends Thread {
    */
   void runSoon(Strand strand, boolean wakerLingers) {
     boolean alone = !hasReady();
-    if (alone && (wakerLingers || ++handOffs % TIMING_PERIOD == 0)) {
+    if (alone && (++handOffs == TIMING_PERIOD || handOffsAreSeldom || wakerLingers)) {
+      long now = System.nanoTime();
+      handOffsAreSeldom = now - handOffBegan > handOffs * SELDOM_NANOS;
+      handOffs = 0;
+      handOffBegan = now;
       timingHandOff = true;
-      handOffBegan = System.nanoTime();
     }
     enqueue(strand);
     if (wakerLingers || !alone) {
