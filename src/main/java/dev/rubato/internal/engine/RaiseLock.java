@@ -18,6 +18,12 @@ class RaiseLock {
   /** A holder that takes longer than this has probably stopped, and may need the caller's lock. */
   private static final long PATIENCE_NANOS = 2_000;
 
+  static {
+    RaiseLock spare = new RaiseLock();
+    spare.lock(); // Links the call, which takes memory, before a thread needs it in order to end.
+    spare.unlock();
+  }
+
   private volatile @Nullable Thread holder;
   private int depth;
 
@@ -28,7 +34,7 @@ class RaiseLock {
       while (!HOLDER.compareAndSet(this, (Thread) null, caller)) {
         Spinner.pause(PATIENCE_NANOS);
         if (holder != null) {
-          Parking.giveWay(); // A park would return at once, since a raise sets the interrupt flag.
+          giveWay();
         }
       }
     }
@@ -42,9 +48,20 @@ class RaiseLock {
     }
   }
 
+  /** A park would return at once, since a raise sets the interrupt flag. */
+  private static void giveWay() {
+    Strand caller = Strand.current();
+    if (caller != null && caller.holding && !caller.adrift) {
+      caller.giveWay(); // Even if it is pinned, since the holder may need its global lock.
+    } else {
+      Parking.giveWay();
+    }
+  }
+
+  /** A fiber that waits in place has no turn to keep, and its track is another fiber's for now. */
   private static void holdThread(int levels) {
     Strand caller = Strand.current();
-    if (caller != null && caller.track.gate != null) {
+    if (caller != null && !caller.adrift && caller.track.gate != null) {
       caller.track.holdThread(levels);
     }
   }
