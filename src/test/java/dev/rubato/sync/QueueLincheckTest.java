@@ -1,9 +1,13 @@
 package dev.rubato.sync;
 
+import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
+
 import dev.rubato.error.ClosedQueueException;
+import dev.rubato.internal.engine.Context;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jetbrains.lincheck.datastructures.IntGen;
+import org.jetbrains.lincheck.datastructures.ManagedStrategyGuarantee;
 import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Param;
@@ -16,6 +20,14 @@ import org.junit.jupiter.api.Timeout;
 @Tag("lincheck")
 @Timeout(300)
 class QueueLincheckTest {
+  /**
+   * A thread's first call registers it and sweeps away the threads that have been collected. The
+   * model checker can replay neither, and takes a sweep of 50 for a hang. No queue is touched
+   * there.
+   */
+  private static final ManagedStrategyGuarantee CALLER_LOOKUP =
+      forClasses(Context.class.getName()).methods("self").ignore();
+
   @Param(name = "item", gen = IntGen.class, conf = "1:3")
   public abstract static class Operations {
     abstract ClosableQueue<Integer> queue();
@@ -155,6 +167,7 @@ class QueueLincheckTest {
         .iterations(15)
         .invocationsPerIteration(200)
         .actorsPerThread(3)
+        .addGuarantee(CALLER_LOOKUP)
         .sequentialSpecification(model)
         .check(operations);
   }
