@@ -91,7 +91,7 @@ final class Carrier extends Thread {
     Strand next = search.finish();
     while (next != null) {
       TURNS.setOpaque(this, turns + 1);
-      next = choose(next.runOn(this));
+      next = choose(Turns.run(next, this));
       if (status == EXCUSED && !rejoin()) {
         for (; next != null; next = ready.poll()) {
           CarrierPool.share(next);

@@ -175,7 +175,6 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
     drowsy = true;
     try {
       return tryYield();
-
     } finally {
       drowsy = false;
     }

@@ -6,12 +6,14 @@ import dev.rubato.internal.engine.Tracer.Activity;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A virtual thread that the engine schedules: the stack of one Ruby thread or fiber. */
+/**
+ * A virtual thread that the engine schedules: the stack of one Ruby thread or fiber. Its carrier's
+ * side of each switch is in {@link Turns}.
+ */
 public final class Strand extends Mountable implements Runnable, Thread.UncaughtExceptionHandler {
-
   private final Thread thread;
   private final Runnable body;
-  private final @Nullable Simulation simulation;
+  final @Nullable Simulation simulation;
 
   /** The lock to hold while mounted. Null if the strand is parallel or simulated. */
   final @Nullable SerialQueue lock;
@@ -25,7 +27,7 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   boolean holding;
 
   /** The fiber to run when this one has unmounted. */
-  private @Nullable Context successor;
+  @Nullable Context successor;
 
   /** Whether the strand is among the {@link Dozers}. It sets this, and the watchdog clears it. */
   volatile boolean mayDoze;
@@ -162,7 +164,7 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   }
 
   /** Gets a strand going that has the lock, or needs none. */
-  private void launch() {
+  void launch() {
     if (waitingInPlace) {
       endWaitInPlace();
     } else {
@@ -181,63 +183,10 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
 
   /** Runs a simulated strand, and the fibers it switches to, until one blocks, yields or ends. */
   public void step() {
-    runOn(null);
+    Turns.run(this, null);
   }
 
-  /**
-   * Runs this strand, and the fibers it switches to, on the calling platform thread.
-   *
-   * @return a strand that became ready by this one's stopping, for the caller to run next
-   */
-  @Nullable Strand runOn(@Nullable Carrier on) {
-    Strand strand = this;
-    while (true) {
-      strand.mount(on);
-      Context target = strand.successor;
-      if (target != null) {
-        strand.successor = null;
-        strand.markQueued();
-      } else if (strand.adrift) {
-        if (!strand.tryIdle()) {
-          strand.submit();
-        }
-        return null;
-      } else if (strand.endsItsTurn()) {
-        target = Gate.takeDriver(strand.track);
-        if (!strand.tryIdle()) {
-          strand.schedule();
-        }
-      } else {
-        return strand.afterUnmount();
-      }
-      if (target instanceof Strand fiber && !fiber.waitingInPlace && strand.bequeathsTo(fiber)) {
-        strand = fiber;
-      } else {
-        strand.handOver(target);
-        return null;
-      }
-    }
-  }
-
-  private void mount(@Nullable Carrier on) {
-    if (on != null) {
-      on.show(this);
-    }
-
-    if (pinned) {
-      pinned = false;
-    }
-    if (!adrift) {
-      takeTurn();
-    }
-    try {
-      continueOn(on);
-    } catch (OutOfMemoryError noTimer) {
-      Reports.noteIfLost(this); // It has unmounted, so its lock and this carrier can go on.
-    }
-  }
-
-  private void takeTurn() {
+  void takeTurn() {
     holding = lock != null && !outside;
     noteRunning();
   }
@@ -246,46 +195,13 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     Tracer.note(home, outside ? Activity.OUTSIDE : Activity.RUNNING);
   }
 
-  /** Whether this is a scheduled fiber that has blocked, so that its driver continues. */
-  private boolean endsItsTurn() {
-    // A simulation preempts by yielding, and fibers do not preempt each other.
-    return track.yieldsWhenBlocked() && !yielding && (simulation == null || hasBlocked());
-  }
-
-  private @Nullable Strand afterUnmount() {
-    // These come first: once the strand is IDLE, another carrier may mount it.
-    SerialQueue held = heldLock();
-    if (held != null) {
-      held.settle(); // Before this strand lines up again, or it would pass to nobody.
-    }
-    Tracer.note(home, hasBlocked() ? Activity.BLOCKED : Activity.WAITING);
-    if (!tryIdle()) {
-      if (simulation == null && (lock == null || outside)) {
-        Tracer.note(home, Activity.WAITING);
-        return CarrierPool.takeTurns(this);
-      }
-      if (held == null || track.gate != null) {
-        schedule();
-      } else {
-        Tracer.note(home, Activity.WAITING);
-        held.enqueueForHolder(this);
-      }
-    }
-    Strand heir = held == null ? null : held.release();
-    if (heir != null && heir.waitingInPlace) {
-      heir.launch();
-      return null;
-    }
-    return heir;
-  }
-
   /** Whether the fiber needs just what this one has: the lock, or nothing. */
-  private boolean bequeathsTo(Strand fiber) {
+  boolean bequeathsTo(Strand fiber) {
     return lock == null || holding != fiber.outside;
   }
 
   /** Lets another fiber of this thread run on some other Java thread. */
-  private void handOver(Context target) {
+  void handOver(Context target) {
     if (target instanceof Strand fiber && bequeathsTo(fiber)) {
       holding = false;
       fiber.launch();
