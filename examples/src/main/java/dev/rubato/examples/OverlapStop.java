@@ -8,6 +8,9 @@ import java.util.List;
 
 /** The threads of one lock compute in turn, but wait together. */
 record OverlapStop(int requests, Duration waiting, Duration computing) implements Tour.Stop {
+  /** So long that even a slow machine starts all threads before it runs the first. */
+  private static final Duration TIMESLICE = Duration.ofHours(1);
+
   /** Its fields are plain, because only the threads of one lock touch them. */
   final class Server {
     int accepted;
@@ -58,7 +61,7 @@ record OverlapStop(int requests, Duration waiting, Duration computing) implement
 
   Server serve(int threads) throws InterruptedException {
     Server server = new Server();
-    try (GlobalLock lock = GlobalLock.create()) {
+    try (GlobalLock lock = GlobalLock.create(TIMESLICE)) {
       lock.run(
           () -> {
             for (int i = 0; i < threads; i++) {

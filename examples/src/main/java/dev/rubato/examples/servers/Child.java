@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One of these programs, running in a JVM of its own. Closing it kills it. */
+/** One of these programs, running in a JVM of its own and set by flags alone. Closing it kills it. */
 final class Child implements AutoCloseable {
   private final Process process;
   private final BufferedReader output;
@@ -16,7 +16,9 @@ final class Child implements AutoCloseable {
     String classPath = System.getProperty("java.class.path");
     List<String> command = new ArrayList<>(List.of(java, "-cp", classPath, program.getName()));
     command.addAll(List.of(flags));
-    process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().keySet().removeAll(Flags.VARIABLES.values());
+    process = builder.start();
     output = process.inputReader();
   }
 

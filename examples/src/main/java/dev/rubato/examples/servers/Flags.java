@@ -7,7 +7,7 @@ import java.util.Set;
 
 /** Settings, from {@code --name value} pairs or else from the variables that Rails reads. */
 final class Flags {
-  private static final Map<String, String> VARIABLES =
+  static final Map<String, String> VARIABLES =
       Map.of("--workers", "WEB_CONCURRENCY", "--threads", "RAILS_MAX_THREADS", "--port", "PORT");
 
   private final Map<String, String> given = new HashMap<>();

@@ -66,21 +66,27 @@ final class JobQueue implements AutoCloseable {
       end
       """;
 
+  /** Jedis's own 2 s would take a long collection, or a busy host, for the loss of Redis. */
+  private static final int PATIENCE_MILLIS = 30_000;
+
   private final RedisClient redis;
   private final String name;
   private final String process = UUID.randomUUID().toString();
 
   JobQueue(URI url, String name) {
+    redis = connect(url);
+    this.name = name;
+  }
+
+  static RedisClient connect(URI url) {
     ConnectionPoolConfig pool = new ConnectionPoolConfig();
     pool.setMaxTotal(-1); // Each thread that waits for a job holds a connection.
     pool.setMaxIdle(-1);
-    redis =
-        RedisClient.builder()
-            .hostAndPort(JedisURIHelper.getHostAndPort(url))
-            .clientConfig(DefaultJedisClientConfig.builder(url).build())
-            .poolConfig(pool)
-            .build();
-    this.name = name;
+    return RedisClient.builder()
+        .hostAndPort(JedisURIHelper.getHostAndPort(url))
+        .clientConfig(DefaultJedisClientConfig.builder(url).timeoutMillis(PATIENCE_MILLIS).build())
+        .poolConfig(pool)
+        .build();
   }
 
   void push(String argument) {

@@ -3,12 +3,14 @@ package dev.rubato.examples.servers;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.ractor.Port;
 import dev.rubato.ractor.Ractor;
+import dev.rubato.sharing.Trusted;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 
 /**
  * Workers that each serve one request at a time from a shared listener, and a supervisor that
@@ -28,16 +30,27 @@ public record Pitchfork(Size size, Duration timeout, int reforkAfter) implements
 
   @Override
   public void serve(Listener listener, App app) throws InterruptedException {
-    new Supervisor(listener, app).run();
+    serve(listener, app, System::nanoTime);
+  }
+
+  /** Times requests by the given clock, which all workers read. */
+  void serve(Listener listener, App app, LongSupplier nanoTime) throws InterruptedException {
+    new Supervisor(listener, app, Trusted.of(nanoTime)).run();
   }
 
   /** What a worker and the supervisor both see. Pitchfork keeps it in shared memory. */
-  private record Slot(int generation, AtomicLong busySince, AtomicBoolean retired) {
+  private record Slot(
+      int generation, Trusted<LongSupplier> clock, AtomicLong busySince, AtomicBoolean retired) {
     static final long IDLE = Long.MIN_VALUE;
 
+    long now() {
+      return clock.get().getAsLong();
+    }
+
     boolean hasBeenBusyFor(Duration limit) {
+      long now = now(); // First, or a pause here could condemn a request that ended in time.
       long since = busySince.get();
-      return since != IDLE && System.nanoTime() - since > limit.toNanos();
+      return since != IDLE && now - since > limit.toNanos();
     }
   }
 
@@ -49,7 +62,7 @@ public record Pitchfork(Size size, Duration timeout, int reforkAfter) implements
     listener.acceptWhile(
         () -> !slot.retired().get(),
         socket -> {
-          slot.busySince().set(System.nanoTime());
+          slot.busySince().set(slot.now());
           new Connection(socket, app).serveOnce();
           slot.busySince().set(Slot.IDLE);
           if (served.incrementAndGet() == reforkAfter && slot.generation() == 1) {
@@ -60,13 +73,15 @@ public record Pitchfork(Size size, Duration timeout, int reforkAfter) implements
 
   private final class Supervisor {
     private final Listener listener;
+    private final Trusted<LongSupplier> clock;
     private final Port<App> warmed = new Port<>();
     private final List<Worker> workers = new ArrayList<>();
     private App mold;
     private int generation = 1;
 
-    Supervisor(Listener listener, App app) {
+    Supervisor(Listener listener, App app, Trusted<LongSupplier> clock) {
       this.listener = listener;
+      this.clock = clock;
       mold = app;
     }
 
@@ -111,7 +126,7 @@ public record Pitchfork(Size size, Duration timeout, int reforkAfter) implements
       Pitchfork config = Pitchfork.this;
       Listener shared = listener;
       Port<App> port = warmed;
-      Slot slot = new Slot(generation, new AtomicLong(Slot.IDLE), new AtomicBoolean());
+      Slot slot = new Slot(generation, clock, new AtomicLong(Slot.IDLE), new AtomicBoolean());
       return new Worker(Ractor.spawn(mold, (app, _) -> config.work(shared, app, slot, port)), slot);
     }
   }

@@ -25,7 +25,8 @@ public record RactorServer(Size size) implements Server {
   public void serve(Listener listener, App app) throws InterruptedException {
     List<Ractor<Owned<Socket>, Void>> workers = size.startWorkers(app, this::work);
     List<Ractor<?, ?>> all = new ArrayList<>(workers);
-    all.add(Ractor.builder().name("acceptor").spawn(_ -> deal(listener, workers)));
+    // It is stopped first, so that it never sends to a worker that has been.
+    all.addFirst(Ractor.builder().name("acceptor").spawn(_ -> deal(listener, workers)));
     listener.shutdown().oversee(all);
   }
 
@@ -61,10 +62,9 @@ public record RactorServer(Size size) implements Server {
       RubyThread.start(() -> clients.serve(socket, limited));
     }
     clients.finish();
-    for (RubyThread<?> thread : RubyThread.list()) {
-      if (thread != RubyThread.current()) {
-        thread.join();
-      }
+    // A join would rethrow the crash of one connection, and so end all the others.
+    while (RubyThread.list().size() > 1) {
+      RubyThread.sleep(Shutdown.TICK);
     }
   }
 }

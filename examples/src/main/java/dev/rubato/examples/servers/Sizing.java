@@ -142,7 +142,8 @@ public record Sizing(String database, Cpu cpu, Duration window) {
       double nanos = 0;
       for (Span request : requests) {
         // Spreading each answer over 40 ms keeps a short window from rounding the count.
-        Span answer = new Span(request.end() - (long) (REQUEST_MILLIS * 1e6), request.end());
+        long spread = (long) Math.min(REQUEST_MILLIS * 1e6, request.length());
+        Span answer = new Span(request.end() - spread, request.end());
         count += answer.shareWithin(measured);
         nanos += request.shareWithin(measured) * request.length();
       }

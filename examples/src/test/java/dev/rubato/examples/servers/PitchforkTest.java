@@ -8,59 +8,66 @@ import dev.rubato.sharing.FrozenArray;
 import dev.rubato.sharing.Sharing;
 import dev.rubato.sharing.Trusted;
 import java.io.IOException;
-import java.net.ConnectException;
 import java.net.Socket;
-import java.net.SocketException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 class PitchforkTest extends ServerContract {
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
+
+  /** Stands still, so no request overruns until a test says so. */
+  private final AtomicLong clock = new AtomicLong();
+
   @Override
   Server server(Size size) {
-    return new Pitchfork(size, Duration.ofMinutes(1), 1000);
+    return new Pitchfork(size, TIMEOUT, 1000);
   }
 
-  private static Server impatient() {
-    return new Pitchfork(new Size(1, 1), Duration.ofSeconds(1), 1000);
+  private Running startOnTheTestsClock() throws IOException {
+    Pitchfork pitchfork = new Pitchfork(new Size(1, 1), TIMEOUT, 1000);
+    return new Running((listener, app) -> pitchfork.serve(listener, app, clock::get), probe);
   }
 
-  /** Returns the worker that first answers in time. On a slow machine any request may overrun. */
-  private static String punctualWorker(Running server) throws IOException {
-    while (true) {
-      try {
-        String response = Running.readToEnd(server.send("GET / HTTP/1.0\r\n\r\n"));
-        if (response.contains("\r\n\r\nractor-")) {
-          return response.substring(response.indexOf("ractor-"));
-        }
-      } catch (SocketException cutOff) {
-        assertThat(cutOff).isNotInstanceOf(ConnectException.class);
-      }
-    }
+  private void overrunTheHeldRequest() throws Exception {
+    probe.awaitHeld(1);
+    clock.addAndGet(TIMEOUT.toNanos() + 1);
   }
 
   @Test
   void workerThatWaitsTooLongIsStoppedAndReplaced() throws Exception {
-    try (Running server = new Running(impatient(), probe)) {
-      String first = punctualWorker(server);
-      assertThat(Running.readToEnd(server.send("GET /hold HTTP/1.0\r\n\r\n"))).isEmpty();
-      assertThat(punctualWorker(server)).isNotEqualTo(first);
+    try (Running server = startOnTheTestsClock()) {
+      String first = server.get("/").body();
+      Socket waiting = server.send("GET /hold HTTP/1.0\r\n\r\n");
+      overrunTheHeldRequest();
+      assertThat(Running.readToEnd(waiting)).isEmpty();
+      assertThat(server.get("/").body()).startsWith("ractor-").isNotEqualTo(first);
     }
   }
 
   @Test
   void workerThatCannotBeStoppedIsReplacedToo() throws Exception {
-    try (Running server = new Running(impatient(), probe)) {
-      String first = punctualWorker(server);
+    try (Running server = startOnTheTestsClock()) {
+      String first = server.get("/").body();
       try (Socket stuck = server.send("GET /spin HTTP/1.0\r\n\r\n")) {
-        probe.awaitHeld(1);
-        assertThat(punctualWorker(server)).isNotEqualTo(first);
+        overrunTheHeldRequest();
+        assertThat(server.get("/").body()).startsWith("ractor-").isNotEqualTo(first);
       }
     } finally {
       probe.release().countDown();
+    }
+  }
+
+  @Test
+  void commandTimesRequestsByTheRealClock() throws Exception {
+    try (Child child = new Child(Pitchfork.class, "--port", "0", "--timeout", "1");
+        Crowd crowd = new Crowd()) {
+      crowd.join(child.awaitPort(), "/events?every=60000");
+      assertThat(child.await(" is stuck")).endsWith("will be replaced");
     }
   }
 
@@ -90,7 +97,7 @@ class PitchforkTest extends ServerContract {
   @Test
   void reforkCopiesAWarmWorkersStateAndSharesItsFrozenPart() throws Exception {
     Map<String, Warming.Sight> sights = new ConcurrentHashMap<>();
-    Server pitchfork = new Pitchfork(new Size(2, 1), Duration.ofMinutes(1), 3);
+    Server pitchfork = new Pitchfork(new Size(2, 1), TIMEOUT, 3);
     try (Running server = new Running(pitchfork, new Warming(sights))) {
       String[] moldAndHeir;
       do {

@@ -14,6 +14,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -26,7 +27,7 @@ import redis.clients.jedis.RedisClient;
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class SidekiqTest {
   private final String name = "test-" + UUID.randomUUID();
-  private final RedisClient redis = RedisClient.create(Services.redis());
+  private final RedisClient redis = JobQueue.connect(Services.redis());
   private final JobQueue queue = new JobQueue(Services.redis(), name);
   private final Queue<String> log = new ConcurrentLinkedQueue<>();
   private final CountDownLatch release = new CountDownLatch(1);
@@ -57,10 +58,10 @@ class SidekiqTest {
     return running;
   }
 
-  private void runUntilLogged(int attempts, Duration grace) throws Exception {
+  private void runUntil(BooleanSupplier condition, Duration grace) throws Exception {
     Shutdown shutdown = new Shutdown(grace);
     FutureTask<Void> running = start(shutdown);
-    Running.until(() -> log.size() >= attempts || running.isDone());
+    Running.until(() -> condition.getAsBoolean() || running.isDone());
     shutdown.request();
     running.get();
   }
@@ -76,7 +77,7 @@ class SidekiqTest {
   void performsEachJobOnce() throws Exception {
     List<String> jobs = IntStream.range(0, 200).mapToObj(i -> "job " + i).toList();
     jobs.forEach(queue::push);
-    runUntilLogged(200, Duration.ofMinutes(1));
+    runUntil(() -> log.size() >= 200, Duration.ofMinutes(1));
     assertThat(log).containsExactlyInAnyOrderElementsOf(jobs);
     assertThat(redis.keys(name + ":*")).containsExactly(name + ":leases");
   }
@@ -86,7 +87,7 @@ class SidekiqTest {
     redis.lpush(name + ":ready", "garbage");
     queue.push("flaky");
     queue.push("hopeless");
-    runUntilLogged(5, Duration.ofMinutes(1));
+    runUntil(() -> log.size() >= 5 && redis.llen(name + ":dead") >= 2, Duration.ofMinutes(1));
     assertThat(log).containsExactlyInAnyOrder("flaky", "flaky", "hopeless", "hopeless", "hopeless");
     assertThat(redis.lrange(name + ":dead", 0, -1))
         .hasSize(2)
@@ -107,11 +108,12 @@ class SidekiqTest {
     assertThat(redis.llen(name + ":ready")).isEqualTo(2);
   }
 
+  /** Every thread has a job. One that was stopped in a fetch might yet take one that came back. */
   @Test
-  void jobThatOutlastsTheGraceGoesBackWithoutAFailure() throws Exception {
-    queue.push("hold");
+  void jobsThatOutlastTheGraceGoBackToTheFrontWithoutAFailure() throws Exception {
+    Stream.generate(() -> "hold").limit(8).forEach(queue::push);
     List<String> before = redis.lrange(name + ":ready", 0, -1);
-    runUntilLogged(1, Duration.ZERO);
+    runUntil(() -> log.size() >= 6, Duration.ZERO);
     assertThat(redis.lrange(name + ":ready", 0, -1)).isEqualTo(before);
     assertThat(redis.exists(name + ":retry")).isFalse();
   }
@@ -132,6 +134,7 @@ class SidekiqTest {
         queue.push("1");
         survivor.await("done ");
         victim.close();
+        redis.ping(); // By the answer, Redis has read the victim's last beat.
         // A short lease could run out while the victim lived. So its ten minutes pass at once.
         redis.zincrby(leases, -600_000, victimsLease);
         while (resumed.size() < 5) {

@@ -54,14 +54,16 @@ class SizingTest {
         var statement = observer.createStatement();
         Running server = new Running(new Puma(new Size(1, 8)), new Demo(database, Running.CPU))) {
       var responses = Stream.generate(() -> server.getLater("/work?wait=60000")).limit(8).toList();
-      String sleepers = " from pg_stat_activity where wait_event = 'PgSleep'";
+      String queries = " from pg_stat_activity where query = 'select pg_sleep($1)'";
+      String sleepers = queries + " and wait_event = 'PgSleep'";
       Running.until(
           () -> {
             try (var rows = statement.executeQuery("select count(*)" + sleepers)) {
               return rows.next() && rows.getInt(1) == 8;
             }
           });
-      statement.execute("select pg_cancel_backend(pid)" + sleepers);
+      // A sleeper shows no wait event whenever a signal has woken it for a moment.
+      statement.execute("select pg_cancel_backend(pid)" + queries + " and state = 'active'");
       assertThat(responses).allMatch(response -> response.join().statusCode() == 500);
     }
   }
