@@ -6,7 +6,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One of these programs, running in a JVM of its own and set by flags alone. Closing it kills it. */
+/**
+ * One of these programs, running in a JVM of its own and set by flags alone. Closing it kills it.
+ */
 final class Child implements AutoCloseable {
   private final Process process;
   private final BufferedReader output;

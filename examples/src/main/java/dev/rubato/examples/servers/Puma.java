@@ -24,9 +24,11 @@ public record Puma(Size size) implements Server {
   @Override
   public void serve(Listener listener, App app) throws InterruptedException {
     int threads = size.threads();
+    Balance balance = new Balance(size.workers());
     listener
         .shutdown()
-        .oversee(size.startWorkers(app, (copy, _) -> new Worker(copy, threads).run(listener)));
+        .oversee(
+            size.startWorkers(app, (copy, _) -> new Worker(copy, threads, balance).run(listener)));
   }
 
   /** Only the threads of one lock touch a worker, so its fields are plain. */
@@ -34,13 +36,14 @@ public record Puma(Size size) implements Server {
     private final App app;
     private final int threads;
     private final SizedQueue<Runnable> todo;
-    private final Clients clients = new Clients();
+    private final Clients clients;
     private long accepted;
 
-    Worker(App app, int threads) {
+    Worker(App app, int threads, Balance balance) {
       this.app = app;
       this.threads = threads;
       todo = new SizedQueue<>(threads);
+      clients = new Clients(balance);
     }
 
     void run(Listener listener) throws Exception {
@@ -52,6 +55,7 @@ public record Puma(Size size) implements Server {
             listener.acceptEach(
                 socket -> {
                   reactor.spawn(() -> clients.serve(socket, this::callInPool));
+                  clients.giveWay();
                   keepPace();
                 });
             clients.finish();

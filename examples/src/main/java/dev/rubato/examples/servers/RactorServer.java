@@ -49,6 +49,7 @@ public record RactorServer(Size size) implements Server {
     Semaphore places = new Semaphore(size.threads(), true);
     App limited =
         request -> {
+          RubyThread.pass(); // Or a quick client would keep the lock for a whole timeslice.
           places.acquire();
           try {
             return app.call(request);

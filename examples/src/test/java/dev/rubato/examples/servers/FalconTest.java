@@ -28,12 +28,18 @@ class FalconTest extends ServerContract {
   }
 
   @Test
+  void quickClientDoesNotStarveTheOthers() throws Exception {
+    assertThatAReadyRequestGoesBeforeAQuickClientsNext();
+  }
+
+  @Test
   void workerThatComputesDoesNotKeepOthersFromAccepting() throws Exception {
     try (Running server = start(2, 1, probe)) {
       var busy = server.getLater("/spin");
       probe.awaitHeld(1);
       String other;
-      try {
+      try (Crowd moreThanItsShare = new Crowd()) {
+        moreThanItsShare.joinAnswered(server.listener.port(), "/", 10);
         other = server.get("/").body();
       } finally {
         probe.release().countDown();

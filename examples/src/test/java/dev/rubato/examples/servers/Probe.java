@@ -16,6 +16,11 @@ record Probe(AtomicInteger held, CountDownLatch release) implements App {
       case "/hold" -> {
         held.incrementAndGet();
         release.await();
+        held.decrementAndGet();
+      }
+      case "/release" -> release.countDown();
+      case "/held" -> {
+        return new Text(200, held + " held");
       }
       case "/spin" -> { // Keeps its worker's lock, and cannot be stopped.
         held.incrementAndGet();

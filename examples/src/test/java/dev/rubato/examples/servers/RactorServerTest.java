@@ -24,6 +24,11 @@ class RactorServerTest extends ServerContract {
   }
 
   @Test
+  void quickClientDoesNotStarveTheOthers() throws Exception {
+    assertThatAReadyRequestGoesBeforeAQuickClientsNext();
+  }
+
+  @Test
   void workersShareTheConfigurationButNotTheAppsState() throws Exception {
     assertThat(Sharing.isShareable(server(new Size(2, 1)))).isTrue();
     try (Running server = start(2, 1, Running.demo())) {

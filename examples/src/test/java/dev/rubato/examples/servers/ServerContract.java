@@ -27,6 +27,16 @@ abstract class ServerContract {
     return new Running(server(new Size(workers, threads)), app);
   }
 
+  /** For servers that run the app on the connection's own fiber or thread. */
+  void assertThatAReadyRequestGoesBeforeAQuickClientsNext() throws Exception {
+    try (Running server = start(1, 2, probe);
+        Socket held = server.send("GET /hold HTTP/1.0\r\n\r\n")) {
+      probe.awaitHeld(1);
+      String both = "GET /release HTTP/1.1\r\nHost: a\r\n\r\nGET /held HTTP/1.0\r\n\r\n";
+      assertThat(Running.readToEnd(server.send(both))).endsWith("\n0 held");
+    }
+  }
+
   @Test
   void servesTheDemoOnLoopback() throws Exception {
     try (Running server = start(2, 2, Running.demo())) {
