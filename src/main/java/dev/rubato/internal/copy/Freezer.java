@@ -45,7 +45,7 @@ public final class Freezer {
 
   private static void requireShareable(@Nullable Object frozen) {
     if (frozen != null && !Shareability.isShareable(frozen)) {
-      String reason = Shareability.whyNot(frozen, Refusal.nameOf(frozen));
+      String reason = Shareability.whyNot(frozen);
       throw new Refusal(
           ", in which a constructor undoes the freezing: " + reason,
           "Let it keep the collection that it is given, or use List.copyOf and its kin.");

@@ -43,6 +43,11 @@ public final class Shareability {
     return refusal == null ? null : refusal.line(rootName);
   }
 
+  /** As {@link #whyNot(Object, String)}, for a value that has no name. */
+  public static @Nullable String whyNot(Object value) {
+    return whyNot(value, Refusal.nameOf(value));
+  }
+
   /** Whether every value that a variable of this type can hold is shareable. */
   public static boolean isAlwaysShareable(Class<?> declaredType) {
     return TypeRules.coversSubtypes(declaredType);

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Says which unshareable value a body captures, in the words of its source. */
 final class CaptureFaults {
+  private static final String NOT_SHAREABLE = ", which is not shareable:\n  ";
+
   private CaptureFaults() {}
 
   /** For a body that is an instance of a class. */
@@ -23,7 +25,7 @@ final class CaptureFaults {
     Object value = requireNonNull(lambda.getCapturedArg(index));
     String type = Names.of(value.getClass());
     if (!lambda.getImplMethodName().startsWith("lambda$")) {
-      return "is bound to its receiver (" + type + ")" + because(value, type);
+      return "is bound to its receiver (" + type + ")" + because(value);
     }
     boolean hasThis = lambda.getImplMethodKind() != MethodHandleInfo.REF_invokeStatic;
     if (hasThis && index == 0) {
@@ -31,12 +33,16 @@ final class CaptureFaults {
     }
     String variable = variableName(body, lambda, index, hasThis ? 1 : 0);
     return variable == null
-        ? "captures a local variable (" + type + ")" + because(value, type)
+        ? "captures a local variable (" + type + ")" + because(value)
         : "captures `" + variable + "` (" + type + ")" + because(value, variable);
   }
 
+  private static String because(Object value) {
+    return NOT_SHAREABLE + Shareability.whyNot(value);
+  }
+
   private static String because(Object value, String name) {
-    return ", which is not shareable:\n  " + Shareability.whyNot(value, name);
+    return NOT_SHAREABLE + Shareability.whyNot(value, name);
   }
 
   /** The compiler turns each captured variable into a parameter of the same name. */

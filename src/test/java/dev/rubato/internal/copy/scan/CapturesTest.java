@@ -69,6 +69,9 @@ class CapturesTest {
     assertPasses("text"::length);
     assertRefused(new PricingService()::size)
         .hasMessageContaining("is bound to its receiver (PricingService)");
+    assertRefused(new ArrayList<String>()::size)
+        .hasMessageContaining("is bound to its receiver (ArrayList)")
+        .hasMessageContaining("value is a java.util.ArrayList");
   }
 
   @Test
