@@ -70,8 +70,12 @@ record Listener(Trusted<ServerSocketChannel> channel, int port, Shutdown shutdow
   private void awaitClient(Selector selector) throws IOException {
     SelectionKey key = channel.get().register(selector, SelectionKey.OP_ACCEPT);
     selector.select(_ -> {}, Shutdown.TICK.toMillis());
-    key.cancel();
-    selector.selectNow();
+    // A fiber that registers takes this lock, and then an inner one that leaving takes too. If it
+    // had to wait for that, it would keep this one from all workers while its own computed.
+    synchronized (channel.get().blockingLock()) {
+      key.cancel();
+      selector.selectNow();
+    }
   }
 
   private SocketChannel tryAccept() throws ClosedChannelException, InterruptedException {
