@@ -13,6 +13,9 @@ final class Outside {
   static final long PATIENCE = TimeUnit.SECONDS.toNanos(3);
   private static final long POLL = TimeUnit.MICROSECONDS.toNanos(200);
 
+  /** A poll that takes longer was held up, by a collection say, and so was the outside. */
+  private static final long LONGEST_POLL = TimeUnit.MILLISECONDS.toNanos(20);
+
   private final Execution run;
   private final Queue<Actor> woken = new ConcurrentLinkedQueue<>();
   private long waited;
@@ -50,20 +53,20 @@ final class Outside {
       return false;
     }
     long limit = Math.min(PATIENCE - waited, firstDeadline - run.clock.now());
-    long start = System.nanoTime();
+    long spent = 0;
     boolean progressed = hasProgressed();
-    while (!progressed
-        && System.nanoTime() - start < limit
-        && run.actors.stream().anyMatch(Outside::waitsForOthers)) {
+    while (!progressed && spent < limit && run.actors.stream().anyMatch(Outside::waitsForOthers)) {
+      long start = System.nanoTime();
       LockSupport.parkNanos(POLL);
       progressed = hasProgressed();
+      spent += Math.min(System.nanoTime() - start, LONGEST_POLL);
     }
-    waited += System.nanoTime() - start;
+    waited += spent;
     if (progressed && !isAtWork) {
       run.program.noteEscape("an outside thread uses an object on which the test waits");
     }
     isAtWork |= progressed;
-    run.program.waitedInVain += isAtWork ? 0 : System.nanoTime() - start;
+    run.program.waitedInVain += isAtWork ? 0 : spent;
     return progressed;
   }
 
