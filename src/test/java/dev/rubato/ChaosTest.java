@@ -12,12 +12,9 @@ import dev.rubato.fiber.Fiber;
 import dev.rubato.function.Action;
 import dev.rubato.ractor.Port;
 import dev.rubato.ractor.Ractor;
-import dev.rubato.sync.ConditionVariable;
-import dev.rubato.sync.Monitor;
-import dev.rubato.sync.Mutex;
 import dev.rubato.sync.SizedQueue;
 import dev.rubato.sync.ThreadQueue;
-import dev.rubato.testing.Exclusion;
+import dev.rubato.testing.SharedLocks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,12 +38,7 @@ class ChaosTest {
   private final SizedQueue<Long> sized = new SizedQueue<>(2);
   private final ThreadQueue<Long> unbounded = new ThreadQueue<>();
   private final Port<Long> port = Port.bounded(2);
-  private final Mutex mutex = new Mutex();
-  private final ConditionVariable variable = new ConditionVariable();
-  private final Monitor monitor = new Monitor();
-  private final Monitor.Condition condition = monitor.newCondition();
-  private final Exclusion underMutex = new Exclusion();
-  private final Exclusion underMonitor = new Exclusion();
+  private final SharedLocks locks = new SharedLocks();
 
   private final AtomicLong ids = new AtomicLong();
   private final Queue<Long> put = new ConcurrentLinkedQueue<>();
@@ -94,17 +86,8 @@ class ChaosTest {
     port.forEach(taken::add);
     assertThat(put).isNotEmpty();
     assertThat(taken.stream().sorted().toList()).isEqualTo(put.stream().sorted().toList());
-    assertThat(List.of(mutex.isLocked(), monitor.isLocked())).containsOnly(false);
-    assertThat(List.of(underMutex.overlaps(), underMonitor.overlaps())).containsOnly(0);
-    assertThat(
-            List.of(
-                sized.numWaiting(),
-                unbounded.numWaiting(),
-                mutex.numWaiting(),
-                monitor.numWaiting(),
-                variable.numWaiting(),
-                condition.numWaiting()))
-        .containsOnly(0);
+    assertThat(locks.faults()).isEmpty();
+    assertThat(List.of(sized.numWaiting(), unbounded.numWaiting())).containsOnly(0);
   }
 
   private RubyThread<Void> startWorker(GlobalLock lock, SplittableRandom random) {
@@ -154,30 +137,11 @@ class ChaosTest {
       case 6 -> () -> recordPut(id, port.send(id, LONG));
       case 7 -> () -> recordTaken(port.receive());
       case 8 -> () -> recordTaken(Ractor.select(port, new Port<Long>()).value());
-      case 9 -> () -> mutex.synchronize(() -> waitUnderMutex(brief));
-      case 10 -> () -> monitor.synchronize(() -> monitor.synchronize(() -> waitInMonitor(brief)));
+      case 9 -> () -> locks.waitUnderMutex(brief);
+      case 10 -> () -> locks.waitInMonitor(brief);
       case 11 -> () -> RubyThread.start(() -> RubyThread.sleep(brief)).join();
       default -> () -> Thread.sleep(brief);
     };
-  }
-
-  private void waitUnderMutex(Duration brief) throws InterruptedException {
-    variable.signal();
-    RubyThread.pass();
-    try {
-      variable.await(mutex, brief);
-    } finally {
-      underMutex.visit();
-    }
-  }
-
-  private void waitInMonitor(Duration brief) throws InterruptedException {
-    condition.broadcast();
-    try {
-      condition.await(brief);
-    } finally {
-      underMonitor.visit();
-    }
   }
 
   private void recordPut(long id, boolean accepted) {

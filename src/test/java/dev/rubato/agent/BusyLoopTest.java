@@ -238,15 +238,7 @@ class BusyLoopTest {
 
   static Object killedInCleanup() throws Exception {
     List<String> events = new ArrayList<>();
-    killWhile(
-        killed -> {
-          try {
-            note(events, "body");
-          } finally {
-            killed.run();
-            note(events, "finally");
-          }
-        });
+    killInFinally(events, () -> note(events, "finally"));
     killWhile(
         killed -> {
           class Resource implements AutoCloseable {
@@ -270,16 +262,21 @@ class BusyLoopTest {
 
   static Object endlessCleanup() throws Exception {
     List<String> events = new ArrayList<>();
+    killInFinally(events, Busy.EMPTY::run);
+    return events;
+  }
+
+  private static void killInFinally(List<String> events, Runnable cleanup)
+      throws InterruptedException {
     killWhile(
         killed -> {
           try {
             note(events, "body");
           } finally {
             killed.run();
-            Busy.EMPTY.run();
+            cleanup.run();
           }
         });
-    return events;
   }
 
   @Test

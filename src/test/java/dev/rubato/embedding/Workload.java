@@ -14,12 +14,9 @@ import dev.rubato.ractor.Port;
 import dev.rubato.ractor.Ractor;
 import dev.rubato.ractor.RactorPool;
 import dev.rubato.sharing.Owned;
-import dev.rubato.sync.ConditionVariable;
-import dev.rubato.sync.Monitor;
-import dev.rubato.sync.Mutex;
 import dev.rubato.sync.SizedQueue;
 import dev.rubato.sync.ThreadQueue;
-import dev.rubato.testing.Exclusion;
+import dev.rubato.testing.SharedLocks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,12 +78,7 @@ final class Workload {
   private final Ractor<Object, Void> relay = startRelay(relayed);
   private final RactorPool pool = RactorPool.create(RACTORS - 1, 8);
 
-  private final Mutex mutex = new Mutex();
-  private final ConditionVariable variable = new ConditionVariable();
-  private final Monitor monitor = new Monitor();
-  private final Monitor.Condition condition = monitor.newCondition();
-  private final Exclusion underMutex = new Exclusion();
-  private final Exclusion underMonitor = new Exclusion();
+  private final SharedLocks locks = new SharedLocks();
 
   private static Ractor<Object, Void> startRelay(Port<Long> relayed) {
     return Ractor.builder()
@@ -144,8 +136,8 @@ final class Workload {
       case 10 -> () -> move(id, wait);
       case 11 -> () -> relay.send(new Crash(), brief);
       case 12 -> () -> expect(-id, relay.<Long>ask(answer -> new Question(id, answer), wait));
-      case 13 -> () -> mutex.synchronize(() -> waitUnderMutex(brief));
-      case 14 -> () -> monitor.synchronize(() -> monitor.synchronize(() -> waitInMonitor(brief)));
+      case 13 -> () -> locks.waitUnderMutex(brief);
+      case 14 -> () -> locks.waitInMonitor(brief);
       case 15 -> () -> expect(id, RubyThread.start(() -> id).value());
       case 16 -> () -> Thread.sleep(brief);
       case 17 -> () -> generate(id);
@@ -177,26 +169,6 @@ final class Workload {
     } finally {
       posted.in(id, sent);
       expect(sent, box.isMoved());
-    }
-  }
-
-  private void waitUnderMutex(Duration brief) throws InterruptedException {
-    underMutex.visit();
-    variable.signal();
-    RubyThread.pass();
-    try {
-      variable.await(mutex, brief);
-    } finally {
-      underMutex.visit();
-    }
-  }
-
-  private void waitInMonitor(Duration brief) throws InterruptedException {
-    condition.broadcast();
-    try {
-      condition.await(brief);
-    } finally {
-      underMonitor.visit();
     }
   }
 
@@ -278,13 +250,9 @@ final class Workload {
         faults.add("items were lost or doubled: " + ledger);
       }
     }
-    if (underMutex.overlaps() + underMonitor.overlaps() > 0) {
-      faults.add("two threads were inside one Mutex or Monitor");
-    }
-    int waiting = sized.numWaiting() + unbounded.numWaiting() + mutex.numWaiting();
-    waiting += variable.numWaiting() + monitor.numWaiting() + condition.numWaiting();
-    if (waiting > 0 || mutex.isLocked() || monitor.isLocked()) {
-      faults.add("a lock or a place in a line was left behind");
+    faults.addAll(locks.faults());
+    if (sized.numWaiting() + unbounded.numWaiting() > 0) {
+      faults.add("a place in a queue's line was left behind");
     }
     return faults;
   }
