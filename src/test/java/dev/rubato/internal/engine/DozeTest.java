@@ -24,13 +24,18 @@ class DozeTest {
   private static final class Dozer {
     final ThreadQueue<String> queue = new ThreadQueue<>();
     final RubyThread<String> thread;
+    final Thread watchdog =
+        Thread.getAllStackTraces().keySet().stream()
+            .filter(Watchdog.class::isInstance)
+            .findAny()
+            .orElseThrow();
     Strand strand;
     boolean timesOut;
 
     Dozer(Duration limit, Runnable afterward) {
       thread = Waits.quiet(() -> serve(limit, afterward));
       RubyThread.pass();
-      while (!strand.isDozing()) {
+      while (!isDozingForGood()) {
         queue.add("again");
         RubyThread.pass();
       }
@@ -38,6 +43,17 @@ class DozeTest {
 
     Dozer() {
       this(Duration.ofSeconds(Long.MAX_VALUE), () -> {});
+    }
+
+    /** A sweep that saw the strand awake may yet rouse it. The watchdog pauses after each. */
+    private boolean isDozingForGood() {
+      if (!strand.isDozing()) {
+        return false;
+      }
+      while (watchdog.getState() != Thread.State.TIMED_WAITING) {
+        Thread.onSpinWait();
+      }
+      return strand.isDozing();
     }
 
     private String serve(Duration limit, Runnable afterward) {
