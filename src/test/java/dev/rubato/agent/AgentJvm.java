@@ -1,6 +1,7 @@
 package dev.rubato.agent;
 
 import dev.rubato.testing.ChildJvm;
+import dev.rubato.testing.SlowMachine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
@@ -58,6 +59,7 @@ final class AgentJvm {
 
   static final class Main {
     public static void main(String[] args) throws Throwable {
+      SlowMachine.expectDelays();
       Method scenario =
           Class.forName(System.getProperty("scenario.class"))
               .getDeclaredMethod(System.getProperty("scenario.method"));

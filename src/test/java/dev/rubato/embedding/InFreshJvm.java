@@ -1,6 +1,7 @@
 package dev.rubato.embedding;
 
 import dev.rubato.testing.ChildJvm;
+import dev.rubato.testing.SlowMachine;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.reflect.InvocationTargetException;

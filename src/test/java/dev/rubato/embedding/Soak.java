@@ -10,6 +10,7 @@ import dev.rubato.internal.engine.Kill;
 import dev.rubato.internal.engine.LivingThreads;
 import dev.rubato.sync.SizedQueue;
 import dev.rubato.testing.Exclusion;
+import dev.rubato.testing.SlowMachine;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rubato.Rubato;
 import dev.rubato.testing.ChildJvm;
+import dev.rubato.testing.SlowMachine;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
