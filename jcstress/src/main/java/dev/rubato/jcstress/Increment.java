@@ -8,7 +8,6 @@ import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
-import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.LL_Result;
 
 /** {@code counter += 1} has no switch point, so the lock makes it atomic. */
@@ -19,24 +18,19 @@ import org.openjdk.jcstress.infra.results.LL_Result;
     expect = ACCEPTABLE_INTERESTING,
     desc = "lost update")
 @Outcome(id = "LOCK, 1", expect = FORBIDDEN, desc = "lost update")
-@State
 public class Increment {
-  private final Race race = new Race();
-  private int counter;
-
   @Actor
-  public void first() {
-    race.run(() -> counter += 1);
+  public void first(Tally tally) {
+    tally.race.run(() -> tally.counter += 1);
   }
 
   @Actor
-  public void second() {
-    race.run(() -> counter += 1);
+  public void second(Tally tally) {
+    tally.race.run(() -> tally.counter += 1);
   }
 
   @Arbiter
-  public void outcome(LL_Result r) {
-    r.r1 = race.threads;
-    r.r2 = counter;
+  public void outcome(Tally tally, LL_Result r) {
+    tally.report(r);
   }
 }

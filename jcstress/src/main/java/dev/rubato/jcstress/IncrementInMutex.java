@@ -3,44 +3,29 @@ package dev.rubato.jcstress;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import dev.rubato.RubyThread;
-import dev.rubato.sync.Mutex;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
-import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.LL_Result;
 
 /** A Mutex makes {@link IncrementWithPass} right on every kind of thread. */
 @JCStressTest
 @Outcome(id = ".*, 2", expect = ACCEPTABLE, desc = "both counted")
 @Outcome(id = ".*, 1", expect = FORBIDDEN, desc = "lost update")
-@State
 public class IncrementInMutex {
-  private final Race race = new Race();
-  private final Mutex mutex = new Mutex();
-  private int counter;
-
   @Actor
-  public void first() {
-    race.run(() -> mutex.synchronize(this::add));
+  public void first(Tally tally) {
+    tally.race.run(() -> tally.mutex.synchronize(tally::addWithPass));
   }
 
   @Actor
-  public void second() {
-    race.run(() -> mutex.synchronize(this::add));
+  public void second(Tally tally) {
+    tally.race.run(() -> tally.mutex.synchronize(tally::addWithPass));
   }
 
   @Arbiter
-  public void outcome(LL_Result r) {
-    r.r1 = race.threads;
-    r.r2 = counter;
-  }
-
-  private void add() {
-    int read = counter;
-    RubyThread.pass();
-    counter = read + 1;
+  public void outcome(Tally tally, LL_Result r) {
+    tally.report(r);
   }
 }

@@ -14,25 +14,32 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Race {
   private static final long PATIENCE_NANOS = 50_000;
 
-  /** For one sample in 64, so that some actors meet even where a thread is slow to start. */
-  private static final long LONG_PATIENCE_NANOS = 2_000_000;
+  /**
+   * Left alone, one actor runs many samples ahead of the other. In one sample of so many it waits
+   * for the other before either starts a thread, and their threads then spin for longer.
+   */
+  private static final int ABREAST_ONE_IN = 16;
+
+  private static final long LONG_PATIENCE_NANOS = 1_000_000;
 
   /** 2^17 ns is well past the time for which a waiter spins before it parks. */
   private static final int MAX_DELAY_BITS = 17;
 
   final Threads threads = Threads.ofTheMoment();
-  private final AtomicInteger arrived = new AtomicInteger();
-
-  Race() {
-    HangGuard.noteProgress();
-  }
+  private final boolean abreast = ThreadLocalRandom.current().nextInt(ABREAST_ONE_IN) == 0;
+  private final AtomicInteger actors = new AtomicInteger();
+  private final AtomicInteger bodies = new AtomicInteger();
 
   /** Runs one actor's body, at the same moment as the other's if their threads allow it. */
   void run(Action<?> body) {
+    HangGuard.noteProgress();
+    if (abreast) {
+      meet(actors, Long.MAX_VALUE);
+    }
     try {
       threads.run(
           () -> {
-            meet();
+            meet(bodies, abreast ? LONG_PATIENCE_NANOS : PATIENCE_NANOS);
             body.run();
           });
     } catch (Exception e) {
@@ -52,9 +59,7 @@ final class Race {
     }
   }
 
-  private void meet() {
-    boolean insists = threads != Threads.PLAIN && ThreadLocalRandom.current().nextInt(64) == 0;
-    long patience = insists ? LONG_PATIENCE_NANOS : PATIENCE_NANOS;
+  private static void meet(AtomicInteger arrived, long patience) {
     long start = System.nanoTime();
     arrived.incrementAndGet();
     while (arrived.get() < 2 && System.nanoTime() - start < patience) {

@@ -15,7 +15,11 @@ enum Threads {
   private static final GlobalLock SERIAL = GlobalLock.create();
   private static final GlobalLock PARALLEL = GlobalLock.none();
   private static final Threads[] ALL = values();
-  private static final long TURN_MILLIS = 50;
+  private static final long TURN_NANOS = 50_000_000;
+
+  private record Turn(int number, long began) {}
+
+  private static volatile Turn turn = new Turn(0, System.nanoTime());
 
   static {
     // Carriers inherit the CPU affinity of the thread that starts the engine. jcstress builds its
@@ -23,9 +27,18 @@ enum Threads {
     SERIAL.start(() -> {});
   }
 
-  /** Returns the kind whose turn it is. Turns go by the clock, so fast kinds get more samples. */
+  /**
+   * Returns the kind whose turn it is. A turn lasts for a time, so fast kinds get more samples, and
+   * none is skipped, however long the one before it took.
+   */
   static Threads ofTheMoment() {
-    return ALL[(int) (System.currentTimeMillis() / TURN_MILLIS % ALL.length)];
+    Turn current = turn;
+    long now = System.nanoTime();
+    if (now - current.began >= TURN_NANOS) {
+      current = new Turn(current.number + 1, now);
+      turn = current;
+    }
+    return ALL[current.number % ALL.length];
   }
 
   /** Runs the body on a thread of this kind, and waits for it. */
