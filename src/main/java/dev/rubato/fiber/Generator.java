@@ -11,6 +11,7 @@ import java.util.NoSuchElementException;
 import java.util.Set;
 import java.util.Spliterator;
 import java.util.Spliterators;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -94,12 +95,29 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
     return new Run();
   }
 
-  /** Returns a lazy, sequential stream of a new run. Closing the stream closes that run. */
+  /**
+   * Returns a lazy stream of a new run. Closing the stream closes that run. It never splits, so
+   * even a parallel one is read by the calling thread.
+   */
   public Stream<T> stream() {
     Run run = new Run();
-    return StreamSupport.stream(
-            Spliterators.spliteratorUnknownSize(run, Spliterator.ORDERED), false)
-        .onClose(run::close);
+    Spliterator<T> whole =
+        new Spliterators.AbstractSpliterator<>(Long.MAX_VALUE, Spliterator.ORDERED) {
+          @Override
+          public boolean tryAdvance(Consumer<? super T> action) {
+            boolean more = run.hasNext();
+            if (more) {
+              action.accept(run.next());
+            }
+            return more;
+          }
+
+          @Override
+          public @Nullable Spliterator<T> trySplit() {
+            return null;
+          }
+        };
+    return StreamSupport.stream(whole, false).onClose(run::close);
   }
 
   /** {@linkplain Fiber#close Closes} every unfinished run. The generator then has no elements. */
@@ -111,7 +129,9 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
       try {
         run.close();
       } catch (Throwable thrown) {
-        failure = Failures.combine(failure, thrown);
+        // An error may be a kill or a timeout, which must not go unseen behind an exception.
+        boolean outranks = thrown instanceof Error && !(failure instanceof Error);
+        failure = outranks ? Failures.combine(thrown, failure) : Failures.combine(failure, thrown);
       }
     }
     if (failure != null) {

@@ -3,11 +3,16 @@ package dev.rubato.fiber;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rubato.RubyThread;
 import dev.rubato.error.FiberException;
 import dev.rubato.testing.Caller;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,5 +74,46 @@ class GeneratorTest {
     List<Generator<Integer>> self = new ArrayList<>();
     self.add(Generator.of(out -> out.yield(self.getFirst().next())));
     assertThatThrownBy(self.getFirst()::next).isInstanceOf(FiberException.class);
+  }
+
+  @Test
+  void aParallelStreamIsReadByItsCaller() {
+    Generator<Integer> numbers = Generator.of(out -> IntStream.range(0, 5_000).forEach(out::yield));
+    assertThat(numbers.stream().parallel().map(_ -> Thread.currentThread()).toList())
+        .hasSize(5_000)
+        .containsOnly(Thread.currentThread());
+    assertThat(numbers.stream().parallel().limit(3).toList()).containsExactly(0, 1, 2);
+  }
+
+  @Test
+  void aKillInOneRunsCleanUpIsNotHiddenByAnothersFailure() throws Exception {
+    Deque<Runnable> cleanUps = new ArrayDeque<>();
+    Generator<Integer> generator =
+        Generator.of(
+            out -> {
+              try {
+                out.yield(1);
+              } finally {
+                cleanUps.remove().run();
+              }
+            });
+    AtomicBoolean wentOn = new AtomicBoolean();
+    RubyThread.start(
+            () -> {
+              cleanUps.add(
+                  () -> {
+                    throw new IllegalStateException();
+                  });
+              cleanUps.add(RubyThread.current()::kill);
+              assertThat(generator.iterator().next()).isEqualTo(generator.next());
+              try {
+                generator.close();
+              } catch (IllegalStateException e) {
+                wentOn.set(true);
+              }
+            })
+        .join();
+    assertThat(cleanUps).isEmpty();
+    assertThat(wentOn).isFalse();
   }
 }
