@@ -49,6 +49,7 @@ public final class Async {
 
   /** As {@link #call}, for a body without a result. */
   public static <X extends Exception> void run(Task.Block<X> body) throws X, InterruptedException {
+    requireNonNull(body, "body");
     Async.<@Nullable Void, X>call(
         task -> {
           body.run(task);

@@ -2,12 +2,14 @@ package dev.rubato.fiber;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rubato.error.DeadlockException;
 import dev.rubato.function.Action;
 import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.sync.SizedQueue;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,12 +24,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Barrier {
   private final Task<?> parent;
+  private final int limit;
 
   /** Holds one token for each task that runs, so that starters wait in order of arrival. */
   private final SizedQueue<Barrier> slots;
 
   private final Set<Task<?>> running = new LinkedHashSet<>();
   private final List<Task<?>> failed = new ArrayList<>();
+
+  /** Those of the running tasks that wait for room themselves, without a time limit. */
+  private final Set<Task<?>> wantingRoom = new HashSet<>();
 
   /** Happens when the last running task ends. */
   private Completion emptied = new Completion();
@@ -37,18 +43,21 @@ public final class Barrier {
       throw new IllegalArgumentException("a barrier must admit at least one task, not " + limit);
     }
     this.parent = parent;
+    this.limit = limit;
     slots = new SizedQueue<>(limit);
   }
 
   /**
    * As {@link Task#async}, first waiting until the barrier has room. If one of its tasks has
    * failed, this starts nothing and throws as {@link #await} does.
+   *
+   * @throws DeadlockException if all the tasks that fill the barrier would be waiting for room in
+   *     it
    */
   public <T extends @Nullable Object> Task<T> async(Task.Body<T, ?> body)
       throws InterruptedException {
     requireNonNull(body, "body");
-    parent.checkCaller(Context.self());
-    slots.push(this);
+    takeSlot(Context.self());
     try {
       if (!failed.isEmpty()) {
         await();
@@ -57,6 +66,26 @@ public final class Barrier {
     } catch (Throwable refusal) {
       slots.poll();
       throw refusal;
+    }
+  }
+
+  private void takeSlot(Context self) throws InterruptedException {
+    parent.checkCaller(self);
+    Task<?> caller = running.size() < limit ? parent.loop.taskOf(self) : parent.endlessWaiter(self);
+    if (caller == null || !running.contains(caller) || self.track().hasTimeLimit()) {
+      slots.push(this);
+      return;
+    }
+    wantingRoom.add(caller);
+    try {
+      if (wantingRoom.size() == limit && wantingRoom.stream().noneMatch(Task::isStopping)) {
+        throw new DeadlockException(
+            "every task that fills this barrier waits for room in it. Start the tasks from outside"
+                + " the barrier, and hand new work there through a queue.");
+      }
+      slots.push(this);
+    } finally {
+      wantingRoom.remove(caller);
     }
   }
 
@@ -85,9 +114,19 @@ public final class Barrier {
   /**
    * Waits until all its tasks have ended. If one fails the others are stopped, and this throws the
    * failure: an unchecked one itself, a checked one as the cause of a {@link CompletionException}.
+   *
+   * @throws DeadlockException if the caller is one of those tasks, or a descendant of one
    */
   public void await() throws InterruptedException {
-    parent.checkCaller(Context.self());
+    Context self = Context.self();
+    parent.checkCaller(self);
+    Task<?> caller = running.isEmpty() ? null : parent.endlessWaiter(self);
+    for (; caller != null && caller != parent; caller = caller.enclosing) {
+      if (running.contains(caller)) {
+        throw new DeadlockException(
+            "a task cannot wait for its own barrier. Wait in the task that made the barrier.");
+      }
+    }
     while (!running.isEmpty()) {
       emptied.await(Context.FOREVER);
     }

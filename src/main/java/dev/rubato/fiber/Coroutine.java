@@ -199,7 +199,8 @@ final class Coroutine {
   private void checkStartable(Context self, String verb) {
     String obstacle;
     if (self.home() != home) {
-      obstacle = "belongs to the thread " + home.name() + ". Create it on the thread that uses it.";
+      String owner = home.name().isEmpty() ? "another thread" : "the thread " + home.name();
+      obstacle = "belongs to " + owner + ". Create it on the thread that uses it.";
     } else if (ended) {
       obstacle = "has ended. Ask isAlive() first.";
     } else if (self == context) {

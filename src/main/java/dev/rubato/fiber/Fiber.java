@@ -132,7 +132,7 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
 
   /** Returns a value from the running fiber's {@link #storage}, or null. Ruby's {@code Fiber[]}. */
   public static @Nullable Object get(Object key) {
-    return storage().get(key);
+    return storage().get(requireNonNull(key, "key"));
   }
 
   /** Sets a value in the running fiber's {@link #storage}. Null removes it. */
@@ -147,7 +147,7 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
    * their ends and is closed, as also happens when the thread ends. If that wait is interrupted,
    * the fibers are killed and the interrupt stays set.
    *
-   * @throws FiberException if called by a scheduled fiber
+   * @throws FiberException if called by a scheduled fiber or a scheduler's hook
    */
   public static void setScheduler(@Nullable FiberScheduler scheduler) {
     Loop.install(scheduler);

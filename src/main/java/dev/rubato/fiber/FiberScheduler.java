@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * The JDK does the waiting, so a socket, {@code Thread.sleep} and anything in {@code
  * java.util.concurrent} arrive as {@link #block} and {@link #unblock}.
  *
- * <p>The hooks run on the scheduler's thread, one at a time, so they need no locking. If one
- * throws, the thread's scheduled fibers are killed, and then the thread throws that exception.
+ * <p>The hooks run on the scheduler's thread, one at a time, so they need no locking. A raise, a
+ * kill or a timeout from outside waits until the hook has returned. If one throws, the thread's
+ * scheduled fibers are killed, and then the thread throws that exception.
  */
 public interface FiberScheduler {
   /** Says that a fiber is ready. It does not run until {@link #next} returns it. */

@@ -23,9 +23,17 @@ final class Hooks {
     active = scheduler;
   }
 
-  /** Calls a hook, during which no other fiber runs even if it blocks. */
+  /**
+   * Calls a hook, during which no other fiber runs even if it blocks. Raises wait until it is over:
+   * thrown in there, one would pass for the hook's failure and never reach the code it was meant
+   * for.
+   */
   void call(Context self, Consumer<FiberScheduler> hook) {
     Track track = self.track();
+    boolean shielded = !(scheduler instanceof EventLoop); // That one has no checkpoint.
+    if (shielded) {
+      track.shield(self, 1);
+    }
     track.holdThread(1);
     try {
       hook.accept(active);
@@ -35,6 +43,9 @@ final class Hooks {
       fibers.members().stream().filter(fiber -> fiber.ready).forEach(active::unblock);
     } finally {
       track.holdThread(-1);
+      if (shielded) {
+        track.shield(self, -1);
+      }
     }
   }
 

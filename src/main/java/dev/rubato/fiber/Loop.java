@@ -20,9 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the scheduled fibers of one thread, in the order that a {@link FiberScheduler} picks. */
 final class Loop extends Gate {
-  private final LogicalThread home;
+
   private final Roster<ScheduledFiber> fibers = new Roster<>();
   private final Hooks hooks;
+  final TaskWaits taskWaits = new TaskWaits();
   private int alive;
 
   private boolean interrupted;
@@ -34,7 +35,7 @@ final class Loop extends Gate {
   private @Nullable Thread undertaker;
 
   Loop(LogicalThread home, FiberScheduler scheduler) {
-    this.home = home;
+    super(home);
     hooks = new Hooks(scheduler, fibers);
   }
 
@@ -47,6 +48,10 @@ final class Loop extends Gate {
   static void install(@Nullable FiberScheduler scheduler) {
     Context self = Context.self();
     LogicalThread home = self.home();
+    if (self.track().isShielded()) {
+      throw new FiberException(
+          "a scheduler's hook cannot replace the scheduler. Do that in the thread's body.");
+    }
     if (self.track().gate() != null) {
       throw new FiberException(
           "a scheduled fiber cannot replace its thread's scheduler. Do that in the thread's body.");
@@ -79,6 +84,10 @@ final class Loop extends Gate {
     undertaker = Thread.ofPlatform().daemon(plain.isDaemon()).name("rubato-loop").start(watch);
   }
 
+  LogicalThread home() {
+    return home;
+  }
+
   FiberScheduler scheduler() {
     return hooks.scheduler;
   }
@@ -91,7 +100,7 @@ final class Loop extends Gate {
    */
   ScheduledFiber newFiber(
       Context self, Action<?> body, @Nullable Consumer<@Nullable Throwable> epilogue) {
-    Track track = newTrack(home, self, () -> live(body, epilogue));
+    Track track = newTrack(self, () -> live(body, epilogue));
     ScheduledFiber fiber = new ScheduledFiber(track);
     track.attachment = fiber;
     fiber.place = fibers.add(fiber);
@@ -128,6 +137,17 @@ final class Loop extends Gate {
 
   private static ScheduledFiber fiberOf(Track track) {
     return (ScheduledFiber) requireNonNull(track.attachment);
+  }
+
+  /** Whether the caller is of this loop's thread, and keeps the loop from running if it waits. */
+  boolean isHeldUpBy(Context self) {
+    return self.home() == home
+        && !(self.track().gate() == this && self.track().yieldsWhenBlocked());
+  }
+
+  /** Returns the task of this loop that the caller is part of, if any. */
+  @Nullable Task<?> taskOf(Context self) {
+    return self.track().gate() == this ? fiberOf(self.track()).task : null;
   }
 
   /** Runs a new fiber until it first blocks. */
@@ -167,17 +187,20 @@ final class Loop extends Gate {
         () -> {
           if (kill) {
             abort(null);
+          } else {
+            fibers.members().forEach(fiber -> wakeIfLockedOut(fiber.track));
           }
           runUntilEmpty();
         });
   }
 
-  /** Runs a first fiber and all that it starts. */
-  void complete(Action<?> body, Consumer<@Nullable Throwable> epilogue) {
+  /** Runs a task and all the fibers that it starts. */
+  void complete(Task<?> root, Action<?> body, Consumer<@Nullable Throwable> epilogue) {
     onACarrier(
         () -> {
           Context self = Context.self();
           ScheduledFiber first = newFiber(self, body, epilogue);
+          first.task = root;
           hooks.call(self, scheduler -> scheduler.start(first));
           run(self, first);
           runUntilEmpty();
@@ -187,11 +210,11 @@ final class Loop extends Gate {
   /** From a plain thread, each dispatch would cross to a carrier and back; a fiber stays there. */
   private void onACarrier(Runnable work) {
     if (Strand.current() != null) {
-      work.run();
+      serve(work);
     } else {
       Fiber.<@Nullable Void, @Nullable Void>create(
               (_, _) -> {
-                work.run();
+                serve(work);
                 return null;
               })
           .resume(null);
@@ -237,8 +260,8 @@ final class Loop extends Gate {
       abort(hooks.takeFailure());
     }
     if (aborting) {
-      Context.touch(
-          this); // A later raise stays pending, or whoever caught the first would lose it.
+      // A later raise stays pending, or whoever caught the first would lose it.
+      Context.touch(this);
       return;
     }
     try {
@@ -252,7 +275,8 @@ final class Loop extends Gate {
     }
   }
 
-  private void abort(@Nullable Throwable cause) {
+  /** Kills all fibers, and those that they go on to start. */
+  void abort(@Nullable Throwable cause) {
     noteFailure(cause);
     if (!aborting) {
       aborting = true;

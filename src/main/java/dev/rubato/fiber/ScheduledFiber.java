@@ -17,6 +17,7 @@ public final class ScheduledFiber {
   // Only the loop uses these.
   Roster.@Nullable Entry<ScheduledFiber> place;
   boolean ready;
+  @Nullable Task<?> task;
 
   volatile boolean ended;
 

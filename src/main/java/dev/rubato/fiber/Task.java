@@ -58,9 +58,13 @@ public final class Task<T extends @Nullable Object> {
     STOPPED
   }
 
-  private final Loop loop;
+  final Loop loop;
   private final @Nullable Task<?> parent;
   private final Body<T, ?> body;
+
+  /** The task that cannot end before this one: its parent, or the caller of a nested call. */
+  final @Nullable Task<?> enclosing;
+
   private final Completion end = new Completion();
   private volatile @Nullable Track track;
   private volatile boolean stopRequested;
@@ -94,6 +98,7 @@ public final class Task<T extends @Nullable Object> {
   Task(Loop loop, @Nullable Task<?> parent, Body<T, ?> body) {
     this.loop = loop;
     this.parent = parent;
+    enclosing = parent != null ? parent : loop.taskOf(Context.self());
     this.body = requireNonNull(body, "body");
   }
 
@@ -186,6 +191,7 @@ public final class Task<T extends @Nullable Object> {
     if (parent != null) {
       parent.children.add(this);
     }
+    fiber.task = this;
     track = fiber.track;
     if (stopRequested) {
       fiber.track.kill();
@@ -194,7 +200,15 @@ public final class Task<T extends @Nullable Object> {
   }
 
   void completeOnOwnLoop() {
-    loop.complete(this::runBody, this::finish);
+    loop.complete(
+        this,
+        this::runBody,
+        thrown -> {
+          finish(thrown);
+          if (failure != null) {
+            loop.abort(null); // Only fibers from Fiber.schedule are left.
+          }
+        });
   }
 
   private void runBody() throws Exception {
@@ -259,7 +273,8 @@ public final class Task<T extends @Nullable Object> {
    * a checked one as the cause of a {@link CompletionException}.
    *
    * @throws CancellationException if the task was stopped
-   * @throws DeadlockException if the caller is this task
+   * @throws DeadlockException if the task cannot end before the caller goes on: it is the caller or
+   *     its ancestor, waits for it, or is held up by {@link Fiber#blocking}
    */
   public T value() throws InterruptedException {
     awaitEnd();
@@ -283,10 +298,40 @@ public final class Task<T extends @Nullable Object> {
   }
 
   private boolean awaitEnd(long nanos) throws InterruptedException {
-    if (Context.self().track() == track) {
+    Context self = Context.self();
+    if (self.track() == track) {
       throw new DeadlockException("a task cannot wait for itself. Wait for it from its parent.");
     }
-    return end.await(nanos);
+    if (nanos != Context.FOREVER || self.home() != loop.home() || over) {
+      return end.await(nanos);
+    }
+    Task<?> waiter = endlessWaiter(self);
+    if (waiter == null || waiter == enclosing) {
+      return end.await(nanos);
+    }
+    loop.taskWaits.begin(waiter, this);
+    try {
+      return end.await(nanos);
+    } finally {
+      loop.taskWaits.end(waiter, this);
+    }
+  }
+
+  /**
+   * For a fiber of this thread that is about to wait for tasks of this loop. Returns its own task,
+   * if it has one and the wait has no time limit.
+   *
+   * @throws DeadlockException if no task could run meanwhile
+   */
+  @Nullable Task<?> endlessWaiter(Context self) {
+    if (self.track().hasTimeLimit()) {
+      return null;
+    }
+    if (loop.isHeldUpBy(self)) {
+      throw new DeadlockException(
+          "this wait for a task holds up the loop that has to run it. Wait outside Fiber.blocking.");
+    }
+    return loop.taskOf(self);
   }
 
   T outcome(Function<Throwable, RuntimeException> thrower) {
@@ -315,6 +360,10 @@ public final class Task<T extends @Nullable Object> {
     if (own != null) {
       self.checkpointIfOn(own);
     }
+  }
+
+  boolean isStopping() {
+    return stopRequested;
   }
 
   void requestStop() {

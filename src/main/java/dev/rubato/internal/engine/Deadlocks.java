@@ -15,6 +15,7 @@ final class Deadlocks {
     final Blocker blocker;
     final Patience patience;
     final @Nullable ClosedWorld world;
+    final Gate.@Nullable Hold hold;
 
     /** Someone has woken the track since it last looked at its condition. */
     volatile boolean woken;
@@ -24,6 +25,7 @@ final class Deadlocks {
       this.blocker = blocker;
       this.patience = patience;
       world = track.home.closedWorld();
+      hold = Gate.holdUpFor(track);
     }
 
     /** Whether the wait is about to be broken off. */
@@ -48,19 +50,23 @@ final class Deadlocks {
   static @Nullable Wait begin(Track track, Blocker blocker, Patience patience) {
     LogicalThread home = track.home;
     boolean owned = blocker instanceof ExclusiveLock || blocker.holder() != null;
-    if (!(owned || home.closedWorld() != null) || track.timeouts > 0 || home.simulation != null) {
+    if (!(owned || home.closedWorld() != null) || track.hasTimeLimit() || home.simulation != null) {
       return null;
     }
+    Wait wait = null;
     try {
-      Wait wait = new Wait(track, blocker, patience);
+      wait = new Wait(track, blocker, patience);
       track.waiting = wait;
-      List<Wait> cycle = owned && mayBeAwaited(home) ? cycleThrough(wait) : null;
-      if (cycle != null) {
-        breakCycle(cycle);
+      if (owned && (mayBeAwaited(home) || wait.hold != null)) {
+        List<Wait> cycle = cycleThrough(wait, false);
+        cycle = cycle != null ? cycle : cycleThrough(wait, true);
+        if (cycle != null) {
+          breakCycle(cycle);
+        }
       }
       return wait;
     } catch (OutOfMemoryError noRoom) {
-      track.waiting = null;
+      end(wait);
       return null; // The waiter may have been given an item by now, so the wait must not fail.
     }
   }
@@ -73,14 +79,22 @@ final class Deadlocks {
   static void end(@Nullable Wait wait) {
     if (wait != null) {
       wait.track.waiting = null;
+      Gate.release(wait.hold);
     }
   }
 
-  private static @Nullable List<Wait> cycleThrough(Wait first) {
+  /**
+   * Returns the waits of a cycle that begins with this one, if there is one.
+   *
+   * @param heldUpFirst which way to go from a fiber that both waits and is held up by a wait
+   */
+  private static @Nullable List<Wait> cycleThrough(Wait first, boolean heldUpFirst) {
     List<Wait> chain = null;
     // Brent's method ends the walk if it runs into a cycle that the first wait is not part of.
     Wait landmark = first;
-    for (Wait next = awaitedBy(first); next != null; next = awaitedBy(next)) {
+    for (Wait next = awaitedBy(first, heldUpFirst);
+        next != null;
+        next = awaitedBy(next, heldUpFirst)) {
       if (chain == null) {
         chain = new ArrayList<>(List.of(first));
       }
@@ -96,9 +110,18 @@ final class Deadlocks {
     return null;
   }
 
-  private static @Nullable Wait awaitedBy(Wait wait) {
+  private static @Nullable Wait awaitedBy(Wait wait, boolean heldUpFirst) {
+    if (wait.blocker instanceof ExclusiveLock lock) {
+      lock.passOverHeldUp(wait.track.gate); // Such a line is a cycle too, but one with a way out.
+    }
     Track holder = wait.blocker.holder();
-    return holder == null ? null : holder.waiting;
+    if (holder == null) {
+      return null;
+    }
+    Track hindrance = holder.heldUpBy();
+    Wait own = holder.waiting;
+    Wait other = hindrance == null ? null : hindrance.waiting;
+    return other != null && (heldUpFirst || own == null) ? other : own;
   }
 
   /**
@@ -108,7 +131,9 @@ final class Deadlocks {
   private static boolean stillHolds(List<Wait> cycle) {
     Track stuck = cycle.getFirst().track;
     for (Wait wait : cycle.reversed()) {
-      if (wait.blocker.holder() != stuck || wait.isDisturbed() || wait.track.waiting != wait) {
+      Track holder = wait.blocker.holder();
+      boolean behindIt = holder == stuck || (holder != null && holder.heldUpBy() == stuck);
+      if (!behindIt || wait.isDisturbed() || wait.track.waiting != wait) {
         return false;
       }
       stuck = wait.track;
@@ -118,7 +143,7 @@ final class Deadlocks {
 
   private static void breakCycle(List<Wait> cycle) {
     DeadlockException deadlock =
-        exception("these threads wait for each other", cycle, "Take locks in one order.");
+        exception("these threads wait for each other", cycle, remedy(cycle));
     Wait own = cycle.getFirst();
     if (own.patience != Patience.ENDLESS) {
       end(own);
@@ -129,6 +154,19 @@ final class Deadlocks {
         .filter(wait -> wait.patience != Patience.ENDLESS)
         .findFirst()
         .ifPresent(wait -> wait.track.raise(deadlock));
+  }
+
+  private static String remedy(List<Wait> cycle) {
+    for (Wait wait : cycle) {
+      Track holder = wait.blocker.holder();
+      if (holder != null && holder.heldUpBy() != null) {
+        return "The wait of \""
+            + holder.home.name()
+            + "\" holds up its scheduled fibers, and one of them has the lock. "
+            + Gate.REMEDY;
+      }
+    }
+    return "Take locks in one order.";
   }
 
   static DeadlockException exception(String what, List<Wait> waits, String remedy) {

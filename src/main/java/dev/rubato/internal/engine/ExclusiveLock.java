@@ -1,7 +1,5 @@
 package dev.rubato.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rubato.error.DeadlockException;
 import dev.rubato.internal.engine.Context.Patience;
 import java.lang.invoke.MethodHandles;
@@ -16,6 +14,10 @@ import org.jspecify.annotations.Nullable;
  * it to a waiter that is not yet running would cost a switch for every later acquisition. That
  * stops once the first waiter has been passed over for a millisecond: under one global lock, a
  * holder that takes the mutex again before it blocks would otherwise win every time.
+ *
+ * <p>A scheduled fiber that is {@linkplain Gate#heldUpBy held up} would stop the whole line, and
+ * with it perhaps the very code that holds it up. So it is passed over: taken out and woken, to
+ * line up again when it next runs.
  */
 public final class ExclusiveLock extends SpinLock implements Blocker {
   private static final VarHandle OWNER =
@@ -23,19 +25,47 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
 
   private static final long STARVATION_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
+  /** One wait for the lock. */
+  private static final class Claim extends Line.Node<Claim> {
+    final Context context;
+    final long since;
+
+    /** The gate that has to dispatch the waiter, if any. */
+    final @Nullable Gate gate;
+
+    /** It has been taken out of the line. Written under the spin lock. */
+    volatile boolean passedOver;
+
+    Claim(Context context) {
+      this.context = context;
+      since = context.nanoTime();
+      gate = context.track.yieldsWhenBlocked() ? context.track.gate : null;
+    }
+
+    boolean isHeldUp() {
+      return gate != null && gate.heldUpBy != null;
+    }
+
+    boolean hasWaitedLong() {
+      return context.nanoTime() - since > STARVATION_NANOS;
+    }
+  }
+
   private volatile @Nullable Context owner;
 
-  /** Newcomers line up although the lock is free. A hint, which only the contender writes. */
+  /** Newcomers line up although the lock is free. A hint, on behalf of the contender. */
   private boolean starving;
 
-  /** Each waiter's item is the time at which it came. */
-  private final Line<Waiter<Long>> waiters = new Line<>();
+  private final Line<Claim> waiters = new Line<>();
+
+  /** The number of waiters, with those that have been passed over. Guarded by the spin lock. */
+  private int waiting;
 
   /**
    * The first waiter, which alone competes for the lock. It is set here before it reads the owner,
    * and a releaser clears the owner before it reads this, so one of the two sees the other.
    */
-  private volatile @Nullable Waiter<Long> contender;
+  private volatile @Nullable Claim contender;
 
   /** Its neighbours in the list of locks that the owner's thread holds. */
   private @Nullable ExclusiveLock heldBefore;
@@ -110,54 +140,129 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
               ? "this thread already holds the Mutex, which is not reentrant. Use a Monitor."
               : "another fiber of this thread holds the "
                   + kind()
-                  + ", and cannot run while this one waits. Release it before switching fibers.");
+                  + ", and cannot run while this one waits. "
+                  + (holder.track == self.track
+                      ? "Release it before switching fibers."
+                      : Gate.REMEDY));
     }
-    Waiter<Long> waiter = new Waiter<>(self, self.nanoTime());
-    lock();
-    waiters.add(waiter);
-    contender = waiters.first();
-    unlock();
+    Claim claim = new Claim(self);
+    boolean mayRefuse =
+        nanos == Context.FOREVER && !self.track.hasTimeLimit() && patience != Patience.ENDLESS;
+    Gate.Hold hold = Gate.holdUpFor(self.track);
+    lineUp(claim);
     boolean acquired = false;
-
     try {
-      acquired = self.await(() -> contend(waiter), this, nanos, patience);
+      acquired = self.await(() -> contend(claim, mayRefuse), this, nanos, patience);
       return acquired;
     } finally {
-      if (contender == waiter) {
-        starving = false;
-      }
+      Gate.release(hold);
       lock();
-      waiters.remove(waiter);
-      contender = waiters.first();
+      stepOut(claim);
+      waiting--;
       unlock();
+      passOverHeldUp(null);
       if (!acquired) {
-        Waiter.wake(contender); // The last release may have woken this thread for nothing.
+        wakeContender(); // The last release may have woken this thread for nothing.
       }
     }
   }
 
-  private boolean contend(Waiter<Long> waiter) {
-    if (contender != waiter) {
+  private void lineUp(Claim claim) {
+    lock();
+    if (claim.passedOver) {
+      claim.passedOver = false;
+    } else {
+      waiting++;
+    }
+    waiters.add(claim);
+    contender = waiters.first();
+    unlock();
+  }
+
+  /** Returns false if the claim had left the line already. The caller has the spin lock. */
+  private boolean stepOut(Claim claim) {
+    if (contender == claim) {
+      starving = false;
+    }
+    boolean removed = waiters.remove(claim);
+    contender = waiters.first();
+    return removed;
+  }
+
+  private boolean contend(Claim claim, boolean mayRefuse) {
+    Context self = claim.context;
+    if (mayRefuse && claim.gate != null && isHeldAround(claim.gate)) {
+      self.throwIfRaised();
+      throw new DeadlockException(
+          "this thread holds the "
+              + kind()
+              + " outside the loop that runs this fiber, and cannot go on until the fiber ends."
+              + " Release it before Async.call, Fiber.setScheduler or the end of the thread.");
+    }
+    if (claim.passedOver) {
+      lineUp(claim);
+    }
+    if (passOverHeldUp(claim.gate)) {
+      self.prepareToPark(); // A wait for the spin lock may have used up a wake-up.
+    }
+    if (contender != claim) {
       return false;
     }
-    if (owner == null && tryAcquire(waiter.context)) {
+    if (owner == null && tryAcquire(self)) {
       return true;
     }
-    if (hasWaitedLong(waiter)) {
+    if (claim.hasWaitedLong()) {
       starving = true;
-    } else if (waiter.context instanceof Guest) {
+    } else if (self instanceof Guest) {
       Spinner.pause(BACKOFF_NANOS); // It spins, and each look takes the holder's cache line.
     }
     return false;
   }
 
-  private static boolean hasWaitedLong(Waiter<Long> waiter) {
-    return waiter.context.nanoTime() - requireNonNull(waiter.item) > STARVATION_NANOS;
+  /** Whether the holder has to wait for the end of a gate's loop. Only the gate's thread asks. */
+  boolean isHeldAround(Gate gate) {
+    Context holder = owner;
+    return holder != null
+        && holder.home == gate.home
+        && gate.heldUpBy == null
+        && holder.track.gate != gate
+        && staysOnItsTrack(holder);
+  }
+
+  /**
+   * Passes over the held-up fibers at the head of the line. Returns whether there were any.
+   *
+   * @param spared a gate at whose first fiber to stop, since its others would gain nothing
+   */
+  boolean passOverHeldUp(@Nullable Gate spared) {
+    boolean any = false;
+    for (Claim first = contender;
+        first != null && first.gate != spared && first.isHeldUp();
+        first = contender) {
+      lock();
+      if (stepOut(first)) {
+        first.passedOver = true;
+      }
+      unlock();
+      first.context.wake();
+      any = true;
+    }
+    if (any) {
+      wakeContender();
+    }
+    return any;
+  }
+
+  private void wakeContender() {
+    Claim first = contender;
+    if (first != null) {
+      first.context.wake();
+    }
   }
 
   /** Not if the contender is a fiber that cannot run while the caller waits. */
   private boolean givesWayToContender(Context self) {
-    Waiter<Long> first = contender;
+    Claim first = contender;
     return first != null && (first.context.home != self.home || self.track.yieldsWhenBlocked());
   }
 
@@ -200,12 +305,14 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
   @Override
   public @Nullable Track holder() {
     Context holder = owner;
-    if (holder == null) {
-      return null;
-    }
-    // Under a scheduler, any task might resume a fiber that has yielded.
-    Track track = holder.track;
-    return track.gate == null || holder.resumer != null || holder == track.base() ? track : null;
+    return holder != null && (holder.track.gate == null || staysOnItsTrack(holder))
+        ? holder.track
+        : null;
+  }
+
+  /** Under a scheduler, any task might resume a fiber that has yielded. */
+  private static boolean staysOnItsTrack(Context fiber) {
+    return fiber.resumer != null || fiber == fiber.track.base();
   }
 
   @Override
@@ -219,7 +326,7 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
       unlist(self.home);
     }
     owner = null;
-    Waiter<Long> next = contender;
+    Claim next = contender;
     if (next != null && !putsOffWaking(self, next.context)) {
       next.context.wake();
     }
@@ -239,8 +346,8 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
 
   /** If it is taken, the contender only needs to run to find out that it is starving. */
   void wakeContenderUnlessFutile() {
-    Waiter<Long> first = contender;
-    if (first != null && (owner == null || hasWaitedLong(first))) {
+    Claim first = contender;
+    if (first != null && (owner == null || first.hasWaitedLong())) {
       first.context.wake();
     }
   }
@@ -275,8 +382,8 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
   public int waiting() {
     Context.touch(this);
     lock();
-    int waiting = waiters.size();
+    int count = waiting;
     unlock();
-    return waiting;
+    return count;
   }
 }

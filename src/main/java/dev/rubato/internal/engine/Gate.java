@@ -16,6 +16,23 @@ import org.jspecify.annotations.Nullable;
  * thread, and never on a carrier or a poller.
  */
 public abstract class Gate {
+  /** For a wait that holds up the fibers it depends on. */
+  static final String REMEDY =
+      "Wait in a fiber from Fiber.schedule or Async, outside Fiber.blocking.";
+
+  /** A stretch in which a track keeps a gate's loop from running. */
+  record Hold(Gate gate, @Nullable Track before) {}
+
+  /** The thread whose fibers these are. */
+  protected final LogicalThread home;
+
+  /**
+   * The track that has to go on before any other can be dispatched: the thread's body until the
+   * loop begins, and later one that runs a loop of its own, or waits for a lock or a thread without
+   * giving up its turn. Only the thread writes it.
+   */
+  volatile @Nullable Track heldUpBy;
+
   /** A stack of the tracks that have woken, linked through them so that a wake-up cannot fail. */
   private final AtomicReference<@Nullable Track> newlyWoken = new AtomicReference<>();
 
@@ -39,14 +56,56 @@ public abstract class Gate {
 
   final HogWatch watch = new HogWatch(this);
 
-  /** Creates a gate with no tracks. */
-  protected Gate() {}
+  /** Creates a gate with no tracks, whose loop has not begun. */
+  protected Gate(LogicalThread home) {
+    this.home = home;
+    heldUpBy = home.main;
+  }
 
   /** Runs the scheduled fibers to their ends, first killing them if asked. Called on the thread. */
   public abstract void drain(boolean kill);
 
   /** Says that a timeout has begun in the running track. */
   public abstract void timeoutBegan(Track track, long nanos);
+
+  /** Notes that the calling track is about to hold up a loop, if it is. */
+  static @Nullable Hold holdUpFor(Track track) {
+    Gate gate = track.serving != null || track.yieldsWhenBlocked() ? track.serving : track.gate;
+    if (gate == null) {
+      return null;
+    }
+    Hold hold = new Hold(gate, gate.heldUpBy);
+    gate.heldUpBy = track;
+    return hold;
+  }
+
+  static void release(@Nullable Hold hold) {
+    if (hold != null) {
+      hold.gate.heldUpBy = hold.before;
+    }
+  }
+
+  /** Runs the loop, which dispatches tracks until all have ended. */
+  protected final void serve(Runnable loop) {
+    Track driver = Context.self().track;
+    Gate outer = driver.serving;
+    Hold hold = holdUpFor(driver);
+    driver.serving = this;
+    heldUpBy = null;
+    try {
+      loop.run();
+    } finally {
+      driver.serving = outer;
+      release(hold);
+    }
+  }
+
+  /** Wakes a track if it waits for a lock that the loop's own caller holds, so that it fails. */
+  protected final void wakeIfLockedOut(Track track) {
+    if (track.blocker instanceof ExclusiveLock lock && lock.isHeldAround(this)) {
+      track.running().wake();
+    }
+  }
 
   /** Never blocks, so that {@link Strand#execute} can call it. */
   final void wake(Track track) {
@@ -63,7 +122,7 @@ public abstract class Gate {
   }
 
   /** Creates a track that is ready to be dispatched. The body must not throw. */
-  protected final Track newTrack(LogicalThread home, Context creator, Runnable body) {
+  protected final Track newTrack(Context creator, Runnable body) {
     Track track = new Track(home, this);
     Runnable run =
         () -> {

@@ -26,8 +26,9 @@ final class Interrupts extends RaiseLock {
 
   /**
    * @param scope the fiber that must be running, or waiting for the running one; null for any
+   * @param shields how many {@linkplain Track#shield shields} it comes from within
    */
-  private record Raised(Throwable exception, @Nullable Context scope) {}
+  private record Raised(Throwable exception, @Nullable Context scope, int shields) {}
 
   private final Track track;
 
@@ -44,6 +45,9 @@ final class Interrupts extends RaiseLock {
 
   /** The exception that the track threw last. Only the track uses it. */
   @Nullable Throwable delivered;
+
+  /** The number of shields that are up. Only the track changes it. */
+  private int shields;
 
   private volatile boolean killed;
   private boolean closed;
@@ -82,7 +86,7 @@ final class Interrupts extends RaiseLock {
     lock();
     try {
       if (!killed && !closed) {
-        raise(new Kill(), null);
+        raise(new Kill(), null, 0);
         killed = true; // Afterwards, so that a kill that ran out of memory can be repeated.
       }
     } finally {
@@ -90,14 +94,14 @@ final class Interrupts extends RaiseLock {
     }
   }
 
-  void raise(Throwable exception, @Nullable Context scope) {
+  void raise(Throwable exception, @Nullable Context scope, int withinShields) {
     lock();
     try {
       if (closed || !(track.home.managed || track.base().thread().isAlive())) {
         return;
       }
       List<Raised> longer = new ArrayList<>(queue);
-      longer.add(new Raised(exception, scope));
+      longer.add(new Raised(exception, scope, withinShields));
       queue = longer;
       queued = true;
       Context running = track.running();
@@ -144,6 +148,9 @@ final class Interrupts extends RaiseLock {
 
   /** The innermost mask that matches decides, be it the fiber's own or a resumer's. */
   private Timing timingOf(Raised raised, Context running) {
+    if (raised.shields < shields) {
+      return Timing.NEVER;
+    }
     boolean inScope = raised.scope == null;
     Timing timing = null;
     for (Context fiber = running; fiber != null; fiber = track.outerOf(fiber)) {
@@ -212,6 +219,22 @@ final class Interrupts extends RaiseLock {
     } finally {
       unlock();
     }
+  }
+
+  void shield(Context self, int levels) {
+    lock();
+    try {
+      shields += levels;
+      if (queued) {
+        refresh(self);
+      }
+    } finally {
+      unlock();
+    }
+  }
+
+  int shields() {
+    return shields;
   }
 
   /** Throws the oldest exception that a point with this timing allows, if there is one. */

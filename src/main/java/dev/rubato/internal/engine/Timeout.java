@@ -19,6 +19,7 @@ public final class Timeout {
 
   private final Context self;
   private final Track track;
+  private final int shields;
   private final Completion cancelled = new Completion();
 
   // Guarded by the lock of the track's interrupts, so that the timer cannot fire once the body is
@@ -30,6 +31,7 @@ public final class Timeout {
   private Timeout(Context self) {
     this.self = self;
     track = self.track;
+    shields = track.interrupts.shields();
   }
 
   /** Runs the body, and throws what {@code expired} gives if the time passes first. */
@@ -104,7 +106,7 @@ public final class Timeout {
     try {
       if (!over && expiry == null) {
         Expiry raised = new Expiry();
-        track.interrupts.raise(raised, self);
+        track.interrupts.raise(raised, self, shields);
         expiry = raised;
       }
     } finally {

@@ -34,6 +34,9 @@ public final class Track {
   /** The track's neighbour among those that wait at its gate. */
   @Nullable Track nextWoken;
 
+  /** The gate whose loop this track is running, if any. Only the track uses it. */
+  @Nullable Gate serving;
+
   // The rest is for scheduled tracks, and only the fiber of the thread that runs changes it.
 
   /** Who let this track run, and continues when it blocks. Null while it is not its turn. */
@@ -91,6 +94,31 @@ public final class Track {
     return gate != null && blockingDepth == 0;
   }
 
+  /** Whether a timeout is under way, which would end any wait. Only the track may ask. */
+  public boolean hasTimeLimit() {
+    return timeouts > 0;
+  }
+
+  /** Returns the other track that has to go on before this one can run, if any. */
+  @Nullable Track heldUpBy() {
+    Track other = gate == null ? null : gate.heldUpBy;
+    return other == this ? null : other;
+  }
+
+  /**
+   * Enters, or with -1 leaves, a stretch that no raise from outside it may cut short. Those that
+   * come stay pending. Unlike a mask, it spares its own timeouts, and new threads do not inherit
+   * it.
+   */
+  public void shield(Context self, int levels) {
+    interrupts.shield(self, levels);
+  }
+
+  /** Whether a {@link #shield} is up. Only the track may ask. */
+  public boolean isShielded() {
+    return interrupts.shields() > 0;
+  }
+
   /** Enters, or with -1 leaves, a stretch in which blocking holds up the whole thread. */
   public void holdThread(int levels) {
     blockingDepth += levels;
@@ -114,7 +142,7 @@ public final class Track {
 
   /** Makes the track throw an exception, unless it has ended. Any thread may call this. */
   public void raise(Throwable exception) {
-    interrupts.raise(exception, null);
+    interrupts.raise(exception, null, 0);
   }
 
   /** Makes the track unwind and end. Any thread may call this. */

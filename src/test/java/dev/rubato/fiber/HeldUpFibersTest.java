@@ -1,0 +1,351 @@
+package dev.rubato.fiber;
+
+import static dev.rubato.testing.Waits.LONG;
+import static dev.rubato.testing.Waits.SHORT;
+import static dev.rubato.testing.Waits.quiet;
+import static dev.rubato.testing.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rubato.RubyThread;
+import dev.rubato.error.DeadlockException;
+import dev.rubato.function.Action;
+import dev.rubato.race.Races;
+import dev.rubato.sync.ConditionVariable;
+import dev.rubato.sync.Monitor;
+import dev.rubato.sync.Mutex;
+import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.Caller;
+import dev.rubato.testing.Waits;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Locks, and scheduled fibers that cannot run because other code of their thread waits. */
+@SuppressWarnings("LockNotBeforeTry") // The tests take the steps one by one.
+class HeldUpFibersTest {
+  private final Mutex mutex = new Mutex();
+  private final List<String> steps = new CopyOnWriteArrayList<>();
+
+  /** How many must wait. Given late, as a count could suspend a fiber on its way into the line. */
+  private final CompletableFuture<Integer> letGoAt = new CompletableFuture<>();
+
+  @AfterEach
+  void nothingIsLeftBehind() {
+    assertThat(mutex.isLocked()).isFalse();
+    assertThat(mutex.numWaiting()).isZero();
+  }
+
+  private Action<RuntimeException> visit(String name) {
+    return () -> mutex.synchronize(() -> steps.add(name));
+  }
+
+  /** Returns once another thread holds the mutex. */
+  private void holdElsewhere() {
+    RubyThread.start(
+        () ->
+            mutex.synchronize(
+                () -> {
+                  int waiters = letGoAt.join();
+                  until(() -> mutex.numWaiting() == waiters);
+                }));
+    until(mutex::isLocked);
+  }
+
+  private static void withScheduler(Caller caller, Action<?> body) throws Throwable {
+    caller.run(
+        () -> {
+          Fiber.setScheduler(new EventLoop());
+          body.run();
+          Fiber.setScheduler(null);
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aBodyGoesAheadOfItsOwnFibers(Caller caller) throws Throwable {
+    holdElsewhere();
+    withScheduler(
+        caller,
+        () -> {
+          Fiber.schedule(visit("first"));
+          Fiber.schedule(visit("second"));
+          letGoAt.complete(3);
+          visit("body").run();
+          assertThat(mutex.numWaiting()).isEqualTo(2);
+        });
+    assertThat(steps).startsWith("body").containsExactlyInAnyOrder("body", "first", "second");
+  }
+
+  @Test
+  void aTimedWaitGoesAheadOfAFiberInTheMiddleOfTheLine() throws Throwable {
+    holdElsewhere();
+    RubyThread.start(visit("thread"));
+    until(() -> mutex.numWaiting() == 1);
+    withScheduler(
+        Caller.PLATFORM_THREAD,
+        () -> {
+          Fiber.schedule(visit("fiber"));
+          letGoAt.complete(3);
+          assertThat(mutex.tryLock(LONG)).isTrue();
+          steps.add("body");
+          mutex.unlock();
+        });
+    assertThat(steps).containsExactly("thread", "body", "fiber");
+  }
+
+  @Test
+  void aBodyTakesItsMutexBackAfterAConditionAheadOfItsOwnFiber() throws Throwable {
+    ConditionVariable variable = new ConditionVariable();
+    withScheduler(
+        Caller.RUBY_THREAD,
+        () -> {
+          mutex.lock();
+          Fiber.schedule(visit("fiber"));
+
+          RubyThread.start(
+              () -> {
+                until(mutex::tryLock);
+                variable.signal();
+                until(() -> mutex.numWaiting() == 2);
+                mutex.unlock();
+              });
+          variable.await(mutex);
+          steps.add("body");
+          mutex.unlock();
+        });
+    assertThat(steps).containsExactly("body", "fiber");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void otherThreadsGoAheadOfAFiberWhoseLoopHasNotBegun(Caller caller) throws Throwable {
+    holdElsewhere();
+    withScheduler(
+        caller,
+        () -> {
+          Fiber.schedule(visit("fiber"));
+          letGoAt.complete(2);
+          Caller.VIRTUAL_THREAD.start(visit("thread")).get();
+        });
+    assertThat(steps).containsExactly("thread", "fiber");
+  }
+
+  @Test
+  void soDoTheFibersOfOtherThreads() throws Throwable {
+    holdElsewhere();
+    withScheduler(
+        Caller.RUBY_THREAD,
+        () -> {
+          Fiber.schedule(visit("ours"));
+          letGoAt.complete(2);
+          RubyThread.start(
+                  () -> {
+                    Fiber.setScheduler(new EventLoop());
+                    Fiber.schedule(visit("theirs"));
+                  })
+              .join();
+        });
+    assertThat(steps).containsExactly("theirs", "ours");
+  }
+
+  @Test
+  void aBlockingTaskGoesAheadOfTheOthers() throws Exception {
+    holdElsewhere();
+    Async.run(
+        task -> {
+          task.spawn(visit("task"));
+          letGoAt.complete(2);
+          Fiber.blocking(visit("blocking"));
+        });
+    assertThat(steps).containsExactly("blocking", "task");
+  }
+
+  @Test
+  void aTaskOfAnInnerLoopGoesAheadOfTheOuterOnes() throws Exception {
+    holdElsewhere();
+    Async.run(
+        task -> {
+          task.spawn(visit("outer"));
+          letGoAt.complete(2);
+          Fiber.blocking(() -> Async.run(_ -> visit("inner").run()));
+        });
+    assertThat(steps).containsExactly("inner", "outer");
+  }
+
+  @Test
+  void aThreadThatABlockingTaskJoinsGoesAheadOfTheOtherTasks() throws Exception {
+    Async.run(
+        task -> {
+          mutex.lock();
+          task.spawn(visit("task"));
+          RubyThread<Void> thread = RubyThread.start(visit("thread"));
+          until(() -> mutex.numWaiting() == 2);
+          Waits.settled(thread);
+          mutex.unlock();
+          Fiber.blocking(() -> thread.join());
+        });
+    assertThat(steps).containsExactly("thread", "task");
+  }
+
+  @Test
+  void aTaskOfARunningLoopKeepsItsPlace() throws Exception {
+    Async.run(
+        task -> {
+          mutex.lock();
+          task.spawn(visit("task"));
+          Future<Void> thread = Caller.PLATFORM_THREAD.start(visit("thread"));
+          until(() -> mutex.numWaiting() == 2);
+          mutex.unlock();
+          thread.get();
+        });
+    assertThat(steps).containsExactly("task", "thread");
+  }
+
+  @Test
+  void aFiberThatWasPassedOverCanBeKilled() throws Throwable {
+    holdElsewhere();
+    withScheduler(
+        Caller.RUBY_THREAD,
+        () -> {
+          ScheduledFiber fiber = Fiber.schedule(visit("killed"));
+          letGoAt.complete(2);
+          visit("body").run();
+          fiber.kill();
+          mutex.synchronize(() -> Fiber.setScheduler(null));
+        });
+    assertThat(steps).containsExactly("body");
+  }
+
+  @Test
+  void noScheduleLeavesABodyBehindItsFiber() {
+    assertThat(
+            Races.configure()
+                .maxSchedules(1_000)
+                .outcomes(
+                    () -> {
+                      Mutex shared = new Mutex();
+                      int[] visits = {0};
+                      Action<RuntimeException> visit = () -> shared.synchronize(() -> visits[0]++);
+                      RubyThread<Void> rival = RubyThread.start(visit);
+                      RubyThread.start(
+                              () -> {
+                                Fiber.setScheduler(new EventLoop());
+                                Fiber.schedule(visit);
+                                visit.run();
+                                rival.join();
+                              })
+                          .join();
+                      return visits[0];
+                    }))
+        .containsExactly(3);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aBodyCannotWaitForALockThatItsFiberHolds(Caller caller) throws Throwable {
+    withScheduler(
+        caller,
+        () -> {
+          Fiber.schedule(() -> mutex.synchronize(() -> RubyThread.sleep(Duration.ZERO)));
+          assertThatThrownBy(mutex::lock)
+              .isInstanceOf(DeadlockException.class)
+              .hasMessageContainingAll("another fiber of this thread holds", "Fiber.schedule");
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aTaskCannotWaitForALockThatIsHeldAroundItsLoop(Caller caller) {
+    Monitor monitor = new Monitor();
+    Action<?> body = () -> monitor.synchronize(() -> Async.run(_ -> monitor.enter()));
+    assertThatThrownBy(() -> caller.run(body))
+        .isInstanceOf(DeadlockException.class)
+        .hasMessageContainingAll("holds the Monitor", "Async.call");
+    assertThat(monitor.isLocked()).isFalse();
+  }
+
+  @Test
+  void butItMayTryForAWhile() throws Exception {
+    mutex.synchronize(() -> Async.run(_ -> assertThat(mutex.tryLock(SHORT)).isFalse()));
+  }
+
+  @Test
+  void aTaskMayWaitForAGeneratorThatAnotherWillResume() throws Exception {
+    Generator<String> locking = Generator.of(out -> mutex.synchronize(() -> out.yield("inside")));
+    steps.add(locking.next());
+    Async.run(
+        task -> {
+          task.spawn(visit("task"));
+          locking.close();
+        });
+    assertThat(steps).containsExactly("inside", "task");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void fibersFailIfTheirLoopBeginsWithTheirLockHeld(Caller caller) throws Throwable {
+    Action<?> refused =
+        () ->
+            steps.add(
+                assertThatThrownBy(mutex::lock)
+                    .isInstanceOf(DeadlockException.class)
+                    .actual()
+                    .getMessage());
+    withScheduler(
+        caller,
+        () ->
+            mutex.synchronize(
+                () -> {
+                  Fiber.schedule(refused);
+                  Fiber.schedule(refused);
+                  Fiber.setScheduler(null);
+                }));
+    assertThat(steps).hasSize(2).allMatch(message -> message.contains("Fiber.setScheduler"));
+  }
+
+  /** Whichever of the two waits second gets the error, and the join passes the other's on. */
+  private void joinAThreadThatWantsTheMutex() throws InterruptedException {
+    RubyThread<Boolean> thread = quiet(() -> mutex.synchronize(() -> true));
+    try {
+      thread.join();
+    } finally {
+      thread.kill();
+      until(() -> !thread.isAlive());
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aCycleThroughAFiberAndItsThreadsBodyIsFound(Caller caller) throws Throwable {
+    ThreadQueue<String> letGo = new ThreadQueue<>();
+    withScheduler(
+        caller,
+        () -> {
+          Fiber.schedule(() -> mutex.synchronize(() -> letGo.pop()));
+          assertThatThrownBy(this::joinAThreadThatWantsTheMutex)
+              .isInstanceOf(DeadlockException.class)
+              .hasMessageContainingAll("waits for a Mutex", "holds up its scheduled fibers");
+          letGo.close();
+        });
+  }
+
+  @Test
+  void aCycleThroughATaskAndABlockingOneIsFound() throws Exception {
+    CountDownLatch letGo = new CountDownLatch(1);
+    Async.run(
+        task -> {
+          task.spawn(() -> mutex.synchronize(() -> letGo.await()));
+          assertThatThrownBy(() -> Fiber.blocking(this::joinAThreadThatWantsTheMutex))
+              .isInstanceOf(DeadlockException.class);
+          letGo.countDown();
+        });
+  }
+}

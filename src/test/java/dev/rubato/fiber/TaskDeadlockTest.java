@@ -1,0 +1,157 @@
+package dev.rubato.fiber;
+
+import static dev.rubato.testing.Waits.LONG;
+import static dev.rubato.testing.Waits.SHORT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rubato.RubyThread;
+import dev.rubato.error.DeadlockException;
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.function.Action;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** Waits among tasks that could never end, and some that only look so. */
+class TaskDeadlockTest {
+  private final List<String> steps = new ArrayList<>();
+
+  private static void refused(String cause, Task.Block<?> body) {
+    assertThatThrownBy(() -> Async.run(body))
+        .isInstanceOf(DeadlockException.class)
+        .hasMessageContaining(cause);
+  }
+
+  private static void letOthersRun() throws InterruptedException {
+    RubyThread.sleep(Duration.ZERO);
+  }
+
+  @Test
+  void aTaskCannotWaitForItsAncestor() {
+    refused("ancestor", root -> root.async(child -> child.async(_ -> root.value())));
+    refused("ancestor", root -> Async.run(_ -> root.value()));
+  }
+
+  @Test
+  void exceptWithATimeLimit() throws Exception {
+    Async.run(
+        root ->
+            root.spawn(
+                () ->
+                    assertThatThrownBy(() -> root.withTimeout(SHORT, root::value))
+                        .isInstanceOf(TimeoutExpiredException.class)));
+  }
+
+  @Test
+  void twoTasksCannotWaitForEachOther() {
+    CompletableFuture<Task<?>> second = new CompletableFuture<>();
+    refused(
+        "waits for it",
+        root -> {
+          Task<?> first = root.async(task -> task.async(_ -> second.join().value()).value());
+          second.complete(root.async(_ -> first.value()));
+        });
+  }
+
+  @Test
+  void aTaskMayWaitForAWaiterThatItHasStopped() throws Exception {
+    Async.run(
+        root ->
+            root.async(
+                self -> {
+                  Task<?> waiter = root.async(_ -> self.value());
+                  waiter.stop();
+                  return assertThatThrownBy(waiter::value).hasMessageContaining("was stopped");
+                }));
+  }
+
+  @Test
+  void eachOfManyTasksMayWaitForTheOneBefore() throws Exception {
+    CompletableFuture<Integer> start = new CompletableFuture<>();
+    int sum =
+        Async.call(
+            root -> {
+              Task<Integer> last = root.async(_ -> start.join());
+              for (int i = 0; i < 1_000; i++) {
+                Task<Integer> before = last;
+                last = root.async(_ -> before.value() + 1);
+              }
+              start.complete(0);
+              return last.value();
+            });
+    assertThat(sum).isEqualTo(1_000);
+  }
+
+  @Test
+  void aBlockingFiberCannotWaitForTasksThatHaveYetToEnd() {
+    Action<?> work = TaskDeadlockTest::letOthersRun;
+    refused("Fiber.blocking", root -> Fiber.blocking(() -> root.spawn(work).value()));
+    for (boolean forRoom : List.of(false, true)) {
+      refused(
+          "Fiber.blocking",
+          root -> {
+            Barrier barrier = root.barrier(1);
+            barrier.spawn(work);
+            Action<?> wait = forRoom ? () -> barrier.spawn(work) : barrier::await;
+            Fiber.blocking(wait);
+          });
+    }
+  }
+
+  @Test
+  void aTaskCannotWaitForItsOwnBarrier() {
+    refused(
+        "its own barrier",
+        root -> {
+          Barrier barrier = root.barrier();
+          barrier.async(member -> member.spawn(barrier::await));
+          barrier.await();
+        });
+  }
+
+  private void fillAndAdd(Task<?> root, int limit) throws InterruptedException {
+    Barrier barrier = root.barrier(limit);
+    CompletableFuture<Void> filled = new CompletableFuture<>();
+    for (int i = 0; i < 2; i++) {
+      barrier.spawn(
+          () -> {
+            filled.join();
+            barrier.spawn(() -> steps.add("added"));
+          });
+    }
+    filled.complete(null);
+    barrier.await();
+  }
+
+  @Test
+  void theTasksThatFillABarrierCannotAllWaitForRoom() throws Exception {
+    refused("waits for room", root -> fillAndAdd(root, 2));
+    assertThat(steps).isEmpty();
+    Async.run(root -> fillAndAdd(root, 3));
+    assertThat(steps).containsExactly("added", "added");
+  }
+
+  @Test
+  void aFailedCallDoesNotWaitForFibersThatAreNoTasks() {
+    assertThatThrownBy(
+            () ->
+                Async.run(
+                    _ -> {
+                      Fiber.schedule(
+                          () -> {
+                            try {
+                              Thread.sleep(LONG);
+                            } finally {
+                              steps.add("unwound");
+                            }
+                          });
+                      throw new IOException();
+                    }))
+        .isInstanceOf(IOException.class);
+    assertThat(steps).containsExactly("unwound");
+  }
+}
