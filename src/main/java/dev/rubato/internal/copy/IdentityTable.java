@@ -14,6 +14,12 @@ final class IdentityTable {
   private static final int SEARCHED_IN_ORDER = 8;
   private static final int PAGE_BITS = 12;
   private static final int PAGE = 1 << PAGE_BITS;
+
+  /** The expected size is believed up to this at once, or up to a multiple of the size so far. */
+  private static final int BELIEVED_AT_ONCE = 1 << 18;
+
+  private static final long BELIEVED_MULTIPLE = 16;
+
   private static final int[] NO_SLOTS = {};
   private static final @Nullable Object[][] NO_PAGES = {};
 
@@ -99,7 +105,8 @@ final class IdentityTable {
   }
 
   private void grow() {
-    int wanted = Math.max(expected + 1, size < PAGE ? 4 * size : size + 1);
+    int believed = (int) Math.min(expected, Math.max(BELIEVED_AT_ONCE, BELIEVED_MULTIPLE * size));
+    int wanted = Math.max(believed + 1, size < PAGE ? 4 * size : size + 1);
     if (size < PAGE) {
       capacity = Math.min(wanted, PAGE);
       firstPage = Arrays.copyOf(firstPage, 2 * capacity);
@@ -113,8 +120,9 @@ final class IdentityTable {
     }
     // Few collisions matter most while the slots fit in a cache, and their size after that.
     int slotsPerEntry = size < 4 * PAGE && wanted < 4 * PAGE ? 4 : 2;
-    if (slots.length < slotsPerEntry * capacity) {
-      rehash(Integer.highestOneBit(slotsPerEntry * Math.max(wanted, capacity) - 1) * 2);
+    int slotsNeeded = slotsPerEntry * Math.max(wanted, capacity);
+    if (slots.length < slotsNeeded) {
+      rehash(Integer.highestOneBit(slotsNeeded - 1) * 2); // Early, while there is little to move.
     }
   }
 

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class QuickCopier {
   private static final int MAX_FILL_DEPTH = 48;
   private static final int MAX_BUILD_DEPTH = 128;
-  private static final int MAX_EXPECTED = 1 << 18;
 
   // Neither class can be trusted, so these shapes never go out of date.
   private static final Shape ARRAY_LIST = Shapes.ofClass(ArrayList.class);
@@ -84,7 +83,7 @@ final class QuickCopier {
 
   /** Writes rarely, since every thread that sends this class reads the shape. */
   private void rememberSize() {
-    int size = Math.min(table.size(), MAX_EXPECTED);
+    int size = table.size();
     if (size > rootShape.lastGraphSize || size < rootShape.lastGraphSize / 2) {
       rootShape.lastGraphSize = size;
     }
