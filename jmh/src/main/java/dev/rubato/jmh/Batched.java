@@ -5,8 +5,8 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.infra.BenchmarkParams;
 
 /**
- * Benchmarks that do many operations in one call, enough to hide the start of their threads. They
- * do as many as JMH counts, so its {@code -opi} option sets the size of the job.
+ * Benchmarks that do as many operations in one call as JMH counts, so that its {@code -opi} option
+ * sets the size of the job. Short operations come in numbers that hide the start of their threads.
  */
 @OperationsPerInvocation(20_000)
 public abstract class Batched extends Defaults {

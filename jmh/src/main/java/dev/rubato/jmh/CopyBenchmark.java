@@ -14,18 +14,20 @@ import org.apache.fory.Fory;
 import org.apache.fory.logging.LoggerFactory;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Setup;
 
 /**
  * A deep copy that keeps aliases and cycles. The peers use their own copy methods, not bytes, on
  * one instance that is not thread-safe and has every class registered. The heap is touched
- * beforehand, or page faults would hide the differences.
+ * beforehand, or page faults would hide the differences. A call copies one graph, with the usual
+ * number of elements for each operation.
  */
+@OperationsPerInvocation(1)
 @Fork(
     value = 1,
     jvmArgsAppend = {"-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch"})
-public class CopyBenchmark extends Defaults {
+public class CopyBenchmark extends Batched {
   /** The library under test. */
   public enum Copier {
     RUBATO {
@@ -93,10 +95,10 @@ public class CopyBenchmark extends Defaults {
   private Object message;
 
   /** Also makes sure that the library, as configured, does the whole job. */
-  @Setup
-  public void setUp() {
+  @Override
+  void prepare() {
     copier = library.create();
-    message = graph.build();
+    message = graph.build(size);
     List<?> twice = (List<?>) copier.apply(new ArrayList<>(List.of(message, message)));
     if (twice.get(0) == message || twice.get(0) != twice.get(1)) {
       throw new IllegalStateException(library + " shares the original or loses an alias");

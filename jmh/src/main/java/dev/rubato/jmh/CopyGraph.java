@@ -6,55 +6,56 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** Differently shaped messages. Each has something mutable in it, so each has to be copied. */
 public enum CopyGraph {
   /** One object with a short list and a small array. */
   SMALL_OBJECT("one small object") {
     @Override
-    Object build() {
-      return new Item(1);
+    Object build(int scale) {
+      return new Item(1, scale);
     }
   },
 
   /** A record with three records in a list. */
   SMALL_RECORD("one small record") {
     @Override
-    Object build() {
-      return order(1);
+    Object build(int scale) {
+      return order(1, scale);
     }
   },
 
   /** A hundred objects, each with a short list and a small array. */
   OBJECTS_100("100 objects") {
     @Override
-    Object build() {
-      return listOf(100, Item::new);
+    Object build(int scale) {
+      return listOf(100 * scale, id -> new Item(id, 1));
     }
   },
 
   /** A thousand records, each with three records in a list. */
   RECORDS_1K("1,000 records") {
     @Override
-    Object build() {
-      return listOf(1000, CopyGraph::order);
+    Object build(int scale) {
+      return listOf(1000 * scale, id -> order(id, 1));
     }
   },
 
   /** Maps and lists of strings and numbers, as a JSON parser makes them: 200 rows of 6 keys. */
   JSON_200("200 rows of JSON-like maps") {
     @Override
-    Object build() {
-      return listOf(200, CopyGraph::row);
+    Object build(int scale) {
+      return listOf(200 * scale, CopyGraph::row);
     }
   },
 
   /** A map from ten thousand words to their counts. */
   WORD_COUNTS_10K("a map of 10,000 counts") {
     @Override
-    Object build() {
+    Object build(int scale) {
       Map<String, Integer> counts = new HashMap<>();
-      for (int i = 0; i < 10_000; i++) {
+      for (int i = 0; i < 10_000 * scale; i++) {
         counts.put("word" + i, i);
       }
       return counts;
@@ -64,8 +65,8 @@ public enum CopyGraph {
   /** Three hundred objects, each with a list of four others, chosen at random. */
   CYCLIC_300("300 objects in cycles") {
     @Override
-    Object build() {
-      List<Vertex> vertices = listOf(300, Vertex::new);
+    Object build(int scale) {
+      List<Vertex> vertices = listOf(300 * scale, Vertex::new);
       var random = new Random(1);
       for (Vertex vertex : vertices) {
         vertex.edges.addAll(listOf(4, _ -> vertices.get(random.nextInt(vertices.size()))));
@@ -77,16 +78,16 @@ public enum CopyGraph {
   /** A binary tree of 131,071 objects, each of which also points at its parent. */
   TREE_131K("a tree of 131,071 nodes") {
     @Override
-    Object build() {
-      return new Branch(null, 16);
+    Object build(int scale) {
+      return new Branch(null, 131_071 * scale);
     }
   },
 
   /** A {@code double[]} of 8,192 elements, which every copier hands to the same JVM intrinsic. */
   DOUBLES_8K("8,192 doubles") {
     @Override
-    Object build() {
-      return new Random(1).doubles(8192).toArray();
+    Object build(int scale) {
+      return new Random(1).doubles(8192L * scale).toArray();
     }
   };
 
@@ -110,7 +111,8 @@ public enum CopyGraph {
     this.label = label;
   }
 
-  abstract Object build();
+  /** Returns the message with so many times its usual number of elements. */
+  abstract Object build(int scale);
 
   // Public, with public constructors that take nothing: again what suits the peers best.
 
@@ -123,12 +125,12 @@ public enum CopyGraph {
 
     public Item() {}
 
-    Item(int id) {
+    Item(int id, int scale) {
       this.id = id;
       name = "item" + id;
       price = id / 4.0;
-      tags = listOf(3, i -> "tag" + i);
-      stock = new int[] {id, 2, 3, 4};
+      tags = listOf(3 * scale, i -> "tag" + i);
+      stock = IntStream.range(id, id + 4 * scale).toArray();
     }
   }
 
@@ -149,25 +151,24 @@ public enum CopyGraph {
   }
 
   public static final class Branch {
-    public int height;
+    public int nodes;
     public Branch parent;
     public Branch left;
     public Branch right;
 
     public Branch() {}
 
-    Branch(Branch parent, int height) {
+    Branch(Branch parent, int nodes) {
       this.parent = parent;
-      this.height = height;
-      if (height > 0) {
-        left = new Branch(this, height - 1);
-        right = new Branch(this, height - 1);
-      }
+      this.nodes = nodes;
+      left = nodes > 1 ? new Branch(this, nodes / 2) : null;
+      right = nodes > 2 ? new Branch(this, (nodes - 1) / 2) : null;
     }
   }
 
-  private static Order order(int id) {
-    return new Order(id, "customer" + id, listOf(3, i -> new Line("product" + i, i, 100L * id)));
+  private static Order order(int id, int scale) {
+    return new Order(
+        id, "customer" + id, listOf(3 * scale, i -> new Line("product" + i, i, 100L * id)));
   }
 
   private static Map<String, Object> row(int id) {

@@ -1,5 +1,6 @@
 package dev.rubato.jmh;
 
+import dev.rubato.race.RaceAction;
 import dev.rubato.race.RaceReport;
 import dev.rubato.race.Races;
 import java.util.concurrent.TimeUnit;
@@ -13,8 +14,6 @@ import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
 /**
@@ -24,9 +23,8 @@ import org.openjdk.jmh.annotations.Warmup;
  * references.
  */
 @BenchmarkMode(Mode.SingleShotTime)
-@State(Scope.Benchmark)
-public class ExploreBenchmark {
-  private static final int SCHEDULES = 10_000;
+@OperationsPerInvocation(10_000)
+public class ExploreBenchmark extends Batched {
   private static final String RUNS = "lincheck.runs";
 
   /** The tools to compare. */
@@ -42,11 +40,10 @@ public class ExploreBenchmark {
   @Fork(1)
   @Warmup(iterations = 1)
   @Measurement(iterations = 4)
-  @OperationsPerInvocation(SCHEDULES)
   @OutputTimeUnit(TimeUnit.MICROSECONDS)
   public void atomicCounter() {
     if (tool == Tool.RUBATO) {
-      checkFull(Races.configure().maxSchedules(SCHEDULES).explore(Bodies::atomicCounter));
+      exploreFully(size, Bodies::atomicCounter);
     } else {
       runFully(() -> Bodies.atomicCounter());
     }
@@ -57,11 +54,10 @@ public class ExploreBenchmark {
   @Fork(1)
   @Warmup(iterations = 1)
   @Measurement(iterations = 4)
-  @OperationsPerInvocation(SCHEDULES)
   @OutputTimeUnit(TimeUnit.MICROSECONDS)
   public void staticCounter() {
     if (tool == Tool.RUBATO) {
-      checkFull(Races.configure().maxSchedules(SCHEDULES).explore(Bodies::staticCounter));
+      exploreFully(size, Bodies::staticCounter);
     } else {
       runFully(() -> Bodies.staticCounter());
     }
@@ -72,6 +68,7 @@ public class ExploreBenchmark {
   @Fork(6)
   @Warmup(iterations = 0)
   @Measurement(iterations = 1)
+  @OperationsPerInvocation(1)
   @OutputTimeUnit(TimeUnit.MILLISECONDS)
   public String firstFailure() {
     try {
@@ -89,28 +86,29 @@ public class ExploreBenchmark {
     throw new IllegalStateException(tool + " missed the lost update");
   }
 
-  private static void runFully(Runnable body) {
+  private void runFully(Runnable body) {
     // Lincheck puts back any variable of ours between schedules.
     System.setProperty(RUNS, "0");
     Lincheck.runConcurrentTest(
-        SCHEDULES,
+        size,
         () -> {
           System.setProperty(RUNS, Integer.toString(Integer.getInteger(RUNS) + 1));
           body.run();
         });
-    if (Integer.getInteger(RUNS) < SCHEDULES) {
+    if (Integer.getInteger(RUNS) < size) {
       throw new IllegalStateException(
           "Lincheck ran only " + Integer.getInteger(RUNS) + " schedules");
     }
   }
 
-  private static void checkFull(RaceReport report) {
-    if (report.failed() || report.schedules() != SCHEDULES) {
+  static void exploreFully(int schedules, RaceAction body) {
+    RaceReport report = Races.configure().maxSchedules(schedules).explore(body);
+    if (report.failed() || report.schedules() != schedules) {
       throw new IllegalStateException(report.toString());
     }
   }
 
-  private static final class Bodies {
+  static final class Bodies {
     static final String LOST = "an update was lost";
 
     static void atomicCounter() {
@@ -131,7 +129,7 @@ public class ExploreBenchmark {
       expect(2, Totals.count);
     }
 
-    private static void runOnThreads(int count, int times, Runnable step) {
+    static void runOnThreads(int count, int times, Runnable step) {
       Thread[] threads = new Thread[count];
       for (int i = 0; i < count; i++) {
         threads[i] =

@@ -13,6 +13,8 @@ import org.openjdk.jmh.annotations.Param;
 /** Lock, increment, unlock. */
 @OperationsPerInvocation(400_000)
 public class MutexBenchmark extends Batched {
+  private static final int INCREMENTS_PER_RIVAL = 100_000;
+
   /** The locks to compare. */
   public enum Kind {
     MUTEX,
@@ -29,10 +31,13 @@ public class MutexBenchmark extends Batched {
     increment(1, Integer.MAX_VALUE);
   }
 
-  /** Threads of one GlobalLock contend only if a holder switches, so one in 16 does. */
+  /**
+   * Four threads, and more in step with the size. Those of one GlobalLock contend only if a holder
+   * switches, so one in 16 does.
+   */
   @Benchmark
   public void contended() throws Exception {
-    increment(4, caller == Caller.RUBY ? 16 : Integer.MAX_VALUE);
+    increment(size / INCREMENTS_PER_RIVAL, caller == Caller.RUBY ? 16 : Integer.MAX_VALUE);
   }
 
   private void increment(int threads, int switchEvery) throws Exception {

@@ -2,20 +2,29 @@ package dev.rubato.jmh;
 
 import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
+import dev.rubato.ractor.Port;
 import dev.rubato.ractor.Ractor;
+import dev.rubato.ractor.RactorBuilder;
+import dev.rubato.ractor.Sender;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
 
-/** A fixed amount of arithmetic, split between workers. */
+/**
+ * An operation is a fixed amount of arithmetic, split between workers. Each further operation in a
+ * call has workers of its own, and so makes the pipeline longer.
+ */
+@OperationsPerInvocation(1)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
-public class ScalingBenchmark extends Defaults {
+public class ScalingBenchmark extends Batched {
   private static final int STEPS = 10_000_000;
   private static final int PIPELINE_ITEMS = 1_000;
+  private static final int STEPS_PER_ITEM = STEPS / PIPELINE_ITEMS / 2;
 
   @Param({"1", "2"})
   public int workers;
@@ -23,7 +32,7 @@ public class ScalingBenchmark extends Defaults {
   @Benchmark
   public long ractors() throws Exception {
     List<Ractor<Void, Long>> ractors = new ArrayList<>();
-    for (int i = 0; i < workers; i++) {
+    for (int i = 0; i < workers * size; i++) {
       ractors.add(Ractor.start(STEPS / workers, (steps, _) -> churn(1, steps)));
     }
     long sum = 0;
@@ -37,7 +46,7 @@ public class ScalingBenchmark extends Defaults {
   public List<Long> threadsOfOneLock() throws Exception {
     try (GlobalLock lock = GlobalLock.create()) {
       return RubyThread.values(
-          IntStream.range(0, workers)
+          IntStream.range(0, workers * size)
               .mapToObj(_ -> lock.start(() -> churn(1, STEPS / workers)))
               .toList());
     }
@@ -46,31 +55,43 @@ public class ScalingBenchmark extends Defaults {
   /** Stages that compute after they send, so that the stage they woke must go to another core. */
   @Benchmark
   public long pipeline() throws Exception {
-    int steps = STEPS / PIPELINE_ITEMS / 2;
     if (workers == 1) {
-      return Ractor.start(_ -> churn(1, STEPS)).value();
+      return Ractor.start(size * STEPS, (steps, _) -> churn(1, steps)).value();
     }
-    Ractor<Long, Long> second =
-        Ractor.builder()
-            .inboxCapacity(16)
-            .start(
-                inbox -> {
-                  long sum = 0;
-                  for (long item : inbox) {
-                    sum += churn(item, steps);
-                  }
-                  return sum;
-                });
-    Ractor.spawn(
-        _ -> {
-          long item = 1;
-          for (int i = 0; i < PIPELINE_ITEMS; i++) {
-            second.send(item);
-            item = churn(item, steps);
-          }
-          second.finish();
-        });
-    return second.value();
+    RactorBuilder stage = Ractor.builder().inboxCapacity(16);
+    Ractor<Long, Long> last = stage.start(ScalingBenchmark::consume);
+    Sender<Long> next = last;
+    for (int i = 2; i < workers * size; i++) {
+      next = stage.spawn(next, ScalingBenchmark::relay);
+    }
+    Ractor.spawn(next, (second, _) -> produce(second));
+    return last.value();
+  }
+
+  private static void produce(Sender<Long> next) throws InterruptedException {
+    long result = 1;
+    for (int i = 0; i < PIPELINE_ITEMS; i++) {
+      next.send(result);
+      result = churn(result, STEPS_PER_ITEM);
+    }
+    next.finish();
+  }
+
+  private static void relay(Sender<Long> next, Port<Long> inbox) throws InterruptedException {
+    long result = 1;
+    for (long item : inbox) {
+      next.send(result);
+      result = churn(item, STEPS_PER_ITEM);
+    }
+    next.finish();
+  }
+
+  private static long consume(Port<Long> inbox) throws InterruptedException {
+    long sum = 0;
+    for (long item : inbox) {
+      sum += churn(item, STEPS_PER_ITEM);
+    }
+    return sum;
   }
 
   /** Arithmetic that the JIT can neither skip nor shorten. */

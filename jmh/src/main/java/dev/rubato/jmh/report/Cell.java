@@ -29,6 +29,11 @@ record Cell(Class<?> type, String method, String options) {
 
   /** The same work at ten times the size. Its calls are long, so it has few of them. */
   Cell tenfold() {
+    return with("-f 1 -i 10").tenfoldSampledAlike();
+  }
+
+  /** The same work at ten times the size, with as many JVMs and iterations as before. */
+  Cell tenfoldSampledAlike() {
     OperationsPerInvocation size =
         Arrays.stream(type.getMethods())
             .filter(candidate -> candidate.getName().equals(method))
@@ -36,19 +41,21 @@ record Cell(Class<?> type, String method, String options) {
             .filter(Objects::nonNull)
             .findAny()
             .orElse(type.getAnnotation(OperationsPerInvocation.class));
-    return with("-f 1 -i 10 -opi " + 10 * size.value());
+    return with("-opi " + 10 * size.value());
+  }
+
+  Options settings() throws CommandLineOptionException {
+    return new OptionsBuilder()
+        .parent(new CommandLineOptions(("\\." + arguments("$")).split(" ")))
+        .addProfiler(CostProfiler.class)
+        .shouldFailOnError(true)
+        .verbosity(VerboseMode.SILENT)
+        .build();
   }
 
   Figure measure() {
     try {
-      Options settings =
-          new OptionsBuilder()
-              .parent(new CommandLineOptions(("\\." + arguments("$")).split(" ")))
-              .addProfiler(CostProfiler.class)
-              .shouldFailOnError(true)
-              .verbosity(VerboseMode.SILENT)
-              .build();
-      RunResult run = new Runner(settings).runSingle();
+      RunResult run = new Runner(settings()).runSingle();
       return new Figure(
           run.getPrimaryResult().getScore(),
           run.getPrimaryResult().getScoreError(),

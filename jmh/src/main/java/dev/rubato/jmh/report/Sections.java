@@ -14,7 +14,9 @@ import dev.rubato.jmh.CopyGraph;
 import dev.rubato.jmh.ExploreBenchmark;
 import dev.rubato.jmh.ExploreBenchmark.Tool;
 import dev.rubato.jmh.FiberBenchmark;
+import dev.rubato.jmh.FirstResultsBenchmark;
 import dev.rubato.jmh.GeneratorBenchmark;
+import dev.rubato.jmh.LongScheduleBenchmark;
 import dev.rubato.jmh.MutexBenchmark;
 import dev.rubato.jmh.PassBenchmark;
 import dev.rubato.jmh.Pekko.Dispatcher;
@@ -119,7 +121,8 @@ final class Sections {
 
   private static Table scaling() {
     Table table =
-        new Table("scaling", "Two workers, against one", "ms for fixed work", "Two workers", "One");
+        new Table("scaling", "Two workers, against one", "ms for fixed work", "Two workers", "One")
+            .with(GROWTH);
     BiConsumer<String, String> add =
         (label, method) -> {
           Cell cell = Cell.of(ScalingBenchmark.class, method);
@@ -158,6 +161,8 @@ final class Sections {
     Cell fromLaunch = Cell.of(ColdStartBenchmark.class, "fromLaunch");
     each(warm, "in a JVM that has booted", afterBoot, "library", Library.values());
     each(launch, "from the launch of `java`", fromLaunch, "library", Library.values());
+    Cell first = Cell.of(FirstResultsBenchmark.class, "afterBoot");
+    warm.growth("a Ractor's first result", first, first.tenfoldSampledAlike());
     return List.of(warm, launch.with(WALL_ONLY));
   }
 
@@ -226,7 +231,8 @@ final class Sections {
 
   private static List<Table> locks() {
     Table locks =
-        new Table("locks", "Mutex, against ReentrantLock", "ns", "Mutex", "ReentrantLock");
+        new Table("locks", "Mutex, against ReentrantLock", "ns", "Mutex", "ReentrantLock")
+            .with(GROWTH);
     for (String method : List.of("uncontended", "contended")) {
       for (Caller caller : CALLERS) {
         Cell cell = Cell.of(MutexBenchmark.class, method).with("caller", caller);
@@ -235,6 +241,7 @@ final class Sections {
     }
     Table pass =
         new Table("pass", "A switch, against a bare yield", "ns", "Rubato", "A bare yield")
+            .with(GROWTH)
             .row(
                 "`RubyThread.pass()`",
                 Cell.of(PassBenchmark.class, "pass"),
@@ -243,7 +250,9 @@ final class Sections {
   }
 
   private static Table copy() {
-    Table table = new Table("copy", "Copy, against Kryo and Fory", "ns", "Rubato", "Kryo", "Fory");
+    Table table =
+        new Table("copy", "Copy, against Kryo and Fory", "ns", "Rubato", "Kryo", "Fory")
+            .with(GROWTH);
     for (CopyGraph graph : CopyGraph.values()) {
       Cell cell = Cell.of(CopyBenchmark.class, "copy").with("graph", graph);
       each(table, graph.label, cell, "library", Copier.values());
@@ -266,11 +275,14 @@ final class Sections {
     Table table = new Table("explorer", "The explorer, against Lincheck", "", "Rubato", "Lincheck");
     for (String counter : List.of("atomic", "static")) {
       Cell cell = Cell.of(ExploreBenchmark.class, counter + "Counter");
-      table.row(
-          "µs a schedule, " + counter + " counter",
-          cell.with("tool", Tool.RUBATO).with("-wi 6 -i 12"),
-          cell.with("tool", Tool.LINCHECK));
+      String label = "µs a schedule, " + counter + " counter";
+      Cell own = cell.with("tool", Tool.RUBATO);
+      Cell usual = own.with("-wi 6 -i 12");
+      table.row(label, usual, cell.with("tool", Tool.LINCHECK));
+      table.growth(label, usual, own.with("-i 6").tenfoldSampledAlike());
     }
+    Cell steps = Cell.of(LongScheduleBenchmark.class, "increment");
+    table.growth("ns an increment, in longer schedules", steps, steps.tenfold());
     Cell first = Cell.of(ExploreBenchmark.class, "firstFailure");
     each(table, "ms to the first failure in a cold JVM", first, "tool", Tool.values());
     return table;

@@ -6,11 +6,12 @@ import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A table of the page: Rubato's figure for each row, beside those of any peers. */
 final class Table {
   enum Feature {
-    /** The rows are repeated at ten times the size. */
+    /** Every row is repeated at ten times the size. */
     GROWTH,
     /** The last row is the geometric mean of the ratios. */
     MEAN,
@@ -30,6 +31,22 @@ final class Table {
     }
   }
 
+  /** Rubato's side of some work, at its usual size and at ten times that. */
+  private record Growth(String label, Cell usual, Cell tenfold) {
+    String markdown(Results results) {
+      Figure small = results.of(usual);
+      Figure big = results.of(tenfold);
+      Ratio ratio = Ratio.of(big, small);
+      return line(
+          List.of(
+              label,
+              time(small, true),
+              time(big, true),
+              ratio.least() > 1 ? "**" + ratio + "**" : ratio.toString(),
+              bytes(small) + " and " + bytes(big)));
+    }
+  }
+
   /** Names the table's markers on the page. */
   final String id;
 
@@ -37,6 +54,7 @@ final class Table {
   final String title;
 
   final List<Row> rows = new ArrayList<>();
+  private final List<Growth> otherGrowths = new ArrayList<>();
   private final List<String> headings;
   private final Set<Feature> features = EnumSet.noneOf(Feature.class);
 
@@ -57,6 +75,20 @@ final class Table {
     return this;
   }
 
+  /** Adds a row to the table of growth alone. */
+  Table growth(String label, Cell usual, Cell tenfold) {
+    otherGrowths.add(new Growth(label, usual, tenfold));
+    return this;
+  }
+
+  private List<Growth> growths() {
+    Stream<Row> repeated = features.contains(Feature.GROWTH) ? rows.stream() : Stream.empty();
+    return Stream.concat(
+            repeated.map(row -> new Growth(row.label(), row.own(), row.own().tenfold())),
+            otherGrowths.stream())
+        .toList();
+  }
+
   boolean hasPeers() {
     return headings.size() > 2;
   }
@@ -71,6 +103,7 @@ final class Table {
         cells.add(row.own().tenfold());
       }
     }
+    otherGrowths.forEach(growth -> cells.addAll(List.of(growth.usual(), growth.tenfold())));
     return cells;
   }
 
@@ -105,24 +138,17 @@ final class Table {
     return text.toString();
   }
 
-  /** One table of all the rows that were repeated at ten times the size. */
+  /** One table of all that was repeated at ten times the size, with a heading for each source. */
   static String growth(List<Table> tables, Results results) {
     StringBuilder text =
-        new StringBuilder(
-            header(List.of("ns an operation", "Usual size", "Ten times", "Growth", "Bytes, each")));
+        new StringBuilder(header(List.of("", "Usual size", "Ten times", "Growth", "Bytes, each")));
     for (Table table : tables) {
-      for (Row row : table.features.contains(Feature.GROWTH) ? table.rows : List.<Row>of()) {
-        Figure small = results.of(row.own());
-        Figure big = results.of(row.own().tenfold());
-        Ratio growth = Ratio.of(big, small);
+      List<Growth> growths = table.growths();
+      if (!growths.isEmpty()) {
+        String unit = table.headings.getFirst();
         text.append(
-            line(
-                List.of(
-                    table.id + ": " + row.label(),
-                    time(small, true),
-                    time(big, true),
-                    growth.least() > 1 ? "**" + growth + "**" : growth.toString(),
-                    bytes(small) + " and " + bytes(big))));
+            "| **" + table.id + "**" + (unit.isEmpty() ? "" : ", " + unit) + " | | | | |\n");
+        growths.forEach(growth -> text.append(growth.markdown(results)));
       }
     }
     return text.toString();

@@ -1,8 +1,10 @@
 package dev.rubato.jmh.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.rubato.jmh.Batched;
 import dev.rubato.jmh.PekkoSavinaBenchmark;
 import dev.rubato.jmh.PortBenchmark;
 import dev.rubato.jmh.SavinaBenchmark;
@@ -26,6 +28,7 @@ class ComparisonTest {
   private static final Cell SLOW = OWN.with("peer", "slow");
   private static final Cell QUICK = OWN.with("peer", "quick");
   private static final Cell ALONE = Cell.of(PortBenchmark.class, "pingPong");
+  private static final Cell EXTRA = OWN.with("-f 3");
 
   private static final Map<Cell, Figure> FIGURES =
       Map.of(
@@ -33,6 +36,8 @@ class ComparisonTest {
           new Figure(50, 1, 99, 16),
           OWN.tenfold(),
           new Figure(75, 2, 150, 32),
+          EXTRA.tenfoldSampledAlike(),
+          new Figure(6, 2, 6, 0),
           SLOW,
           new Figure(1_200, 30, 2_400, 0),
           QUICK,
@@ -60,7 +65,8 @@ class ComparisonTest {
         new Table("a", "A < B & C", "ns", "Own", "Slow", "Quick")
             .with(Table.Feature.GROWTH, Table.Feature.MEAN)
             .row("loss", OWN, SLOW, QUICK)
-            .row("win", ALONE, SLOW, QUICK);
+            .row("win", ALONE, SLOW, QUICK)
+            .growth("extra", EXTRA, EXTRA.tenfoldSampledAlike());
     Table single = new Table("b", "B", "ns", "Own").row("alone", ALONE.with("-f 1"));
     comparison = new Comparison(Map.of("a", List.of(compared), "b", List.of(single)), docs);
   }
@@ -94,10 +100,12 @@ class ComparisonTest {
             <!-- /b -->
             <!-- growth -->
 
-            | ns an operation | Usual size | Ten times | Growth | Bytes, each |
+            |  | Usual size | Ten times | Growth | Bytes, each |
             |---|--:|--:|--:|--:|
-            | a: loss | 50.0 ± 1.0 (99.0) | 75.0 ± 2.0 (150.0) | **1.50×** | 16 and 32 |
-            | a: win | 5.00 (5.00) | 5.00 (5.00) | 1.00× | 0.00 and 0.00 |
+            | **a**, ns | | | | |
+            | loss | 50.0 ± 1.0 (99.0) | 75.0 ± 2.0 (150.0) | **1.50×** | 16 and 32 |
+            | win | 5.00 (5.00) | 5.00 (5.00) | 1.00× | 0.00 and 0.00 |
+            | extra | 5.00 (5.00) | 6.00 ± 2.00 (6.00) | 1.20× | 0.00 and 0.00 |
 
             <!-- /growth -->
             """);
@@ -153,10 +161,17 @@ class ComparisonTest {
             Machine.describe(),
             cell -> {
               assertThat(cell.type()).hasPublicMethods(cell.method());
+              assertThatCode(cell::settings).as("%s", cell).doesNotThrowAnyException();
+              if (cell.options().contains("-opi")) {
+                assertThat(Batched.class).as("reads the size").isAssignableFrom(cell.type());
+              }
               return FIGURES.get(OWN);
             });
 
     assertThat(page).content().doesNotContain("Not measured");
+    for (String section : Sections.all().keySet()) {
+      assertThat(page).content().as("the table of growth").contains("| **" + section + "**");
+    }
   }
 
   /** Each shape checks its own result, and a wrong one fails the measurement. */
