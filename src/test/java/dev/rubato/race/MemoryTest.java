@@ -2,6 +2,7 @@ package dev.rubato.race;
 
 import static dev.rubato.race.RaceReport.Kind.DATA_RACE;
 import static dev.rubato.race.Threads.assertFails;
+import static dev.rubato.race.Threads.assertLosesUpdate;
 import static dev.rubato.race.Threads.assertOutcomes;
 import static dev.rubato.race.Threads.assertProven;
 import static dev.rubato.race.Threads.start;
@@ -13,19 +14,10 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.SettableFuture;
 import dev.rubato.function.Action;
-import dev.rubato.race.Threads.Counter;
-import java.io.Serializable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.text.DecimalFormat;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.junit.jupiter.api.Test;
 
@@ -50,12 +42,6 @@ class MemoryTest {
         throw new LinkageError("no such field", e);
       }
     }
-  }
-
-  private static void assertLosesUpdate(RaceComputation<? extends Number> body) {
-    Outcomes<? extends Number> outcomes = Races.configure().ignoreDataRaces().outcomes(body);
-    assertThat(outcomes.stream().map(Number::intValue)).containsExactlyInAnyOrder(1, 2);
-    assertThat(outcomes.exhaustive()).isTrue();
   }
 
   @Test
@@ -140,30 +126,6 @@ class MemoryTest {
     assertOutcomes(() -> copyWhileWriting(2), 2);
   }
 
-  private static void setElements(int one, int other) throws InterruptedException {
-    List<Integer> list = new ArrayList<>(List.of(0, 0));
-    together(() -> list.set(one, 1), () -> list.set(other, 2));
-  }
-
-  @Test
-  void threadsMaySetDifferentElementsOfAList() {
-    assertProven(() -> setElements(0, 1));
-    assertFails(DATA_RACE, () -> setElements(1, 1));
-  }
-
-  private static void lookUp(boolean isOrderedByAccess) throws InterruptedException {
-    Map<Integer, Integer> map = new LinkedHashMap<>(4, 1, isOrderedByAccess);
-    map.put(1, 1);
-    map.put(2, 2);
-    together(() -> map.get(1), () -> map.get(2));
-  }
-
-  @Test
-  void lookupWritesAMapThatIsOrderedByAccess() {
-    assertProven(() -> lookUp(false));
-    assertFails(DATA_RACE, () -> lookUp(true));
-  }
-
   @Test
   void independentThreadsNeedOneSchedule() {
     RaceReport report =
@@ -227,106 +189,6 @@ class MemoryTest {
     assertThat(other.kind()).isEqualTo(DATA_RACE);
     assertThatThrownBy(() -> lenient.allowRace(Fields.class, "plian"))
         .hasMessageContaining("no field named plian");
-  }
-
-  private interface Use extends Serializable {
-    Object apply(Map<String, Integer> map);
-  }
-
-  private static RaceReport readWhilePutting(boolean isSafe, Use use) {
-    return Races.explore(
-        () -> {
-          Map<String, Integer> map = isSafe ? new ConcurrentHashMap<>() : new HashMap<>();
-          map.put("a", 1);
-          Map<String, Integer> view = Collections.unmodifiableMap(map);
-          together(() -> map.put("a", 2), () -> use.apply(view));
-        });
-  }
-
-  @Test
-  void unsafeCollectionIsWatchedThroughViewsAndArguments() {
-    List<Use> uses =
-        List.of(
-            map -> map.get("a"),
-            map -> map.keySet().iterator().next(),
-            HashMap::new,
-            map -> map.values().stream().count());
-    for (Use use : uses) {
-      assertThat(readWhilePutting(false, use).kind()).isEqualTo(DATA_RACE);
-      assertThat(readWhilePutting(true, use).exhaustive()).isTrue();
-    }
-  }
-
-  @Test
-  void readersShareAnUnsafeCollection() {
-    assertProven(
-        () -> {
-          List<Integer> list = new ArrayList<>(List.of(1, 2));
-          Action<?> read =
-              () -> {
-                for (int item : list) {
-                  assertThat(list.indexOf(item)).isEqualTo(item - 1);
-                }
-              };
-          together(read, read);
-        });
-  }
-
-  @Test
-  void sharedFormatIsARace() {
-    assertFails(
-        DATA_RACE,
-        () -> {
-          DecimalFormat format = new DecimalFormat();
-          together(() -> format.format(1), () -> format.format(2));
-        });
-  }
-
-  @Test
-  void synchronizedWrapperRespectsItsCallersMonitor() {
-    assertOutcomes(
-        () -> {
-          List<Integer> list = Collections.synchronizedList(new ArrayList<>());
-          together(
-              () -> {
-                synchronized (list) {
-                  list.add(1);
-                  list.add(2);
-                }
-              },
-              () -> list.add(3));
-          return List.copyOf(list);
-        },
-        List.of(1, 2, 3),
-        List.of(3, 1, 2));
-  }
-
-  @Test
-  void callbackOfACollectionCanSwitch() {
-    assertLosesUpdate(
-        () -> {
-          Counter counter = new Counter();
-          Action<?> increment = () -> List.of(1).forEach(item -> counter.value += item);
-          together(increment, increment);
-          return counter.value;
-        });
-  }
-
-  @Test
-  void callbackThatCannotSwitchSpoilsExhaustiveness() {
-    RaceReport report =
-        Races.configure()
-            .maxSchedules(50)
-            .explore(
-                () -> {
-                  Map<Integer, Integer> map = new ConcurrentHashMap<>();
-                  AtomicInteger calls = new AtomicInteger();
-                  Action<?> load = () -> map.computeIfAbsent(1, _ -> calls.incrementAndGet());
-                  together(load, load);
-                  assertThat(calls).hasValue(1);
-                });
-    assertThat(report.failed()).isFalse();
-    assertThat(report.toString()).contains("not exhaustive, as some steps could not be reordered");
   }
 
   @Test

@@ -63,4 +63,11 @@ final class Threads {
     assertThat(new ArrayList<Object>(outcomes)).containsExactlyInAnyOrder(expected);
     assertThat(outcomes.exhaustive()).as("exhaustive after %d", outcomes.schedules()).isTrue();
   }
+
+  /** Asserts that two increments can give 1 as well as 2. */
+  static void assertLosesUpdate(RaceComputation<? extends Number> body) {
+    Outcomes<? extends Number> outcomes = Races.configure().ignoreDataRaces().outcomes(body);
+    assertThat(outcomes.stream().map(Number::intValue)).containsExactlyInAnyOrder(1, 2);
+    assertThat(outcomes.exhaustive()).isTrue();
+  }
 }

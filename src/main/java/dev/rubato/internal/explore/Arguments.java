@@ -5,6 +5,7 @@ import dev.rubato.internal.weave.Site.Member;
 import java.lang.constant.ClassDesc;
 import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -22,10 +23,27 @@ final class Arguments {
           "\\[.*|Ljava/(util/(Collection|\\w*List|\\w*Set|\\w*Map|\\w*Queue|Deque)"
               + "|lang/(Iterable|CharSequence|StringBuilder));");
 
+  private static final Pattern PRINTERS =
+      Pattern.compile(
+          "java\\.lang\\.(String\\.(valueOf|concat|format|formatted)|StringBu\\w+\\.append|IO\\.print\\w*|Record\\.toString)"
+              + "|java\\.io\\.Print\\w+\\.(print\\w*|format)|java\\.util\\.(Objects|Arrays)\\.toString");
+
+  private static final Pattern VALUES =
+      Pattern.compile("Ljava/lang/(String|Integer|Long|Boolean|Double);|.");
+
+  private static final Member TO_STRING =
+      new Member("java.lang.Object", "toString", "()Ljava/lang/String;");
+  private static final Member HASH_CODE = new Member("java.lang.Object", "hashCode", "()I");
+  private static final Member EQUALS =
+      new Member("java.lang.Object", "equals", "(Ljava/lang/Object;)Z");
+
   /** A call that uses more elements than this is taken to conflict with everything. */
   private static final int MAX_ELEMENTS = 128;
 
   private final String name;
+
+  /** The method that this one is sure to call on its arguments, if there is one. */
+  private final @Nullable Member asked;
 
   /** Whether the elements that it uses are known, so that a race on one is real. */
   private final boolean isExact;
@@ -36,6 +54,7 @@ final class Arguments {
   Arguments(Member method, boolean looksInside) {
     List<ClassDesc> parameters = method.methodType().parameterList();
     name = method.name();
+    asked = askedBy(method.owner() + "." + name);
     isExact =
         name.equals("arraycopy")
             || name.equals("clone")
@@ -46,6 +65,21 @@ final class Arguments {
     for (int i = 0; looksInside && i < modes.length; i++) {
       modes[i] = modeOf(method, parameters.get(i), i);
     }
+  }
+
+  private static @Nullable Member askedBy(String method) {
+    if (PRINTERS.matcher(method).matches()) {
+      return TO_STRING;
+    }
+    return switch (method) {
+      case "java.lang.Record.hashCode",
+          "java.util.Objects.hashCode",
+          "java.util.Objects.hash",
+          "java.util.Arrays.hashCode" ->
+          HASH_CODE;
+      case "java.lang.Record.equals", "java.util.Objects.equals" -> EQUALS;
+      default -> null;
+    };
   }
 
   boolean areUsed() {
@@ -61,21 +95,36 @@ final class Arguments {
     for (int i = 0; i < modes.length; i++) {
       Object argument = call.arguments[i];
       Mode mode = modes[i];
-      if (argument == null || mode == null) {
+      if (argument == null || mode == null || isComparedWithItself(call.arguments, i)) {
         continue;
       }
       if (argument.getClass().isArray()) {
         useArray(call, argument, mode, stepped);
         stepped = true;
-      } else if (Kind.of(argument) != Kind.CONSTANT) {
-        stepped |= useObject(call, call.run.heap.of(argument).root, mode, stepped);
+      } else {
+        stepped |= useObject(call, argument, mode, stepped);
+      }
+      if (asked != null && argument instanceof Object[] varargs) {
+        for (Object element : varargs) {
+          stepped |= element != null && useObject(call, element, mode, stepped);
+        }
       }
     }
   }
 
-  private static @Nullable Mode modeOf(Member method, ClassDesc parameter, int index) {
-    String name = method.name();
+  /**
+   * An object is equal to itself without being read. The second half is compared with the first.
+   */
+  private boolean isComparedWithItself(@Nullable Object[] arguments, int index) {
+    return EQUALS.equals(asked)
+        && arguments[index] == arguments[(index + arguments.length / 2) % arguments.length];
+  }
+
+  private @Nullable Mode modeOf(Member method, ClassDesc parameter, int index) {
     String owner = method.owner();
+    if (asked != null) {
+      return VALUES.matcher(parameter.descriptorString()).matches() ? null : Mode.READ;
+    }
     if (name.equals("arraycopy")) {
       return index == 0 ? Mode.READ : index == 2 ? Mode.WRITE : null;
     }
@@ -97,11 +146,16 @@ final class Arguments {
   }
 
   /** Returns whether the object is one that threads can share. */
-  private static boolean useObject(Call call, Shadow root, Mode mode, boolean hasStepped) {
+  private boolean useObject(Call call, Object object, Mode use, boolean hasStepped) {
+    if (Kind.of(object) == Kind.CONSTANT) {
+      return false;
+    }
+    Shadow root = call.run.heap.of(object).root;
     Kind kind = Kind.of(root.object);
     if (!kind.isShared()) {
       return false;
     }
+    Mode mode = asked != null && answersItself(call, object, asked) ? use.excused() : use;
     begin(call, root.object, root.whole(), mode, hasStepped);
     boolean isSafe = kind != Kind.UNSAFE && kind != Kind.SCRATCH;
     Mode ordered = mode.writes ? Mode.UPDATE : Mode.ACQUIRE;
@@ -110,6 +164,12 @@ final class Arguments {
       call.show();
     }
     return true;
+  }
+
+  /** Tells whether the object may answer without a look at what it holds, or under its own lock. */
+  private static boolean answersItself(Call call, Object object, Member method) {
+    return object instanceof Iterator
+        || call.run.program.loader().weaver().implementsItself(object.getClass().getName(), method);
   }
 
   private void useArray(Call call, Object array, Mode mode, boolean hasStepped) {

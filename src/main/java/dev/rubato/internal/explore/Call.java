@@ -263,6 +263,12 @@ final class Call {
     }
   }
 
+  /** Ends a reflective call before it has done anything, and opens the one that it makes. */
+  Call become(@Nullable Object target, @Nullable Object[] passed, Site standIn) {
+    close();
+    return new Call(actor, target, passed, standIn);
+  }
+
   /** Puts the call into the trace, once. */
   void show() {
     if (event != null || isHidden || onlyStarts() || !run.trace.isOn(actor)) {

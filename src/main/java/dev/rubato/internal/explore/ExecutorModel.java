@@ -155,6 +155,15 @@ final class ExecutorModel {
     return call.receiver();
   }
 
+  /** Does the same for a bulk operation of a concurrent map, which takes a threshold first. */
+  static @Nullable Object sequentialBulk(Call call, Model general) throws Throwable {
+    if (call.argument(0, Long.class) != Long.MAX_VALUE) {
+      call.escape("a parallel bulk operation, which ran on one thread", false);
+      call.arguments[0] = Long.MAX_VALUE;
+    }
+    return general.apply(call);
+  }
+
   private static SimulatedPool fixed(int size, ThreadFactory factory) {
     return new SimulatedPool(size, size, 0, NANOSECONDS, new LinkedBlockingQueue<>(), factory);
   }

@@ -4,11 +4,8 @@ import dev.rubato.internal.engine.ClassCache;
 import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.io.PrintStream;
-import java.lang.reflect.Field;
-import java.security.MessageDigest;
-import java.text.Format;
+import java.nio.Buffer;
 import java.util.BitSet;
-import java.util.Calendar;
 import java.util.Collection;
 import java.util.Date;
 import java.util.Enumeration;
@@ -16,14 +13,14 @@ import java.util.Hashtable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.Vector;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutorCompletionService;
-import java.util.regex.Matcher;
+import java.util.zip.Checksum;
 
 /** How the instances of a class that is not woven behave between threads. */
 enum Kind {
@@ -82,6 +79,31 @@ enum Kind {
           "java.lang.StackWalker",
           "java.util.concurrent.Executors$");
 
+  /** These go by name, as some are in modules that may be absent. */
+  private static final Set<String> SCRATCH_CLASSES =
+      Set.of(
+          "java.nio.charset.CharsetDecoder",
+          "java.nio.charset.CharsetEncoder",
+          "java.security.MessageDigest",
+          "java.security.Signature",
+          "java.text.BreakIterator",
+          "java.text.Format",
+          "java.util.Calendar",
+          "java.util.DoubleSummaryStatistics",
+          "java.util.Formatter",
+          "java.util.IntSummaryStatistics",
+          "java.util.LongSummaryStatistics",
+          "java.util.Scanner",
+          "java.util.SplittableRandom",
+          "java.util.StringTokenizer",
+          "java.util.regex.Matcher",
+          "javax.crypto.Cipher",
+          "javax.crypto.Mac",
+          "javax.xml.parsers.DocumentBuilder",
+          "javax.xml.parsers.SAXParser",
+          "javax.xml.transform.Transformer",
+          "javax.xml.validation.Validator");
+
   private static final ClassValue<Kind> KINDS =
       new ClassCache<>() {
         @Override
@@ -91,7 +113,7 @@ enum Kind {
       };
 
   static Kind of(Object object) {
-    return KINDS.get(object.getClass());
+    return object == System.out || object == System.err ? LOG : KINDS.get(object.getClass());
   }
 
   /** Returns the class itself, or its nearest superclass that is not woven. */
@@ -110,13 +132,14 @@ enum Kind {
 
   private static Kind classify(Class<?> type) {
     String name = type.getName();
-    if (type == Field.class
-        || type == ExecutorCompletionService.class
-        || name.endsWith(".Unsafe")) {
+    if (type == ExecutorCompletionService.class || name.endsWith(".Unsafe")) {
       return REFLECTIVE;
     }
-    if (type == PrintStream.class || name.contains("Logger") || name.contains(".logging.")) {
+    if (name.contains("Logger") || name.contains(".logging.")) {
       return LOG;
+    }
+    if (isScratch(type)) {
+      return SCRATCH;
     }
     if (type.isArray()
         || type.isHidden()
@@ -138,22 +161,14 @@ enum Kind {
         ConcurrentHashMap.class,
         ConcurrentHashMap.KeySetView.class,
         CopyOnWriteArrayList.class,
-        CopyOnWriteArraySet.class)) {
+        CopyOnWriteArraySet.class,
+        PrintStream.class)) {
       return LOCKING;
-    }
-    if (isAny(
-        type,
-        Format.class,
-        Calendar.class,
-        Matcher.class,
-        MessageDigest.class,
-        SplittableRandom.class)) {
-      return SCRATCH;
     }
     // The wrappers in Collections are as safe as what they wrap, which may not be known.
     boolean isPlain =
         type.getPackageName().equals("java.util") && !name.startsWith("java.util.Collections$");
-    if (type == StringBuilder.class
+    if (isAny(type, StringBuilder.class, Buffer.class)
         || (isPlain
             && isAny(
                 type,
@@ -168,6 +183,14 @@ enum Kind {
       return UNSAFE;
     }
     return CONCURRENT;
+  }
+
+  private static boolean isScratch(Class<?> type) {
+    Class<?> level = type;
+    while (level != null && !SCRATCH_CLASSES.contains(level.getName())) {
+      level = level.getSuperclass();
+    }
+    return level != null || isAny(type, Checksum.class);
   }
 
   private static boolean isValue(Class<?> type) {

@@ -1,5 +1,9 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.Site;
+import dev.rubato.internal.weave.Site.Trait;
+import java.util.Set;
+
 /** How a step uses a cell. */
 enum Mode {
   /** An ordinary read, which races with any unordered write. */
@@ -21,6 +25,20 @@ enum Mode {
 
   Mode(boolean writes) {
     this.writes = writes;
+  }
+
+  /** Returns the mode of an access to a field or an element. */
+  static Mode of(Site site, Settings settings) {
+    if (site.is(Trait.VOLATILE)) {
+      return site.is(Trait.WRITE) ? RELEASE : ACQUIRE;
+    }
+    Mode mode = site.is(Trait.WRITE) ? WRITE : READ;
+    Set<String> excused = settings.benignFields();
+    boolean isBenign =
+        site.is(Trait.BENIGN)
+            || (!excused.isEmpty()
+                && excused.contains(site.member().owner() + "." + site.member().name()));
+    return isBenign ? mode.excused() : mode;
   }
 
   /** Returns what is left of this mode when an operation turns out to have changed nothing. */

@@ -5,7 +5,10 @@ import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Site.Member;
 import dev.rubato.internal.weave.Weaver;
 import dev.rubato.internal.weave.WeavingLoader;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.VarHandle;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Random;
@@ -26,7 +29,10 @@ import org.jspecify.annotations.Nullable;
 /** Finds the model for a call, by its method and the class of its receiver. */
 final class Models {
   /** For a call that stays in woven code, or in code that takes its own steps. */
-  private static final Model TRANSPARENT = _ -> Probe.PROCEED;
+  static final Model TRANSPARENT = _ -> Probe.PROCEED;
+
+  private static final Member CLONE =
+      new Member("java.lang.Object", "clone", "()Ljava/lang/Object;");
 
   /** The models of one site, by class name, so that they keep no class loader alive. */
   private static final class Bindings {
@@ -86,6 +92,15 @@ final class Models {
       case CountDownLatch _ -> LockModel::onLatch;
       case DelayQueue<?> _ -> call -> TimeModel.onDelayQueue(call, general);
       case VarHandle _ -> new HandleModel(method);
+      case Field _, Executable _, MethodHandle _ -> new ReflectionModel(site, general);
+      case Cloneable _
+          when type.getClassLoader() instanceof WeavingLoader
+              && !type.isArray()
+              && method.equals(CLONE) ->
+          new CloneModel(site, type, weaver);
+      case ConcurrentHashMap<?, ?> _
+          when method.descriptor().startsWith("(JLjava/util/function/") ->
+          call -> ExecutorModel.sequentialBulk(call, general);
       case CompletableFuture<?> _ -> new StageModel(method);
       case SimulatedFuture<?> _ -> TRANSPARENT;
       case SimulatedPool _, SimulatedScheduledPool _ -> ExecutorModel::onPool;
@@ -122,6 +137,8 @@ final class Models {
       case "java.util.concurrent.Executors" -> ExecutorModel::onExecutors;
       case "java.util.concurrent.CompletableFuture" -> new StageModel(method);
       case "java.lang.invoke.VarHandle" -> HandleModel::onFence;
+      case "java.lang.reflect.Array" ->
+          name.matches("[gs]et(?!Length).*") ? ReflectionModel::onArray : general;
       case "java.util.Calendar" -> TimeModel::onCalendar;
       case "java.lang.System" -> call -> TimeModel.onSystem(call, general);
       case "java.util.stream.StreamSupport" -> call -> ExecutorModel.sequential(call, general);

@@ -3,7 +3,9 @@ package dev.rubato.internal.explore;
 import dev.rubato.internal.explore.Heap.Shadow;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site.Member;
+import java.nio.Buffer;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Date;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -48,6 +50,13 @@ final class ObjectModel implements Model {
   private static final Pattern ATTEMPTS =
       Pattern.compile("(compareAndSet|weakCompareAndSet|tryLock|tryAcquire|offer|poll).*");
 
+  /** A buffer's methods, with their descriptors, that take an index and ignore the position. */
+  private static final Pattern INDEXED = Pattern.compile("get\\w*\\(I|put\\w*\\(I[^)]");
+
+  /** The others that change its position, limit or mark, though they are not named as writers. */
+  private static final Pattern BUFFER_MOVERS =
+      Pattern.compile("get|read|mark|reset|rewind|compact|(position|limit)\\(I");
+
   private static final long DECADE = TimeUnit.DAYS.toNanos(3650);
 
   private final String name;
@@ -58,11 +67,11 @@ final class ObjectModel implements Model {
   private final boolean isAttempt;
   private final boolean isTimed;
   private final boolean takesFunction;
-
+  private final boolean isIndexed;
+  private final boolean movesBuffer;
   private final Arguments arguments;
 
   ObjectModel(Member method) {
-
     name = method.name();
     isWriter = WRITERS.matcher(name).matches();
     givesView = VIEWS.matcher(name).matches();
@@ -75,7 +84,14 @@ final class ObjectModel implements Model {
                 || name.equals("awaitNanos")
                 || name.equals("awaitUntil"));
     takesFunction = method.descriptor().contains("Ljava/util/function/");
+    isIndexed = INDEXED.matcher(name + method.descriptor()).lookingAt();
+    movesBuffer = BUFFER_MOVERS.matcher(name + method.descriptor()).lookingAt();
     arguments = new Arguments(method, !isWrapper);
+  }
+
+  /** Tells whether the real method is given another time limit than the caller's. */
+  boolean isTimed() {
+    return isTimed;
   }
 
   @Override
@@ -118,8 +134,7 @@ final class ObjectModel implements Model {
     Cell cell = root.whole();
     boolean isTraversal =
         call.receiver() instanceof BaseStream || call.receiver() instanceof Iterator;
-    boolean writes =
-        kind == Kind.UNSAFE ? isWriter : !isReader && !(call.receiver() instanceof BaseStream);
+    boolean writes = writes(call.receiver(), kind);
     Mode mode = writes ? Mode.UPDATE : Mode.ACQUIRE;
     if (kind == Kind.UNSAFE || kind == Kind.SCRATCH) {
       call.run.scheduler.step(call.actor, call.site, cell);
@@ -137,14 +152,31 @@ final class ObjectModel implements Model {
     } else {
       call.step(cell);
     }
+    if (kind == Kind.SYNCHRONIZED && root.object.getClass().getNestHost() == Collections.class) {
+      // Such a wrapper leaves it to the caller to lock a traversal.
+      Mode use = writes && isWriter ? Mode.WRITE : Mode.READ;
+      call.run.memory.check(call.actor, cell, use, call.site, root.object);
+    }
     if (mode.writes) {
       call.run.program.noteWrite(root.object);
     }
     call.worksOn(cell, mode);
   }
 
-  /** Threads may set different elements of a list at once, as they may those of an array. */
+  private boolean writes(Object receiver, Kind kind) {
+    return switch (receiver) {
+      case BaseStream<?, ?> _ -> false;
+      case Buffer _ -> isWriter || (!isIndexed && movesBuffer);
+      case Iterator<?> _ when kind == Kind.SCRATCH -> true;
+      default -> kind == Kind.UNSAFE ? isWriter : !isReader;
+    };
+  }
+
+  /** Threads may set different elements of a list or a buffer at once, as those of an array. */
   private void checkForRace(Call call, Shadow root, boolean writes) {
+    if (isIndexed && call.receiver() instanceof Buffer) {
+      return;
+    }
     Cell cell = root.whole();
     Memory memory = call.run.memory;
     if (call.receiver() instanceof List && (name.equals("get") || name.equals("set"))) {

@@ -161,21 +161,8 @@ final class Program implements Probe {
       actor.run.clock.noteProgress();
     }
     if (cell != null) {
-      actor.run.memory.use(actor, cell, modeOf(site, actor.run.settings), site, target);
+      actor.run.memory.use(actor, cell, Mode.of(site, actor.run.settings), site, target);
     }
-  }
-
-  private static Mode modeOf(Site site, Settings settings) {
-    if (site.is(Trait.VOLATILE)) {
-      return site.is(Trait.WRITE) ? Mode.RELEASE : Mode.ACQUIRE;
-    }
-    Mode mode = site.is(Trait.WRITE) ? Mode.WRITE : Mode.READ;
-    Set<String> excused = settings.benignFields();
-    boolean isBenign =
-        site.is(Trait.BENIGN)
-            || (!excused.isEmpty()
-                && excused.contains(site.member().owner() + "." + site.member().name()));
-    return isBenign ? mode.excused() : mode;
   }
 
   @Override

@@ -24,6 +24,7 @@ import java.lang.constant.MethodHandleDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.LambdaMetafactory;
 import java.lang.reflect.AccessFlag;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -100,10 +101,7 @@ final class CallWeaver {
 
   /** Weaves a constructor call, on {@code this} or on a new object that has been duplicated. */
   void construct(CodeBuilder code, ClassDesc type, MethodTypeDesc signature, boolean ofThis) {
-    Member member = watchedConstructor(type, signature);
-    if (member != null) {
-      announce(code, signature, owner.site(member, methodName, line, Set.of()));
-    }
+    announce(code, ClassIndex.nameOf(type), INIT_NAME, signature.parameterList());
     if (takesDefaultArgument(type, signature)) {
       Member constructor =
           new Member(ClassIndex.nameOf(type), INIT_NAME, signature.descriptorString());
@@ -119,6 +117,12 @@ final class CallWeaver {
 
   /** Weaves an {@code invokedynamic}, which may be a method reference. */
   void link(CodeBuilder code, InvokeDynamicInstruction dynamic) {
+    switch (ClassIndex.nameOf(dynamic.bootstrapMethod().owner())) {
+      case "java.lang.invoke.StringConcatFactory" ->
+          announce(code, "java.lang.String", "concat", dynamic.typeSymbol().parameterList());
+      case "java.lang.runtime.ObjectMethods" -> announceComponents(code, dynamic);
+      default -> {}
+    }
     List<ConstantDesc> arguments = dynamic.bootstrapArgs();
     if (mayRetarget(dynamic) && arguments.get(1) instanceof DirectMethodHandleDesc target) {
       DirectMethodHandleDesc forwarder = forwarder(target, dynamic.typeSymbol());
@@ -135,6 +139,28 @@ final class CallWeaver {
       }
     }
     code.with(dynamic);
+  }
+
+  /** Reports a record's generated method as a call that takes the components of its operands. */
+  private void announceComponents(CodeBuilder code, InvokeDynamicInstruction dynamic) {
+    int operands = dynamic.typeSymbol().parameterCount();
+    List<ClassDesc> types = new ArrayList<>();
+    for (int slot = 0; slot < operands; slot++) {
+      // The operands are the method's own. One that is no such record is never looked into.
+      int record = code.allocateLocal(TypeKind.REFERENCE);
+      int operand = slot;
+      code.aload(0).astore(record).aload(operand).instanceOf(self);
+      code.ifThen(then -> then.aload(operand).checkcast(self).astore(record));
+      for (ConstantDesc argument : dynamic.bootstrapArgs()) {
+        if (argument instanceof DirectMethodHandleDesc getter
+            && !getter.invocationType().returnType().isPrimitive()) {
+          types.add(getter.invocationType().returnType());
+          code.aload(record).getfield(self, getter.methodName(), types.getLast());
+        }
+      }
+    }
+    announce(code, "java.lang.Record", dynamic.name().stringValue(), types);
+    types.forEach(_ -> code.pop());
   }
 
   /**
@@ -228,7 +254,9 @@ final class CallWeaver {
 
   /** Returns the method that the call names, if it lies outside woven code and is watched. */
   private @Nullable Member watched(Call call) {
-    if (call.name().equals("clone") && call.owner().equals(CD_Object)) {
+    if (call.name().equals("clone")
+        && call.owner().equals(CD_Object)
+        && call.opcode() != Opcode.INVOKESPECIAL) {
       return null; // Old compilers clone arrays this way, which only the original call can verify.
     }
     MethodModel method = resolve(call);
@@ -241,11 +269,7 @@ final class CallWeaver {
   }
 
   private @Nullable Member watched(Member member) {
-    return owner.acceptsMethods()
-            && owner.weaver.policy().watches(member)
-            && !owner.weaver.index().isWoven(member.owner())
-        ? member
-        : null;
+    return owner.acceptsMethods() && owner.weaver.watches(member) ? member : null;
   }
 
   /** The verifier lets a class call a protected method only on its own kind. */
@@ -254,8 +278,14 @@ final class CallWeaver {
     return method != null && method.flags().has(AccessFlag.PROTECTED) ? self : call.owner();
   }
 
-  /** Reports a constructor, which cannot move into a bridge, as a call that ends at once. */
-  private void announce(CodeBuilder code, MethodTypeDesc signature, int site) {
+  /** Reports an instruction that cannot move into a bridge, as a call that ends at once. */
+  private void announce(CodeBuilder code, String className, String name, List<ClassDesc> operands) {
+    MethodTypeDesc signature = MethodTypeDesc.of(CD_void, operands);
+    Member member = watched(new Member(className, name, signature.descriptorString()));
+    if (member == null) {
+      return;
+    }
+    int site = owner.site(member, methodName, line, Set.of());
     int[] slots = new int[signature.parameterCount()];
     for (int i = slots.length - 1; i >= 0; i--) {
       TypeKind kind = TypeKind.from(signature.parameterType(i));

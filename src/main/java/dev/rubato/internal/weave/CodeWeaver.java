@@ -222,7 +222,8 @@ final class CodeWeaver {
     if (opcode == Opcode.PUTFIELD && !thisIsUsable && access.owner().asSymbol().equals(self)) {
       return;
     }
-    int site = owner.site(owner.weaver.member(field), methodName, line, traitsOf(field, opcode));
+    boolean writes = opcode == Opcode.PUTFIELD || opcode == Opcode.PUTSTATIC;
+    int site = owner.site(owner.weaver.member(field), methodName, line, traitsOf(field, writes));
     switch (opcode) {
       case GETFIELD -> Hook.FIELD.emit(code.dup(), self, site);
       case PUTFIELD -> {
@@ -235,9 +236,9 @@ final class CodeWeaver {
     }
   }
 
-  private static Set<Trait> traitsOf(FieldModel field, Opcode opcode) {
+  static Set<Trait> traitsOf(FieldModel field, boolean writes) {
     Set<Trait> traits = EnumSet.noneOf(Trait.class);
-    if (opcode == Opcode.PUTFIELD || opcode == Opcode.PUTSTATIC) {
+    if (writes) {
       traits.add(Trait.WRITE);
     }
     if (field.flags().has(AccessFlag.VOLATILE)) {

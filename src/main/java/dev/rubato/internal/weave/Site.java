@@ -2,6 +2,9 @@ package dev.rubato.internal.weave;
 
 import java.lang.constant.MethodTypeDesc;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +48,7 @@ public final class Site {
   private final int fingerprint;
   private final int key;
   private final @Nullable String variable;
+  private @Nullable Map<List<Object>, Site> standIns;
 
   Site(
       Member member,
@@ -65,6 +69,15 @@ public final class Site {
     String name = className.substring(className.lastIndexOf('.') + 1);
     String inner = name.substring(name.lastIndexOf('$') + 1).replaceFirst("^\\d+", "");
     return inner.isEmpty() ? name : inner;
+  }
+
+  /** Returns the one site at this place for something that the call here does by reflection. */
+  public synchronized Site standingFor(Member other, Set<Trait> otherTraits) {
+    if (standIns == null) {
+      standIns = new HashMap<>();
+    }
+    return standIns.computeIfAbsent(
+        List.of(other, otherTraits), _ -> new Site(other, location, otherTraits, null, key));
   }
 
   /** Returns the field or method, under the class that declares it. */

@@ -5,6 +5,8 @@ import java.lang.classfile.ClassModel;
 import java.lang.classfile.FieldModel;
 import java.lang.classfile.MethodModel;
 import java.lang.constant.ClassDesc;
+import java.lang.reflect.AccessFlag;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -65,6 +67,11 @@ public final class Weaver {
     return index.isWoven(className);
   }
 
+  /** Tells whether the probe sees calls of a method, which then lies outside woven code. */
+  public synchronized boolean watches(Member method) {
+    return policy.watches(method) && !index.isWoven(method.owner());
+  }
+
   /** Tells whether calling the method on an instance of a woven class runs woven code. */
   public synchronized boolean implementsItself(String className, Member method) {
     MethodModel found = index.method(className, method.name(), method.descriptor());
@@ -75,6 +82,16 @@ public final class Weaver {
   public synchronized @Nullable Member field(String className, String name) {
     FieldModel field = index.field(className, name);
     return field == null ? null : member(field);
+  }
+
+  /**
+   * Returns a site for the use that a call makes of a field, or null if woven code would have none.
+   */
+  public synchronized @Nullable Site access(Site call, Field used, boolean writes) {
+    FieldModel field = index.field(used.getDeclaringClass().getName(), used.getName());
+    return field == null || field.flags().has(AccessFlag.FINAL)
+        ? null
+        : call.standingFor(member(field), CodeWeaver.traitsOf(field, writes));
   }
 
   synchronized byte[] classFile(String className) {

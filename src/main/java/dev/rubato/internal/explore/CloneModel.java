@@ -1,0 +1,44 @@
+package dev.rubato.internal.explore;
+
+import dev.rubato.internal.weave.Probe;
+import dev.rubato.internal.weave.Site;
+import dev.rubato.internal.weave.Weaver;
+import dev.rubato.internal.weave.WeavingLoader;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+
+/** {@link Object#clone} on an instance of a woven class: one step that reads every field. */
+final class CloneModel implements Model {
+  private final List<Site> reads = new ArrayList<>();
+
+  CloneModel(Site site, Class<?> type, Weaver weaver) {
+    for (Class<?> level = type;
+        level.getClassLoader() instanceof WeavingLoader;
+        level = level.getSuperclass()) {
+      for (Field field : level.getDeclaredFields()) {
+        Site read = weaver.access(site, field, false);
+        if (read != null && !Modifier.isStatic(field.getModifiers())) {
+          reads.add(read);
+        }
+      }
+    }
+  }
+
+  @Override
+  public Object apply(Call call) {
+    if (reads.isEmpty()) {
+      return Probe.PROCEED;
+    }
+    call.step(null);
+    Object original = call.receiver();
+    for (Site read : reads) {
+      Cell cell = call.run.heap.of(original).field(read.member());
+      // Nothing says that the JVM reads a volatile field as one here, so it orders nothing.
+      Mode mode = read.is(Site.Trait.VOLATILE) ? Mode.PEEK : Mode.of(read, call.run.settings);
+      call.run.memory.use(call.actor, cell, mode, read, original);
+    }
+    return Probe.PROCEED;
+  }
+}
