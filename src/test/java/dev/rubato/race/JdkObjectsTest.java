@@ -15,8 +15,13 @@ import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.io.Serializable;
 import java.io.StringReader;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.text.DecimalFormat;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.util.AbstractMap;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,10 +30,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.Scanner;
 import java.util.StringTokenizer;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -53,7 +62,7 @@ class JdkObjectsTest {
     Map<Integer, Integer> map = new LinkedHashMap<>(4, 1, isOrderedByAccess);
     map.put(1, 1);
     map.put(2, 2);
-    together(() -> map.get(1), () -> map.get(2));
+    together(() -> map.getOrDefault(1, 0), () -> map.get(2));
   }
 
   @Test
@@ -165,6 +174,7 @@ class JdkObjectsTest {
   private record Holder(int id, Map<String, Integer> map) {}
 
   @Test
+  @SuppressWarnings("UnnecessaryStringBuilder") // It is one of the ways to print.
   void printingOrHashingACollectionReadsIt() {
     List<Use> uses =
         List.of(
@@ -175,11 +185,37 @@ class JdkObjectsTest {
             Objects::hashCode,
             map -> Objects.hash(1, map),
             map -> new Holder(1, map).hashCode(),
-            map -> new Holder(1, map).toString());
+            map -> new Holder(1, map).toString(),
+            map -> new Holder(1, Map.of()).equals(new Holder(1, map)),
+            map -> new HashMap<>().equals(map),
+            map -> new ConcurrentHashMap<>(Map.of(1, List.of(map))).toString(),
+            map -> "have " + Optional.of(map),
+            map -> Map.entry(1, map).hashCode());
     for (Use use : uses) {
-      assertThat(readWhilePutting(false, use).kind()).isEqualTo(DATA_RACE);
+      RaceReport report = readWhilePutting(false, use);
+      assertThat(report.kind()).isEqualTo(DATA_RACE);
+      assertThat(report.toString().lines().filter(line -> line.endsWith("<- race"))).hasSize(2);
       assertThat(readWhilePutting(true, use).exhaustive()).isTrue();
     }
+  }
+
+  @Test
+  @SuppressWarnings("ArrayRecordComponent") // That it goes by identity is the point.
+  void whatGoesByIdentityIsNotRead() {
+    record Worker(Queue<List<Integer>> jobs, StringBuilder log, Object[] lists) {}
+    assertProven(
+        () -> {
+          List<Integer> list = new ArrayList<>();
+          var worker =
+              new Worker(new ArrayDeque<>(List.of(list)), new StringBuilder(), new Object[] {list});
+          together(
+              () -> worker.jobs().remove().add(worker.log().append('a').length()),
+              () -> {
+                assertThat(Objects.equals(list, list)).isTrue();
+                assertThat(String.valueOf((Object) worker.lists())).startsWith("[L");
+                assertThat(worker.hashCode()).isEqualTo(worker.hashCode());
+              });
+        });
   }
 
   @Test
@@ -245,6 +281,45 @@ class JdkObjectsTest {
     assertFails(DATA_RACE, () -> countWhileAdding(false));
   }
 
+  @Test
+  void wrappersOfOneCollectionDoNotExcludeEachOther() {
+    assertFails(
+        DATA_RACE,
+        () -> {
+          List<Integer> list = new ArrayList<>();
+          Action<?> add = () -> Collections.synchronizedList(list).add(1);
+          together(add, add);
+        });
+  }
+
+  @Test
+  void arrayThatIsReadWholeRacesWithAWrite() {
+    assertFails(
+        DATA_RACE,
+        () -> {
+          char[] text = {'a', 'b'};
+          together(() -> text[0] = 'c', () -> assertThat(new String(text)).endsWith("b"));
+        });
+    assertProven(
+        () -> {
+          char[] text = {'a', 'b'};
+          together(() -> text[0] = 'c', () -> assertThat(new String(text, 1, 1)).isEqualTo("b"));
+        });
+  }
+
+  @Test
+  void threadsSwitchAtAWeakReference() {
+    assertOutcomes(
+        () -> {
+          var reference = new WeakReference<>("constant");
+          Threads.start(reference::clear);
+          return reference.get() + " " + reference.get();
+        },
+        "constant constant",
+        "constant null",
+        "null null");
+  }
+
   private interface Tool extends Serializable {
     /** Makes an object, and returns a use of it. */
     Action<?> make() throws Exception;
@@ -276,6 +351,24 @@ class JdkObjectsTest {
             () -> {
               var parser = DocumentBuilderFactory.newInstance().newDocumentBuilder();
               return () -> parser.parse(new InputSource(new StringReader("<a/>")));
+            },
+            () -> List.of(1, 2).iterator()::next,
+            () -> new ConcurrentLinkedQueue<>(List.of(1, 2)).iterator()::next,
+            () -> {
+              var builder = Stream.builder();
+              return () -> builder.add(1);
+            },
+            () -> {
+              var entry = new AbstractMap.SimpleEntry<>(1, 1);
+              return () -> entry.setValue(2);
+            },
+            () -> {
+              var text = new StringBuilder();
+              return () -> DateTimeFormatter.ISO_DATE.formatTo(LocalDate.EPOCH, text);
+            },
+            () -> {
+              var buffer = ByteBuffer.allocate(8);
+              return () -> UTF_8.decode(buffer);
             },
             () -> ByteBuffer.allocate(8)::getInt,
             () -> {
@@ -323,6 +416,7 @@ class JdkObjectsTest {
         "cab");
   }
 
+  @SuppressWarnings("UnnecessaryAsync") // No other map has bulk operations.
   private static RaceReport sumInBulk(long threshold) {
     return Races.explore(
         () -> {

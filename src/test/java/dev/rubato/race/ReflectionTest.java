@@ -33,6 +33,7 @@ import org.junit.jupiter.api.Test;
 class ReflectionTest {
   private static int total;
 
+  @SuppressWarnings("unused") // Reflection uses them.
   private static final class Point implements Cloneable {
     final int origin = 0;
     int x;
@@ -207,6 +208,33 @@ class ReflectionTest {
     Point copy = point.clone();
     writer.join();
     return copy.origin + field.getInt(copy);
+  }
+
+  @Test
+  void inheritedCloneReadsTheSubclassToo() {
+    class Plain implements Cloneable {
+      int count;
+
+      Object copy() throws CloneNotSupportedException {
+        return clone();
+      }
+    }
+    class Counted extends ArrayList<Integer> {
+      private static final long serialVersionUID = 1;
+      int count;
+    }
+    assertFails(
+        DATA_RACE,
+        () -> {
+          Plain plain = new Plain();
+          together(() -> plain.count++, plain::copy);
+        });
+    assertFails(
+        DATA_RACE,
+        () -> {
+          Counted list = new Counted();
+          together(() -> list.count++, () -> assertThat(list.clone()).isInstanceOf(Counted.class));
+        });
   }
 
   @Test

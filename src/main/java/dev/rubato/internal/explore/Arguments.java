@@ -5,7 +5,6 @@ import dev.rubato.internal.weave.Site.Member;
 import java.lang.constant.ClassDesc;
 import java.lang.reflect.Array;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -16,34 +15,34 @@ final class Arguments {
   private static final Pattern WRITERS =
       Pattern.compile(
           "(parallel)?([sS]ort|fill|[sS]etAll|Prefix)|shuffle|swap|rotate|reverse|replaceAll|drainTo"
-              + "|toArray|getChars|nextBytes|read.*");
+              + "|toArray|getChars|nextBytes|read.*|append(Replacement|Tail)");
 
   private static final Pattern CONTAINERS =
       Pattern.compile(
-          "\\[.*|Ljava/(util/(Collection|\\w*List|\\w*Set|\\w*Map|\\w*Queue|Deque)"
+          "\\[.*|Ljava/(util/(Collection|\\w*List|\\w*Set|\\w*Map|\\w*Queue|Deque|Date|Calendar|stream/\\w*Stream)"
               + "|lang/(Iterable|CharSequence|StringBuilder));");
 
-  private static final Pattern PRINTERS =
-      Pattern.compile(
-          "java\\.lang\\.(String\\.(valueOf|concat|format|formatted)|StringBu\\w+\\.append|IO\\.print\\w*|Record\\.toString)"
-              + "|java\\.io\\.Print\\w+\\.(print\\w*|format)|java\\.util\\.(Objects|Arrays)\\.toString");
+  /** Parameters that are passed in order to be filled or drained. */
+  private static final Pattern SINKS = Pattern.compile("Ljava/(nio/\\w*Buffer|lang/Appendable);");
 
   private static final Pattern VALUES =
       Pattern.compile("Ljava/lang/(String|Integer|Long|Boolean|Double);|.");
 
-  private static final Member TO_STRING =
-      new Member("java.lang.Object", "toString", "()Ljava/lang/String;");
-  private static final Member HASH_CODE = new Member("java.lang.Object", "hashCode", "()I");
-  private static final Member EQUALS =
-      new Member("java.lang.Object", "equals", "(Ljava/lang/Object;)Z");
+  /** Methods, with their descriptors, that use each element of an array or a known range. */
+  private static final Pattern EXACT =
+      Pattern.compile(
+          ".*\\.(arraycopy|clone)\\(|java\\.util\\.Arrays\\.(copyOf|fill|sort)\\(\\[*(L[^;]*;|.)(L[^;]*;|.)?\\)"
+              + "|(java\\.util\\.Arrays\\.(toString|hashCode|stream)|java\\.lang\\.String\\.(<init>|valueOf)"
+              + "|.*\\.(write|update|digest|doFinal))\\(\\[+(L[^;]*;|.)(L[^;]*;)?\\)");
 
   /** A call that uses more elements than this is taken to conflict with everything. */
   private static final int MAX_ELEMENTS = 128;
 
   private final String name;
+  private final List<ClassDesc> parameters;
 
-  /** The method that this one is sure to call on its arguments, if there is one. */
-  private final @Nullable Member asked;
+  /** The method that this one is sure to call on its arguments and their contents, if any. */
+  private final @Nullable Query asked;
 
   /** Whether the elements that it uses are known, so that a race on one is real. */
   private final boolean isExact;
@@ -52,34 +51,15 @@ final class Arguments {
   private final @Nullable Mode[] modes;
 
   Arguments(Member method, boolean looksInside) {
-    List<ClassDesc> parameters = method.methodType().parameterList();
     name = method.name();
-    asked = askedBy(method.owner() + "." + name);
-    isExact =
-        name.equals("arraycopy")
-            || name.equals("clone")
-            || (method.owner().equals("java.util.Arrays")
-                && parameters.size() <= 2
-                && name.matches("copyOf|fill|sort|toString"));
+    parameters = method.methodType().parameterList();
+    String qualified = method.owner() + "." + name;
+    asked = Query.madeBy(qualified);
+    isExact = EXACT.matcher(qualified + method.descriptor()).lookingAt();
     modes = new Mode[parameters.size()];
     for (int i = 0; looksInside && i < modes.length; i++) {
-      modes[i] = modeOf(method, parameters.get(i), i);
+      modes[i] = modeOf(method.owner(), i);
     }
-  }
-
-  private static @Nullable Member askedBy(String method) {
-    if (PRINTERS.matcher(method).matches()) {
-      return TO_STRING;
-    }
-    return switch (method) {
-      case "java.lang.Record.hashCode",
-          "java.util.Objects.hashCode",
-          "java.util.Objects.hash",
-          "java.util.Arrays.hashCode" ->
-          HASH_CODE;
-      case "java.lang.Record.equals", "java.util.Objects.equals" -> EQUALS;
-      default -> null;
-    };
   }
 
   boolean areUsed() {
@@ -88,47 +68,46 @@ final class Arguments {
 
   /** Adds the uses to the call's step, and first comes to a switch point if it has not. */
   void use(Call call, boolean hasStepped) {
-    if (name.equals("clone") && call.hasReceiver() && call.receiver().getClass().isArray()) {
-      useArray(call, call.receiver(), Mode.READ, hasStepped);
-    }
     boolean stepped = hasStepped;
+    if (name.equals("clone") && call.hasReceiver() && call.receiver().getClass().isArray()) {
+      useArray(call, call.receiver(), Mode.READ, stepped);
+    } else if (asked != null && call.hasReceiver() && name.equals(asked.method.name())) {
+      stepped = useContents(call, call.receiver(), stepped);
+    }
     for (int i = 0; i < modes.length; i++) {
       Object argument = call.arguments[i];
       Mode mode = modes[i];
-      if (argument == null || mode == null || isComparedWithItself(call.arguments, i)) {
+      if (argument == null || mode == null || isComparedWithItself(call, i)) {
         continue;
       }
-      if (argument.getClass().isArray()) {
+      if (!argument.getClass().isArray()) {
+        stepped = useObject(call, argument, mode, stepped);
+        stepped = useContents(call, argument, stepped);
+      } else if (asked == null || parameters.get(i).isArray()) {
         useArray(call, argument, mode, stepped);
         stepped = true;
-      } else {
-        stepped |= useObject(call, argument, mode, stepped);
-      }
-      if (asked != null && argument instanceof Object[] varargs) {
-        for (Object element : varargs) {
-          stepped |= element != null && useObject(call, element, mode, stepped);
+        if (argument instanceof Object[] varargs) {
+          useContents(call, Arrays.asList(varargs), true);
         }
       }
     }
   }
 
-  /**
-   * An object is equal to itself without being read. The second half is compared with the first.
-   */
-  private boolean isComparedWithItself(@Nullable Object[] arguments, int index) {
-    return EQUALS.equals(asked)
-        && arguments[index] == arguments[(index + arguments.length / 2) % arguments.length];
-  }
-
-  private @Nullable Mode modeOf(Member method, ClassDesc parameter, int index) {
-    String owner = method.owner();
+  private @Nullable Mode modeOf(String owner, int index) {
+    ClassDesc parameter = parameters.get(index);
+    String type = parameter.descriptorString();
     if (asked != null) {
-      return VALUES.matcher(parameter.descriptorString()).matches() ? null : Mode.READ;
+      return VALUES.matcher(type).matches() ? null : Mode.READ;
     }
     if (name.equals("arraycopy")) {
       return index == 0 ? Mode.READ : index == 2 ? Mode.WRITE : null;
     }
-    if (CONTAINERS.matcher(parameter.descriptorString()).matches()) {
+    if (SINKS.matcher(type).matches() && !name.equals("<init>")) {
+      boolean onlyLooks =
+          name.matches("compareTo|mismatch|ofBuffer") || (name.equals("put") && index > 0);
+      return onlyLooks ? Mode.READ : Mode.WRITE;
+    }
+    if (CONTAINERS.matcher(type).matches()) {
       boolean fills =
           owner.equals("java.util.Collections") && (name.equals("addAll") || name.equals("copy"));
       boolean writes =
@@ -139,37 +118,49 @@ final class Arguments {
     // A container only keeps an Object. Elsewhere it may be printed or compared.
     boolean keeps =
         name.equals("<init>")
-            || (owner.startsWith("java.util.")
-                && !owner.equals("java.util.Objects")
-                && !name.equals("equals"));
-    return parameter.descriptorString().equals("Ljava/lang/Object;") && !keeps ? Mode.PEEK : null;
+            || (owner.startsWith("java.util.") && !owner.equals("java.util.Objects"));
+    return type.equals("Ljava/lang/Object;") && !keeps ? Mode.PEEK : null;
   }
 
-  /** Returns whether the object is one that threads can share. */
+  /** An object equals itself unread. Without a receiver, one half is compared with the other. */
+  private boolean isComparedWithItself(Call call, int index) {
+    int count = modes.length;
+    return asked == Query.EQUALS
+        && call.arguments[index]
+            == (call.hasReceiver() ? call.receiver() : call.arguments[(index + count / 2) % count]);
+  }
+
+  // These two return whether the call has now come to its switch point.
+
+  private boolean useContents(Call call, Object container, boolean hasStepped) {
+    boolean stepped = hasStepped;
+    if (asked != null && !call.run.isSolo) {
+      for (Object part : asked.reachedFrom(container, call.run)) {
+        stepped = useObject(call, part, Mode.READ, stepped);
+      }
+    }
+    return stepped;
+  }
+
   private boolean useObject(Call call, Object object, Mode use, boolean hasStepped) {
     if (Kind.of(object) == Kind.CONSTANT) {
-      return false;
+      return hasStepped;
     }
     Shadow root = call.run.heap.of(object).root;
     Kind kind = Kind.of(root.object);
     if (!kind.isShared()) {
-      return false;
+      return hasStepped;
     }
-    Mode mode = asked != null && answersItself(call, object, asked) ? use.excused() : use;
+    Mode mode = asked == null || asked.looksInto(object, call.run) ? use : use.excused();
     begin(call, root.object, root.whole(), mode, hasStepped);
     boolean isSafe = kind != Kind.UNSAFE && kind != Kind.SCRATCH;
     Mode ordered = mode.writes ? Mode.UPDATE : Mode.ACQUIRE;
     call.run.memory.use(call.actor, root.whole(), isSafe ? ordered : mode, call.site, root.object);
     if (!isSafe) {
       call.show();
+      call.run.trace.noteUser(call.actor, root.object);
     }
     return true;
-  }
-
-  /** Tells whether the object may answer without a look at what it holds, or under its own lock. */
-  private static boolean answersItself(Call call, Object object, Member method) {
-    return object instanceof Iterator
-        || call.run.program.loader().weaver().implementsItself(object.getClass().getName(), method);
   }
 
   private void useArray(Call call, Object array, Mode mode, boolean hasStepped) {
@@ -193,6 +184,7 @@ final class Arguments {
     }
     if (isExact) {
       call.show();
+      call.run.trace.noteUser(call.actor, array);
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Weaver;
 import dev.rubato.internal.weave.WeavingLoader;
@@ -8,12 +7,15 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** {@link Object#clone} on an instance of a woven class: one step that reads every field. */
+/** An inherited {@code clone} on an instance of a woven class: one step that reads every field. */
 final class CloneModel implements Model {
   private final List<Site> reads = new ArrayList<>();
+  private final Model general;
 
-  CloneModel(Site site, Class<?> type, Weaver weaver) {
+  CloneModel(Site site, Class<?> type, Weaver weaver, Model general) {
+    this.general = general;
     for (Class<?> level = type;
         level.getClassLoader() instanceof WeavingLoader;
         level = level.getSuperclass()) {
@@ -27,18 +29,18 @@ final class CloneModel implements Model {
   }
 
   @Override
-  public Object apply(Call call) {
-    if (reads.isEmpty()) {
-      return Probe.PROCEED;
-    }
-    call.step(null);
+  public @Nullable Object apply(Call call) throws Throwable {
     Object original = call.receiver();
+    if (!reads.isEmpty() && !Kind.of(original).isShared()) {
+      call.step(null);
+    }
+    Object result = general.apply(call);
     for (Site read : reads) {
       Cell cell = call.run.heap.of(original).field(read.member());
       // Nothing says that the JVM reads a volatile field as one here, so it orders nothing.
       Mode mode = read.is(Site.Trait.VOLATILE) ? Mode.PEEK : Mode.of(read, call.run.settings);
       call.run.memory.use(call.actor, cell, mode, read, original);
     }
-    return Probe.PROCEED;
+    return result;
   }
 }

@@ -14,6 +14,9 @@ final class Heap {
     /** The object of which this is a view, such as an iterator's collection; otherwise this. */
     Shadow root = this;
 
+    /** What this wraps, if it is a synchronized wrapper. */
+    @Nullable Shadow guarded;
+
     /** The actor for which a {@link Thread} or a Ruby thread's end stands. */
     @Nullable Actor actor;
 

@@ -5,6 +5,7 @@ import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.io.PrintStream;
 import java.nio.Buffer;
+import java.util.AbstractMap;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Date;
@@ -73,7 +74,6 @@ enum Kind {
           "java.lang.ScopedValue",
           "java.lang.invoke.",
           "java.lang.reflect.",
-          "java.lang.ref.",
           "java.util.stream.",
           "java.lang.Runtime",
           "java.lang.StackWalker",
@@ -97,6 +97,7 @@ enum Kind {
           "java.util.SplittableRandom",
           "java.util.StringTokenizer",
           "java.util.regex.Matcher",
+          "java.util.stream.Streams$AbstractStreamBuilderImpl",
           "javax.crypto.Cipher",
           "javax.crypto.Mac",
           "javax.xml.parsers.DocumentBuilder",
@@ -141,6 +142,9 @@ enum Kind {
     if (isScratch(type)) {
       return SCRATCH;
     }
+    if (isAny(type, AbstractMap.SimpleEntry.class, StringBuilder.class, Buffer.class)) {
+      return UNSAFE;
+    }
     if (type.isArray()
         || type.isHidden()
         || isValue(type)
@@ -168,18 +172,17 @@ enum Kind {
     // The wrappers in Collections are as safe as what they wrap, which may not be known.
     boolean isPlain =
         type.getPackageName().equals("java.util") && !name.startsWith("java.util.Collections$");
-    if (isAny(type, StringBuilder.class, Buffer.class)
-        || (isPlain
-            && isAny(
-                type,
-                Collection.class,
-                Map.class,
-                Map.Entry.class,
-                Iterator.class,
-                Enumeration.class,
-                BitSet.class,
-                Date.class,
-                StringJoiner.class))) {
+    if (isPlain
+        && isAny(
+            type,
+            Collection.class,
+            Map.class,
+            Map.Entry.class,
+            Iterator.class,
+            Enumeration.class,
+            BitSet.class,
+            Date.class,
+            StringJoiner.class)) {
       return UNSAFE;
     }
     return CONCURRENT;

@@ -31,9 +31,6 @@ final class Models {
   /** For a call that stays in woven code, or in code that takes its own steps. */
   static final Model TRANSPARENT = _ -> Probe.PROCEED;
 
-  private static final Member CLONE =
-      new Member("java.lang.Object", "clone", "()Ljava/lang/Object;");
-
   /** The models of one site, by class name, so that they keep no class loader alive. */
   private static final class Bindings {
     private record Binding(String className, Model model) {}
@@ -93,11 +90,8 @@ final class Models {
       case DelayQueue<?> _ -> call -> TimeModel.onDelayQueue(call, general);
       case VarHandle _ -> new HandleModel(method);
       case Field _, Executable _, MethodHandle _ -> new ReflectionModel(site, general);
-      case Cloneable _
-          when type.getClassLoader() instanceof WeavingLoader
-              && !type.isArray()
-              && method.equals(CLONE) ->
-          new CloneModel(site, type, weaver);
+      case Cloneable _ when method.name().equals("clone") && Kind.jdkClassOf(type) != type ->
+          new CloneModel(site, type, weaver, general);
       case ConcurrentHashMap<?, ?> _
           when method.descriptor().startsWith("(JLjava/util/function/") ->
           call -> ExecutorModel.sequentialBulk(call, general);

@@ -5,7 +5,6 @@ import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site.Member;
 import java.nio.Buffer;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.Date;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -16,7 +15,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,72 +24,21 @@ import org.jspecify.annotations.Nullable;
  * writes is judged from its name. If it blocks, the actor waits until the JDK wakes it.
  */
 final class ObjectModel implements Model {
-  private static final Pattern WRITERS =
-      Pattern.compile(
-          "(add|remove|put|set|clear|retain|replace|sort|compute|merge|offer|poll|pop|push|append|insert"
-              + "|delete|ensure|trim|flip|repeat).*|reverse|and|andNot|or|xor");
-
-  private static final Pattern READERS =
-      Pattern.compile(
-          "(get(?!And|Then)|is|has|contains|peek|to|forEach|first|last|available|remaining|lower|floor|ceiling|higher)([A-Z].*)?"
-              + "|.*(Value|IndexOf)|size|sum|length|element|indexOf|equals|hashCode|clone|next|previous|charAt|mappingCount"
-              + "|validate|tryOptimisticRead");
-
-  private static final Pattern VIEWS =
-      Pattern.compile(
-          ".*([iI]terator|[sS]tream|[kK]eySet|[eE]ntrySet|[vV]alues|[rR]eadLock|[wW]riteLock)|(sub|head|tail|descending)(List|Set|Map)"
-              + "|reversed|keys|elements|newCondition");
-
-  private static final Pattern WRAPPERS =
-      Pattern.compile(
-          "(unmodifiable|checked|newSetFrom|newSequencedSetFrom|asLifo|synchronized).*");
-
-  /** Methods that have changed nothing if they return false or null. */
-  private static final Pattern ATTEMPTS =
-      Pattern.compile("(compareAndSet|weakCompareAndSet|tryLock|tryAcquire|offer|poll).*");
-
-  /** A buffer's methods, with their descriptors, that take an index and ignore the position. */
-  private static final Pattern INDEXED = Pattern.compile("get\\w*\\(I|put\\w*\\(I[^)]");
-
-  /** The others that change its position, limit or mark, though they are not named as writers. */
-  private static final Pattern BUFFER_MOVERS =
-      Pattern.compile("get|read|mark|reset|rewind|compact|(position|limit)\\(I");
-
   private static final long DECADE = TimeUnit.DAYS.toNanos(3650);
 
   private final String name;
-  private final boolean isWriter;
-  private final boolean isReader;
-  private final boolean givesView;
-  private final boolean isWrapper;
-  private final boolean isAttempt;
-  private final boolean isTimed;
-  private final boolean takesFunction;
-  private final boolean isIndexed;
-  private final boolean movesBuffer;
+  private final Habits habits;
   private final Arguments arguments;
 
   ObjectModel(Member method) {
     name = method.name();
-    isWriter = WRITERS.matcher(name).matches();
-    givesView = VIEWS.matcher(name).matches();
-    isReader = givesView || READERS.matcher(name).matches();
-    isWrapper = method.owner().equals("java.util.Collections") && WRAPPERS.matcher(name).matches();
-    isAttempt = ATTEMPTS.matcher(name).matches() && !method.descriptor().endsWith("V");
-    isTimed =
-        method.owner().startsWith("java.util.concurrent.")
-            && (method.descriptor().contains("JLjava/util/concurrent/TimeUnit;)")
-                || name.equals("awaitNanos")
-                || name.equals("awaitUntil"));
-    takesFunction = method.descriptor().contains("Ljava/util/function/");
-    isIndexed = INDEXED.matcher(name + method.descriptor()).lookingAt();
-    movesBuffer = BUFFER_MOVERS.matcher(name + method.descriptor()).lookingAt();
-    arguments = new Arguments(method, !isWrapper);
+    habits = new Habits(method);
+    arguments = new Arguments(method, !habits.isWrapper);
   }
 
   /** Tells whether the real method is given another time limit than the caller's. */
   boolean isTimed() {
-    return isTimed;
+    return habits.isTimed;
   }
 
   @Override
@@ -111,20 +58,23 @@ final class ObjectModel implements Model {
     if (root != null && kind.isShared()) {
       useReceiver(call, root, kind);
     }
-    if (own != null && movesCursor && hasStepped && own != root) {
-      call.run.memory.use(call.actor, own.whole(), Mode.POKE);
+    if (own != null
+        && receiver instanceof Iterator
+        && receiver.getClass().getClassLoader() == null) {
+      useCursor(call, own, movesCursor);
     }
     arguments.use(call, hasStepped);
     if (kind == Kind.LOG || (kind == Kind.LOCKING && !name.startsWith("forEach"))) {
-      call.runAtomically(kind == Kind.LOCKING && takesFunction);
+      call.runAtomically(kind == Kind.LOCKING && habits.takesFunction);
     }
-    if (isTimed && receiver != null) {
+    if (habits.isTimed && receiver != null) {
       return proceedInVirtualTime(call);
     }
     if (name.equals("getAndSet") && leavesAsItIs(receiver, call.arguments[0])) {
       call.changedNothing();
     }
-    if (receiver instanceof LinkedHashMap<?, ?> map && name.equals("get")) {
+    if (receiver instanceof LinkedHashMap<?, ?> map
+        && (name.equals("get") || name.equals("getOrDefault"))) {
       return watchOrder(call, map);
     }
     return call.proceed(result -> after(call, root, result));
@@ -152,10 +102,11 @@ final class ObjectModel implements Model {
     } else {
       call.step(cell);
     }
-    if (kind == Kind.SYNCHRONIZED && root.object.getClass().getNestHost() == Collections.class) {
-      // Such a wrapper leaves it to the caller to lock a traversal.
-      Mode use = writes && isWriter ? Mode.WRITE : Mode.READ;
-      call.run.memory.check(call.actor, cell, use, call.site, root.object);
+    if (root.guarded != null && Kind.of(root.guarded.object) == Kind.UNSAFE) {
+      // A traversal takes no lock, and nor does a use of the collection behind the wrapper's back.
+      Mode use = writes && habits.isWriter ? Mode.WRITE : Mode.READ;
+      call.run.memory.use(call.actor, root.guarded.whole(), use, call.site, root.guarded.object);
+      call.run.trace.noteUser(call.actor, root.guarded.object);
     }
     if (mode.writes) {
       call.run.program.noteWrite(root.object);
@@ -163,18 +114,25 @@ final class ObjectModel implements Model {
     call.worksOn(cell, mode);
   }
 
+  /** No iterator of the JDK's is thread-safe, whatever its collection is. */
+  private void useCursor(Call call, Shadow iterator, boolean moves) {
+    Mode mode = habits.advancesIterator ? Mode.WRITE : moves ? Mode.POKE : Mode.READ;
+    call.run.memory.use(
+        call.actor, iterator.field(Iterator.class), mode, call.site, iterator.object);
+  }
+
   private boolean writes(Object receiver, Kind kind) {
     return switch (receiver) {
       case BaseStream<?, ?> _ -> false;
-      case Buffer _ -> isWriter || (!isIndexed && movesBuffer);
+      case Buffer _ -> habits.isWriter || habits.movesBuffer;
       case Iterator<?> _ when kind == Kind.SCRATCH -> true;
-      default -> kind == Kind.UNSAFE ? isWriter : !isReader;
+      default -> kind == Kind.UNSAFE ? habits.isWriter : !habits.isReader;
     };
   }
 
   /** Threads may set different elements of a list or a buffer at once, as those of an array. */
   private void checkForRace(Call call, Shadow root, boolean writes) {
-    if (isIndexed && call.receiver() instanceof Buffer) {
+    if (habits.isIndexed && call.receiver() instanceof Buffer) {
       return;
     }
     Cell cell = root.whole();
@@ -204,14 +162,16 @@ final class ObjectModel implements Model {
   }
 
   private @Nullable Object after(Call call, @Nullable Shadow root, @Nullable Object result) {
-    if (isAttempt && (result == null || result.equals(false))) {
+    if (habits.isAttempt && (result == null || result.equals(false))) {
       call.changedNothing();
     }
     if (result == null) {
       return null;
     }
     Heap heap = call.run.heap;
-    if (isWrapper && !name.startsWith("synchronized")) {
+    if (habits.isWrapper && name.startsWith("synchronized")) {
+      heap.of(result).guarded = heap.of(call.argument(0, Object.class)).root;
+    } else if (habits.isWrapper) {
       heap.of(result).root = heap.of(call.argument(0, Object.class)).root;
     } else if (root != null && isViewOf(call.receiver(), result) && result != root.object) {
       heap.of(result).root = root;
@@ -223,7 +183,7 @@ final class ObjectModel implements Model {
     if (result.getClass().getClassLoader() != null) {
       return false;
     }
-    return givesView
+    return habits.givesView
         || (result instanceof BaseStream && receiver instanceof BaseStream)
         || (result instanceof Map.Entry
             && receiver instanceof Iterator

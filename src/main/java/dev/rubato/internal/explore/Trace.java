@@ -116,7 +116,13 @@ final class Trace {
   /** Notes that an event uses an array or collection, which may be one thread's own. */
   void noteUse(Event event, Object object, boolean mattersOnlyIfShared) {
     event.scratch = mattersOnlyIfShared ? object : null;
-    users.merge(object, event.actor, (one, other) -> one == other ? one : SEVERAL);
+    noteUser(event.actor, object);
+  }
+
+  void noteUser(Actor actor, Object object) {
+    if (isOn(actor)) {
+      users.merge(object, actor, (one, other) -> one == other ? one : SEVERAL);
+    }
   }
 
   /** Tells whether no other actor has done anything since an event. */

@@ -119,7 +119,8 @@ final class CallWeaver {
   void link(CodeBuilder code, InvokeDynamicInstruction dynamic) {
     switch (ClassIndex.nameOf(dynamic.bootstrapMethod().owner())) {
       case "java.lang.invoke.StringConcatFactory" ->
-          announce(code, "java.lang.String", "concat", dynamic.typeSymbol().parameterList());
+          announce(
+              code, "java.lang.String", "concat", asObjects(dynamic.typeSymbol().parameterList()));
       case "java.lang.runtime.ObjectMethods" -> announceComponents(code, dynamic);
       default -> {}
     }
@@ -159,8 +160,13 @@ final class CallWeaver {
         }
       }
     }
-    announce(code, "java.lang.Record", dynamic.name().stringValue(), types);
+    announce(code, "java.lang.Record", dynamic.name().stringValue(), asObjects(types));
     types.forEach(_ -> code.pop());
+  }
+
+  /** Generated code treats an array as any other object, and does not look at its elements. */
+  private static List<ClassDesc> asObjects(List<ClassDesc> types) {
+    return types.stream().map(type -> type.isArray() ? CD_Object : type).toList();
   }
 
   /**
@@ -254,10 +260,9 @@ final class CallWeaver {
 
   /** Returns the method that the call names, if it lies outside woven code and is watched. */
   private @Nullable Member watched(Call call) {
-    if (call.name().equals("clone")
-        && call.owner().equals(CD_Object)
-        && call.opcode() != Opcode.INVOKESPECIAL) {
-      return null; // Old compilers clone arrays this way, which only the original call can verify.
+    if (call.name().equals("clone") && call.opcode() == Opcode.INVOKEVIRTUAL && owner.isAncient()) {
+      return null; // Old compilers name Object for an array, which only the original call can
+      // verify.
     }
     MethodModel method = resolve(call);
     String declarer = method == null ? ClassIndex.nameOf(call.owner()) : ClassIndex.ownerOf(method);

@@ -74,8 +74,13 @@ public final class Weaver {
 
   /** Tells whether calling the method on an instance of a woven class runs woven code. */
   public synchronized boolean implementsItself(String className, Member method) {
+    return index.isWoven(implementerOf(className, method));
+  }
+
+  /** Returns the class whose code runs when the method is called on an instance of another. */
+  public synchronized String implementerOf(String className, Member method) {
     MethodModel found = index.method(className, method.name(), method.descriptor());
-    return found != null && index.isWoven(ClassIndex.ownerOf(found));
+    return found == null ? "java.lang.Object" : ClassIndex.ownerOf(found);
   }
 
   /** Returns the member by which sites know a field, or null if there is no such field. */
