@@ -6,6 +6,7 @@ import dev.rubato.error.FiberException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Gate;
 import dev.rubato.internal.engine.Track;
 import java.util.HashMap;
 import java.util.Map;
@@ -187,10 +188,17 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
   public static <T extends @Nullable Object, X extends Exception> T blocking(Computation<T, X> body)
       throws X {
     Track track = Context.self().track();
+    Gate gate = track.gate();
     track.holdThread(1);
     try {
+      if (gate != null) {
+        gate.countBlockingCall(1);
+      }
       return body.compute();
     } finally {
+      if (gate != null) {
+        gate.countBlockingCall(-1);
+      }
       track.holdThread(-1);
     }
   }

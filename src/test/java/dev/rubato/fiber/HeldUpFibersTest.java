@@ -18,6 +18,7 @@ import dev.rubato.sync.ThreadQueue;
 import dev.rubato.testing.Caller;
 import dev.rubato.testing.Waits;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -180,19 +181,141 @@ class HeldUpFibersTest {
     assertThat(steps).containsExactly("inner", "outer");
   }
 
-  @Test
-  void aThreadThatABlockingTaskJoinsGoesAheadOfTheOtherTasks() throws Exception {
+  /** Ways to wait for a thread that closes a queue as it ends. */
+  enum WaitFor {
+    JOIN,
+    TIMED_JOIN,
+    QUEUE,
+    JDK_CODE,
+    INNER_LOOP;
+
+    void await(RubyThread<?> thread, ThreadQueue<?> queue) throws InterruptedException {
+      switch (this) {
+        case JOIN -> thread.join();
+        case TIMED_JOIN -> thread.join(LONG);
+        case QUEUE -> queue.pop();
+        case JDK_CODE -> until(queue::isClosed);
+        case INNER_LOOP -> Async.run(_ -> queue.pop());
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aThreadThatABlockingTaskWaitsForGoesAheadOfTheOtherTasks(WaitFor way) throws Exception {
+    ThreadQueue<String> queue = new ThreadQueue<>();
     Async.run(
         task -> {
           mutex.lock();
           task.spawn(visit("task"));
-          RubyThread<Void> thread = RubyThread.start(visit("thread"));
+          RubyThread<Void> thread =
+              RubyThread.start(
+                  () -> {
+                    visit("thread").run();
+                    queue.close();
+                  });
           until(() -> mutex.numWaiting() == 2);
           Waits.settled(thread);
           mutex.unlock();
-          Fiber.blocking(() -> thread.join());
+          Fiber.blocking(() -> way.await(thread, queue));
         });
     assertThat(steps).containsExactly("thread", "task");
+  }
+
+  @Test
+  void noScheduleLeavesAThreadBehindATaskThatItsJoinerHoldsUp() {
+    Races.configure()
+        .maxSchedules(1_000)
+        .outcomes(
+            () -> {
+              Mutex shared = new Mutex();
+              Action<RuntimeException> visit = () -> shared.synchronize(() -> {});
+              return Async.call(
+                  task -> {
+                    shared.lock();
+                    task.spawn(visit);
+                    RubyThread<Void> thread = RubyThread.start(visit);
+                    shared.unlock();
+                    Fiber.blocking(() -> thread.join());
+                    return true;
+                  });
+            });
+  }
+
+  @Test
+  void fibersThatWerePassedOverGetTheirPlacesBack() throws Exception {
+    holdElsewhere();
+    Async.run(
+        task -> {
+          List.of("first", "second", "third").forEach(name -> task.spawn(visit(name)));
+          Future<Void> thread = Caller.PLATFORM_THREAD.start(visit("thread"));
+          until(() -> mutex.numWaiting() == 4);
+          for (int i = 0; i < 3; i++) {
+            assertThat(Fiber.blocking(() -> mutex.tryLock(SHORT))).isFalse();
+            RubyThread.sleep(Duration.ZERO);
+          }
+          letGoAt.complete(4);
+          thread.get();
+        });
+    assertThat(steps).containsExactly("first", "second", "third", "thread");
+  }
+
+  @Test
+  void aHoldWakesOneOfTheFibersThatItPassesOver() throws Throwable {
+    int count = 100;
+    List<ScheduledFiber> waiters = new ArrayList<>();
+    List<ScheduledFiber> woken = new ArrayList<>();
+    EventLoop loop = new EventLoop();
+    FiberScheduler counting =
+        new FiberScheduler() {
+          @Override
+          public void unblock(ScheduledFiber fiber) {
+            woken.add(fiber);
+            loop.unblock(fiber);
+          }
+
+          @Override
+          public ScheduledFiber next() {
+            return loop.next();
+          }
+        };
+    Action<?> holdUpOften =
+        () -> {
+          until(() -> mutex.numWaiting() == count);
+          for (int i = 0; i < count; i++) {
+            Fiber.blocking(() -> mutex.tryLock(Duration.ofNanos(1)));
+            RubyThread.sleep(Duration.ZERO);
+          }
+          steps.add(woken.stream().filter(waiters::contains).count() < 10 * count ? "few" : "all");
+          letGoAt.complete(count);
+        };
+    holdElsewhere();
+    Caller.RUBY_THREAD.run(
+        () -> {
+          Fiber.setScheduler(counting);
+          for (int i = 0; i < count; i++) {
+            waiters.add(Fiber.schedule(() -> mutex.synchronize(() -> {})));
+          }
+          Fiber.schedule(holdUpOften);
+          Fiber.setScheduler(null);
+        });
+    assertThat(steps).containsExactly("few");
+  }
+
+  @Test
+  void fibersComeBackAlthoughThoseBeforeThemAreKilled() throws Throwable {
+    holdElsewhere();
+    withScheduler(
+        Caller.RUBY_THREAD,
+        () -> {
+          ScheduledFiber first = Fiber.schedule(visit("first"));
+          Fiber.schedule(visit("second"));
+          ScheduledFiber third = Fiber.schedule(visit("third"));
+          Fiber.schedule(visit("fourth"));
+          letGoAt.complete(5);
+          mutex.synchronize(() -> List.of(third, first).forEach(ScheduledFiber::kill));
+        });
+    assertThat(steps).containsSubsequence("second", "fourth");
   }
 
   @Test

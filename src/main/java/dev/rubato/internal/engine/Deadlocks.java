@@ -111,9 +111,6 @@ final class Deadlocks {
   }
 
   private static @Nullable Wait awaitedBy(Wait wait, boolean heldUpFirst) {
-    if (wait.blocker instanceof ExclusiveLock lock) {
-      lock.passOverHeldUp(wait.track.gate); // Such a line is a cycle too, but one with a way out.
-    }
     Track holder = wait.blocker.holder();
     if (holder == null) {
       return null;

@@ -4,7 +4,6 @@ import dev.rubato.error.DeadlockException;
 import dev.rubato.internal.engine.Context.Patience;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,58 +13,12 @@ import org.jspecify.annotations.Nullable;
  * it to a waiter that is not yet running would cost a switch for every later acquisition. That
  * stops once the first waiter has been passed over for a millisecond: under one global lock, a
  * holder that takes the mutex again before it blocks would otherwise win every time.
- *
- * <p>A scheduled fiber that is {@linkplain Gate#heldUpBy held up} would stop the whole line, and
- * with it perhaps the very code that holds it up. So it is passed over: taken out and woken, to
- * line up again when it next runs.
  */
-public final class ExclusiveLock extends SpinLock implements Blocker {
+public final class ExclusiveLock extends LockLine implements Blocker {
   private static final VarHandle OWNER =
       Handles.field(MethodHandles.lookup(), "owner", Context.class);
 
-  private static final long STARVATION_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-
-  /** One wait for the lock. */
-  private static final class Claim extends Line.Node<Claim> {
-    final Context context;
-    final long since;
-
-    /** The gate that has to dispatch the waiter, if any. */
-    final @Nullable Gate gate;
-
-    /** It has been taken out of the line. Written under the spin lock. */
-    volatile boolean passedOver;
-
-    Claim(Context context) {
-      this.context = context;
-      since = context.nanoTime();
-      gate = context.track.yieldsWhenBlocked() ? context.track.gate : null;
-    }
-
-    boolean isHeldUp() {
-      return gate != null && gate.heldUpBy != null;
-    }
-
-    boolean hasWaitedLong() {
-      return context.nanoTime() - since > STARVATION_NANOS;
-    }
-  }
-
   private volatile @Nullable Context owner;
-
-  /** Newcomers line up although the lock is free. A hint, on behalf of the contender. */
-  private boolean starving;
-
-  private final Line<Claim> waiters = new Line<>();
-
-  /** The number of waiters, with those that have been passed over. Guarded by the spin lock. */
-  private int waiting;
-
-  /**
-   * The first waiter, which alone competes for the lock. It is set here before it reads the owner,
-   * and a releaser clears the owner before it reads this, so one of the two sees the other.
-   */
-  private volatile @Nullable Claim contender;
 
   /** Its neighbours in the list of locks that the owner's thread holds. */
   private @Nullable ExclusiveLock heldBefore;
@@ -145,65 +98,44 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
                       ? "Release it before switching fibers."
                       : Gate.REMEDY));
     }
-    Claim claim = new Claim(self);
-    boolean mayRefuse =
-        nanos == Context.FOREVER && !self.track.hasTimeLimit() && patience != Patience.ENDLESS;
-    Gate.Hold hold = Gate.holdUpFor(self.track);
-    lineUp(claim);
+    Gate refusing =
+        nanos == Context.FOREVER
+                && patience != Patience.ENDLESS
+                && self.track.yieldsWhenBlocked()
+                && !self.track.hasTimeLimit()
+            ? self.track.gate
+            : null;
+    Claim claim = join(self);
+    Gate.Hold hold = null;
     boolean acquired = false;
     try {
-      acquired = self.await(() -> contend(claim, mayRefuse), this, nanos, patience);
+      hold = Gate.holdUpFor(self.track);
+      acquired = self.await(() -> contend(claim, refusing), this, nanos, patience);
       return acquired;
     } finally {
       Gate.release(hold);
-      lock();
-      stepOut(claim);
-      waiting--;
-      unlock();
-      passOverHeldUp(null);
+      leave(claim);
       if (!acquired) {
         wakeContender(); // The last release may have woken this thread for nothing.
       }
     }
   }
 
-  private void lineUp(Claim claim) {
-    lock();
-    if (claim.passedOver) {
-      claim.passedOver = false;
-    } else {
-      waiting++;
-    }
-    waiters.add(claim);
-    contender = waiters.first();
-    unlock();
-  }
-
-  /** Returns false if the claim had left the line already. The caller has the spin lock. */
-  private boolean stepOut(Claim claim) {
-    if (contender == claim) {
-      starving = false;
-    }
-    boolean removed = waiters.remove(claim);
-    contender = waiters.first();
-    return removed;
-  }
-
-  private boolean contend(Claim claim, boolean mayRefuse) {
+  /**
+   * Takes the lock if it is free and the claim is first.
+   *
+   * @param refusing the waiter's gate, if the wait is to fail when the lock is held around its loop
+   */
+  private boolean contend(Claim claim, @Nullable Gate refusing) {
     Context self = claim.context;
-    if (mayRefuse && claim.gate != null && isHeldAround(claim.gate)) {
+    comeBack(claim); // First, since it may use up a wake-up that was meant for what follows.
+    if (refusing != null && isHeldAround(refusing)) {
       self.throwIfRaised();
       throw new DeadlockException(
           "this thread holds the "
               + kind()
               + " outside the loop that runs this fiber, and cannot go on until the fiber ends."
               + " Release it before Async.call, Fiber.setScheduler or the end of the thread.");
-    }
-    if (claim.passedOver) {
-      lineUp(claim);
-    }
-    if (passOverHeldUp(claim.gate)) {
-      self.prepareToPark(); // A wait for the spin lock may have used up a wake-up.
     }
     if (contender != claim) {
       return false;
@@ -227,37 +159,6 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
         && gate.heldUpBy == null
         && holder.track.gate != gate
         && staysOnItsTrack(holder);
-  }
-
-  /**
-   * Passes over the held-up fibers at the head of the line. Returns whether there were any.
-   *
-   * @param spared a gate at whose first fiber to stop, since its others would gain nothing
-   */
-  boolean passOverHeldUp(@Nullable Gate spared) {
-    boolean any = false;
-    for (Claim first = contender;
-        first != null && first.gate != spared && first.isHeldUp();
-        first = contender) {
-      lock();
-      if (stepOut(first)) {
-        first.passedOver = true;
-      }
-      unlock();
-      first.context.wake();
-      any = true;
-    }
-    if (any) {
-      wakeContender();
-    }
-    return any;
-  }
-
-  private void wakeContender() {
-    Claim first = contender;
-    if (first != null) {
-      first.context.wake();
-    }
   }
 
   /** Not if the contender is a fiber that cannot run while the caller waits. */
@@ -367,7 +268,7 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
     }
   }
 
-  /** Whether anyone holds the lock. It and the next two are whole operations of a public type. */
+  /** Whether anyone holds the lock. It and the next are whole operations of a public type. */
   public boolean isLocked() {
     Context.touch(this);
     return owner != null;
@@ -376,14 +277,5 @@ public final class ExclusiveLock extends SpinLock implements Blocker {
   /** Whether the calling fiber holds the lock. */
   public boolean isOwnedByCaller() {
     return Context.touch(this) == owner;
-  }
-
-  /** Returns the number of threads that wait for the lock. */
-  public int waiting() {
-    Context.touch(this);
-    lock();
-    int count = waiting;
-    unlock();
-    return count;
   }
 }

@@ -3,9 +3,12 @@ package dev.rubato.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.engine.Context.Patience;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,10 @@ public abstract class Gate {
   /** A stretch in which a track keeps a gate's loop from running. */
   record Hold(Gate gate, @Nullable Track before) {}
 
+  @SuppressWarnings("UnnecessaryLambda") // Made once: a hold that has begun must not fail.
+  private static final BiConsumer<LockLine, LockLine.Party> PASS_OVER =
+      (line, _) -> line.passOverHeldUp();
+
   /** The thread whose fibers these are. */
   protected final LogicalThread home;
 
@@ -32,6 +39,18 @@ public abstract class Gate {
    * giving up its turn. Only the thread writes it.
    */
   volatile @Nullable Track heldUpBy;
+
+  /** The number of calls of {@code Fiber.blocking} under way. Only the thread writes it. */
+  private volatile int blockingCalls;
+
+  /** The lines in which the fibers wait for locks. Only the thread uses it. */
+  final Map<LockLine, LockLine.Party> parties = new LinkedHashMap<>();
+
+  /**
+   * A fiber may head a line in which others wait. The line sets this and then asks {@link
+   * #isHeldUp}, and a hold begins and then reads this, so one of the two passes the fiber over.
+   */
+  volatile boolean inSomeonesWay;
 
   /** A stack of the tracks that have woken, linked through them so that a wake-up cannot fail. */
   private final AtomicReference<@Nullable Track> newlyWoken = new AtomicReference<>();
@@ -76,12 +95,38 @@ public abstract class Gate {
     }
     Hold hold = new Hold(gate, gate.heldUpBy);
     gate.heldUpBy = track;
+    gate.makeWay();
     return hold;
   }
 
   static void release(@Nullable Hold hold) {
     if (hold != null) {
       hold.gate.heldUpBy = hold.before;
+    }
+  }
+
+  /**
+   * Enters, or with -1 leaves, a call of {@code Fiber.blocking}, which may wait in ways that the
+   * engine does not see. The caller's track must hold the thread meanwhile.
+   */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
+  public final void countBlockingCall(int levels) {
+    blockingCalls += levels;
+    if (levels > 0) {
+      makeWay();
+    }
+  }
+
+  /** Whether a fiber that woke now might not run for a long time. Any thread may ask. */
+  final boolean isHeldUp() {
+    return heldUpBy != null || blockingCalls > 0;
+  }
+
+  /** Lets those go ahead who went to sleep behind a fiber before it was held up. */
+  private void makeWay() {
+    if (inSomeonesWay) {
+      inSomeonesWay = false;
+      parties.forEach(PASS_OVER);
     }
   }
 

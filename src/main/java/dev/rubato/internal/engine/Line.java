@@ -33,6 +33,17 @@ final class Line<N extends Line.Node<N>> {
     size++;
   }
 
+  void addFirst(N node) {
+    node.next = first;
+    if (first == null) {
+      last = node;
+    } else {
+      first.previous = node;
+    }
+    first = node;
+    size++;
+  }
+
   /** Returns false if the node had already left. */
   boolean remove(N node) {
     N before = node.previous;
