@@ -229,17 +229,21 @@ public final class Task<T extends @Nullable Object> {
 
   /** Runs on the task's fiber after its body, where no stop can reach it. */
   private void finish(@Nullable Throwable thrown) {
+    // These count whatever follows: a child that takes one as it is stopped cannot pass it on.
+    Set<Task<?>> untaken = hasUntakenFailure() ? new LinkedHashSet<>(failedChildren) : Set.of();
     stoppingChildren = true;
     List.copyOf(children).forEach(Task::requestStop);
     while (!children.isEmpty()) {
       childEnded = new Completion();
       childEnded.awaitUninterruptibly();
     }
-    Throwable outcome = thrown instanceof Kill && hasUntakenFailure() ? null : thrown;
-    for (Task<?> child : failedChildren) {
-      if (!child.observed) {
-        outcome = Failures.combine(outcome, Failures.unchecked(requireNonNull(child.failure)));
-      }
+    if (hasUntakenFailure()) {
+      untaken = new LinkedHashSet<>(untaken);
+      untaken.addAll(failedChildren);
+    }
+    Throwable outcome = thrown instanceof Kill && !untaken.isEmpty() ? null : thrown;
+    for (Task<?> child : untaken) {
+      outcome = Failures.combine(outcome, Failures.unchecked(requireNonNull(child.failure)));
     }
     failedChildren.clear();
     failure = outcome;

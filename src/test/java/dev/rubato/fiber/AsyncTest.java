@@ -51,6 +51,22 @@ class AsyncTest {
   }
 
   @Test
+  void aFailureThatStopsTheChildrenIsNotLostToOneOfThem() {
+    Task.Block<InterruptedException> body =
+        root -> {
+          Task<?> failing =
+              root.async(
+                  _ -> {
+                    RubyThread.sleep(Duration.ZERO);
+                    throw error;
+                  });
+          root.async(_ -> failing.value());
+          RubyThread.sleep(Duration.ZERO); // So the body ends between the failure and its taking.
+        };
+    assertThatThrownBy(() -> Async.run(body)).isSameAs(error);
+  }
+
+  @Test
   void aKillThatComesWhileTheTasksUnwindFromARaiseIsNotLost() throws Exception {
     ThreadQueue<String> gate = new ThreadQueue<>();
     CountDownLatch unwinding = new CountDownLatch(1);
