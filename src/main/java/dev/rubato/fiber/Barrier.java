@@ -78,7 +78,7 @@ public final class Barrier {
     }
     wantingRoom.add(caller);
     try {
-      if (wantingRoom.size() == limit && wantingRoom.stream().noneMatch(Task::isStopping)) {
+      if (wantingRoom.size() == limit && wantingRoom.stream().noneMatch(Task::isLeavingItsWait)) {
         throw new DeadlockException(
             "every task that fills this barrier waits for room in it. Start the tasks from outside"
                 + " the barrier, and hand new work there through a queue.");
@@ -121,11 +121,9 @@ public final class Barrier {
     Context self = Context.self();
     parent.checkCaller(self);
     Task<?> caller = running.isEmpty() ? null : parent.endlessWaiter(self);
-    for (; caller != null && caller != parent; caller = caller.enclosing) {
-      if (running.contains(caller)) {
-        throw new DeadlockException(
-            "a task cannot wait for its own barrier. Wait in the task that made the barrier.");
-      }
+    if (caller != null && encloses(caller)) {
+      caller.refuseWait(
+          "a task cannot wait for its own barrier. Wait in the task that made the barrier.");
     }
     while (!running.isEmpty()) {
       emptied.await(Context.FOREVER);
@@ -138,6 +136,15 @@ public final class Barrier {
     if (failure != null) {
       throw Failures.rethrow(failure);
     }
+  }
+
+  private boolean encloses(Task<?> inner) {
+    for (Task<?> task = inner; task != null && task != parent; task = task.enclosing) {
+      if (running.contains(task)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Stops all its tasks. Does not wait. */

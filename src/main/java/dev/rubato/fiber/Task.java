@@ -62,7 +62,10 @@ public final class Task<T extends @Nullable Object> {
   private final @Nullable Task<?> parent;
   private final Body<T, ?> body;
 
-  /** The task that cannot end before this one: its parent, or the caller of a nested call. */
+  /**
+   * The task that cannot end before this one: its parent, or the caller of a nested call that has
+   * no time limit.
+   */
   final @Nullable Task<?> enclosing;
 
   private final Completion end = new Completion();
@@ -75,7 +78,10 @@ public final class Task<T extends @Nullable Object> {
   // Only the loop's fibers use the rest, and the end publishes it.
 
   /** Children that have yet to end. */
-  private final Set<Task<?>> children = new LinkedHashSet<>(0);
+  final Set<Task<?>> children = new LinkedHashSet<>(0);
+
+  /** The root of a nested call that this task {@linkplain #enclosing encloses}. */
+  @Nullable Task<?> nested;
 
   /** Children that failed, until their failure is taken. */
   private final Set<Task<?>> failedChildren = new LinkedHashSet<>(0);
@@ -98,8 +104,13 @@ public final class Task<T extends @Nullable Object> {
   Task(Loop loop, @Nullable Task<?> parent, Body<T, ?> body) {
     this.loop = loop;
     this.parent = parent;
-    enclosing = parent != null ? parent : loop.taskOf(Context.self());
+    enclosing = parent != null ? parent : patientCaller(loop);
     this.body = requireNonNull(body, "body");
+  }
+
+  private static @Nullable Task<?> patientCaller(Loop loop) {
+    Context self = Context.self();
+    return self.track().hasTimeLimit() ? null : loop.taskOf(self);
   }
 
   /**
@@ -190,6 +201,8 @@ public final class Task<T extends @Nullable Object> {
     ScheduledFiber fiber = loop.newFiber(self, this::runBody, this::finish);
     if (parent != null) {
       parent.children.add(this);
+    } else if (enclosing != null) {
+      enclosing.nested = this;
     }
     fiber.task = this;
     track = fiber.track;
@@ -255,6 +268,8 @@ public final class Task<T extends @Nullable Object> {
     }
     if (parent != null) {
       parent.childEnded(this);
+    } else if (enclosing != null) {
+      enclosing.nested = null;
     }
   }
 
@@ -313,8 +328,13 @@ public final class Task<T extends @Nullable Object> {
     if (waiter == null || waiter == enclosing) {
       return end.await(nanos);
     }
-    loop.taskWaits.begin(waiter, this);
+    if (loop.taskWaits.endsAfter(this, waiter)) {
+      waiter.refuseWait(
+          "this task waits for one that cannot end before it does: an ancestor, or a task that"
+              + " waits for it. Wait for both from their parent, or pass the value through a queue.");
+    }
     try {
+      loop.taskWaits.begin(waiter, this);
       return end.await(nanos);
     } finally {
       loop.taskWaits.end(waiter, this);
@@ -336,6 +356,19 @@ public final class Task<T extends @Nullable Object> {
           "this wait for a task holds up the loop that has to run it. Wait outside Fiber.blocking.");
     }
     return loop.taskOf(self);
+  }
+
+  /**
+   * For this task's own fiber, before a wait that only a stop could end. Returns if one is on its
+   * way down the tree, and throws one that has arrived.
+   *
+   * @throws DeadlockException otherwise
+   */
+  void refuseWait(String message) {
+    Context.self().throwIfRaised();
+    if (stopRequested || !isStopping()) {
+      throw new DeadlockException(message);
+    }
   }
 
   T outcome(Function<Throwable, RuntimeException> thrower) {
@@ -366,8 +399,19 @@ public final class Task<T extends @Nullable Object> {
     }
   }
 
-  boolean isStopping() {
-    return stopRequested;
+  /** A stop reaches a child only when the body of its parent has unwound. */
+  private boolean isStopping() {
+    for (Task<?> task = this; task != null; task = task.enclosing) {
+      if (task.stopRequested) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** For a task that waits: whether a stop or an interrupt is about to end that. */
+  boolean isLeavingItsWait() {
+    return isStopping() || requireNonNull(track).running().thread().isInterrupted();
   }
 
   void requestStop() {

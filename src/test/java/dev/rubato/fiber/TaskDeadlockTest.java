@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rubato.RubyThread;
+import dev.rubato.Timeouts;
 import dev.rubato.error.DeadlockException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
@@ -15,6 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Waits among tasks that could never end, and some that only look so. */
 class TaskDeadlockTest {
@@ -70,6 +73,96 @@ class TaskDeadlockTest {
   }
 
   @Test
+  void orForOneWhoseDescendantIsTheWaiter() throws Exception {
+    Async.run(
+        root ->
+            root.async(
+                self -> {
+                  Task<?> outer =
+                      root.async(task -> task.async(_ -> Async.call(_ -> self.value())));
+                  outer.stop();
+                  return assertThatThrownBy(outer::value).hasMessageContaining("was stopped");
+                }));
+  }
+
+  @Test
+  void orForAWaiterThatItHasInterrupted() throws Exception {
+    CompletableFuture<Thread> thread = new CompletableFuture<>();
+    Async.run(
+        root ->
+            root.async(
+                self -> {
+                  Task<?> waiter =
+                      root.spawn(
+                          () -> {
+                            thread.complete(Thread.currentThread());
+                            assertThatThrownBy(self::value)
+                                .isInstanceOf(InterruptedException.class);
+                          });
+                  thread.join().interrupt();
+                  return waiter.value();
+                }));
+  }
+
+  @Test
+  void aTimeLimitAroundANestedCallCountsForItsTasks() throws Exception {
+    Async.run(
+        root ->
+            root.async(
+                self -> {
+                  Task<?> waiter = root.async(_ -> self.value());
+                  Action<?> nested = () -> Async.run(_ -> waiter.value());
+                  assertThatThrownBy(() -> Timeouts.run(SHORT, nested))
+                      .isInstanceOf(TimeoutExpiredException.class)
+                      .hasNoSuppressedExceptions();
+                  return null;
+                }));
+  }
+
+  /** A crowd on either side leaves the search from the other to find the cycle. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCycleIsFoundAmongTasksThatAreNoPartOfIt(boolean crowdWaits) {
+    refused(
+        "waits for it",
+        root ->
+            root.async(
+                self -> {
+                  Task<?> other =
+                      root.async(
+                          task -> {
+                            for (int i = 0; i < 50; i++) {
+                              task.spawn(crowdWaits ? () -> {} : () -> Thread.sleep(LONG));
+                              root.spawn(crowdWaits ? self::value : () -> {});
+                            }
+                            return task.async(_ -> Async.call(_ -> self.value()));
+                          });
+                  return other.value();
+                }));
+  }
+
+  /** It would not end in time if each wait looked at every waiter. */
+  @Test
+  void aTaskThatManyWaitForMayItselfWaitOften() throws Exception {
+    Async.run(
+        root -> {
+          CompletableFuture<Void> awaited = new CompletableFuture<>();
+          Task<?> busy =
+              root.spawn(
+                  () -> {
+                    awaited.join();
+                    for (int i = 0; i < 100_000; i++) {
+                      root.spawn(TaskDeadlockTest::letOthersRun).value();
+                    }
+                  });
+          for (int i = 0; i < 20_000; i++) {
+            root.spawn(busy::value);
+          }
+          awaited.complete(null);
+        });
+  }
+
+  @Test
   void eachOfManyTasksMayWaitForTheOneBefore() throws Exception {
     CompletableFuture<Integer> start = new CompletableFuture<>();
     int sum =
@@ -111,6 +204,34 @@ class TaskDeadlockTest {
           barrier.async(member -> member.spawn(barrier::await));
           barrier.await();
         });
+  }
+
+  @Test
+  void aDescendantThatAddsToAFailedBarrierIsStoppedWithTheRest() {
+    RuntimeException failure = new IllegalStateException();
+    CompletableFuture<Void> failing = new CompletableFuture<>();
+    assertThatThrownBy(
+            () ->
+                Async.run(
+                    root -> {
+                      Barrier barrier = root.barrier();
+                      barrier.async(
+                          member ->
+                              member.spawn(
+                                  () -> {
+                                    failing.join();
+                                    barrier.spawn(() -> steps.add("added"));
+                                  }));
+                      barrier.spawn(
+                          () -> {
+                            failing.complete(null);
+                            throw failure;
+                          });
+                      barrier.await();
+                    }))
+        .isSameAs(failure)
+        .hasNoSuppressedExceptions();
+    assertThat(steps).isEmpty();
   }
 
   private void fillAndAdd(Task<?> root, int limit) throws InterruptedException {
