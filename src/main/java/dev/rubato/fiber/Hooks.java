@@ -30,22 +30,19 @@ final class Hooks {
    */
   void call(Context self, Consumer<FiberScheduler> hook) {
     Track track = self.track();
-    boolean shielded = !(scheduler instanceof EventLoop); // That one has no checkpoint.
-    if (shielded) {
-      track.shield(self, 1);
-    }
     track.holdThread(1);
     try {
-      hook.accept(active);
+      if (scheduler instanceof EventLoop) {
+        hook.accept(active); // That one has no checkpoint.
+      } else {
+        track.shielded(self, hook, active);
+      }
     } catch (Throwable thrown) {
       failure = thrown;
       active = new EventLoop();
       fibers.members().stream().filter(fiber -> fiber.ready).forEach(active::unblock);
     } finally {
       track.holdThread(-1);
-      if (shielded) {
-        track.shield(self, -1);
-      }
     }
   }
 

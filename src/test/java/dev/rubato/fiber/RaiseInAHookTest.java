@@ -10,10 +10,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
 import dev.rubato.Timeouts;
+import dev.rubato.error.DeadlockException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
+import dev.rubato.sync.Mutex;
+import dev.rubato.testing.Waits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -175,6 +178,38 @@ class RaiseInAHookTest {
                 .isInstanceOf(TimeoutExpiredException.class),
         () -> Fiber.schedule(() -> {}));
     assertThat(steps).containsExactly("hook ended", "thread ended");
+  }
+
+  @Test
+  void aRaiseThatCutAWaitShortOutlastsAHook() {
+    RuntimeException raised = new IllegalStateException();
+    RubyThread<Void> thread =
+        Waits.parked(
+            () -> {
+              Fiber.setScheduler(new Hooked("close", () -> {}));
+              try {
+                Thread.sleep(LONG);
+              } catch (InterruptedException e) {
+                steps.add("swallowed");
+              }
+            });
+    thread.raise(raised);
+    assertThatThrownBy(thread::join).isSameAs(raised);
+  }
+
+  @Test
+  void aTimeoutThatHasToWaitForAHookDoesNotHideItsDeadlock() {
+    Mutex mutex = new Mutex();
+    RubyThread<Void> thread =
+        quiet(
+            () -> {
+              mutex.lock();
+              RubyThread<Void> rival = Waits.parked(() -> mutex.synchronize(() -> {}));
+              Fiber.setScheduler(new Hooked("close", rival::join));
+              Timeouts.run(LONG, () -> Fiber.setScheduler(null));
+              return null;
+            });
+    assertThatThrownBy(thread::join).isInstanceOf(DeadlockException.class);
   }
 
   @Test

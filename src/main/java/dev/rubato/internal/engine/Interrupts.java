@@ -26,9 +26,13 @@ final class Interrupts extends RaiseLock {
 
   /**
    * @param scope the fiber that must be running, or waiting for the running one; null for any
-   * @param shields how many {@linkplain Track#shield shields} it comes from within
+   * @param shields how many {@linkplain Track#shielded shields} it comes from within
    */
   private record Raised(Throwable exception, @Nullable Context scope, int shields) {}
+
+  /** How far a pending raise has got. A shield hides it, and must not make the track forget. */
+  record Progress(
+      boolean pokedInWait, boolean cutAWaitShort, boolean unwinding, long unwindingSince) {}
 
   private final Track track;
 
@@ -221,10 +225,32 @@ final class Interrupts extends RaiseLock {
     }
   }
 
-  void shield(Context self, int levels) {
+  /** Returns what {@link #lowerShield} needs, or null if no raise is pending. */
+  @Nullable Progress raiseShield(Context self) {
     lock();
     try {
-      shields += levels;
+      Progress progress =
+          queued ? new Progress(pokedInWait, cutAWaitShort(self), unwinding, unwindingSince) : null;
+      shields++;
+      if (queued) {
+        refresh(self);
+      }
+      return progress;
+    } finally {
+      unlock();
+    }
+  }
+
+  void lowerShield(Context self, @Nullable Progress before) {
+    lock();
+    try {
+      shields--;
+      if (before != null) {
+        pokedInWait = before.pokedInWait;
+        pokedInSleep = before.cutAWaitShort;
+        unwinding = before.unwinding;
+        unwindingSince = before.unwindingSince;
+      }
       if (queued) {
         refresh(self);
       }

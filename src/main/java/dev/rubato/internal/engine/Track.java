@@ -3,6 +3,7 @@ package dev.rubato.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.engine.Mask.Timing;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +35,7 @@ public final class Track {
   /** The track's neighbour among those that wait at its gate. */
   @Nullable Track nextWoken;
 
-  /** The gate whose loop this track is running, if any. Only the track uses it. */
+  /** The gate whose loop this track is running, if any. Only its thread uses it. */
   @Nullable Gate serving;
 
   // The rest is for scheduled tracks, and only the fiber of the thread that runs changes it.
@@ -106,15 +107,22 @@ public final class Track {
   }
 
   /**
-   * Enters, or with -1 leaves, a stretch that no raise from outside it may cut short. Those that
-   * come stay pending. Unlike a mask, it spares its own timeouts, and new threads do not inherit
-   * it.
+   * Runs code that no raise from outside it may cut short. Those that come stay pending. Unlike a
+   * mask, a shield spares the code's own timeouts, and new threads do not inherit it.
    */
-  public void shield(Context self, int levels) {
-    interrupts.shield(self, levels);
+  public <T> void shielded(Context self, Consumer<T> code, T argument) {
+    Interrupts.Progress progress = interrupts.raiseShield(self);
+    int outerTimeouts = timeouts; // They would not end a wait in there.
+    timeouts -= outerTimeouts;
+    try {
+      code.accept(argument);
+    } finally {
+      timeouts += outerTimeouts;
+      interrupts.lowerShield(self, progress);
+    }
   }
 
-  /** Whether a {@link #shield} is up. Only the track may ask. */
+  /** Whether the track is in {@link #shielded} code. Only its thread may ask. */
   public boolean isShielded() {
     return interrupts.shields() > 0;
   }
