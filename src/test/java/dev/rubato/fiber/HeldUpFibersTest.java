@@ -412,6 +412,50 @@ class HeldUpFibersTest {
     assertThat(steps).containsExactly("inside", "task");
   }
 
+  @Test
+  void evenIfItWasTheLastToResumeIt() throws Exception {
+    Generator<String> locking = Generator.of(out -> mutex.synchronize(() -> out.yield("inside")));
+    Async.run(
+        task -> {
+          steps.add(locking.next());
+          task.spawn(
+              () -> {
+                until(() -> mutex.numWaiting() == 1);
+                locking.close();
+              });
+          visit("task").run();
+        });
+    assertThat(steps).containsExactly("inside", "task");
+  }
+
+  @Test
+  void aFiberMayWaitForALockThatTheHookWhichStartedItHolds() throws Throwable {
+    EventLoop loop = new EventLoop();
+    FiberScheduler starting =
+        new FiberScheduler() {
+          @Override
+          public void unblock(ScheduledFiber fiber) {
+            loop.unblock(fiber);
+          }
+
+          @Override
+          public ScheduledFiber next() {
+            if (steps.isEmpty()) {
+              steps.add("hook");
+              mutex.synchronize(() -> Fiber.schedule(visit("fiber")));
+            }
+            return loop.next();
+          }
+        };
+    Caller.RUBY_THREAD.run(
+        () -> {
+          Fiber.setScheduler(starting);
+          Fiber.schedule(() -> RubyThread.sleep(Duration.ZERO));
+          Fiber.setScheduler(null);
+        });
+    assertThat(steps).containsExactly("hook", "fiber");
+  }
+
   @ParameterizedTest
   @EnumSource
   void fibersFailIfTheirLoopBeginsWithTheirLockHeld(Caller caller) throws Throwable {

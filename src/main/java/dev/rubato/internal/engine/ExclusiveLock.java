@@ -84,10 +84,7 @@ public final class ExclusiveLock extends LockLine implements Blocker {
 
   private boolean acquireContended(Context self, long nanos, Patience patience) {
     Context holder = owner;
-    if (holder != null
-        && holder.home == self.home
-        && (holder.track == self.track || !self.track.yieldsWhenBlocked())
-        && patience != Patience.ENDLESS) {
+    if (holder != null && patience != Patience.ENDLESS && cannotRunDuringWaitOf(holder, self)) {
       throw new DeadlockException(
           holder == self
               ? "this thread already holds the Mutex, which is not reentrant. Use a Monitor."
@@ -119,6 +116,13 @@ public final class ExclusiveLock extends LockLine implements Blocker {
         wakeContender(); // The last release may have woken this thread for nothing.
       }
     }
+  }
+
+  private static boolean cannotRunDuringWaitOf(Context holder, Context waiter) {
+    if (!waiter.track.yieldsWhenBlocked()) {
+      return holder.home == waiter.home;
+    }
+    return holder == waiter || (holder.track == waiter.track && staysOnItsTrack(holder));
   }
 
   /**
@@ -158,7 +162,13 @@ public final class ExclusiveLock extends LockLine implements Blocker {
         && holder.home == gate.home
         && gate.heldUpBy == null
         && holder.track.gate != gate
-        && staysOnItsTrack(holder);
+        && staysOnItsTrack(holder)
+        && !isInAHookOf(gate, holder.track);
+  }
+
+  /** A hook that has started a fiber goes on as soon as that blocks. */
+  private static boolean isInAHookOf(Gate gate, Track track) {
+    return track.serving == gate && track.isShielded();
   }
 
   /** Not if the contender is a fiber that cannot run while the caller waits. */
