@@ -286,7 +286,7 @@ class HeldUpFibersTest {
             Fiber.blocking(() -> mutex.tryLock(Duration.ofNanos(1)));
             RubyThread.sleep(Duration.ZERO);
           }
-          steps.add(woken.stream().filter(waiters::contains).count() < 10 * count ? "few" : "all");
+          steps.add(woken.stream().filter(waiters::contains).count() < 10L * count ? "few" : "all");
           letGoAt.complete(count);
         };
     holdElsewhere();

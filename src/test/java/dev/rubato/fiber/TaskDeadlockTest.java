@@ -77,12 +77,13 @@ class TaskDeadlockTest {
     Async.run(
         root ->
             root.async(
-                self -> {
-                  Task<?> outer =
-                      root.async(task -> task.async(_ -> Async.call(_ -> self.value())));
-                  outer.stop();
-                  return assertThatThrownBy(outer::value).hasMessageContaining("was stopped");
-                }));
+                    self -> {
+                      Task<?> outer =
+                          root.async(task -> task.async(_ -> Async.call(_ -> self.value())));
+                      outer.stop();
+                      return assertThatThrownBy(outer::value).hasMessageContaining("was stopped");
+                    })
+                .value());
   }
 
   @Test
@@ -91,17 +92,18 @@ class TaskDeadlockTest {
     Async.run(
         root ->
             root.async(
-                self -> {
-                  Task<?> waiter =
-                      root.spawn(
-                          () -> {
-                            thread.complete(Thread.currentThread());
-                            assertThatThrownBy(self::value)
-                                .isInstanceOf(InterruptedException.class);
-                          });
-                  thread.join().interrupt();
-                  return waiter.value();
-                }));
+                    self -> {
+                      Task<?> waiter =
+                          root.spawn(
+                              () -> {
+                                thread.complete(Thread.currentThread());
+                                assertThatThrownBy(self::value)
+                                    .isInstanceOf(InterruptedException.class);
+                              });
+                      thread.join().interrupt();
+                      return waiter.value();
+                    })
+                .value());
   }
 
   @Test
@@ -109,14 +111,15 @@ class TaskDeadlockTest {
     Async.run(
         root ->
             root.async(
-                self -> {
-                  Task<?> waiter = root.async(_ -> self.value());
-                  Action<?> nested = () -> Async.run(_ -> waiter.value());
-                  assertThatThrownBy(() -> Timeouts.run(SHORT, nested))
-                      .isInstanceOf(TimeoutExpiredException.class)
-                      .hasNoSuppressedExceptions();
-                  return null;
-                }));
+                    self -> {
+                      Task<?> waiter = root.async(_ -> self.value());
+                      Action<?> nested = () -> Async.run(_ -> waiter.value());
+                      assertThatThrownBy(() -> Timeouts.run(SHORT, nested))
+                          .isInstanceOf(TimeoutExpiredException.class)
+                          .hasNoSuppressedExceptions();
+                      return null;
+                    })
+                .value());
   }
 
   /** A crowd on either side leaves the search from the other to find the cycle. */
