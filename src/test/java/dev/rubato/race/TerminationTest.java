@@ -119,6 +119,24 @@ class TerminationTest {
         });
   }
 
+  private record Tree(List<Tree> children) {
+    void visit() {
+      for (Tree child : children) {
+        child.visit();
+      }
+    }
+  }
+
+  @Test
+  void loopThatRecursesIsNoSpin() {
+    assertProven(
+        () -> {
+          Tree leaf = new Tree(List.of());
+          Tree root = new Tree(List.of(new Tree(List.of(leaf)), leaf));
+          together(root::visit, root::visit);
+        });
+  }
+
   @Test
   void spinThatNobodyCanEndIsALivelock() {
     RaceReport report =

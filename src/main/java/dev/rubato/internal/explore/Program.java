@@ -244,6 +244,12 @@ final class Program implements Probe {
   }
 
   @Override
+  public int statelessLoop(int turn, Site site) {
+    Actor actor = actor(site);
+    return actor == null ? 0 : actor.run.scheduler.statelessLoop(actor, turn, site);
+  }
+
+  @Override
   public void caught() {
     Actor actor = actor(null);
     if (actor != null) {

@@ -151,18 +151,24 @@ final class Scheduler {
     }
   }
 
-  /** Counts a turn of a loop, and makes the actor wait if it is spinning to no effect. */
+  /** Counts a turn of a loop. */
   void loop(Actor actor, Site site) {
     abortIfOver(actor);
     actor.site = site;
     loopTurns++;
     checkLength(actor);
-    if (site.is(Site.Trait.STATELESS) && !run.isSolo && actor.atomicDepth == 0) {
-      if (actor.spin.isFutile(site)) {
-        run.memory.awaitChange(actor, site);
-      }
-      actor.spin.beginTurn(site);
+  }
+
+  /** Also makes the actor wait if it is spinning to no effect. Returns the next turn's number. */
+  int statelessLoop(Actor actor, int turn, Site site) {
+    loop(actor, site);
+    if (run.isSolo || actor.atomicDepth > 0) {
+      return 0;
     }
+    if (actor.spin.isFutile(turn, site)) {
+      run.memory.awaitChange(actor, site);
+    }
+    return actor.spin.beginTurn(site);
   }
 
   /** Takes a hint that the actor is waiting for another. */

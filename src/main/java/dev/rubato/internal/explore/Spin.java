@@ -18,6 +18,9 @@ final class Spin {
   /** The loop whose present turn has had no effect so far. */
   private @Nullable Site loop;
 
+  /** The number of that turn, which tells a loop from the same one in a recursive call. */
+  private int turn;
+
   /** The sum of the watched cells' versions when they were read. Versions only grow. */
   private long versions;
 
@@ -53,8 +56,8 @@ final class Spin {
   }
 
   /** Tells whether another turn of this loop would only repeat the one that has just ended. */
-  boolean isFutile(Site site) {
-    return loop == site && locksTaken == 0 && !hasChanged();
+  boolean isFutile(int ended, Site site) {
+    return loop == site && turn == ended && locksTaken == 0 && !hasChanged();
   }
 
   boolean hasChanged() {
@@ -65,10 +68,11 @@ final class Spin {
     return present != versions;
   }
 
-  void beginTurn(Site site) {
+  int beginTurn(Site site) {
     loop = site;
     watched.clear();
     versions = 0;
     locksTaken = 0;
+    return ++turn;
   }
 }

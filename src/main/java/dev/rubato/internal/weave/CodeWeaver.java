@@ -34,6 +34,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Weaves the instructions of one method. Calls are left to {@link CallWeaver}. */
 final class CodeWeaver {
@@ -125,13 +126,19 @@ final class CodeWeaver {
 
   private void weaveBody(CodeBuilder code, Runnable onReturn) {
     Loops loops = new Loops(elements);
+    int turn = code.allocateLocal(TypeKind.INT);
+    if (IntStream.range(0, elements.size()).anyMatch(loops::isBackEdge)) {
+      code.iconst_0().istore(turn);
+    }
     for (int i = 0; i < elements.size(); i++) {
       CodeElement element = elements.get(i);
       if (element instanceof ReturnInstruction) {
         onReturn.run();
+      } else if (loops.isBackEdge(i) && loops.isStateless(i)) {
+        Hook.STATELESS_LOOP.emit(code.iload(turn), self, site("loop"));
+        code.istore(turn);
       } else if (loops.isBackEdge(i)) {
-        int site = loops.isStateless(i) ? site("loop", Trait.STATELESS) : site("loop");
-        Hook.LOOP.emit(code, self, site);
+        Hook.LOOP.emit(code, self, site("loop"));
       }
       weave(code, element);
       variables.follow(element);

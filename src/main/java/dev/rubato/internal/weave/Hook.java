@@ -25,6 +25,7 @@ enum Hook {
   THREW("threw", CD_Object, CD_Throwable, CD_Class),
   CONSTRUCTED("constructed", CD_void, ClassDesc.of("java.lang.Thread"), CD_Class),
   LOOP("loop", CD_void, CD_Class, CD_int),
+  STATELESS_LOOP("statelessLoop", CD_int, CD_int, CD_Class, CD_int),
   CAUGHT("caught", CD_void, CD_Class),
   INITIALIZE("initialize", CD_void, CD_Class, CD_int),
   INITIALIZING("initializing", CD_void, CD_Class),

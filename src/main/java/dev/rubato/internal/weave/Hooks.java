@@ -58,6 +58,10 @@ public final class Hooks {
     probe(from).loop(site(from, site));
   }
 
+  public static int statelessLoop(int turn, Class<?> from, int site) {
+    return probe(from).statelessLoop(turn, site(from, site));
+  }
+
   public static void caught(Class<?> from) {
     probe(from).caught();
   }

@@ -48,6 +48,13 @@ public interface Probe {
   /** Comes before a jump back to the head of a loop. */
   void loop(Site site);
 
+  /**
+   * Takes the place of {@link #loop} if the loop carries no local variable from turn to turn.
+   *
+   * @param turn what this last returned in the same invocation of the method, or zero
+   */
+  int statelessLoop(int turn, Site site);
+
   /** Comes first in a handler that can catch an {@link Error}. */
   void caught();
 

@@ -20,8 +20,6 @@ public final class Site {
     LASTING,
     /** A call of the form {@code super.method()}. */
     SUPER,
-    /** A loop that carries no local variable from one turn to the next. */
-    STATELESS,
     /** Stands for a whole method that would have grown past the JVM's limit. */
     TOO_LARGE
   }
