@@ -155,12 +155,16 @@ final class CollectionShape extends Shape {
       }
       stored = collection.size();
     }
-    if (stored != parts.length - first) {
+    requireAll(stored, parts.length - first);
+    return copy;
+  }
+
+  static void requireAll(int stored, int given) {
+    if (stored != given) {
       throw new Refusal(
           ", and its copy would lose entries, because some of its keys are equal",
           "Don't change a key while it is in a set or map.");
     }
-    return copy;
   }
 
   @Override

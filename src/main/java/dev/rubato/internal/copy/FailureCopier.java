@@ -2,7 +2,9 @@ package dev.rubato.internal.copy;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,10 @@ final class FailureCopier extends WalkWithoutMoves {
   private static final Shape SKIPPED = new LeafShape(original -> original);
 
   private final IdentityHashMap<Throwable, Boolean> copyable = new IdentityHashMap<>();
+
+  /** What one exception was found to hold, so that others that hold it too don't try it again. */
+  private final Set<Object> tried = Collections.newSetFromMap(new IdentityHashMap<>());
+
   private final boolean onlyStandIns;
 
   private FailureCopier(boolean onlyStandIns) {
@@ -40,19 +46,25 @@ final class FailureCopier extends WalkWithoutMoves {
   @Override
   Shape shapeOf(Object value) {
     return value instanceof Throwable throwable
-            && (onlyStandIns
-                || !copyable.computeIfAbsent(throwable, FailureCopier::hasCopyableFields))
+            && (onlyStandIns || !copyable.computeIfAbsent(throwable, this::hasCopyableFields))
         ? STAND_IN
         : Shapes.of(value);
   }
 
   /** Tries one exception on its own, so that a bad cause costs only the cause its class. */
-  private static boolean hasCopyableFields(Throwable throwable) {
+  private boolean hasCopyableFields(Throwable throwable) {
     try {
       new WalkWithoutMoves() {
         @Override
         Shape shapeOf(Object value) {
-          return value != throwable && value instanceof Throwable ? SKIPPED : Shapes.of(value);
+          return value != throwable && (value instanceof Throwable || tried.contains(value))
+              ? SKIPPED
+              : Shapes.of(value);
+        }
+
+        @Override
+        void copied(Node node) {
+          tried.add(node.original);
         }
       }.walk(throwable);
       return true;

@@ -1,7 +1,11 @@
 package dev.rubato.internal.copy;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rubato.error.IsolationException;
 import dev.rubato.internal.copy.Shape.Kind;
+import dev.rubato.internal.engine.ClassCache;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -10,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -71,7 +76,7 @@ public final class Freezer {
           return LIST;
         }
         if (value instanceof Set || value instanceof Map) {
-          return new Keyed(value.getClass());
+          return new Keyed(value);
         }
       }
       return new Refused(
@@ -101,27 +106,73 @@ public final class Freezer {
    * its nulls as {@code Set.copyOf} would not. Only its proof tells it from any other view.
    */
   private static final class Keyed extends Shape {
-    private final Shape source;
+    /** The serial form of each of the JDK's wrappers, which alone shows what it wraps. */
+    private static final ClassValue<Optional<SerialForm>> WRAPPERS =
+        new ClassCache<>() {
+          @Override
+          protected Optional<SerialForm> compute(Class<?> type) {
+            if (!type.getName().startsWith("java.util.Collections$")
+                || !Serializable.class.isAssignableFrom(type)) {
+              return Optional.empty();
+            }
+            return TypeRules.fields(type).stream()
+                .filter(field -> isWrapped(field.getName()))
+                .findFirst()
+                .map(field -> new SerialForm(field.getDeclaringClass()));
+          }
+        };
 
-    Keyed(Class<?> type) {
+    /** What decides which keys are the same: the original, or the innermost thing that it wraps. */
+    private final Object backing;
+
+    /** The index of the first element among the parts. A comparator comes before it. */
+    private final int first;
+
+    Keyed(Object original) {
       super(Kind.MUTABLE);
-      source = new CollectionShape(type, Keyed::emptyLike);
+      backing = unwrap(original);
+      first = backing instanceof SortedSet || backing instanceof SortedMap ? 1 : 0;
+    }
+
+    private static boolean isWrapped(String field) {
+      return field.equals("c") || field.equals("m");
+    }
+
+    private static Object unwrap(Object container) {
+      SerialForm form = WRAPPERS.get(container.getClass()).orElse(null);
+      if (form == null) {
+        return container;
+      }
+      Map<String, @Nullable Object> fields = form.read(container);
+      return unwrap(requireNonNull(fields.getOrDefault("c", fields.get("m"))));
     }
 
     @SuppressWarnings("unchecked") // It orders the equals of what the original ordered.
-    private static Object emptyLike(Object original, @Nullable Object order) {
-      return switch (original) {
-        case SortedSet<?> _ -> new TreeSet<>((Comparator<Object>) order);
-        case SortedMap<?, ?> _ -> new TreeMap<>((Comparator<Object>) order);
-        case IdentityHashMap<?, ?> _ -> new IdentityHashMap<>();
-        case Set<?> _ -> new LinkedHashSet<>();
-        default -> new LinkedHashMap<>();
-      };
+    private Object emptyLike(Object original, @Nullable Object[] parts) {
+      boolean set = original instanceof Set;
+      if (first == 1) {
+        var order = (Comparator<Object>) parts[0];
+        return set ? new TreeSet<>(order) : new TreeMap<>(order);
+      }
+      if (backing instanceof IdentityHashMap) {
+        return set ? Collections.newSetFromMap(new IdentityHashMap<>()) : new IdentityHashMap<>();
+      }
+      return set ? new LinkedHashSet<>() : new LinkedHashMap<>();
     }
 
     @Override
     @Nullable Object[] parts(Object original) {
-      return source.parts(original);
+      @Nullable Object[] contents = CollectionShape.contents(original);
+      if (first == 0) {
+        return contents;
+      }
+      @Nullable Object[] parts = new Object[1 + contents.length];
+      parts[0] =
+          backing instanceof SortedSet<?> set
+              ? set.comparator()
+              : ((SortedMap<?, ?>) backing).comparator();
+      System.arraycopy(contents, 0, parts, 1, contents.length);
+      return parts;
     }
 
     @Override
@@ -134,14 +185,14 @@ public final class Freezer {
       for (Object part : parts) {
         requireShareable(part);
       }
-      Object hidden = source.create(original, parts);
-      source.fill(hidden, parts);
+      Object hidden = CollectionShape.refill(emptyLike(original, parts), parts, first);
       Object view =
           switch (hidden) {
             case TreeSet<?> set -> Collections.unmodifiableNavigableSet(set);
             case TreeMap<?, ?> map -> Collections.unmodifiableNavigableMap(map);
             case LinkedHashSet<?> set -> Collections.unmodifiableSequencedSet(set);
             case LinkedHashMap<?, ?> map -> Collections.unmodifiableSequencedMap(map);
+            case Set<?> set -> Collections.unmodifiableSet(set);
             default -> Collections.unmodifiableMap((Map<?, ?>) hidden);
           };
       Proofs.add(view);
@@ -150,7 +201,7 @@ public final class Freezer {
 
     @Override
     String step(Object original, int part) {
-      return source.step(original, part);
+      return part < first ? ".comparator()" : CollectionShape.stepInto(original, part - first);
     }
   }
 }

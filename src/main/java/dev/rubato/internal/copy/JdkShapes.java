@@ -47,6 +47,8 @@ import org.jspecify.annotations.Nullable;
 final class JdkShapes {
   private static final String COLLECTIONS = "java.util.Collections$";
 
+  private static final Class<?> WHOLE_TREE = new TreeSet<>().spliterator().getClass();
+
   private JdkShapes() {}
 
   static Shape of(Class<?> type) {
@@ -73,17 +75,16 @@ final class JdkShapes {
           case "java.util.Vector" -> (_, _) -> new Vector<>();
           case "java.util.Stack" -> (_, _) -> new Stack<>();
           case "java.util.PriorityQueue" -> (_, order) -> new PriorityQueue<>(comparator(order));
-          case "java.util.HashSet" -> (original, _) -> HashSet.newHashSet(size(original));
+          case "java.util.HashSet" -> (original, _) -> HashSet.newHashSet(roomFor(size(original)));
           case "java.util.LinkedHashSet" ->
               (original, _) -> LinkedHashSet.newLinkedHashSet(size(original));
-          case "java.util.TreeSet" -> (_, order) -> new TreeSet<>(comparator(order));
-          case "java.util.HashMap" -> (original, _) -> HashMap.newHashMap(size(original));
+          case "java.util.TreeSet" -> JdkShapes::emptyTreeSet;
+          case "java.util.HashMap" -> (original, _) -> HashMap.newHashMap(roomFor(size(original)));
           case "java.util.TreeMap" -> (_, order) -> new TreeMap<>(comparator(order));
           case "java.util.IdentityHashMap" ->
               (original, _) -> new IdentityHashMap<>(size(original));
           case "java.util.Hashtable" -> (_, _) -> new Hashtable<>();
           case "java.util.Properties" -> (_, defaults) -> new Properties((Properties) defaults);
-          case COLLECTIONS + "SetFromMap" -> emptySetFromMap(new SerialForm(type));
           // Only a clone learns whether the map is in access order, and the type of an enum key.
           case "java.util.LinkedHashMap" ->
               (original, _) -> emptied(((LinkedHashMap<?, ?>) original).clone());
@@ -98,17 +99,17 @@ final class JdkShapes {
     return (Comparator<Object>) order;
   }
 
-  /** By the contract of {@code newSetFromMap} nothing else holds the map, so it is no part. */
-  @SuppressWarnings("unchecked") // It is empty.
-  private static CollectionShape.Factory emptySetFromMap(SerialForm form) {
-    return (original, _) -> {
-      Object map = requireNonNull(form.read(original).get("m"));
-      Shape shape = Shapes.of(map);
-      if (shape.needs(1) > 0) {
-        throw new Refusal(", over a sorted map", "Use a TreeSet.");
-      }
-      return Collections.newSetFromMap((Map<Object, Boolean>) shape.create(map, Shape.NO_PARTS));
-    };
+  /** A range or a reversal of a {@code TreeSet} is one too, and only its spliterator tells. */
+  private static Object emptyTreeSet(Object original, @Nullable Object order) {
+    if (((TreeSet<?>) original).spliterator().getClass() != WHOLE_TREE) {
+      throw Refused.liveView();
+    }
+    return new TreeSet<>(comparator(order));
+  }
+
+  /** No less than a table holds by default, since its size decides the order of iteration. */
+  static int roomFor(int size) {
+    return Math.max(size, 12);
   }
 
   private static int size(Object container) {
@@ -147,6 +148,8 @@ final class JdkShapes {
       case "java.util.AbstractMap$SimpleImmutableEntry",
           "jdk.internal.util.NullableKeyValueHolder" ->
           entry(Kind.FROZEN, AbstractMap.SimpleImmutableEntry::new);
+      case COLLECTIONS + "SetFromMap", COLLECTIONS + "SequencedSetFromMap" ->
+          new SetFromMapShape(type);
       case "java.util.AbstractMap$SimpleEntry" -> new SerialShape(Kind.MUTABLE, type);
       case COLLECTIONS + "CopiesList",
           COLLECTIONS + "ReverseComparator2",

@@ -1,11 +1,8 @@
 package dev.rubato.internal.copy;
 
-import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +16,9 @@ final class RecordShape extends Shape {
 
   /** Whether the constructor has been seen to make a defensive copy. Only a hint. */
   private boolean rewrites;
+
+  /** How often it has been seen to leave its arguments as they were. Only a hint. */
+  private int glances;
 
   private RecordShape(Fields fields, Constructor<?> constructor) {
     super(Kind.FROZEN);
@@ -58,21 +58,30 @@ final class RecordShape extends Shape {
       boolean open = part < parts.length && fields.open.get(part) == field;
       arguments[i] = open ? Fields.fitting(field, parts[part++]) : Fields.get(field, original);
     }
+    int[] before = glances < USES_BEFORE_COMPILING ? glance(arguments) : null;
     Object copy = Fields.construct(constructor, arguments);
     for (int i = 0; i < arguments.length; i++) {
       Field field = fields.all.get(i);
       Object stored = Fields.get(field, copy);
-      if (stored == arguments[i]) {
+      boolean changedInPlace = before != null && Likeness.glance(arguments[i]) != before[i];
+      if (stored == arguments[i] && !changedInPlace) {
         continue;
       }
-      if (!rewrites && !field.getType().isPrimitive()) {
+      boolean primitive = field.getType().isPrimitive();
+      if (!rewrites && !primitive) {
         rewrites = true;
       }
-      if (!standsFor(stored, arguments[i])) {
+      if (changedInPlace
+          || !(primitive
+              ? Objects.equals(stored, arguments[i])
+              : Likeness.holds(stored, arguments[i]))) {
         throw new Refusal(
             ", whose constructor changes `" + field.getName() + "` each time it runs",
             "A record is copied through its constructor. Move that step to a factory method.");
       }
+    }
+    if (before != null) {
+      glances++;
     }
     return copy;
   }
@@ -84,24 +93,12 @@ final class RecordShape extends Shape {
         : new ShortcutCompiler(fields, constructor).forFrozen(this, true);
   }
 
-  /**
-   * Whether what the constructor stored is the argument's equal, or passes for a defensive copy.
-   */
-  private static boolean standsFor(@Nullable Object stored, @Nullable Object argument) {
-    if (stored == null || argument == null) {
-      return false;
+  private static int[] glance(@Nullable Object[] arguments) {
+    int[] prints = new int[arguments.length];
+    for (int i = 0; i < prints.length; i++) {
+      prints[i] = Likeness.glance(arguments[i]);
     }
-    return Shareability.isShareableByClass(argument)
-        ? argument.equals(stored)
-        : size(stored) == size(argument);
-  }
-
-  private static int size(Object value) {
-    return switch (value) {
-      case Collection<?> collection -> collection.size();
-      case Map<?, ?> map -> map.size();
-      default -> value.getClass().isArray() ? Array.getLength(value) : 0;
-    };
+    return prints;
   }
 
   @Override

@@ -22,7 +22,7 @@ final class Refused extends Shape {
   static final Shape LIBRARY =
       new Refused("", "It belongs to one Ractor. Ractors talk through a Port. " + TRUST_IT);
 
-  static final Shape VIEW =
+  static final Refused VIEW =
       new Refused(
           ", which is a live view of another collection",
           "Pass that collection, or a snapshot such as new ArrayList<>(view).");
@@ -40,6 +40,11 @@ final class Refused extends Shape {
     mayShare = true;
     this.clause = clause;
     this.remedy = remedy;
+  }
+
+  /** For a view that has the class of a collection. */
+  static Refusal liveView() {
+    return new Refusal(VIEW.clause, VIEW.remedy);
   }
 
   /** For a class whose module keeps its fields from us. */

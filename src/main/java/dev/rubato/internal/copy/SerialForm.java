@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.engine.SerialReflection;
 import java.io.IOException;
+import java.io.ObjectInputFilter;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutput;
 import java.io.ObjectOutputStream;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The fields that one class publishes as its serial form, read and written in place: no bytes are
- * produced and no {@code readObject} runs. It is the supported way to state that has no getter,
- * such as the list behind an unmodifiable view.
+ * produced, and no {@code readObject} of the user's runs. It is the supported way to state that has
+ * no getter, such as the list behind an unmodifiable view.
  */
 final class SerialForm {
   private final Class<?> owner;
@@ -27,10 +28,32 @@ final class SerialForm {
   private final @Nullable MethodHandle getAll;
   private final @Nullable MethodHandle setAll;
 
+  /** Found on first use, since few classes need it. */
+  private volatile @Nullable MethodHandle readObject;
+
   SerialForm(Class<?> owner) {
     this.owner = owner;
     this.getAll = SerialReflection.step("defaultWriteObject", owner);
     this.setAll = SerialReflection.step("defaultReadObject", owner);
+  }
+
+  /**
+   * Runs the {@code readObject} of a JDK class on an instance whose fields are set. For a {@code
+   * HashMap}, that stores the contents without a call of any method that a subclass can override.
+   */
+  void finish(Object instance, @Nullable Object[] contents) {
+    try {
+      MethodHandle step = readObject;
+      if (step == null) {
+        step = requireNonNull(SerialReflection.step("readObject", owner));
+        readObject = step;
+      }
+      step.invoke(instance, new Contents(contents));
+    } catch (RuntimeException | Error e) {
+      throw e;
+    } catch (Throwable e) {
+      throw Refusal.of(e);
+    }
   }
 
   List<String> names() {
@@ -131,7 +154,33 @@ final class SerialForm {
     }
   }
 
-  private final class Source extends ObjectInputStream {
+  /** No fields, then the capacity and size of a map, then its keys and values in turn. */
+  private final class Contents extends Source {
+    private final @Nullable Object[] contents;
+    private int next;
+
+    Contents(@Nullable Object[] contents) throws IOException {
+      super(Map.of());
+      this.contents = contents;
+      // Nothing is deserialised, so the JVM's limits on streams are not about this table.
+      setObjectInputFilter(_ -> ObjectInputFilter.Status.ALLOWED);
+    }
+
+    @Override
+    public void defaultReadObject() {}
+
+    @Override
+    public int readInt() {
+      return contents.length / 2;
+    }
+
+    @Override
+    protected @Nullable Object readObjectOverride() {
+      return contents[next++];
+    }
+  }
+
+  private class Source extends ObjectInputStream {
     private final Map<String, @Nullable Object> values;
 
     Source(Map<String, @Nullable Object> values) throws IOException {

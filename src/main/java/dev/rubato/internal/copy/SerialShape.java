@@ -67,7 +67,7 @@ class SerialShape extends Shape {
   }
 
   @Override
-  final void fill(Object copy, @Nullable Object[] parts) {
+  void fill(Object copy, @Nullable Object[] parts) {
     fields.fill(copy, parts);
     int next = fields.open.size();
     for (Layer layer : layers) {

@@ -149,7 +149,7 @@ abstract class Shortcut {
     @Override
     Object allocate(Object original) {
       return original.getClass() == HashMap.class
-          ? HashMap.newHashMap(((HashMap<?, ?>) original).size())
+          ? HashMap.newHashMap(JdkShapes.roomFor(((HashMap<?, ?>) original).size()))
           : shape.create(original, Shape.NO_PARTS);
     }
 

@@ -5,10 +5,14 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,17 +26,32 @@ final class SubclassShape extends Shape {
           "java.util.ArrayList",
           "java.util.HashMap",
           "java.util.HashSet",
+          "java.util.Hashtable",
+          "java.util.IdentityHashMap",
           "java.util.LinkedHashMap",
           "java.util.LinkedHashSet",
           "java.util.LinkedList",
           "java.util.PriorityQueue",
+          "java.util.Stack",
           "java.util.TreeMap",
-          "java.util.TreeSet");
+          "java.util.TreeSet",
+          "java.util.Vector");
 
   /** What copying calls, directly or not. An override could drop, double or count elements. */
   private static final Set<String> CALLED =
       Set.of(
-          "add", "addLast", "clear", "comparator", "entrySet", "offer", "put", "size", "toArray");
+          "add",
+          "addLast",
+          "clear",
+          "comparator",
+          "entrySet",
+          "offer",
+          "put",
+          "removeAllElements",
+          "size",
+          "toArray");
+
+  private static final SerialForm HASH_MAP = new SerialForm(HashMap.class);
 
   private final Shape base;
   private final Fields fields;
@@ -58,25 +77,39 @@ final class SubclassShape extends Shape {
   /** The shape of a class that inherits fields from the JDK, and whose own are accessible. */
   static Shape of(Class<?> type, List<Field> fields) {
     Class<?> base = type;
-    String overridden = null;
+    List<Method> declared = new ArrayList<>();
     for (; !TypeRules.isJdk(base); base = base.getSuperclass()) {
-      for (Method method : base.getDeclaredMethods()) {
-        if (CALLED.contains(method.getName())) {
-          overridden = method.getName();
-        }
-      }
+      Collections.addAll(declared, base.getDeclaredMethods());
     }
     if (!BASES.contains(base.getName())) {
       return JdkShapes.refusal(base);
     }
-    if (overridden != null) {
-      return new Refused(
-          ", which extends " + base.getName() + " and has its own `" + overridden + "`",
-          "It can't be refilled faithfully. Hold the collection in a field instead.");
+    for (Method method : declared) {
+      if (intercepts(method, base)) {
+        return new Refused(
+            ", which extends " + base.getName() + " and has its own `" + method.getName() + "`",
+            "It can't be refilled faithfully. Hold the collection in a field instead.");
+      }
     }
     List<Field> own = new ArrayList<>(fields);
     own.removeIf(field -> TypeRules.isJdk(field.getDeclaringClass()));
     return new SubclassShape(type, base, own);
+  }
+
+  /**
+   * An override has the base's parameters, in a bridge if not in its source. An overload hasn't.
+   */
+  private static boolean intercepts(Method method, Class<?> base) {
+    String name = method.getName();
+    // Of the bases, only a TreeSet makes its array with its iterator.
+    if (!CALLED.contains(name) && !(base == TreeSet.class && name.equals("iterator"))) {
+      return false;
+    }
+    try {
+      return base.getMethod(name, method.getParameterTypes()) != null;
+    } catch (NoSuchMethodException _) {
+      return false;
+    }
   }
 
   @Override
@@ -107,7 +140,14 @@ final class SubclassShape extends Shape {
   void fill(Object copy, @Nullable Object[] parts) {
     int inherited = parts.length - fields.open.size();
     fields.fill(copy, Arrays.copyOfRange(parts, inherited, parts.length));
-    base.fill(copy, Arrays.copyOf(parts, inherited));
+    @Nullable Object[] contents = Arrays.copyOf(parts, inherited);
+    if (linked == null) {
+      base.fill(copy, contents);
+    } else {
+      // A put would call removeEldestEntry, which may evict, count or tell a listener.
+      HASH_MAP.finish(copy, contents);
+      CollectionShape.requireAll(2 * ((Map<?, ?>) copy).size(), inherited);
+    }
   }
 
   @Override

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -249,5 +250,34 @@ class ShipmentTest {
       }
     }
     assertThat(Shipment.copyFailure(new Hostile()).toString()).contains("Hostile");
+  }
+
+  record Document(StringBuilder text, AtomicInteger built) {
+    Document {
+      built.incrementAndGet();
+    }
+  }
+
+  static final class Invalid extends RuntimeException {
+    final Document document;
+
+    Invalid(Document document) {
+      this.document = document;
+    }
+  }
+
+  @Test
+  void whatManyFailuresHoldInCommonIsTriedOnlyOnce() {
+    Document document = new Document(new StringBuilder(), new AtomicInteger());
+    Invalid failure = new Invalid(document);
+    for (int i = 0; i < 100; i++) {
+      failure.addSuppressed(new Invalid(document));
+    }
+
+    Invalid copy = (Invalid) Shipment.copyFailure(failure);
+
+    assertThat(copy.document).isNotSameAs(document);
+    assertThat(((Invalid) copy.getSuppressed()[99]).document).isSameAs(copy.document);
+    assertThat(document.built).as("the original, one trial and the copy").hasValue(3);
   }
 }

@@ -1,0 +1,257 @@
+package dev.rubato.internal.copy;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SequencedCollection;
+import java.util.SequencedMap;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a defensive copy, shallow or deep, from a changed value. It compares contents, since arrays
+ * and many classes have no {@code equals}, and goes no deeper than the copy did.
+ */
+final class Likeness {
+  /** A change in place nearly always shows in the size or in this many leading elements. */
+  private static final int GLANCE = 8;
+
+  private record Pair(Object stored, Object given) {}
+
+  private final Deque<Pair> pending = new ArrayDeque<>(4);
+
+  /** The objects whose comparison has begun, so that a cycle ends. */
+  private final IdentityHashMap<Object, Object> begun = new IdentityHashMap<>(4);
+
+  private Likeness() {}
+
+  /** Whether what a constructor stored has the contents of what it was given. */
+  static boolean holds(@Nullable Object stored, @Nullable Object given) {
+    if (isShallowCopy(stored, given)) {
+      return true;
+    }
+    Likeness likeness = new Likeness();
+    boolean alike = likeness.defer(stored, given);
+    while (alike && !likeness.pending.isEmpty()) {
+      Pair next = likeness.pending.remove();
+      alike = likeness.compare(next.stored, next.given);
+    }
+    return alike;
+  }
+
+  /** The usual defensive copies, told without a table. False means "don't know". */
+  private static boolean isShallowCopy(@Nullable Object stored, @Nullable Object given) {
+    if (given instanceof ArrayList<?> list) {
+      return stored instanceof List<?> copy && areSame(copy.iterator(), list.iterator());
+    }
+    if (given instanceof HashSet<?> set) {
+      return stored instanceof Set<?> copy && areSame(copy.iterator(), set.iterator());
+    }
+    if (given instanceof HashMap<?, ?> map) {
+      return stored instanceof Map<?, ?> copy
+          && areSame(copy.keySet().iterator(), map.keySet().iterator())
+          && areSame(copy.values().iterator(), map.values().iterator());
+    }
+    return given != null
+        && given.getClass().isArray()
+        && !(given instanceof Object[])
+        && Objects.deepEquals(given, stored);
+  }
+
+  private static boolean areSame(Iterator<?> stored, Iterator<?> given) {
+    while (stored.hasNext() && given.hasNext()) {
+      if (stored.next() != given.next()) {
+        return false;
+      }
+    }
+    return !stored.hasNext() && !given.hasNext();
+  }
+
+  /** A number that changes when a container is changed in place. It takes constant time. */
+  static int glance(@Nullable Object value) {
+    if (value == null || !(value.getClass().isArray() || TypeRules.isJdk(value.getClass()))) {
+      return 0;
+    }
+    try {
+      return switch (value) {
+        case Collection<?> collection -> glance(collection.size(), collection.iterator());
+        case Map<?, ?> map -> glance(map.size(), map.values().iterator());
+        case StringBuilder text -> text.length();
+        default -> value.getClass().isArray() ? glanceAtArray(value) : 0;
+      };
+    } catch (RuntimeException _) {
+      return 0; // A wrapper on a cycle, which has yet to get what it wraps.
+    }
+  }
+
+  private static int glance(int size, Iterator<?> elements) {
+    int print = size;
+    for (int i = 0; i < GLANCE && elements.hasNext(); i++) {
+      print = 31 * print + print(elements.next());
+    }
+    return print;
+  }
+
+  private static int glanceAtArray(Object array) {
+    int print = 0;
+    for (int i = Math.min(GLANCE, Array.getLength(array)) - 1; i >= 0; i--) {
+      print = 31 * print + print(Array.get(array, i));
+    }
+    return print;
+  }
+
+  /** Runs no code of the user's, and is the same for an element and its equal. */
+  private static int print(@Nullable Object element) {
+    boolean plain =
+        element instanceof String
+            || element instanceof Boolean
+            || element instanceof Character
+            || element instanceof Enum
+            || (element instanceof Number && TypeRules.isJdk(element.getClass()));
+    return plain ? Objects.hashCode(element) : 0;
+  }
+
+  /** Returns false if two values plainly differ. Otherwise their contents will be compared. */
+  private boolean defer(@Nullable Object stored, @Nullable Object given) {
+    if (stored == given) {
+      return true;
+    }
+    if (stored == null || given == null) {
+      return false;
+    }
+    if (Shareability.isShareableByClass(given) && !isContainer(given) && given.equals(stored)) {
+      return true;
+    }
+    if (begun.put(stored, given) != given) {
+      pending.add(new Pair(stored, given));
+    }
+    return true;
+  }
+
+  private static boolean isContainer(Object value) {
+    return value instanceof Collection || value instanceof Map;
+  }
+
+  private boolean compare(Object stored, Object given) {
+    if (stored instanceof Map<?, ?> map && given instanceof Map<?, ?> other) {
+      return compareMaps(map, other);
+    }
+    if (stored instanceof Collection<?> collection && given instanceof Collection<?> other) {
+      return compareCollections(collection, other);
+    }
+    if (stored.getClass() != given.getClass()) {
+      return given.equals(stored);
+    }
+    if (given instanceof Object[] array) {
+      return deferAll((Object[]) stored, array);
+    }
+    if (given instanceof StringBuilder || given instanceof StringBuffer) {
+      return given.toString().equals(stored.toString());
+    }
+    return areEqual(stored, given) || compareParts(stored, given);
+  }
+
+  private static boolean areEqual(Object stored, Object given) {
+    try {
+      return Objects.deepEquals(given, stored);
+    } catch (RuntimeException | StackOverflowError _) {
+      return false; // Its equals met a cycle, or a part that is unfinished.
+    }
+  }
+
+  private boolean compareParts(Object stored, Object given) {
+    Class<?> type = given.getClass();
+    Shape shape = Shapes.of(given);
+    if (type.isArray()) {
+      return false;
+    }
+    if (TypeRules.isJdk(type)) {
+      return shape instanceof HolderShape
+          ? deferAll(shape.parts(stored), shape.parts(given))
+          : !hasEquals(type);
+    }
+    for (Field field : TypeRules.fields(type)) {
+      // A transient field is most often a cache, which a defensive copy leaves behind.
+      if (!Modifier.isTransient(field.getModifiers())
+          && !TypeRules.isJdk(field.getDeclaringClass())
+          && field.trySetAccessible()
+          && !defer(Fields.get(field, stored), Fields.get(field, given))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean hasEquals(Class<?> type) {
+    try {
+      return type.getMethod("equals", Object.class).getDeclaringClass() != Object.class;
+    } catch (NoSuchMethodException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private boolean compareCollections(Collection<?> stored, Collection<?> given) {
+    boolean ordered =
+        !(given instanceof Set)
+            || (given instanceof SequencedCollection && stored instanceof SequencedCollection);
+    if (ordered) {
+      return deferAll(stored.toArray(), given.toArray());
+    }
+    if (stored.size() != given.size()) {
+      return false;
+    }
+    for (Object element : stored) {
+      if (isValue(element) && !given.contains(element)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean compareMaps(Map<?, ?> stored, Map<?, ?> given) {
+    if (stored instanceof SequencedMap && given instanceof SequencedMap) {
+      return deferAll(CollectionShape.contents(stored), CollectionShape.contents(given));
+    }
+    if (stored.size() != given.size()) {
+      return false;
+    }
+    for (Map.Entry<?, ?> entry : stored.entrySet()) {
+      boolean alike =
+          given.containsKey(entry.getKey())
+              ? defer(entry.getValue(), given.get(entry.getKey()))
+              : !isValue(entry.getKey());
+      if (!alike) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Any other key may be a clone that hashes by identity, and has no partner to be found. */
+  private static boolean isValue(@Nullable Object key) {
+    return Shareability.isShareableByClass(key);
+  }
+
+  private boolean deferAll(@Nullable Object[] stored, @Nullable Object[] given) {
+    if (stored.length != given.length) {
+      return false;
+    }
+    for (int i = 0; i < stored.length; i++) {
+      if (!defer(stored[i], given[i])) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,39 @@
+package dev.rubato.internal.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/** A set from {@code newSetFromMap}. Its one part is the map, which may be of any class. */
+final class SetFromMapShape extends SerialShape {
+  private final SerialForm form;
+
+  SetFromMapShape(Class<?> type) {
+    super(Kind.MUTABLE, type);
+    form = new SerialForm(TypeRules.fields(type).getFirst().getDeclaringClass());
+  }
+
+  /** A map that can't be copied is refused in the name of the set, which is what the user sees. */
+  @Override
+  @Nullable Object[] parts(Object original) {
+    @Nullable Object[] parts = super.parts(original);
+    Object map = requireNonNull(parts[0]);
+    return Shapes.of(map) instanceof Refused refused ? refused.parts(map) : parts;
+  }
+
+  @Override
+  void fill(Object copy, @Nullable Object[] parts) {
+    super.fill(copy, parts);
+    form.finish(copy, NO_PARTS); // The set asks the map for its keys, and keeps that view.
+  }
+
+  @Override
+  boolean inspectsParts() {
+    return true;
+  }
+
+  @Override
+  boolean isIntact(Object copy, @Nullable Object[] parts) {
+    return CollectionShape.findsItsKeys(copy);
+  }
+}
