@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Java can't revoke a reference, so the box sees to it that none exists outside. Its contents
  * are built and used only by functions that capture shareable values and reach no mutable static
- * field. Arguments cross into those functions as messages do, and results and exceptions cross out.
+ * field, nor a mutable value of a {@code ThreadLocal} or {@code RactorLocal}. Arguments cross into
+ * those functions as messages do, and results and exceptions cross out.
  *
  * <p>Sending a box, alone or anywhere in a message, gives the receiver a new box with the same
  * contents. From then on the sender's box throws {@link MovedException}. If the send fails, the
@@ -118,8 +119,9 @@ public final class Owned<T> extends Movable<T> {
   }
 
   /**
-   * Runs a function on the contents and returns a copy of its result. If it throws, the caller gets
-   * a copy of the exception, and the box keeps whatever changes were made.
+   * Runs a function on the contents and returns a copy of its result, in which any box has moved
+   * out. If it throws, the caller gets a copy of the exception, and the box keeps whatever changes
+   * were made.
    *
    * @throws MovedException if the box was sent or ended
    * @throws IsolationException if the box is in use, the function could reach anything mutable
@@ -206,7 +208,7 @@ public final class Owned<T> extends Movable<T> {
   }
 
   private static void check(Serializable function, String remedy) {
-    Bodies.check(requireNonNull(function, "function"), "the function of an Owned box", remedy);
+    Bodies.checkInBox(requireNonNull(function, "function"), "the function of an Owned box", remedy);
   }
 
   private <A extends @Nullable Object, R extends @Nullable Object> R visit(

@@ -7,9 +7,12 @@ import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.MovedException;
+import dev.rubato.function.Shareable;
 import dev.rubato.ractor.Port;
+import dev.rubato.ractor.RactorLocal;
 import java.io.IOException;
 import java.net.Socket;
+import java.text.DecimalFormat;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
 class OwnedTest {
@@ -219,5 +223,58 @@ class OwnedTest {
       thread.join();
     }
     assertThat(box.take()).containsExactly("a");
+  }
+
+  static final class Locals {
+    static final ThreadLocal<byte[]> BUFFER = ThreadLocal.withInitial(() -> new byte[4]);
+    static final RactorLocal<int[]> LAST = new RactorLocal<>();
+    static final ScopedValue<int[]> SCOPED = ScopedValue.newInstance();
+    static final ThreadLocal<String> USER = ThreadLocal.withInitial(() -> "ada");
+    static final ThreadLocal<DecimalFormat> FORMAT = ThreadLocal.withInitial(DecimalFormat::new);
+
+    @Shareable
+    static final ThreadLocal<StringBuilder> SCRATCH = ThreadLocal.withInitial(StringBuilder::new);
+  }
+
+  @Test
+  void aFunctionMayNotPassTheContentsThroughAVariableOfItsCaller() {
+    Owned<int[]> box = Owned.copyOf(new int[1]);
+    RactorLocal<int[]> captured = new RactorLocal<>();
+    List<ThrowingCallable> leaks =
+        List.of(
+            () -> Owned.create(() -> Locals.BUFFER.get()),
+            () -> Owned.create(() -> Locals.FORMAT.get()),
+            () -> Owned.create(() -> Locals.SCOPED.get()),
+            () -> Owned.create(() -> Locals.LAST.computeIfAbsent(() -> new int[1])),
+            () -> box.update(value -> Locals.LAST.set(value)),
+            () -> box.update(value -> captured.set(value)),
+            () -> box.update(Locals.LAST::set));
+
+    for (ThrowingCallable leak : leaks) {
+      assertThatThrownBy(leak)
+          .isInstanceOf(IsolationException.class)
+          .hasMessageContainingAll("its caller can still reach", "pass it as the argument");
+    }
+    assertThat(Locals.LAST.get()).isNull();
+  }
+
+  @Test
+  void aFunctionMayUseAVariableThatCannotHoldTheContents() {
+    Owned<int[]> box = Owned.copyOf(new int[] {7});
+    RactorLocal<String> captured = new RactorLocal<>();
+    captured.set("!");
+
+    String text =
+        box.use(
+            value ->
+                Locals.SCRATCH
+                    .get()
+                    .delete(0, Integer.MAX_VALUE)
+                    .append(Locals.USER.get())
+                    .append(Locals.FORMAT.get().format(value[0]).length())
+                    .append(captured.get())
+                    .toString());
+
+    assertThat(text).isEqualTo("ada1!");
   }
 }

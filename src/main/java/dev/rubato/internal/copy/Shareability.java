@@ -48,6 +48,12 @@ public final class Shareability {
     return whyNot(value, Refusal.nameOf(value));
   }
 
+  /** What one of the JDK's immutable holders, such as a reversed comparator, holds. */
+  public static @Nullable Object[] partsOfHolder(Object holder) {
+    Shape shape = Shapes.of(holder);
+    return shape.kind == Kind.FROZEN ? shape.parts(holder) : Shape.NO_PARTS;
+  }
+
   /** Whether every value that a variable of this type can hold is shareable. */
   public static boolean isAlwaysShareable(Class<?> declaredType) {
     return TypeRules.coversSubtypes(declaredType);

@@ -28,13 +28,15 @@ public final class Bodies {
     volatile @Nullable Clearance clearance;
   }
 
-  private static final ClassValue<Verdict> VERDICTS =
-      new ClassValue<>() {
-        @Override
-        protected Verdict computeValue(Class<?> type) {
-          return new Verdict();
-        }
-      };
+  private static final class Verdicts extends ClassValue<Verdict> {
+    @Override
+    protected Verdict computeValue(Class<?> type) {
+      return new Verdict();
+    }
+  }
+
+  private static final Verdicts OF_BODIES = new Verdicts();
+  private static final Verdicts IN_BOXES = new Verdicts();
 
   private Bodies() {}
 
@@ -47,7 +49,19 @@ public final class Bodies {
    * @throws IsolationException with the path to the shared state and the remedy
    */
   public static void check(Serializable body, String role, String remedy) {
-    Verdict verdict = VERDICTS.get(body.getClass());
+    check(body, role, remedy, false);
+  }
+
+  /**
+   * As {@link #check}, for the function of a box. That runs on its caller's thread, so it may not
+   * use a mutable value of a {@code ThreadLocal} or its kin either.
+   */
+  public static void checkInBox(Serializable function, String role, String remedy) {
+    check(function, role, remedy, true);
+  }
+
+  private static void check(Serializable body, String role, String remedy, boolean inBox) {
+    Verdict verdict = (inBox ? IN_BOXES : OF_BODIES).get(body.getClass());
     if (verdict.settled) {
       return;
     }
@@ -62,18 +76,19 @@ public final class Bodies {
     }
     Clearance clearance = verdict.clearance;
     if (clearance == null || !clearance.covers(captured)) {
-      verdict.clearance = clear(Kind.of(body), Census.of(captured, null).kinds(), clearance, role);
+      verdict.clearance =
+          clear(Kind.of(body), Census.of(captured, null).kinds(), clearance, role, inBox);
       verdict.settled = captured.length == 0;
     }
   }
 
   private static Clearance clear(
-      Kind body, Set<Kind> captured, @Nullable Clearance earlier, String role) {
-    scan(body, captured, role);
+      Kind body, Set<Kind> captured, @Nullable Clearance earlier, String role, boolean inBox) {
+    scan(body, captured, role, inBox);
     Set<Kind> union = earlier == null ? captured : earlier.union(captured);
     try {
       if (union.size() > captured.size()) {
-        scan(body, union, role);
+        scan(body, union, role, inBox);
       }
       return new Clearance(union);
     } catch (IsolationException onlyTogether) {
@@ -82,7 +97,7 @@ public final class Bodies {
     }
   }
 
-  private static void scan(Kind body, Set<Kind> captured, String role) {
+  private static void scan(Kind body, Set<Kind> captured, String role, boolean inBox) {
     Set<Class<?>> homes = new LinkedHashSet<>();
     homes.add(body.home());
     for (Kind kind : captured) {
@@ -92,7 +107,7 @@ public final class Bodies {
     }
     homes.removeIf(Application::isPlatform);
     try {
-      new Reachability(new Program(homes), role).scan(body, captured);
+      new Reachability(new Program(homes), role, inBox).scan(body, captured);
     } catch (Program.UnreadableClassException e) {
       throw new IsolationException(
           role

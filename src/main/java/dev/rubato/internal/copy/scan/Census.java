@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -16,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 
 /** The kinds of object in a graph that is known to be shareable. Trusted objects stay closed. */
@@ -79,6 +82,7 @@ final class Census {
 
   private static boolean isContainer(Class<?> type) {
     return type == Optional.class
+        || (Comparator.class.isAssignableFrom(type) && !type.isEnum())
         || Object[].class.isAssignableFrom(type)
         || Collection.class.isAssignableFrom(type)
         || Map.class.isAssignableFrom(type)
@@ -145,14 +149,25 @@ final class Census {
     if (Shareability.isShareableByClass(object)) {
       return;
     }
+    add(comparatorOf(object));
     switch (object) {
       case Collection<?> collection when enters(collection, collection.size()) ->
           collection.forEach(this::add);
       case Map<?, ?> map when enters(map, map.size()) -> map.forEach(this::addPair);
       case Map.Entry<?, ?> entry -> addPair(entry.getKey(), entry.getValue());
       case Optional<?> optional -> add(optional.orElse(null));
+      case Comparator<?> order when !order.getClass().isHidden() ->
+          Arrays.asList(Shareability.partsOfHolder(order)).forEach(this::add);
       default -> addCaptures(object);
     }
+  }
+
+  /** Null unless this is a sorted set or map with an order of its own. */
+  static @Nullable Object comparatorOf(Object container) {
+    if (container instanceof SortedSet<?> set) {
+      return set.comparator();
+    }
+    return container instanceof SortedMap<?, ?> map ? map.comparator() : null;
   }
 
   private boolean enters(Object container, int size) {

@@ -69,8 +69,17 @@ final class GlobalState {
     if (initialisers.prove(field)) {
       return null;
     }
-    boolean table = isTable();
-    return table && initialisers.hasShareableElements(field) ? null : judgeValues(table);
+    Tables tables = new Tables(program);
+    boolean table = isSealedTable(tables);
+    if (!table) {
+      tables = new Tables(program); // The failed proof has left its assumptions behind.
+      table = isTable(tables);
+    }
+    boolean proven =
+        table
+            && initialisers.hasShareableElements(field)
+            && initialisers.proveAll(tables.comparators, false);
+    return proven ? null : judgeValues(table);
   }
 
   /** Whether the field is final in all but name. */
@@ -90,7 +99,20 @@ final class GlobalState {
     return assigned;
   }
 
-  private boolean isTable() {
+  /** Whether the field holds a table behind a read-only view, so that any class may read it. */
+  private boolean isSealedTable(Tables tables) {
+    boolean assigned = false;
+    for (Value access : program.accesses(field)) {
+      Use stored = Initialisers.stored(access);
+      if (stored != null && !tables.isSealed(stored)) {
+        return false;
+      }
+      assigned |= stored != null;
+    }
+    return assigned;
+  }
+
+  private boolean isTable(Tables tables) {
     int depth = Tables.COLLECTION;
     for (Class<?> type = field.getType(); type.isArray(); type = type.getComponentType()) {
       depth++;
@@ -98,7 +120,6 @@ final class GlobalState {
     if (!isHidden() || (depth == Tables.COLLECTION && !isCollection(field.getType()))) {
       return false;
     }
-    Tables tables = new Tables(program);
     for (Value access : program.accesses(field)) {
       Use stored = Initialisers.stored(access);
       if (stored == null
@@ -126,7 +147,7 @@ final class GlobalState {
 
   private boolean isInitialiser(Code code) {
     return code.owner().type() == owner
-        && (code.isClassInitialiser() || (code.isConstructor() && !isStatic()));
+        && (program.onlyInitialises(code) || (code.isConstructor() && !isStatic()));
   }
 
   private boolean isStatic() {
@@ -181,18 +202,56 @@ final class GlobalState {
   }
 
   private @Nullable String whyNot(@Nullable Object value, String name, boolean table) {
-    if (value == null || isEmptyArray(value) || Initialisers.isPerThread(value.getClass())) {
+    if (value == null || isEmptyArray(value)) {
       return null;
+    }
+    if (Initialisers.isPerThread(value.getClass())) {
+      contents.types().add(value.getClass());
+      return whyNotPerThread(value, name);
     }
     if (!table) {
       contents.values().add(value);
       return Shareability.whyNot(value, name);
+    }
+    String unordered = whyNot(Census.comparatorOf(value), name + ".comparator()", false);
+    if (unordered != null) {
+      return unordered;
     }
     for (Object element : elements(value)) {
       boolean row = value instanceof Object[] && value.getClass().getComponentType().isArray();
       String reason = whyNot(element, name + "[…]", row);
       if (reason != null) {
         return reason;
+      }
+    }
+    return null;
+  }
+
+  /** Each thread has a value of its own, but the fields of a subclass are common to all. */
+  private @Nullable String whyNotPerThread(Object variable, String name) {
+    for (Class<?> type = variable.getClass();
+        program.code(type) != null;
+        type = type.getSuperclass()) {
+      for (Field own : type.getDeclaredFields()) {
+        if (Modifier.isStatic(own.getModifiers()) || own.isAnnotationPresent(Shareable.class)) {
+          continue;
+        }
+        String path = name + "." + own.getName().replace("val$", "");
+        if (!Modifier.isFinal(own.getModifiers())) {
+          return path + " is not final, and all threads share it";
+        }
+        try {
+          Object held = own.trySetAccessible() ? own.get(variable) : null;
+          String reason = Shareability.whyNot(held, path);
+          if (reason != null) {
+            return reason;
+          }
+          if (held != null) {
+            contents.values().add(held);
+          }
+        } catch (IllegalAccessException e) {
+          throw new AssertionError("the field was made accessible", e);
+        }
       }
     }
     return null;

@@ -123,7 +123,8 @@ final class Initialisers {
     return true;
   }
 
-  private boolean proveAll(@Nullable List<Use> uses, boolean elements) {
+  /** Whether all the values that arrive at some places are shareable. */
+  boolean proveAll(@Nullable List<Use> uses, boolean elements) {
     return uses != null && uses.stream().allMatch(use -> prove(use, elements));
   }
 
@@ -148,16 +149,13 @@ final class Initialisers {
       return false;
     }
     contents.types().add(type);
-    return isShareable(type)
-        || isPerThread(type)
-        || Shareability.isJdkValue(type)
-        || hasOnlyShareableFields(type);
+    return isShareable(type) || Shareability.isJdkValue(type) || hasOnlyShareableFields(type);
   }
 
   private boolean hasOnlyShareableFields(Class<?> type) {
     for (Class<?> each = type; each != Object.class; each = each.getSuperclass()) {
       if (Application.isPlatform(each)) {
-        return false;
+        return isPerThread(each);
       }
       for (Field field : each.getDeclaredFields()) {
         int modifiers = field.getModifiers();

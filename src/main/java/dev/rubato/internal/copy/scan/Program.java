@@ -3,8 +3,11 @@ package dev.rubato.internal.copy.scan;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.Shareability;
 import java.lang.classfile.instruction.FieldInstruction;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDesc;
+import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -34,6 +37,8 @@ final class Program {
   private final Map<Class<?>, @Nullable ClassCode> classes = new HashMap<>();
   private final Map<Class<?>, Set<Class<?>>> supertypes = new HashMap<>();
   private final Map<Class<?>, List<Value>> nests = new HashMap<>();
+  private final Map<Class<?>, Map<String, List<Value>>> mentions = new HashMap<>();
+  private final Map<Code, Boolean> initialising = new HashMap<>();
 
   /** The program around the classes that declare a body and the bodies that it wraps. */
   Program(Set<Class<?>> homes) {
@@ -181,6 +186,95 @@ final class Program {
       }
     }
     return arguments;
+  }
+
+  /**
+   * The code of a static lambda or method reference that an instruction makes only to hand it to a
+   * {@code forEach} of the JDK's, which runs it at once and does not keep it. Otherwise null.
+   */
+  @Nullable Code runAtOnce(Value creation) {
+    for (Flow.Use use : creation.uses()) {
+      if (!(use.at().instruction() instanceof InvokeInstruction call
+          && call.owner().asInternalName().startsWith("java/")
+          && call.name().stringValue().matches("forEach(Ordered)?"))) {
+        return null;
+      }
+    }
+    Code target = handled(creation);
+    return target != null && target.is(AccessFlag.STATIC) && target.size() > 0 ? target : null;
+  }
+
+  /** The application method behind the lambda that an instruction makes, if any. */
+  private @Nullable Code handled(Value creation) {
+    DirectMethodHandleDesc handle = handle(creation);
+    Class<?> owner = handle == null ? null : load(handle.owner(), creation.code());
+    return handle == null || owner == null
+        ? null
+        : method(owner, handle.methodName() + handle.lookupDescriptor());
+  }
+
+  private static @Nullable DirectMethodHandleDesc handle(Value creation) {
+    if (creation.instruction() instanceof InvokeDynamicInstruction call) {
+      for (ConstantDesc argument : call.bootstrapArgs()) {
+        if (argument instanceof DirectMethodHandleDesc handle) {
+          return handle;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** The instructions of a nest that call a method of some name, or make a lambda of one. */
+  private List<Value> mentions(Class<?> member, String name) {
+    Map<String, List<Value>> byName = mentions.get(member.getNestHost());
+    if (byName == null) {
+      byName = new HashMap<>();
+      for (Value each : nest(member)) {
+        DirectMethodHandleDesc handle = handle(each);
+        if (handle != null) {
+          byName.computeIfAbsent(handle.methodName(), _ -> new ArrayList<>()).add(each);
+        } else if (each.instruction() instanceof InvokeInstruction call) {
+          byName.computeIfAbsent(call.name().stringValue(), _ -> new ArrayList<>()).add(each);
+        }
+      }
+      mentions.put(member.getNestHost(), byName);
+    }
+    return byName.getOrDefault(name, List.of());
+  }
+
+  /**
+   * Whether a method runs only while its class is initialised: it is the class initialiser, or a
+   * private static method or a lambda that only such code runs.
+   */
+  boolean onlyInitialises(Code code) {
+    if (code.isClassInitialiser()) {
+      return true;
+    }
+    if (!code.is(AccessFlag.PRIVATE) || !code.is(AccessFlag.STATIC)) {
+      return false;
+    }
+    Boolean known = initialising.putIfAbsent(code, false); // A cycle of calls is given up on.
+    if (known != null) {
+      return known;
+    }
+    Class<?> owner = code.owner().type();
+    boolean called = false; // One that nothing calls is there for reflection, or a framework.
+    for (Value each : mentions(owner, code.name())) {
+      Code caller = each.code();
+      boolean calls =
+          each.instruction() instanceof InvokeInstruction call && onlyTarget(call, caller) == code;
+      if (calls ? caller == code : handled(each) != code) {
+        continue;
+      }
+      if (caller.owner().type() != owner
+          || !(calls || runAtOnce(each) != null)
+          || !onlyInitialises(caller)) {
+        return false;
+      }
+      called = true;
+    }
+    initialising.put(code, called);
+    return called;
   }
 
   /** That every enum may cross between Ractors is no promise about its code or its fields. */

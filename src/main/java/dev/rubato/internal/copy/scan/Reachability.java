@@ -34,10 +34,10 @@ import org.jspecify.annotations.Nullable;
  * it.
  *
  * <p>This is rapid type analysis. A virtual call runs the declared class's method, and the override
- * in every <em>live</em> class: one that the body captures, finds in a constant, casts to, takes as
- * an argument or instantiates. Code outside the application is not read, so it is assumed to call
- * every method of a live class that it knows of, and every lambda. The visit is breadth first, so
- * the reported path is short.
+ * in every <em>live</em> class: one that the body captures, finds in a constant, reads from a
+ * field, casts to, takes as an argument or instantiates. Code outside the application is not read,
+ * so it is assumed to call every method of a live class that it knows of, and every lambda. The
+ * visit is breadth first, so the reported path is short.
  */
 final class Reachability {
   private static final String GUESS = " a function that may be";
@@ -47,6 +47,10 @@ final class Reachability {
 
   private final Program program;
   private final String role;
+
+  /** Whether the code is the function of a box, and so runs on its caller's thread. */
+  private final boolean inBox;
+
   private final Queue<Site> pending = new ArrayDeque<>();
   private final Set<Code> reached = new HashSet<>();
   private final Set<Field> judged = new HashSet<>();
@@ -58,7 +62,8 @@ final class Reachability {
   /** For each type, the signatures called on it, each with the first place that calls it. */
   private final Map<Class<?>, Map<String, @Nullable Site>> calls = new HashMap<>();
 
-  Reachability(Program program, String role) {
+  Reachability(Program program, String role, boolean inBox) {
+    this.inBox = inBox;
     this.program = program;
     this.role = role;
   }
@@ -124,6 +129,15 @@ final class Reachability {
       boolean virtual,
       @Nullable Site site,
       String verb) {
+    if (inBox
+        && owner != null
+        && Locals.isAccessor(owner, signature)
+        && !Locals.isHarmless(program, site)) {
+      throw new IsolationException(
+          "%s uses the value of a %s, which its caller can still reach once the box has moved:\n%s%s"
+              .formatted(
+                  role, Names.of(owner), site == null ? "" : site.path() + "\n", Locals.REMEDY));
+    }
     // A call through a type of the JDK is one of the callbacks that every live class gets anyway.
     if (owner == null || Application.isPlatform(owner)) {
       return;
@@ -211,7 +225,11 @@ final class Reachability {
   private void link(Value creation, @Nullable Site site, String verb) {
     if (creation.instruction() instanceof InvokeDynamicInstruction call) {
       for (ConstantDesc argument : call.bootstrapArgs()) {
-        if (argument instanceof DirectMethodHandleDesc handle) {
+        if (argument instanceof DirectMethodHandleDesc handle
+            && handle.kind() == DirectMethodHandleDesc.Kind.GETTER) {
+          // A record's toString, equals and hashCode call those of its components.
+          enlivenAll(Program.load(handle.invocationType().returnType(), creation.code()), site);
+        } else if (argument instanceof DirectMethodHandleDesc handle) {
           Class<?> owner = Program.load(handle.owner(), creation.code());
           String signature = handle.methodName() + handle.lookupDescriptor();
           invoke(handle.refKind(), owner, signature, site, verb);
@@ -249,6 +267,9 @@ final class Reachability {
 
   private void access(FieldInstruction access, Site site) {
     boolean isStatic = access.opcode() == Opcode.GETSTATIC || access.opcode() == Opcode.PUTSTATIC;
+    if (access.opcode() == Opcode.GETFIELD) {
+      enlivenAll(load(access.typeSymbol(), site), site); // perhaps a part of a message
+    }
     Class<?> owner = load(access.owner().asSymbol(), site);
     if (owner == null || !(isStatic || Program.isEnum(owner))) {
       return;

@@ -11,6 +11,7 @@ import java.lang.classfile.instruction.NewObjectInstruction;
 import java.lang.classfile.instruction.NewPrimitiveArrayInstruction;
 import java.lang.classfile.instruction.NewReferenceArrayInstruction;
 import java.lang.classfile.instruction.OperatorInstruction;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -85,6 +86,9 @@ final class Tables {
   /** Aliases under examination. Meeting one again is recursion, which adds no new use. */
   private final Set<Alias> assumed = new HashSet<>();
 
+  /** Where a sorted table gets its comparator, which every look-up runs. */
+  final List<Use> comparators = new ArrayList<>();
+
   Tables(Program program) {
     this.program = program;
   }
@@ -99,6 +103,18 @@ final class Tables {
     for (Value value : home.values()) {
       Alias alias = new Alias(value, depth, true, home);
       if (!assumed.contains(alias) && !(isHarmless(alias) && isNew(value, depth))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether all that arrives at {@code home} is the only view of a table, and is read-only. */
+  boolean isSealed(Use home) {
+    for (Value value : home.values()) {
+      if (!(value.instruction() instanceof InvokeInstruction call
+          && qualifiedName(call).startsWith("Collections.unmodifiable")
+          && isFresh(value.operand(0), COLLECTION))) {
         return false;
       }
     }
@@ -157,12 +173,19 @@ final class Tables {
           alias.building()
               && use.slot() == 0
               && (depth == 1 || isFresh(use.at().operand(2), depth - 1));
-      case InvokeDynamicInstruction call -> call.name().equalsString("makeConcatWithConstants");
+      case InvokeDynamicInstruction call ->
+          call.name().equalsString("makeConcatWithConstants") || isHarmlessCapture(alias, use);
       case InvokeInstruction call when use.slot() == 0 && call.opcode() != Opcode.INVOKESTATIC ->
           isHarmlessReceiver(alias, use.at(), call);
       case InvokeInstruction call -> isHarmlessArgument(alias, use, call);
       case null, default -> false;
     };
+  }
+
+  private boolean isHarmlessCapture(Alias alias, Use use) {
+    Code lambda = program.runAtOnce(use.at());
+    return lambda != null
+        && isHarmless(alias.becomes(Value.parameter(lambda, use.slot()), alias.depth()));
   }
 
   private boolean isHarmlessReceiver(Alias alias, Value result, InvokeInstruction call) {
@@ -177,8 +200,12 @@ final class Tables {
       return isHarmless(alias.becomes(result, alias.depth()));
     }
     if (name.equals("<init>")) {
+      String parameters = call.type().stringValue();
+      if (parameters.matches("\\(Ljava/util/(Comparator|SortedSet|SortedMap);\\)V")) {
+        comparators.add(result.operand(1));
+      }
       // In a LinkedHashMap that keeps access order, even get is a write.
-      return !call.type().equalsString("(IFZ)V");
+      return !parameters.equals("(IFZ)V");
     }
     return (alias.depth() == ENTRIES ? ENTRY_QUERIES : QUERIES).contains(name)
         || (alias.building() && name.matches("(put|add|remove|retain|compute).*|merge|set|sort"));
@@ -197,7 +224,8 @@ final class Tables {
       return isHarmless(alias.becomes(use.at(), COLLECTION));
     }
     return READERS.contains(method)
-        || BULK_READERS.contains(call.name().stringValue())
+        || (BULK_READERS.contains(call.name().stringValue())
+            && call.opcode() != Opcode.INVOKESTATIC)
         || (method.endsWith(".<init>") && COLLECTIONS.contains(method.replace(".<init>", "")))
         || (method.equals("System.arraycopy") && use.slot() == 0)
         || (alias.building() && FILLERS.contains(method));
