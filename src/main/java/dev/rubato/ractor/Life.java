@@ -20,7 +20,7 @@ final class Life {
   /** Happens when the life's threads have ended, and the Ractor has restarted or ended. */
   final Completion end = new Completion();
 
-  /** The thread that runs the body. Null before it has started, and in the main Ractor. */
+  /** The thread that runs the body. Null before the body has begun, and in the main Ractor. */
   volatile @Nullable LogicalThread thread;
 
   /** A copy of what the body threw, which nobody is given; each asker gets a copy of the copy. */

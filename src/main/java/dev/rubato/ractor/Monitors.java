@@ -1,13 +1,16 @@
 package dev.rubato.ractor;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The ports to tell when a Ractor ends. */
 final class Monitors {
-  /** Made on first use, since most Ractors have none. */
-  private @Nullable List<Port<? super Exit>> ports;
+  /** How often each is to be told, in order. Made on first use, since most Ractors have none. */
+  private @Nullable Map<Port<? super Exit>, Integer> ports;
 
   private boolean closed;
 
@@ -17,19 +20,24 @@ final class Monitors {
       return false;
     }
     if (ports == null) {
-      ports = new ArrayList<>(1);
+      ports = new LinkedHashMap<>(2);
     }
-    return ports.add(port);
+    ports.merge(port, 1, Integer::sum);
+    return true;
   }
 
   synchronized boolean remove(Port<?> port) {
-    return ports != null && ports.removeIf(port::equals);
+    return ports != null && ports.remove(port) != null;
   }
 
   /** Admits no more ports, and hands over those that there are. */
   synchronized List<Port<? super Exit>> close() {
-    List<Port<? super Exit>> all = ports == null ? List.of() : ports;
     closed = true;
+    if (ports == null) {
+      return List.of();
+    }
+    List<Port<? super Exit>> all = new ArrayList<>(ports.size());
+    ports.forEach((port, times) -> all.addAll(Collections.nCopies(times, port)));
     ports = null;
     return all;
   }

@@ -34,22 +34,31 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
     LogicalThread thread = LogicalThread.firstOf(life.owner, ractor.name());
     thread.setReportsFailure(reportsFailure);
     thread.start(this, ended -> windUp(life, ended));
+  }
+
+  /**
+   * Lets a stop reach the thread only now. A kill before this would skip the body, and with it the
+   * {@code finally} blocks that others wait for.
+   */
+  private void acceptStops() {
+    LogicalThread thread = Context.touch(ractor.end).home();
     // Each side writes before it reads: a stop either finds this thread, or is found here.
-    life.thread = thread;
+    ractor.life.thread = thread;
     if (ractor.stopping) {
-      thread.kill();
+      thread.main().kill(); // It is thrown at the body's first wait or checkpoint.
     }
   }
 
   /** Runs the body. A lambda would add a frame to the stack that every idle Ractor keeps. */
   @Override
   public R call() throws Exception {
+    acceptStops();
     return requireNonNull(body).run(ractor.inbox);
   }
 
   /** Runs on the life's first thread, after its body, where no kill can reach it. */
   private void windUp(Life life, LogicalThread thread) {
-    life.thread = thread; // The starter may not have got that far.
+    life.thread = thread; // A shutdown may have skipped the body.
     Throwable thrown = thread.failure();
     Exit.Reason reason = reasonFor(thrown);
     boolean restarted = false;

@@ -175,4 +175,25 @@ class ExploredTest {
                 .failure())
         .isInstanceOf(ArithmeticException.class);
   }
+
+  @Test
+  void stopThatComesBeforeTheBodyBeginsStillRunsItsFinallyBlock() {
+    assertThat(
+            explorer.outcomes(
+                () -> {
+                  Port<Integer> results = new Port<>();
+                  Ractor<Integer, Void> ractor =
+                      Ractor.spawn(
+                          inbox -> {
+                            try {
+                              results.send(inbox.receive());
+                            } finally {
+                              results.finish();
+                            }
+                          });
+                  ractor.stop();
+                  return Fixtures.exitOf(ractor).reason() + " " + results.isClosed();
+                }))
+        .containsExactly("STOPPED true");
+  }
 }

@@ -314,4 +314,24 @@ class LifecycleTest {
         .isInstanceOf(TimeoutExpiredException.class);
     deaf.stop();
   }
+
+  @Test
+  void stopRightAfterTheStartEndsAWaitOfTheJdksAndRunsFinallyBlocks() throws Exception {
+    for (int round = 0; round < 500; round++) {
+      CountDownLatch left = new CountDownLatch(1);
+      Ractor<Void, Void> ractor =
+          Ractor.spawn(
+              _ -> {
+                try {
+                  new CountDownLatch(1).await();
+                } finally {
+                  left.countDown();
+                }
+              });
+      ractor.stop();
+
+      assertThat(Fixtures.exitOf(ractor).reason()).isEqualTo(Exit.Reason.STOPPED);
+      assertThat(left.getCount()).isZero();
+    }
+  }
 }

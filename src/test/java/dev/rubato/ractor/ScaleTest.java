@@ -7,6 +7,7 @@ import dev.rubato.testing.ChildJvm;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -25,7 +26,8 @@ class ScaleTest {
       for (int i = 0; i < COUNT; i++) {
         ractors.add(Ractor.start(inbox -> inbox.receive() + 1));
       }
-      ractors.forEach(ractor -> until(ractor.life.thread::isSleeping));
+      ractors.forEach(
+          ractor -> until(() -> ractor.life.thread != null && ractor.life.thread.isSleeping()));
       long each = (usedHeap() - before) / COUNT;
       for (int i = 0; i < COUNT; i++) {
         ractors.get(i).send(i);
@@ -87,5 +89,20 @@ class ScaleTest {
     }
     receiver.finish();
     assertThat(receiver.value()).containsOnly(each);
+  }
+
+  @Test
+  void halfAMillionMonitorsComeAndGoAndOneThatAskedTwiceIsToldTwice() throws Exception {
+    Ractor<Object, Void> ractor = Ractor.spawn(Port::receive);
+    Port<Exit> twice = new Port<>();
+    ractor.monitor(twice);
+    List<Port<Exit>> ports = Stream.generate(Port<Exit>::new).limit(500_000).toList();
+    ports.forEach(ractor::monitor);
+    ractor.monitor(twice);
+
+    assertThat(ports.stream().filter(ractor::unmonitor).count()).isEqualTo(ports.size());
+
+    ractor.stop();
+    assertThat(List.of(twice.receive(), twice.receive())).allMatch(exit -> exit.ractor() == ractor);
   }
 }
