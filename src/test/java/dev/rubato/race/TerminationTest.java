@@ -21,10 +21,16 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.text.CharacterIterator;
+import java.text.StringCharacterIterator;
+import java.util.Collections;
+import java.util.LinkedList;
 import java.util.List;
+import java.util.Spliterator;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -32,6 +38,7 @@ import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -135,6 +142,42 @@ class TerminationTest {
           Tree root = new Tree(List.of(new Tree(List.of(leaf)), leaf));
           together(root::visit, root::visit);
         });
+  }
+
+  @Test
+  void loopWhoseProgressIsInsideTheJdkIsNoSpin() {
+    List<RaceAction> loops =
+        List.of(
+            () -> {
+              Spliterator<Integer> items = List.of(1, 2, 3, 4).spliterator();
+              while (items.tryAdvance(_ -> {})) {}
+            },
+            () -> {
+              var text = new StringCharacterIterator("abcd");
+              while (text.next() != CharacterIterator.DONE) {}
+            },
+            () -> {
+              var flags = new ConcurrentLinkedQueue<>(List.of(false, false, false, false));
+              while (flags.poll() != null) {}
+            },
+            () -> {
+              var nulls = new LinkedList<>(Collections.nCopies(4, null));
+              while (!nulls.isEmpty()) {
+                nulls.poll();
+              }
+            },
+            () -> {
+              var lock = new ReentrantLock();
+              while (lock.getHoldCount() < 4) {
+                lock.lock();
+              }
+              while (lock.isHeldByCurrentThread()) {
+                lock.unlock();
+              }
+            });
+    for (RaceAction loop : loops) {
+      assertProven(() -> together(loop::run, loop::run));
+    }
   }
 
   @Test

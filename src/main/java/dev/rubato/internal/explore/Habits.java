@@ -2,6 +2,7 @@ package dev.rubato.internal.explore;
 
 import dev.rubato.internal.weave.Site.Member;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What a method of the JDK's does to its receiver, as far as its name and descriptor tell. */
 final class Habits {
@@ -28,7 +29,8 @@ final class Habits {
   private static final Pattern ATTEMPTS =
       Pattern.compile("(compareAndSet|weakCompareAndSet|tryLock|tryAcquire|offer|poll).*");
 
-  private static final Pattern ADVANCERS = Pattern.compile("next(Int|Long|Double)?|previous");
+  private static final Pattern ADVANCERS =
+      Pattern.compile("next(Int|Long|Double)?|previous|getNext\\w*Entry");
 
   // These two match the start of a name and descriptor.
   private static final Pattern INDEXED = Pattern.compile("get\\w*\\(I|put\\w*\\(I[^)]");
@@ -42,12 +44,16 @@ final class Habits {
   final boolean givesView;
   final boolean isWrapper;
 
-  /** It has changed nothing if it returns false or null. */
+  /** It has changed nothing if it returns {@link #refusal}. */
   final boolean isAttempt;
+
+  final @Nullable Boolean refusal;
 
   final boolean isTimed;
   final boolean takesFunction;
-  final boolean advancesIterator;
+
+  /** It moves a cursor, though it may be named as a reader. */
+  final boolean advances;
 
   /** On a buffer, it takes an index and ignores the position. */
   final boolean isIndexed;
@@ -63,13 +69,14 @@ final class Habits {
     isReader = givesView || READERS.matcher(name).matches();
     isWrapper = method.owner().equals("java.util.Collections") && WRAPPERS.matcher(name).matches();
     isAttempt = ATTEMPTS.matcher(name).matches() && !descriptor.endsWith("V");
+    refusal = descriptor.endsWith("Z") ? false : null;
     isTimed =
         method.owner().startsWith("java.util.concurrent.")
             && (descriptor.contains("JLjava/util/concurrent/TimeUnit;)")
                 || name.equals("awaitNanos")
                 || name.equals("awaitUntil"));
     takesFunction = descriptor.contains("Ljava/util/function/");
-    advancesIterator = ADVANCERS.matcher(name).matches();
+    advances = ADVANCERS.matcher(name).matches();
     isIndexed = INDEXED.matcher(name + descriptor).lookingAt();
     movesBuffer = !isIndexed && (isWriter || BUFFER_MOVERS.matcher(name + descriptor).lookingAt());
   }

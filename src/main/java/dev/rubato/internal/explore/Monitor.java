@@ -29,6 +29,7 @@ final class Monitor {
     Execution run = actor.run;
     if (owner == actor) {
       holds++;
+      actor.spin.locked();
       return Wait.End.MET;
     }
     Wait wait = new Wait("waits for", subject, () -> owner == null);
@@ -45,6 +46,7 @@ final class Monitor {
     actor.run.scheduler.step(actor, site, cell);
     if (owner == actor) {
       holds++;
+      actor.spin.locked();
     } else if (owner == null) {
       take(actor, site, false);
       actor.spin.hadEffect();
@@ -59,6 +61,8 @@ final class Monitor {
     if (--holds == 0) {
       owner = null;
       actor.run.memory.unlocked(actor, cell);
+    } else {
+      actor.spin.unlocked();
     }
   }
 

@@ -3,14 +3,18 @@ package dev.rubato.internal.explore;
 import dev.rubato.internal.explore.Heap.Shadow;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site.Member;
+import java.lang.ref.Reference;
 import java.nio.Buffer;
 import java.time.Instant;
 import java.util.Date;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SequencedMap;
+import java.util.Spliterator;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -50,8 +54,11 @@ final class ObjectModel implements Model {
             : call.run.heap.of(receiver);
     Shadow root = own == null ? null : own.root;
     Kind kind = root == null ? Kind.CONSTANT : Kind.of(root.object);
-    boolean movesCursor = receiver instanceof Iterator<?> && !name.startsWith("has");
-    if (kind == Kind.PRIVATE || kind == Kind.LOG || movesCursor) {
+    boolean movesCursor =
+        (receiver instanceof Iterator<?> || receiver instanceof Spliterator<?>)
+            && !name.startsWith("has");
+    boolean awaitsCollector = receiver instanceof Reference<?> || name.equals("gc");
+    if (kind == Kind.PRIVATE || kind == Kind.LOG || movesCursor || awaitsCollector) {
       call.actor.spin.hadEffect();
     }
     boolean hasStepped = root != null && kind.isShared();
@@ -77,7 +84,17 @@ final class ObjectModel implements Model {
         && (name.equals("get") || name.equals("getOrDefault"))) {
       return watchOrder(call, map);
     }
-    return call.proceed(result -> after(call, root, result));
+    // A linked list may give null for an item, and not for want of one.
+    boolean mayFail =
+        habits.isAttempt
+            && !(receiver instanceof LinkedList<?> list && !call.actor.atomically(list::isEmpty));
+    return call.proceed(
+        result -> {
+          if (mayFail && Objects.equals(result, habits.refusal)) {
+            call.changedNothing();
+          }
+          return noteView(call, root, result);
+        });
   }
 
   private void useReceiver(Call call, Shadow root, Kind kind) {
@@ -116,7 +133,7 @@ final class ObjectModel implements Model {
 
   /** No iterator of the JDK's is thread-safe, whatever its collection is. */
   private void useCursor(Call call, Shadow iterator, boolean moves) {
-    Mode mode = habits.advancesIterator ? Mode.WRITE : moves ? Mode.POKE : Mode.READ;
+    Mode mode = habits.advances ? Mode.WRITE : moves ? Mode.POKE : Mode.READ;
     call.run.memory.use(
         call.actor, iterator.field(Iterator.class), mode, call.site, iterator.object);
   }
@@ -125,8 +142,11 @@ final class ObjectModel implements Model {
     return switch (receiver) {
       case BaseStream<?, ?> _ -> false;
       case Buffer _ -> habits.isWriter || habits.movesBuffer;
-      case Iterator<?> _ when kind == Kind.SCRATCH -> true;
-      default -> kind == Kind.UNSAFE ? habits.isWriter : !habits.isReader;
+      case Object _ when kind == Kind.UNSAFE -> habits.isWriter;
+      // An iterator's steps leave its collection alone, but a scanner or a parser is its own
+      // cursor.
+      case Iterator<?> _ when kind != Kind.SCRATCH -> !habits.isReader;
+      default -> !habits.isReader || habits.advances;
     };
   }
 
@@ -161,10 +181,7 @@ final class ObjectModel implements Model {
         });
   }
 
-  private @Nullable Object after(Call call, @Nullable Shadow root, @Nullable Object result) {
-    if (habits.isAttempt && (result == null || result.equals(false))) {
-      call.changedNothing();
-    }
+  private @Nullable Object noteView(Call call, @Nullable Shadow root, @Nullable Object result) {
     if (result == null) {
       return null;
     }
