@@ -106,6 +106,34 @@ class MemoryTest {
         });
   }
 
+  private static class Base {
+    volatile int inherited;
+  }
+
+  private static final class Derived extends Base {}
+
+  private static void awaitWriteBy(VarHandle handle) {
+    Derived derived = new Derived();
+    start(() -> handle.setVolatile(derived, 1));
+    while (derived.inherited == 0) {
+      Thread.onSpinWait();
+    }
+  }
+
+  private static VarHandle inherited() throws ReflectiveOperationException {
+    return MethodHandles.lookup().findVarHandle(Derived.class, "inherited", int.class);
+  }
+
+  @Test
+  void handleMayNameAFieldThroughASubclass() {
+    assertProven(() -> awaitWriteBy(inherited()));
+  }
+
+  @Test
+  void writeToAnUnknownPlaceEndsASpin() {
+    assertProven(() -> awaitWriteBy(inherited().withInvokeExactBehavior()));
+  }
+
   private static int copyWhileWriting(int from) throws InterruptedException {
     int[] source = {1, 1, 1, 1};
     int[] copy = new int[2];

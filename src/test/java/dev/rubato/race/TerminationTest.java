@@ -65,6 +65,18 @@ class TerminationTest {
   }
 
   @Test
+  void spinWithItsTestAtTheBottomEnds() {
+    assertProven(
+        () -> {
+          AtomicBoolean flag = new AtomicBoolean();
+          start(() -> flag.set(true));
+          do {
+            Thread.onSpinWait();
+          } while (!flag.get());
+        });
+  }
+
+  @Test
   void spinLockIsSearchedExhaustively() {
     assertOutcomes(
         () -> {

@@ -51,19 +51,24 @@ final class HandleModel implements Model {
   }
 
   static Object onNewUpdater(Call call) {
+    return onNewHandle(call, call.arguments.length - 1, false);
+  }
+
+  /** A handle cannot describe a field that it was told to find in a subclass of its declarer. */
+  static Object onLookup(Call call) {
+    return onNewHandle(call, 1, call.name().contains("Static"));
+  }
+
+  private static Object onNewHandle(Call call, int nameIndex, boolean isStatic) {
     return call.proceed(
-        updater -> {
-          String name = call.argument(call.arguments.length - 1, String.class);
-          Member field =
-              call.run
-                  .program
-                  .loader()
-                  .weaver()
-                  .field(call.argument(0, Class.class).getName(), name);
-          if (updater != null) {
-            call.run.heap.of(updater).state = new Target(field, false, false);
+        handle -> {
+          String owner = call.argument(0, Class.class).getName();
+          String name = call.argument(nameIndex, String.class);
+          Member field = call.run.program.loader().weaver().field(owner, name);
+          if (handle != null) {
+            call.run.heap.of(handle).state = new Target(field, isStatic, false);
           }
-          return updater;
+          return handle;
         });
   }
 
@@ -120,8 +125,12 @@ final class HandleModel implements Model {
     if (coordinates.size() == 2 && coordinates.getFirst().getComponentType() == handle.varType()) {
       return new Target(null, false, true);
     }
-    VarHandle.VarHandleDesc description =
-        coordinates.size() < 2 ? handle.describeConstable().orElse(null) : null;
+    VarHandle.VarHandleDesc description;
+    try {
+      description = coordinates.size() < 2 ? handle.describeConstable().orElse(null) : null;
+    } catch (InternalError inherited) {
+      return Target.UNKNOWN;
+    }
     if (description == null
         || !(description.bootstrapArgsList().getFirst() instanceof ClassDesc owner)) {
       return Target.UNKNOWN;

@@ -6,6 +6,7 @@ import dev.rubato.internal.weave.Site.Member;
 import dev.rubato.internal.weave.Weaver;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
@@ -89,6 +90,8 @@ final class Models {
       case CountDownLatch _ -> LockModel::onLatch;
       case DelayQueue<?> _ -> call -> TimeModel.onDelayQueue(call, general);
       case VarHandle _ -> new HandleModel(method);
+      case MethodHandles.Lookup _ when method.name().matches("find(Static)?VarHandle") ->
+          HandleModel::onLookup;
       case Field _, Executable _, MethodHandle _ -> new ReflectionModel(site, general);
       case Cloneable _ when method.name().equals("clone") && Kind.jdkClassOf(type) != type ->
           new CloneModel(site, type, weaver, general);

@@ -168,7 +168,7 @@ final class Scheduler {
     if (actor.spin.isFutile(turn, site)) {
       run.memory.awaitChange(actor, site);
     }
-    return actor.spin.beginTurn(site);
+    return actor.spin.beginTurn(site, run.heap.cellFor(Kind.REFLECTIVE));
   }
 
   /** Takes a hint that the actor is waiting for another. */

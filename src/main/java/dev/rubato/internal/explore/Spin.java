@@ -68,11 +68,13 @@ final class Spin {
     return present != versions;
   }
 
-  int beginTurn(Site site) {
+  /** Numbers a turn, which watches from the start the cell of all writes to unknown places. */
+  int beginTurn(Site site, Cell anywhere) {
     loop = site;
     watched.clear();
     versions = 0;
     locksTaken = 0;
+    read(anywhere);
     return ++turn;
   }
 }

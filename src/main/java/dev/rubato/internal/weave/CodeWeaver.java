@@ -17,6 +17,7 @@ import java.lang.classfile.TypeKind;
 import java.lang.classfile.attribute.CodeAttribute;
 import java.lang.classfile.instruction.ArrayLoadInstruction;
 import java.lang.classfile.instruction.ArrayStoreInstruction;
+import java.lang.classfile.instruction.BranchInstruction;
 import java.lang.classfile.instruction.ExceptionCatch;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
@@ -134,15 +135,28 @@ final class CodeWeaver {
       CodeElement element = elements.get(i);
       if (element instanceof ReturnInstruction) {
         onReturn.run();
-      } else if (loops.isBackEdge(i) && loops.isStateless(i)) {
-        Hook.STATELESS_LOOP.emit(code.iload(turn), self, site("loop"));
-        code.istore(turn);
-      } else if (loops.isBackEdge(i)) {
-        Hook.LOOP.emit(code, self, site("loop"));
       }
-      weave(code, element);
+      if (!loops.isBackEdge(i)) {
+        weave(code, element);
+      } else if (element instanceof BranchInstruction jump && loops.isStateless(i)) {
+        weaveStatelessLoop(code, jump, turn);
+      } else {
+        Hook.LOOP.emit(code, self, site("loop"));
+        code.with(element);
+      }
       variables.follow(element);
     }
+  }
+
+  /** The hook may hold the thread, so it must not come before a jump that is not taken. */
+  private void weaveStatelessLoop(CodeBuilder code, BranchInstruction jump, int turn) {
+    Label exit = code.newLabel();
+    if (jump.opcode() != Opcode.GOTO && jump.opcode() != Opcode.GOTO_W) {
+      Label again = code.newLabel();
+      code.branch(jump.opcode(), again).goto_(exit).labelBinding(again);
+    }
+    Hook.STATELESS_LOOP.emit(code.iload(turn), self, site("loop"));
+    code.istore(turn).goto_(jump.target()).labelBinding(exit);
   }
 
   private void weave(CodeBuilder code, CodeElement element) {
