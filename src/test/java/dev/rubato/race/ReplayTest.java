@@ -45,7 +45,7 @@ class ReplayTest {
    */
   private static final String LOST_UPDATE = "r1-en5pi7nr6nmuh7y64ec";
 
-  private static final String RUBY = "r1-sw4ju3opaye69rl5p4zjfhitx";
+  private static final String RUBY = "r1-sw4jub0kv840jji9s6o1xo07f";
   private static final String MIXED = "r1-8nqnardjwfxaee070ie27xcn98s22t9nmnid4n3xy61hqew";
 
   /** Uses Rubato's own switch points: a Mutex, a queue, a fiber, a Ractor and a port. */
