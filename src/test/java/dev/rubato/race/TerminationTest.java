@@ -16,6 +16,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rubato.function.Action;
 import dev.rubato.race.Threads.Counter;
 import dev.rubato.testing.Waits;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -190,6 +192,26 @@ class TerminationTest {
     for (RaceAction loop : loops) {
       assertProven(() -> together(loop::run, loop::run));
     }
+  }
+
+  @Test
+  void spinThatAnUnseenWriteEndsIsNoLivelock() {
+    RaceReport report =
+        BRIEF.explore(
+            () -> {
+              StringWriter text = new StringWriter();
+              PrintWriter writer = new PrintWriter(text);
+              start(
+                  () -> {
+                    HOURS.sleep(1);
+                    writer.print(1);
+                  });
+              while (text.toString().isEmpty()) {
+                Thread.onSpinWait();
+              }
+            });
+    assertThat(report.failed()).as("%s", report).isFalse();
+    assertThat(report.exhaustive()).isFalse();
   }
 
   @Test

@@ -210,6 +210,24 @@ class VirtualTimeTest {
   }
 
   @Test
+  void busyWaitWithALongDeadlineLetsOthersRunFirst() {
+    Races.configure()
+        .maxSchedules(1_500)
+        .check(
+            () -> {
+              AtomicBoolean done = new AtomicBoolean();
+              Threads.together(
+                  () -> done.set(true),
+                  () -> {
+                    long end = System.nanoTime() + SECONDS.toNanos(2);
+                    while (!done.get()) {
+                      assertThat(System.nanoTime()).isLessThan(end);
+                    }
+                  });
+            });
+  }
+
+  @Test
   void workThatYieldsOrReadsTheClockDoesNotRunOutALongTimeout() {
     Races.configure()
         .maxSchedules(3)

@@ -52,6 +52,9 @@ final class Actor {
   /** The actor has yielded or has run for long, so a fair scheduler turns to another. */
   boolean isTired;
 
+  /** The number of the last step that the scheduler gave it. */
+  long lastChosen;
+
   int steps;
   int aborts;
 

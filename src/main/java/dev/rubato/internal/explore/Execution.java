@@ -157,6 +157,8 @@ final class Execution implements Simulation {
     }
     if (!isOver && (hasForeground() || actors.stream().anyMatch(Failure::isInLockCycle))) {
       fail(Failure.stuck(this));
+    } else {
+      isInexact |= memory.hasLookedAgain;
     }
     trace.flush();
     isOver = true;

@@ -12,6 +12,9 @@ final class Memory {
   private final Detector detector = new Detector();
   private final List<Actor> spinners = new ArrayList<>();
 
+  /** If the execution is not stuck after all, some write has gone unseen. */
+  boolean hasLookedAgain;
+
   Memory(Execution run) {
     this.run = run;
     this.strategy = run.strategy;
@@ -116,6 +119,19 @@ final class Memory {
     Wait wait = new Wait(Failure.SPINS, null, actor.spin::hasChanged);
     run.scheduler.await(actor, loop, null, wait.interruptible(!actor.isInterrupted()));
     spinners.remove(actor);
+  }
+
+  /**
+   * Gives each spinner one more turn before it is called stuck, in case of a write that no cell
+   * stands for. Returns whether any had not had that turn.
+   */
+  boolean letSpinnersLookAgain() {
+    boolean any = false;
+    for (Actor spinner : spinners) {
+      any |= spinner.spin.lookAgain();
+    }
+    hasLookedAgain |= any;
+    return any;
   }
 
   /** The threads of one global lock never run together, so each step comes after the last. */

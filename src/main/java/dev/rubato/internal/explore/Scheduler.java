@@ -1,7 +1,10 @@
 package dev.rubato.internal.explore;
 
+import static java.util.Comparator.comparingLong;
+
 import dev.rubato.internal.weave.Site;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
@@ -311,6 +314,11 @@ final class Scheduler {
     if (enabled.isEmpty() || run.isOver) {
       return null;
     }
+    if (last != null && last.isTired && run.clock.isPastStall()) {
+      // A busy wait has used up the time for which the others may be held up.
+      enabled.retainAll(
+          List.of(Collections.min(enabled, comparingLong(actor -> actor.lastChosen))));
+    }
     Actor chosen = usualChoice();
     if (++steps <= CHOSEN_STEPS) {
       Actor usual = chosen;
@@ -340,6 +348,7 @@ final class Scheduler {
 
   private void begin(Actor actor) {
     inStep = true;
+    actor.lastChosen = steps;
     Wait wait = actor.waiting;
     if (actor.isGivingUp && wait != null) {
       strategy.touchedEverything();
@@ -404,11 +413,11 @@ final class Scheduler {
     if (run.outside.awaitProgress(firstDeadline())) {
       return true;
     }
-    boolean hasTimer = skipToFirstDeadline();
-    if (hasTimer) {
+    boolean mayGoOn = skipToFirstDeadline() || run.memory.letSpinnersLookAgain();
+    if (mayGoOn) {
       strategy.idled();
     }
-    return hasTimer;
+    return mayGoOn;
   }
 
   private boolean skipToFirstDeadline() {

@@ -25,6 +25,7 @@ final class Spin {
   private long versions;
 
   private int locksTaken;
+  private boolean hasLookedAgain;
 
   void read(Cell cell) {
     if (loop != null) {
@@ -38,6 +39,17 @@ final class Spin {
 
   void hadEffect() {
     loop = null;
+    hasLookedAgain = false;
+  }
+
+  /** Ends the wait as if something had changed, unless that has been tried to no effect. */
+  boolean lookAgain() {
+    if (hasLookedAgain) {
+      return false;
+    }
+    hasLookedAgain = true;
+    versions--;
+    return true;
   }
 
   void locked() {

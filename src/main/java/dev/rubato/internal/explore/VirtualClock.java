@@ -61,6 +61,11 @@ final class VirtualClock {
     return deadline != NEVER && (deadline <= now || deadline - lastIdle < stall);
   }
 
+  /** Tells whether readings have moved the clock further than a thread may be held up. */
+  boolean isPastStall() {
+    return now - lastIdle > stall;
+  }
+
   boolean isShort(long nanos) {
     return nanos <= stall;
   }
