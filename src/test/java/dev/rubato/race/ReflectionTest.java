@@ -25,6 +25,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.junit.jupiter.api.Test;
@@ -186,10 +188,38 @@ class ReflectionTest {
   }
 
   @Test
+  void locksAndThreadsAreControlledThroughReflection() {
+    assertProven(
+        () -> {
+          Lock lock = new ReentrantLock();
+          Method unlock = Lock.class.getMethod("unlock");
+          MethodHandle sleep =
+              lookup().findStatic(Thread.class, "sleep", methodType(void.class, long.class));
+          twice(
+              () -> {
+                Lock.class.getMethod("lock").invoke(lock);
+                sleep.invokeExact(3_600_000L);
+                total++;
+                unlock.invoke(lock);
+              });
+          assertThat(total).isEqualTo(2);
+          assertThatThrownBy(() -> unlock.invoke(lock))
+              .isInstanceOf(InvocationTargetException.class)
+              .hasCauseInstanceOf(IllegalMonitorStateException.class);
+        });
+  }
+
+  @Test
   void whatCannotBeFollowedIsNamed() {
-    RaceReport locking =
-        Races.explore(() -> Lock.class.getMethod("lock").invoke(new ReentrantLock()));
-    assertThat(locking.uncontrolled()).singleElement().asString().contains("Lock.lock()");
+    RaceReport timed =
+        Races.explore(
+            () ->
+                Semaphore.class
+                    .getMethod("tryAcquire", long.class, TimeUnit.class)
+                    .invoke(new Semaphore(0), 1L, TimeUnit.MILLISECONDS));
+    assertThat(timed.failed()).as("%s", timed).isFalse();
+    assertThat(timed.uncontrolled())
+        .anyMatch(line -> line.contains("reflection: Semaphore.tryAcquire()"));
 
     RaceReport combined =
         Races.explore(

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the model for a call, by its method and the class of its receiver. */
 final class Models {
   /** For a call that stays in woven code, or in code that takes its own steps. */
-  static final Model TRANSPARENT = _ -> Probe.PROCEED;
+  private static final Model TRANSPARENT = _ -> Probe.PROCEED;
 
   /** The models of one site, by class name, so that they keep no class loader alive. */
   private static final class Bindings {

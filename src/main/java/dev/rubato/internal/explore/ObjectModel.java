@@ -40,11 +40,6 @@ final class ObjectModel implements Model {
     arguments = new Arguments(method, !habits.isWrapper);
   }
 
-  /** Tells whether the real method is given another time limit than the caller's. */
-  boolean isTimed() {
-    return habits.isTimed;
-  }
-
   @Override
   public @Nullable Object apply(Call call) {
     Object receiver = call.hasReceiver() ? call.receiver() : null;

@@ -11,6 +11,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -18,11 +19,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reflection and method handles, which take the steps of the access or call that they stand for.
- * The real method always runs, so a call whose model would have to replace it is reported instead.
  */
 final class ReflectionModel implements Model {
   private static final Pattern ACCESSORS =
@@ -93,12 +94,30 @@ final class ReflectionModel implements Model {
       return PROCEED;
     }
     Site site = call.site.standingFor(member, Set.of());
-    Model model = Models.of(site, receiver, weaver);
     Call made = call.become(receiver, arguments.toArray(), site);
-    if (model == Models.TRANSPARENT || (model instanceof ObjectModel plain && !plain.isTimed())) {
-      return model.apply(made);
+    try {
+      return make(made, Models.of(site, receiver, weaver));
+    } catch (Exception failure) {
+      made.close();
+      throw call.receiver() instanceof MethodHandle
+          ? failure
+          : new InvocationTargetException(failure);
     }
-    made.escape("a call by reflection", true);
+  }
+
+  /** The real call keeps its own arguments, so a model that needs others has lost control. */
+  private static @Nullable Object make(Call made, Model model) throws Throwable {
+    boolean needsOthers = made.name().endsWith("Async");
+    @Nullable Object[] given = made.arguments.clone();
+    Object result = needsOthers ? PROCEED : model.apply(made);
+    if (result != PROCEED) {
+      return made.returned(result);
+    }
+    if (needsOthers
+        || IntStream.range(0, given.length).anyMatch(i -> given[i] != made.arguments[i])) {
+      made.limitTo(VirtualClock.NEVER);
+      made.escape("a call by reflection", true);
+    }
     return PROCEED;
   }
 

@@ -94,6 +94,13 @@ final class CallWeaver {
             : call.type().insertParameterTypes(0, receiverType(call));
     int site =
         owner.site(member, methodName, line, isSuper ? Set.of(Trait.SUPER) : Set.of(), variable);
+    if (!isSuper && call.name().equals("clone") && call.owner().equals(CD_Object)) {
+      // Some compilers clone arrays this way, which only the original call can verify.
+      Hook.CALL.emit(code.dup().iconst_0().anewarray(CD_Object), self, site);
+      Hook.RETURNED.emit(code.pop().dup(), self);
+      call.emit(code.pop());
+      return;
+    }
     String bridge = owner.addMethod(type, !isSuper, body -> bridge(body, call, member, site));
     Opcode opcode = isSuper ? Opcode.INVOKESPECIAL : Opcode.INVOKESTATIC;
     code.invoke(opcode, self, bridge, type, owner.isInterface());
@@ -260,10 +267,6 @@ final class CallWeaver {
 
   /** Returns the method that the call names, if it lies outside woven code and is watched. */
   private @Nullable Member watched(Call call) {
-    if (call.name().equals("clone") && call.opcode() == Opcode.INVOKEVIRTUAL && owner.isAncient()) {
-      return null; // Old compilers name Object for an array, which only the original call can
-      // verify.
-    }
     MethodModel method = resolve(call);
     String declarer = method == null ? ClassIndex.nameOf(call.owner()) : ClassIndex.ownerOf(method);
     return watched(new Member(declarer, call.name(), call.type().descriptorString()));

@@ -115,11 +115,6 @@ final class ClassWeaver {
     return model.flags().has(AccessFlag.INTERFACE);
   }
 
-  /** Tells whether the class was compiled for a Java before 5. */
-  boolean isAncient() {
-    return model.majorVersion() < ClassFile.JAVA_5_VERSION;
-  }
-
   /** Tells whether private methods can be added, which old interfaces do not allow. */
   boolean acceptsMethods() {
     return !isInterface() || model.majorVersion() >= ClassFile.JAVA_8_VERSION;
@@ -160,7 +155,7 @@ final class ClassWeaver {
     for (ClassElement element : model) {
       switch (element) {
         // Hooks take a class literal, which older class files cannot load.
-        case ClassFileVersion _ when isAncient() ->
+        case ClassFileVersion version when version.majorVersion() < ClassFile.JAVA_5_VERSION ->
             builder.withVersion(ClassFile.JAVA_5_VERSION, 0);
         case Superclass parent ->
             builder.withSuperclass(weaver.substitute(parent.superclassEntry().asSymbol()));

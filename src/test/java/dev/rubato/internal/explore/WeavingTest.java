@@ -10,6 +10,7 @@ import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
+import java.lang.constant.MethodTypeDesc;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -51,6 +52,22 @@ class WeavingTest {
   @Test
   void classFromJavaFourIsWoven() throws Exception {
     RaceReport report = explore(ClassFile.JAVA_4_VERSION, WeavingTest::increment);
+    assertThat(report.exhaustive()).as("%s", report).isTrue();
+  }
+
+  @Test
+  void arrayMayBeClonedInTheNameOfObject() throws Exception {
+    RaceReport report =
+        explore(
+            ClassFile.JAVA_8_VERSION,
+            code ->
+                code.iconst_1()
+                    .anewarray(GENERATED)
+                    .invokevirtual(
+                        ConstantDescs.CD_Object,
+                        "clone",
+                        MethodTypeDesc.of(ConstantDescs.CD_Object))
+                    .pop());
     assertThat(report.exhaustive()).as("%s", report).isTrue();
   }
 
