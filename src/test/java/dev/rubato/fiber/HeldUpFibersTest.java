@@ -35,7 +35,7 @@ class HeldUpFibersTest {
   private final Mutex mutex = new Mutex();
   private final List<String> steps = new CopyOnWriteArrayList<>();
 
-  /** How many must wait. Given late, as a count could suspend a fiber on its way into the line. */
+  /** How many must wait before the holder lets go. */
   private final CompletableFuture<Integer> letGoAt = new CompletableFuture<>();
 
   @AfterEach

@@ -91,7 +91,7 @@ abstract sealed class LockLine extends SpinLock permits ExclusiveLock {
     Claim claim = new Claim(self, self.track.yieldsWhenBlocked() ? self.track.gate : null, this);
     Party party = claim.party;
     if (party != null) {
-      party.members++; // Before the spin lock, at which the gate's other fibers may run.
+      party.members++;
     }
     lock();
     claims++;

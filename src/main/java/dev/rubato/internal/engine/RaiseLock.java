@@ -30,7 +30,7 @@ class RaiseLock {
   final void lock() {
     Thread caller = Thread.currentThread();
     if (holder != caller) {
-      holdThread(1);
+      Strand.keepTurn(1);
       while (!HOLDER.compareAndSet(this, (Thread) null, caller)) {
         Spinner.pause(PATIENCE_NANOS);
         if (holder != null) {
@@ -44,7 +44,7 @@ class RaiseLock {
   final void unlock() {
     if (--depth == 0) {
       holder = null;
-      holdThread(-1);
+      Strand.keepTurn(-1);
     }
   }
 
@@ -55,14 +55,6 @@ class RaiseLock {
       caller.giveWay(); // Even if it is pinned, since the holder may need its global lock.
     } else {
       Parking.giveWay();
-    }
-  }
-
-  /** A fiber that waits in place has no turn to keep, and its track is another fiber's for now. */
-  private static void holdThread(int levels) {
-    Strand caller = Strand.current();
-    if (caller != null && !caller.adrift && caller.track.gate != null) {
-      caller.track.holdThread(levels);
     }
   }
 }

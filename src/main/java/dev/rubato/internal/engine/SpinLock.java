@@ -8,6 +8,9 @@ import java.lang.invoke.VarHandle;
  *
  * <p>A monitor would do, but a strand that met it taken would unmount and lose its place in the
  * global lock. Here that happens only when the holder has lost its processor.
+ *
+ * <p>A scheduled fiber keeps its turn even then. Otherwise the other fibers of its thread would run
+ * in a call that does not block, and could hold it up while it still owes someone a wake-up.
  */
 class SpinLock {
   private static final VarHandle TAKEN = Handles.field(MethodHandles.lookup(), "taken", int.class);
@@ -30,11 +33,20 @@ class SpinLock {
     int tries = 0;
     do {
       if (++tries % PATIENCE == 0) {
-        Parking.park(this, PATIENCE * BACKOFF_NANOS);
+        awaitHolder();
       } else {
         Spinner.pause(BACKOFF_NANOS);
       }
     } while (taken != 0 || !TAKEN.compareAndSet(this, 0, 1));
+  }
+
+  private void awaitHolder() {
+    Strand.keepTurn(1);
+    try {
+      Parking.park(this, PATIENCE * BACKOFF_NANOS);
+    } finally {
+      Strand.keepTurn(-1);
+    }
   }
 
   void unlock() {

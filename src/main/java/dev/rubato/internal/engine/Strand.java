@@ -120,6 +120,17 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     return caller == null ? null : caller.heldLock();
   }
 
+  /**
+   * Enters, or with -1 leaves, a stretch in which a scheduled caller keeps its turn if it blocks. A
+   * fiber that waits in place has no turn to keep, and its track is another fiber's for now.
+   */
+  static void keepTurn(int levels) {
+    Strand caller = current();
+    if (caller != null && !caller.adrift && caller.track.gate != null) {
+      caller.track.holdThread(levels);
+    }
+  }
+
   @Override
   @Nullable SerialQueue heldLock() {
     return holding ? lock : null;
