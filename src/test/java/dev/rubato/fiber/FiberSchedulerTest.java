@@ -78,6 +78,35 @@ class FiberSchedulerTest {
     assertThat(steps).containsExactly(5, 4, 3, 2, 1);
   }
 
+  @Test
+  void aWaitInJdkCodeIsNotReportedAsAnEarlierOneThatKeptTheTurn() throws Throwable {
+    EventLoop loop = new EventLoop();
+    FiberScheduler noting =
+        new FiberScheduler() {
+          @Override
+          public void block(ScheduledFiber fiber, Object blocker, Duration timeout) {
+            steps.add(blocker + " " + timeout);
+          }
+
+          @Override
+          public void unblock(ScheduledFiber fiber) {
+            loop.unblock(fiber);
+          }
+
+          @Override
+          public ScheduledFiber next() {
+            return loop.next();
+          }
+        };
+    Action<?> twoWaits =
+        () -> {
+          Fiber.blocking(() -> new ThreadQueue<>().pop(SHORT));
+          Thread.sleep(LONG);
+        };
+    Caller.RUBY_THREAD.run(() -> withScheduler(noting, () -> Fiber.schedule(twoWaits).kill()));
+    assertThat(steps).containsOnly("null null");
+  }
+
   @ParameterizedTest
   @EnumSource
   void unmodifiedBlockingSuspendsOnlyTheFiberAndFibersNeverOverlap(Caller caller) throws Throwable {

@@ -333,10 +333,22 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
 
   @Override
   void park(Object blocker, long nanos) {
-    if (track.gate != null) {
-      track.blocker = blocker;
-      track.blockedForNanos = nanos;
+    if (track.gate == null) {
+      block(blocker, nanos);
+      return;
     }
+    track.blocker = blocker;
+    track.blockedForNanos = nanos;
+    try {
+      block(blocker, nanos);
+    } finally {
+      // It may have kept its turn, and must not report this wait when it next blocks in JDK code.
+      track.blocker = null;
+      track.blockedForNanos = FOREVER;
+    }
+  }
+
+  private void block(Object blocker, long nanos) {
     if (simulation != null) {
       simulation.park(this, blocker, nanos);
       return;
