@@ -3,6 +3,7 @@ package dev.rubato.fiber;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.FiberException;
+import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Kill;
@@ -54,6 +55,9 @@ final class Coroutine {
 
   private @Nullable Throwable exception;
 
+  /** The number of calls of {@link #blocking} that the fiber is in. */
+  private int blockingCalls;
+
   /** Creates a fiber that has yet to run. */
   Coroutine(Fiber.Body<?, ?> body, Map<Object, Object> storage) {
     this.home = Context.self().home();
@@ -79,6 +83,19 @@ final class Coroutine {
 
   boolean hasEnded() {
     return ended || (body == null && !requireNonNull(context).thread().isAlive());
+  }
+
+  /** Runs code in this fiber, which is the caller, so that its waits hold up the whole thread. */
+  <T extends @Nullable Object, X extends Exception> T blocking(Computation<T, X> code) throws X {
+    Context self = requireNonNull(context);
+    blockingCalls++;
+    try {
+      self.track().countBlockingCalls(1);
+      return code.compute();
+    } finally {
+      blockingCalls--;
+      self.track().countBlockingCalls(-1);
+    }
   }
 
   @Nullable Object resume(@Nullable Object in) {
@@ -236,8 +253,23 @@ final class Coroutine {
   private @Nullable Object leaveFor(Coroutine next, State suspendedAs) {
     Context target = next.started();
     state = suspendedAs;
-    requireNonNull(context).switchTo(target);
+    Context self = requireNonNull(context);
+    if (blockingCalls > 0 && suspendedAs != State.RESUMING && !self.staysOnItsTrack()) {
+      leaveWithBlockingCalls(self, target);
+    } else {
+      self.switchTo(target);
+    }
     return arrive();
+  }
+
+  /** The fiber may come back on another track, or never, so its calls cannot stay with this one. */
+  private void leaveWithBlockingCalls(Context self, Context target) {
+    self.track().countBlockingCalls(-blockingCalls);
+    try {
+      self.switchTo(target);
+    } finally {
+      self.track().countBlockingCalls(blockingCalls);
+    }
   }
 
   private @Nullable Object arrive() {

@@ -6,8 +6,6 @@ import dev.rubato.error.FiberException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Gate;
-import dev.rubato.internal.engine.Track;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
@@ -184,23 +182,13 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
     return !Context.self().track().yieldsWhenBlocked();
   }
 
-  /** Runs the body so that no other fiber of the thread runs meanwhile, even if it blocks. */
+  /**
+   * Runs the body so that no other fiber of the thread runs meanwhile, even if it blocks. If the
+   * body yields, that is put off until it is resumed.
+   */
   public static <T extends @Nullable Object, X extends Exception> T blocking(Computation<T, X> body)
       throws X {
-    Track track = Context.self().track();
-    Gate gate = track.gate();
-    track.holdThread(1);
-    try {
-      if (gate != null) {
-        gate.countBlockingCall(1);
-      }
-      return body.compute();
-    } finally {
-      if (gate != null) {
-        gate.countBlockingCall(-1);
-      }
-      track.holdThread(-1);
-    }
+    return Coroutine.of(Context.self()).blocking(body);
   }
 
   /** As {@link #blocking(Computation)}, for a body without a result. */

@@ -333,6 +333,44 @@ class HeldUpFibersTest {
   }
 
   @Test
+  void evenAfterAGeneratorWasDroppedInABlockingCall() throws Exception {
+    Async.run(
+        task -> {
+          task.async(_ -> Generator.of(out -> Fiber.blocking(() -> out.yield(1))).next()).value();
+          mutex.lock();
+          task.spawn(visit("task"));
+          RubyThread<Void> thread = RubyThread.start(visit("thread"));
+          until(() -> mutex.numWaiting() == 2);
+          Waits.settled(thread);
+          mutex.unlock();
+          thread.join();
+        });
+    assertThat(steps).containsExactly("task", "thread");
+  }
+
+  @Test
+  void aBlockingCallGoesWithTheGeneratorThatYieldsInIt() throws Exception {
+    Generator<Boolean> flags =
+        Generator.of(
+            out -> {
+              Fiber.blocking(
+                  () -> {
+                    out.yield(Fiber.isBlocking());
+                    out.yield(Fiber.isBlocking());
+                  });
+              out.yield(Fiber.isBlocking());
+            });
+    Async.run(
+        task -> {
+          assertThat(flags.next()).isTrue();
+          assertThat(Fiber.isBlocking()).isFalse();
+          assertThat(task.async(_ -> flags.next()).value()).isTrue();
+          assertThat(flags.next()).isFalse();
+          assertThat(Fiber.blocking(() -> flags.hasNext() || Fiber.isBlocking())).isTrue();
+        });
+  }
+
+  @Test
   void aFiberThatWasPassedOverCanBeKilled() throws Throwable {
     holdElsewhere();
     withScheduler(

@@ -145,6 +145,11 @@ public abstract sealed class Context permits Guest, Mountable {
     return track;
   }
 
+  /** Whether it is bound to its track. Under a scheduler, any task may resume one that yielded. */
+  public final boolean staysOnItsTrack() {
+    return resumer != null || this == track.base();
+  }
+
   /** Throws a pending raise or kill, and passes if the timeslice is over. */
   public final void checkpoint() {
     if (Attention.isWanted()) {

@@ -122,7 +122,7 @@ public final class ExclusiveLock extends LockLine implements Blocker {
     if (!waiter.track.yieldsWhenBlocked()) {
       return holder.home == waiter.home;
     }
-    return holder == waiter || (holder.track == waiter.track && staysOnItsTrack(holder));
+    return holder == waiter || (holder.track == waiter.track && holder.staysOnItsTrack());
   }
 
   /**
@@ -162,7 +162,7 @@ public final class ExclusiveLock extends LockLine implements Blocker {
         && holder.home == gate.home
         && gate.heldUpBy == null
         && holder.track.gate != gate
-        && staysOnItsTrack(holder)
+        && holder.staysOnItsTrack()
         && !isInAHookOf(gate, holder.track);
   }
 
@@ -216,14 +216,9 @@ public final class ExclusiveLock extends LockLine implements Blocker {
   @Override
   public @Nullable Track holder() {
     Context holder = owner;
-    return holder != null && (holder.track.gate == null || staysOnItsTrack(holder))
+    return holder != null && (holder.track.gate == null || holder.staysOnItsTrack())
         ? holder.track
         : null;
-  }
-
-  /** Under a scheduler, any task might resume a fiber that has yielded. */
-  private static boolean staysOnItsTrack(Context fiber) {
-    return fiber.resumer != null || fiber == fiber.track.base();
   }
 
   @Override

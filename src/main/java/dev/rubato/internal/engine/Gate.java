@@ -105,12 +105,9 @@ public abstract class Gate {
     }
   }
 
-  /**
-   * Enters, or with -1 leaves, a call of {@code Fiber.blocking}, which may wait in ways that the
-   * engine does not see. The caller's track must hold the thread meanwhile.
-   */
+  /** The gate's part of {@link Track#countBlockingCalls}. */
   @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
-  public final void countBlockingCall(int levels) {
+  final void countBlockingCalls(int levels) {
     blockingCalls += levels;
     if (levels > 0) {
       makeWay();

@@ -133,6 +133,17 @@ public final class Track {
   }
 
   /**
+   * Enters, or with a negative number leaves, calls of {@code Fiber.blocking}, which may wait in
+   * ways that the engine does not see.
+   */
+  public void countBlockingCalls(int levels) {
+    holdThread(levels);
+    if (gate != null) {
+      gate.countBlockingCalls(levels);
+    }
+  }
+
+  /**
    * Whether an exception is due in one of the tracks that wait for this one to block. Once the
    * fibers are unwinding, it has to wait for them in any case.
    */
