@@ -36,7 +36,7 @@ public final class Barrier {
   private final Set<Task<?>> wantingRoom = new HashSet<>();
 
   /** Happens when the last running task ends. */
-  private Completion emptied = new Completion();
+  private Completion emptied;
 
   Barrier(Task<?> parent, int limit) {
     if (limit <= 0) {
@@ -45,6 +45,7 @@ public final class Barrier {
     this.parent = parent;
     this.limit = limit;
     slots = new SizedQueue<>(limit);
+    emptied = new Completion(parent.loop);
   }
 
   /**
@@ -105,7 +106,7 @@ public final class Barrier {
     }
     if (running.isEmpty()) {
       Completion happening = emptied;
-      emptied = new Completion();
+      emptied = new Completion(parent.loop);
       happening.complete();
     }
     slots.poll();

@@ -239,8 +239,11 @@ final class Loop extends Gate {
         if (next != null) {
           run(self, next);
         }
-      } else if (!awaitWoken(self, aborting ? Patience.ENDLESS : Patience.INTERRUPTIBLE)) {
-        noticeTrouble(self);
+      } else {
+        breakDeadlock(self);
+        if (!awaitWoken(self, aborting ? Patience.ENDLESS : Patience.INTERRUPTIBLE)) {
+          noticeTrouble(self);
+        }
       }
     }
     if (home.scheduler == this) {
@@ -252,6 +255,17 @@ final class Loop extends Gate {
     noteFailure(hooks.takeFailure());
     hooks.call(self, _ -> hooks.scheduler.close());
     noteFailure(hooks.takeFailure());
+  }
+
+  /** Fails one wait at a time, since that fiber may go on to release what the others need. */
+  private void breakDeadlock(Context self) {
+    if (isStuck(alive) && !self.track().hasTimeLimit()) {
+      for (ScheduledFiber fiber : fibers.members()) {
+        if (refuseLock(fiber.track)) {
+          return;
+        }
+      }
+    }
   }
 
   /** Starts the unwinding if a hook has failed, or the thread is raised in or interrupted. */

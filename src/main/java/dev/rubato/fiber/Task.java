@@ -68,7 +68,7 @@ public final class Task<T extends @Nullable Object> {
    */
   final @Nullable Task<?> enclosing;
 
-  private final Completion end = new Completion();
+  private final Completion end;
   private volatile @Nullable Track track;
   private volatile boolean stopRequested;
 
@@ -104,6 +104,7 @@ public final class Task<T extends @Nullable Object> {
   Task(Loop loop, @Nullable Task<?> parent, Body<T, ?> body) {
     this.loop = loop;
     this.parent = parent;
+    end = new Completion(loop);
     enclosing = parent != null ? parent : patientCaller(loop);
     this.body = requireNonNull(body, "body");
   }
@@ -230,7 +231,7 @@ public final class Task<T extends @Nullable Object> {
     result = body.run(this);
     // A stop can still reach the task here, and so its children.
     while (!children.isEmpty() && !hasUntakenFailure()) {
-      childEnded = new Completion();
+      childEnded = new Completion(loop);
       childEnded.await(Context.FOREVER);
     }
   }
@@ -247,7 +248,7 @@ public final class Task<T extends @Nullable Object> {
     stoppingChildren = true;
     List.copyOf(children).forEach(Task::requestStop);
     while (!children.isEmpty()) {
-      childEnded = new Completion();
+      childEnded = new Completion(loop);
       childEnded.awaitUninterruptibly();
     }
     if (hasUntakenFailure()) {

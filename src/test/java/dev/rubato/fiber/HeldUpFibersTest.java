@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rubato.RubyThread;
+import dev.rubato.Timeouts;
 import dev.rubato.error.DeadlockException;
+import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
 import dev.rubato.race.Races;
 import dev.rubato.sync.ConditionVariable;
@@ -464,6 +466,90 @@ class HeldUpFibersTest {
           visit("task").run();
         });
     assertThat(steps).containsExactly("inside", "task");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void butNotIfNoTaskIsLeftToResumeIt(Caller caller) throws Throwable {
+    caller.run(
+        () -> {
+          try (Generator<String> locking =
+              Generator.of(out -> mutex.synchronize(() -> out.yield("inside")))) {
+            Task.Block<InterruptedException> body =
+                task -> {
+                  steps.add(locking.next());
+                  Barrier barrier = task.barrier();
+                  barrier.spawn(visit("never"));
+                  task.spawn(
+                      () -> {
+                        Thread.sleep(SHORT);
+                        steps.add("the last that could run");
+                      });
+                  barrier.await();
+                };
+            assertThatThrownBy(() -> Async.run(body))
+                .isInstanceOf(DeadlockException.class)
+                .hasMessageContainingAll("holds the Mutex", "generator");
+          }
+        });
+    assertThat(steps).containsExactly("inside", "the last that could run");
+  }
+
+  @Test
+  void aTaskCannotWaitForALockWhoseHolderWaitsForIt() {
+    Task.Block<InterruptedException> body =
+        task -> mutex.synchronize(() -> task.async(_ -> mutex.synchronize(() -> 1)).value());
+    assertThatThrownBy(() -> Async.run(body)).isInstanceOf(DeadlockException.class);
+  }
+
+  @Test
+  void unlessATimeLimitWillEndOneOfTheWaits() throws Exception {
+    List<Task.Block<InterruptedException>> waits =
+        List.of(child -> child.value(SHORT), child -> Timeouts.run(SHORT, child::value));
+    for (Task.Block<InterruptedException> wait : waits) {
+      Async.run(
+          task -> {
+            mutex.lock();
+            Task<?> child = task.spawn(visit("child"));
+            assertThatThrownBy(() -> wait.run(child)).isInstanceOf(TimeoutExpiredException.class);
+            mutex.unlock();
+          });
+    }
+    assertThat(steps).containsExactly("child", "child");
+
+    Task.Block<InterruptedException> body =
+        task -> mutex.synchronize(() -> task.spawn(visit("never")).value());
+    assertThatThrownBy(() -> Timeouts.run(SHORT, () -> Async.run(body)))
+        .isInstanceOf(TimeoutExpiredException.class);
+  }
+
+  @Test
+  void orTheHolderWaitsForATaskOfAnotherThread() throws Exception {
+    CompletableFuture<Task<?>> foreign = new CompletableFuture<>();
+    CompletableFuture<Void> letGo = new CompletableFuture<>();
+    RubyThread.start(
+        () ->
+            Async.run(
+                task -> {
+                  foreign.complete(task);
+                  letGo.join();
+                }));
+    Task<?> awaited = foreign.get();
+    RubyThread<Void> thread =
+        RubyThread.start(
+            () ->
+                Async.run(
+                    task ->
+                        mutex.synchronize(
+                            () -> {
+                              task.spawn(visit("child"));
+                              awaited.value();
+                            })));
+    until(() -> mutex.numWaiting() == 1);
+    Waits.settled(thread);
+    letGo.complete(null);
+    thread.join();
+    assertThat(steps).containsExactly("child");
   }
 
   @Test

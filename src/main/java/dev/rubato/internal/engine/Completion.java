@@ -11,13 +11,26 @@ public final class Completion extends Source {
   /** The thread whose end this is, if it is one. */
   private final @Nullable LogicalThread thread;
 
+  /** The gate whose fibers alone make it happen, if there is one. */
+  final @Nullable Gate maker;
+
   /** Creates an event that has not happened. */
   public Completion() {
-    this(null);
+    this(null, null);
   }
 
-  Completion(@Nullable LogicalThread thread) {
+  /** Creates an event that only a fiber of this gate will make happen. */
+  public Completion(Gate maker) {
+    this(null, maker);
+  }
+
+  Completion(LogicalThread thread) {
+    this(thread, null);
+  }
+
+  private Completion(@Nullable LogicalThread thread, @Nullable Gate maker) {
     this.thread = thread;
+    this.maker = maker;
   }
 
   /** Makes it happen. */

@@ -128,18 +128,13 @@ public final class ExclusiveLock extends LockLine implements Blocker {
   /**
    * Takes the lock if it is free and the claim is first.
    *
-   * @param refusing the waiter's gate, if the wait is to fail when the lock is held around its loop
+   * @param refusing the waiter's gate, if the wait is to fail when its own thread cannot end it
    */
   private boolean contend(Claim claim, @Nullable Gate refusing) {
     Context self = claim.context;
     comeBack(claim); // First, since it may use up a wake-up that was meant for what follows.
-    if (refusing != null && isHeldAround(refusing)) {
-      self.throwIfRaised();
-      throw new DeadlockException(
-          "this thread holds the "
-              + kind()
-              + " outside the loop that runs this fiber, and cannot go on until the fiber ends."
-              + " Release it before Async.call, Fiber.setScheduler or the end of the thread.");
+    if (refusing != null) {
+      refuseIfHopeless(self, refusing);
     }
     if (contender != claim) {
       return false;
@@ -153,6 +148,26 @@ public final class ExclusiveLock extends LockLine implements Blocker {
       Spinner.pause(BACKOFF_NANOS); // It spins, and each look takes the holder's cache line.
     }
     return false;
+  }
+
+  private void refuseIfHopeless(Context self, Gate gate) {
+    if (gate.refused == self.track) {
+      gate.refused = null;
+      self.throwIfRaised();
+      throw new DeadlockException(
+          "a fiber of this thread holds the "
+              + kind()
+              + ", and none is left that could run. Release it before yielding, ending or waiting"
+              + " for a task, or close the generator that has it.");
+    }
+    if (isHeldAround(gate)) {
+      self.throwIfRaised();
+      throw new DeadlockException(
+          "this thread holds the "
+              + kind()
+              + " outside the loop that runs this fiber, and cannot go on until the fiber ends."
+              + " Release it before Async.call, Fiber.setScheduler or the end of the thread.");
+    }
   }
 
   /** Whether the holder has to wait for the end of a gate's loop. Only the gate's thread asks. */

@@ -52,6 +52,14 @@ public abstract class Gate {
    */
   volatile boolean inSomeonesWay;
 
+  /**
+   * The number of tracks that {@linkplain Track#mayBeStuck may be stuck}. Only the thread uses it.
+   */
+  private int suspects;
+
+  /** The track that has been woken to give up its wait for a lock. Only the thread uses it. */
+  @Nullable Track refused;
+
   /** A stack of the tracks that have woken, linked through them so that a wake-up cannot fail. */
   private final AtomicReference<@Nullable Track> newlyWoken = new AtomicReference<>();
 
@@ -149,6 +157,38 @@ public abstract class Gate {
     }
   }
 
+  /**
+   * For a loop with no track to run: whether each of its tracks waits for others of them, or for a
+   * lock that this thread holds. No other thread can release that, or resume its holder.
+   */
+  protected final boolean isStuck(int tracks) {
+    if (suspects < tracks || parties.isEmpty()) {
+      return false;
+    }
+    for (LockLine line : parties.keySet()) {
+      Context holder = ((ExclusiveLock) line).owner();
+      if (holder == null || holder.home != home) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Makes a track of a stuck loop fail if it waits for a lock, and may. Returns whether it will.
+   */
+  protected final boolean refuseLock(Track track) {
+    Deadlocks.Wait wait = track.waiting;
+    if (wait == null
+        || !(wait.blocker instanceof ExclusiveLock)
+        || wait.patience == Patience.ENDLESS) {
+      return false;
+    }
+    refused = track;
+    track.running().wake();
+    return true;
+  }
+
   /** Never blocks, so that {@link Strand#execute} can call it. */
   final void wake(Track track) {
     backlog.incrementAndGet();
@@ -213,8 +253,18 @@ public abstract class Gate {
     track.driver = self;
     track.blocker = null;
     track.blockedForNanos = Context.FOREVER;
+    suspects -= track.mayBeStuck ? 1 : 0;
     self.suspendFor(track.running());
+    track.mayBeStuck = waitsForLockOrFibers(track);
+    suspects += track.mayBeStuck ? 1 : 0;
     self.track.arrive(self);
+  }
+
+  private boolean waitsForLockOrFibers(Track track) {
+    return track.blockedForNanos == Context.FOREVER
+        && !track.hasTimeLimit()
+        && (track.blocker instanceof ExclusiveLock
+            || (track.blocker instanceof Completion event && event.maker == this));
   }
 
   /** Lets the other tracks that are ready run first. Called on a scheduled track. */

@@ -51,6 +51,9 @@ public final class Track {
 
   long blockedForNanos = Context.FOREVER;
 
+  /** It is blocked, with no time limit, on a lock or on other fibers of its gate. */
+  boolean mayBeStuck;
+
   /** For the scheduler's own use. */
   public @Nullable Object attachment;
 
@@ -95,7 +98,7 @@ public final class Track {
     return gate != null && blockingDepth == 0;
   }
 
-  /** Whether a timeout is under way, which would end any wait. Only the track may ask. */
+  /** Whether a timeout is under way, which would end any wait. Only its thread may ask. */
   public boolean hasTimeLimit() {
     return timeouts > 0;
   }
