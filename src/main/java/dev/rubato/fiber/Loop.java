@@ -265,6 +265,7 @@ final class Loop extends Gate {
           return;
         }
       }
+      taskWaits.refuseAnExcusedOne();
     }
   }
 

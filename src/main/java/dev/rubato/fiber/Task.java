@@ -401,7 +401,7 @@ public final class Task<T extends @Nullable Object> {
   }
 
   /** A stop reaches a child only when the body of its parent has unwound. */
-  private boolean isStopping() {
+  boolean isStopping() {
     for (Task<?> task = this; task != null; task = task.enclosing) {
       if (task.stopRequested) {
         return true;
@@ -413,6 +413,11 @@ public final class Task<T extends @Nullable Object> {
   /** For a task that waits: whether a stop or an interrupt is about to end that. */
   boolean isLeavingItsWait() {
     return isStopping() || requireNonNull(track).running().thread().isInterrupted();
+  }
+
+  /** For a task that has started. */
+  void raise(Throwable exception) {
+    requireNonNull(track).raise(exception);
   }
 
   void requestStop() {

@@ -1,10 +1,12 @@
 package dev.rubato.fiber;
 
+import dev.rubato.error.DeadlockException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Which tasks of one loop wait for which, without a time limit. Only the loop's fibers use it. */
 final class TaskWaits {
-  private final Map<Task<?>, Task<?>> targets = new HashMap<>();
+  private final Map<Task<?>, Task<?>> targets = new LinkedHashMap<>();
   private final Map<Task<?>, Set<Task<?>>> waiters = new HashMap<>();
 
   /** Notes a wait, which the caller must {@link #end}. */
@@ -24,6 +26,23 @@ final class TaskWaits {
   void end(Task<?> waiter, Task<?> target) {
     targets.remove(waiter);
     waiters.computeIfPresent(target, (_, all) -> all.remove(waiter) && all.isEmpty() ? null : all);
+  }
+
+  /**
+   * For a loop that is stuck. A stop that excused a wait is not coming after all if a stopped task
+   * is among those that wait, as in a {@code finally} block.
+   */
+  void refuseAnExcusedOne() {
+    targets.keySet().stream()
+        .filter(Task::isStopping)
+        .findFirst()
+        .ifPresent(
+            waiter ->
+                waiter.raise(
+                    new DeadlockException(
+                        "this task waits for another, and none is left that could run. A stop ends"
+                            + " one wait of a task, and reaches its children when it has unwound."
+                            + " Do not wait in a finally block for a task that waits for you.")));
   }
 
   /**

@@ -87,7 +87,27 @@ class TaskDeadlockTest {
   }
 
   @Test
-  void orForAWaiterThatItHasInterrupted() throws Exception {
+  void butNotIfTheStoppedTaskWaitsForThatDescendantAsItUnwinds() {
+    Task.Body<Object, InterruptedException> stopped =
+        self -> {
+          Task<?> child =
+              self.async(
+                  _ -> {
+                    RubyThread.sleep(Duration.ZERO);
+                    return self.value();
+                  });
+          try {
+            self.stop();
+          } finally {
+            child.value();
+          }
+          return "not reached";
+        };
+    assertThatThrownBy(() -> Async.call(stopped)).isInstanceOf(DeadlockException.class);
+  }
+
+  @Test
+  void aTaskMayWaitForAWaiterThatItHasInterrupted() throws Exception {
     CompletableFuture<Thread> thread = new CompletableFuture<>();
     Async.run(
         root ->

@@ -162,7 +162,7 @@ public abstract class Gate {
    * lock that this thread holds. No other thread can release that, or resume its holder.
    */
   protected final boolean isStuck(int tracks) {
-    if (suspects < tracks || parties.isEmpty()) {
+    if (suspects < tracks) {
       return false;
     }
     for (LockLine line : parties.keySet()) {
