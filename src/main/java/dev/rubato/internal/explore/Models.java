@@ -11,6 +11,8 @@ import java.lang.invoke.VarHandle;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.time.Clock;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -36,7 +38,9 @@ final class Models {
   private static final class Bindings {
     private record Binding(String className, Model model) {}
 
-    final Map<String, Binding> all = new ConcurrentHashMap<>();
+    /** A concurrent map would yield to a rival that fills it first, and that would be a step. */
+    final Map<String, Binding> all = Collections.synchronizedMap(new HashMap<>());
+
     @Nullable Binding last;
   }
 

@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
@@ -36,6 +37,7 @@ final class Outside {
   /** Any thread may call this. */
   void wake(Actor actor) {
     woken.add(actor);
+    LockSupport.unpark(run.driver);
   }
 
   void admitWakeUps() {
@@ -56,10 +58,8 @@ final class Outside {
     long spent = 0;
     boolean progressed = hasProgressed();
     while (!progressed && spent < limit && run.actors.stream().anyMatch(Outside::waitsForOthers)) {
-      long start = System.nanoTime();
-      LockSupport.parkNanos(POLL);
+      spent += pause();
       progressed = hasProgressed();
-      spent += Math.min(System.nanoTime() - start, LONGEST_POLL);
     }
     waited += spent;
     if (progressed && !isAtWork) {
@@ -68,6 +68,56 @@ final class Outside {
     isAtWork |= progressed;
     run.program.waitedInVain += isAtWork ? 0 : spent;
     return progressed;
+  }
+
+  /**
+   * Waits if an actor has unmounted at a real monitor or lock, which another search or test may
+   * hold for a moment. Returns whether that wait is over, in which case the actor's step must go
+   * on.
+   *
+   * <p>This must not take such a monitor, the weaver's say: the JVM may have made the actor its
+   * successor, and then wakes nobody else.
+   */
+  boolean awaitRealLock(Actor actor) {
+    if (actor.hasEnded
+        || actor.waiting != null
+        || run.program.holdsRealLocks
+        || !isAtRealLock(actor)) {
+      return false;
+    }
+    for (long spent = 0; !actor.isReady && !woken.remove(actor); spent += pause()) {
+      if (spent > PATIENCE || run.isOver) {
+        run.program.holdsRealLocks = true;
+        return false;
+      }
+    }
+    actor.isReady = false;
+    return true;
+  }
+
+  /** The state alone cannot tell, since the monitor may be free again already. */
+  private static boolean isAtRealLock(Actor actor) {
+    Thread thread = actor.strand.thread();
+    Object blocker = LockSupport.getBlocker(thread);
+    if (blocker != null) {
+      // The program's own unfair locks are modelled, so this one is inside the JDK.
+      return blocker.getClass().getName().endsWith(".ReentrantLock$NonfairSync");
+    }
+    return switch (thread.getState()) {
+      case BLOCKED -> true;
+      case RUNNABLE ->
+          Arrays.stream(thread.getStackTrace())
+              .limit(1)
+              .anyMatch(top -> !top.getClassName().equals("java.lang.VirtualThread"));
+      default -> false;
+    };
+  }
+
+  /** Sleeps for one poll, and returns how much time to count for it. */
+  private static long pause() {
+    long start = System.nanoTime();
+    LockSupport.parkNanos(POLL);
+    return Math.min(System.nanoTime() - start, LONGEST_POLL);
   }
 
   /** Tells whether a failure may be the outside's doing, and if so reports it as an escape. */

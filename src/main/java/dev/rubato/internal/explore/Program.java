@@ -32,6 +32,9 @@ final class Program implements Probe {
   /** The body has asked for the system properties, where anybody may have left any object. */
   boolean readsProperties;
 
+  /** An actor has waited in vain for a real lock, so its holder is probably another actor. */
+  boolean holdsRealLocks;
+
   /** The nanoseconds spent waiting for outside threads that did not show themselves. */
   long waitedInVain;
 

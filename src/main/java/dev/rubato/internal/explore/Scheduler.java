@@ -227,6 +227,9 @@ final class Scheduler {
     if (actor.isReady) {
       actor.isReady = false;
       actor.strand.step();
+      while (!hasChosen && running != null && run.outside.awaitRealLock(running)) {
+        running.strand.step();
+      }
       return true;
     }
     if (actor.strand.track().gate() != null) {
