@@ -18,6 +18,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <maven.install.skip>true</maven.install.skip>
+    <java.launcher>java</java.launcher>
   </properties>
 
   <dependencyManagement>
@@ -65,7 +66,7 @@
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.4</version>
           <configuration>
-            <executable>java</executable>
+            <executable>${java.launcher}</executable>
           </configuration>
         </plugin>
       </plugins>
@@ -91,6 +92,16 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Maven then selects no toolchain, and the java on the path may be another JDK's. -->
+      <id>maven-on-25</id>
+      <activation>
+        <jdk>[25,26)</jdk>
+      </activation>
+      <properties>
+        <java.launcher>${java.home}/bin/java</java.launcher>
+      </properties>
+    </profile>
     <profile>
       <!-- Error Prone, as on the library's tests. Needs Maven itself on JDK 25. -->
       <id>lint</id>
