@@ -159,6 +159,7 @@ class TerminationTest {
   }
 
   @Test
+  @SuppressWarnings("JdkObsolete") // Only a linked list can give null for an item.
   void loopWhoseProgressIsInsideTheJdkIsNoSpin() {
     List<RaceAction> loops =
         List.of(

@@ -79,10 +79,7 @@ final class ObjectModel implements Model {
         && (name.equals("get") || name.equals("getOrDefault"))) {
       return watchOrder(call, map);
     }
-    // A linked list may give null for an item, and not for want of one.
-    boolean mayFail =
-        habits.isAttempt
-            && !(receiver instanceof LinkedList<?> list && !call.actor.atomically(list::isEmpty));
+    boolean mayFail = habits.isAttempt && !mayGiveNullItem(call, receiver);
     return call.proceed(
         result -> {
           if (mayFail && Objects.equals(result, habits.refusal)) {
@@ -200,6 +197,11 @@ final class ObjectModel implements Model {
         || (result instanceof Map.Entry
             && receiver instanceof Iterator
             && result.getClass().getName().contains("Map$"));
+  }
+
+  @SuppressWarnings("JdkObsolete") // It is the one queue that can hold null.
+  private static boolean mayGiveNullItem(Call call, @Nullable Object receiver) {
+    return receiver instanceof LinkedList<?> list && !call.actor.atomically(list::isEmpty);
   }
 
   /** A spin lock's failed {@code getAndSet(true)} is no progress. */
