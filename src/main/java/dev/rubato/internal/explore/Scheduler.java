@@ -1,10 +1,6 @@
 package dev.rubato.internal.explore;
 
-import static java.util.Comparator.comparingLong;
-
 import dev.rubato.internal.weave.Site;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
@@ -39,7 +35,7 @@ final class Scheduler {
 
   private final Execution run;
   private final Strategy strategy;
-  private final List<Actor> enabled = new ArrayList<>();
+  private final Candidates candidates;
   private final SplittableRandom turns = new SplittableRandom(0);
 
   private @Nullable Actor running;
@@ -58,6 +54,7 @@ final class Scheduler {
   Scheduler(Execution run, Strategy strategy) {
     this.run = run;
     this.strategy = strategy;
+    this.candidates = new Candidates(run);
   }
 
   @Nullable Actor running() {
@@ -313,19 +310,18 @@ final class Scheduler {
     if (run.clock.isAwaited() || steps > run.settings.maxSteps() / 2) {
       run.isInexact |= skipToFirstDeadline();
     }
-    findEnabled(hasForeground);
-    if (enabled.isEmpty() || run.isOver) {
+    candidates.find(hasForeground);
+    if (candidates.enabled.isEmpty() || run.isOver) {
       return null;
     }
     if (last != null && last.isTired && run.clock.isPastStall()) {
       // A busy wait has used up the time for which the others may be held up.
-      enabled.retainAll(
-          List.of(Collections.min(enabled, comparingLong(actor -> actor.lastChosen))));
+      candidates.keepLongestWaiting();
     }
-    Actor chosen = usualChoice();
+    Actor chosen = candidates.usual(last, steps >= CHOSEN_STEPS);
     if (++steps <= CHOSEN_STEPS) {
       Actor usual = chosen;
-      chosen = strategy.choose(enabled, usual);
+      chosen = strategy.choose(candidates.enabled, usual);
       run.history.choices.add(new History.Choice(chosen, chosen.site, false, chosen == usual));
     } else {
       run.isInexact = true;
@@ -361,51 +357,6 @@ final class Scheduler {
       }
     }
     run.memory.enterStep(actor);
-  }
-
-  private void findEnabled(boolean timersRun) {
-    enabled.clear();
-    for (int i = 0; i < run.actors.size(); i++) {
-      Actor actor = run.actors.get(i);
-      Wait wait = actor.waiting;
-      boolean canGoOn = wait == null ? actor.isReady : wait.isMet(actor);
-      actor.isGivingUp =
-          !canGoOn
-              && wait != null
-              && ((timersRun && run.clock.isDue(wait))
-                  || (wait.isInterruptible && actor.isInterrupted()));
-      if (canGoOn || actor.isGivingUp) {
-        enabled.add(actor);
-      }
-    }
-  }
-
-  /**
-   * Stays with the running actor until it waits or tires, and then goes round by id. Timers come
-   * last, earliest first, unless the actor is tired and may be spinning until one fires.
-   */
-  private Actor usualChoice() {
-    Actor last = running;
-    int lastId = last == null ? 0 : last.id;
-    boolean movesOn = last != null && (last.isTired || steps >= CHOSEN_STEPS);
-    Actor best = enabled.getFirst();
-    long bestRank = Long.MAX_VALUE;
-    for (int i = 0; i < enabled.size(); i++) {
-      Actor actor = enabled.get(i);
-      long rank = Math.floorMod(actor.id - lastId - (movesOn ? 1 : 0), run.actors.size());
-      Wait wait = actor.waiting;
-      if (actor.isGivingUp
-          && wait != null
-          && !actor.isInterrupted()
-          && !(movesOn && last != null && last.waiting == null)) {
-        rank += run.actors.size() + Math.min(wait.deadline, Long.MAX_VALUE / 2);
-      }
-      if (rank < bestRank) {
-        bestRank = rank;
-        best = actor;
-      }
-    }
-    return best;
   }
 
   /** Nobody can run. Returns whether that may have changed; if not, the execution is over. */
