@@ -3,13 +3,13 @@ package dev.rubato;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.DeadlockException;
+import dev.rubato.error.KilledError;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Access;
 import dev.rubato.internal.engine.Attention;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.Kill;
 import dev.rubato.internal.engine.LockDomain;
 import dev.rubato.internal.engine.LogicalThread;
 import java.time.Duration;
@@ -92,8 +92,9 @@ public final class GlobalLock implements AutoCloseable {
   }
 
   /**
-   * Runs the body on a new thread under this lock, and returns what it returns or throws what it
-   * throws.
+   * Runs the body on another thread, which has none of the caller's thread-locals, scoped values,
+   * monitors or transaction. That thread is new, and runs under this lock. Returns what it returns
+   * or throws what it throws.
    *
    * @throws InterruptedException if the caller is interrupted, which kills the new thread
    * @throws CancellationException if someone else killed the new thread
@@ -115,7 +116,7 @@ public final class GlobalLock implements AutoCloseable {
       throw disturbance;
     }
     Throwable failure = thread.observeFailure();
-    if (failure instanceof Kill) {
+    if (failure instanceof KilledError) {
       throw new CancellationException("the thread that ran the call was killed");
     }
     if (failure != null) {
@@ -124,7 +125,10 @@ public final class GlobalLock implements AutoCloseable {
     return (T) thread.result();
   }
 
-  /** Runs a body that has no result. See {@link #call}. */
+  /**
+   * Runs a body without a result on another thread, which has none of the caller's thread-locals or
+   * scoped values. See {@link #call}.
+   */
   public <X extends Exception> void run(Action<X> body) throws X, InterruptedException {
     call(body.asComputation());
   }
@@ -165,7 +169,8 @@ public final class GlobalLock implements AutoCloseable {
 
   /**
    * Waits for this lock's threads to end. Meanwhile only they may start more, and afterwards nobody
-   * may. If the caller is interrupted, this kills them, still waits, and leaves the interrupt set.
+   * may. A raise, a kill or a time limit that arrives meanwhile, or is unwinding the caller, kills
+   * them instead, and goes on once they have ended. A Java interrupt does the same, and stays set.
    *
    * @throws IllegalStateException if called by one of this lock's threads
    */

@@ -3,13 +3,14 @@ package dev.rubato;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.DeadlockException;
+import dev.rubato.error.KilledError;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Access;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Edges;
 import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.Kill;
 import dev.rubato.internal.engine.LockDomain;
 import dev.rubato.internal.engine.LogicalThread;
 import dev.rubato.internal.engine.Mask;
@@ -112,7 +113,7 @@ public final class RubyThread<T extends @Nullable Object> {
 
   private void abortIfAsked() {
     Throwable failure = thread.failure();
-    if (abortOnException && failure != null && !(failure instanceof Kill)) {
+    if (abortOnException && failure != null && !(failure instanceof KilledError)) {
       ancestor.raise(failure);
     }
   }
@@ -179,8 +180,8 @@ public final class RubyThread<T extends @Nullable Object> {
    */
   public static <T extends @Nullable Object, X extends Exception> T handleInterrupt(
       Class<? extends Throwable> type, Timing timing, Computation<T, X> body) throws X {
-    return Context.self()
-        .masked(requireNonNull(type, "type"), Mask.Timing.valueOf(timing.name()), body);
+    return Edges.masked(
+        Context.self(), requireNonNull(type, "type"), Mask.Timing.valueOf(timing.name()), body);
   }
 
   /** As {@link #handleInterrupt(Class, Timing, Computation)}, for a body without a result. */
@@ -222,7 +223,7 @@ public final class RubyThread<T extends @Nullable Object> {
       return false;
     }
     Throwable failure = thread.observeFailure();
-    if (failure != null && !(failure instanceof Kill)) {
+    if (failure != null && !(failure instanceof KilledError)) {
       throw Failures.rethrow(failure);
     }
     return true;
@@ -255,7 +256,7 @@ public final class RubyThread<T extends @Nullable Object> {
   public Status status() {
     if (!isAlive()) {
       Throwable failure = thread.failure();
-      return failure == null || failure instanceof Kill ? Status.FINISHED : Status.FAILED;
+      return failure == null || failure instanceof KilledError ? Status.FINISHED : Status.FAILED;
     }
     if (thread.isSleeping()) {
       return Status.SLEEPING;
@@ -265,7 +266,7 @@ public final class RubyThread<T extends @Nullable Object> {
 
   /** Whether the thread has yet to end. */
   public boolean isAlive() {
-    return !thread.end().isDone();
+    return !thread.end().query();
   }
 
   /**

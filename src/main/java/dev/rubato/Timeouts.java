@@ -1,11 +1,8 @@
 package dev.rubato;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
-import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Timeout;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -28,19 +25,11 @@ public final class Timeouts {
    */
   public static <T extends @Nullable Object, X extends Exception> T call(
       Duration limit, Computation<T, X> body) throws X {
-    requireNonNull(body, "body");
-    if (!limit.isPositive()) {
-      throw expired(limit);
-    }
-    return Timeout.call(Context.nanos(limit), body, () -> expired(limit));
+    return Timeout.call(limit, body, () -> {});
   }
 
   /** As {@link #call}, for a body without a result. */
   public static <X extends Exception> void run(Duration limit, Action<X> body) throws X {
     call(limit, body.asComputation());
-  }
-
-  private static TimeoutExpiredException expired(Duration limit) {
-    return new TimeoutExpiredException("the block did not finish within " + limit);
   }
 }

@@ -8,8 +8,8 @@ import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a tree of {@link Task}s on the calling thread, which may be any Java thread. After Ruby's
- * async gem.
+ * Runs a tree of {@link Task}s, each on a Java thread of its own, while the caller waits. After
+ * Ruby's async gem.
  *
  * <p>Tasks are ordinary blocking code. One runs at a time, until it blocks, so they share data
  * without locks.
@@ -18,9 +18,11 @@ public final class Async {
   private Async() {}
 
   /**
-   * Runs the body as a task, and returns when it and all its descendants have ended. Throws what
-   * the body throws, or else a failure of a descendant that nobody took. Within a scheduled fiber,
-   * the tasks join that fiber's scheduler; otherwise they get an {@link EventLoop} of their own.
+   * Runs the body as a task on another Java thread, which has none of the caller's thread-locals,
+   * scoped values, monitors or transaction. Returns when it and all its descendants have ended.
+   * Throws what the body throws, or else a failure of a descendant that nobody took. Within a
+   * scheduled fiber, the tasks join that fiber's scheduler; otherwise they get an {@link EventLoop}
+   * of their own.
    *
    * @throws InterruptedException if the caller is interrupted, after the tasks have been stopped
    * @throws CancellationException if the task was {@linkplain Task#stop stopped}
@@ -47,7 +49,10 @@ public final class Async {
     return root.outcome(Failures::sneak);
   }
 
-  /** As {@link #call}, for a body without a result. */
+  /**
+   * Runs a body without a result on another Java thread, which has none of the caller's
+   * thread-locals or scoped values. See {@link #call}.
+   */
   public static <X extends Exception> void run(Task.Block<X> body) throws X, InterruptedException {
     requireNonNull(body, "body");
     Async.<@Nullable Void, X>call(

@@ -101,7 +101,7 @@ public final class Barrier {
     if (task.hasFailed()) {
       failed.add(task);
       if (failed.size() == 1) {
-        List.copyOf(running).forEach(Task::requestStop);
+        Task.stopAll(running);
       }
     }
     if (running.isEmpty()) {
@@ -151,6 +151,6 @@ public final class Barrier {
   /** Stops all its tasks. Does not wait. */
   public void stop() {
     parent.checkCaller(Context.self());
-    List.copyOf(running).forEach(Task::requestStop);
+    Task.stopAll(running);
   }
 }

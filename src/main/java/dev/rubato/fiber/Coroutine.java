@@ -3,10 +3,11 @@ package dev.rubato.fiber;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.FiberException;
+import dev.rubato.error.KilledError;
 import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Edges;
 import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.Kill;
 import dev.rubato.internal.engine.LogicalThread;
 import dev.rubato.internal.engine.Strand;
 import java.util.Map;
@@ -54,6 +55,9 @@ final class Coroutine {
   private @Nullable Object value;
 
   private @Nullable Throwable exception;
+
+  /** The error that unwinds this fiber alone, and stops at its end. */
+  private @Nullable KilledError closing;
 
   /** The number of calls of {@link #blocking} that the fiber is in. */
   private int blockingCalls;
@@ -180,7 +184,7 @@ final class Coroutine {
       return;
     }
     if (self == context && self != self.track().base()) {
-      throw new Closing(this);
+      throw newClosing();
     }
     boolean suspended = state == State.YIELDED || awaitsTransferFrom(self);
     if (!suspended || self.home() != home) {
@@ -193,7 +197,7 @@ final class Coroutine {
       throw new FiberException(
           "cannot close a fiber that its thread or its resumer waits for. Transfer to it instead.");
     }
-    exception = new Closing(this);
+    exception = newClosing();
     enterByResume(self);
     if (!ended) {
       throw new FiberException(
@@ -201,15 +205,9 @@ final class Coroutine {
     }
   }
 
-  /** Unwinds one fiber, and stops at its end. */
-  private static final class Closing extends Kill {
-    private static final long serialVersionUID = 1L;
-
-    private final transient Coroutine target;
-
-    Closing(Coroutine target) {
-      this.target = target;
-    }
+  private KilledError newClosing() {
+    closing = new KilledError();
+    return closing;
   }
 
   /** Passes for a new fiber of the caller's thread, and otherwise says what is in the way. */
@@ -292,8 +290,7 @@ final class Coroutine {
     try {
       result = requireNonNull(body).run(fiber, arrive());
     } catch (Throwable thrown) {
-      boolean closed = thrown instanceof Closing closing && closing.target == this;
-      failure = closed ? null : self.supersede(thrown);
+      failure = thrown == closing ? null : Edges.supersede(self, thrown);
     }
     Coroutine heir = self.resumer != null ? takeResumer(self) : innermostOfTrack(self);
     heir.value = result;

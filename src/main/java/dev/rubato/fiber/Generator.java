@@ -3,21 +3,24 @@ package dev.rubato.fiber;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.FiberException;
+import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Set;
-import java.util.Spliterator;
-import java.util.Spliterators;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lazy sequence that a block produces, on a {@link Fiber}. Ruby's {@code Enumerator}.
+ * A lazy sequence that a block produces. Ruby's {@code Enumerator}.
+ *
+ * <p>{@link #forEach} and the terminal operations of a {@link #stream} run the block on the
+ * reader's own thread, with its thread-locals, scoped values and monitors. Reading one element at a
+ * time needs a {@link Fiber}, which is another Java thread.
  *
  * <p>{@link #next} and {@link #peek} read one run of the block. Each {@link #iterator} and {@link
  * #stream} is another run, from the start. A run belongs to the thread that first reads it. What
@@ -41,7 +44,7 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
     /**
      * Hands an element to the reader, and returns when the reader wants another.
      *
-     * @throws FiberException if the caller is not the block's own fiber
+     * @throws FiberException if the caller is not the block itself
      */
     @SuppressWarnings("NamedLikeContextualKeyword") // It is Ruby's name, and always called on out.
     void yield(T element);
@@ -95,29 +98,36 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
     return new Run();
   }
 
+  /** Runs the block on the calling thread, which gets each element as it is yielded. */
+  @Override
+  public void forEach(Consumer<? super T> action) {
+    requireNonNull(action, "action");
+    if (Context.self().home().replaysVersion1()) {
+      iterator().forEachRemaining(action);
+    } else {
+      push(
+          element -> {
+            action.accept(element);
+            return true;
+          });
+    }
+  }
+
+  private void push(Predicate<? super T> reader) {
+    if (!closed) {
+      Push.<T>run(body, element -> reader.test(element) && !closed);
+    }
+  }
+
   /**
-   * Returns a lazy stream of a new run. Closing the stream closes that run. It never splits, so
-   * even a parallel one is read by the calling thread.
+   * Returns a lazy stream of a new run. A terminal operation runs the block on the calling thread,
+   * and unwinds it when it has had enough. Only the stream's iterator or spliterator needs a fiber,
+   * which closing the stream closes. It never splits, so even a parallel one is read by the caller.
    */
   public Stream<T> stream() {
     Run run = new Run();
-    Spliterator<T> whole =
-        new Spliterators.AbstractSpliterator<>(Long.MAX_VALUE, Spliterator.ORDERED) {
-          @Override
-          public boolean tryAdvance(Consumer<? super T> action) {
-            boolean more = run.hasNext();
-            if (more) {
-              action.accept(run.next());
-            }
-            return more;
-          }
-
-          @Override
-          public @Nullable Spliterator<T> trySplit() {
-            return null;
-          }
-        };
-    return StreamSupport.stream(whole, false).onClose(run::close);
+    return GeneratorSource.<T>stream(this::push, run, Context.self().home().replaysVersion1())
+        .onClose(run::close);
   }
 
   /** {@linkplain Fiber#close Closes} every unfinished run. The generator then has no elements. */

@@ -3,13 +3,14 @@ package dev.rubato.fiber;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.FiberException;
+import dev.rubato.error.KilledError;
 import dev.rubato.function.Action;
 import dev.rubato.internal.engine.Blocker;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Context.Patience;
+import dev.rubato.internal.engine.Edges;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Gate;
-import dev.rubato.internal.engine.Kill;
 import dev.rubato.internal.engine.LogicalThread;
 import dev.rubato.internal.engine.Roster;
 import dev.rubato.internal.engine.Strand;
@@ -120,11 +121,11 @@ final class Loop extends Gate {
     } catch (Throwable t) {
       thrown = t;
     }
-    thrown = self.track().close(self, thrown);
+    thrown = Edges.endTrack(self, thrown);
     try {
       if (epilogue != null) {
         epilogue.accept(thrown);
-      } else if (thrown != null && !(thrown instanceof Kill)) {
+      } else if (thrown != null && !(thrown instanceof KilledError)) {
         Failures.report(thrown);
       }
     } finally {
@@ -135,7 +136,7 @@ final class Loop extends Gate {
     }
   }
 
-  private static ScheduledFiber fiberOf(Track track) {
+  static ScheduledFiber fiberOf(Track track) {
     return (ScheduledFiber) requireNonNull(track.attachment);
   }
 

@@ -19,6 +19,9 @@ public final class ScheduledFiber {
   boolean ready;
   @Nullable Task<?> task;
 
+  /** The innermost {@link Task#withTimeout} that it is in. */
+  Task.@Nullable Limit limit;
+
   volatile boolean ended;
 
   ScheduledFiber(Track track) {

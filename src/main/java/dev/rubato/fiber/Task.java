@@ -5,15 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.Timeouts;
 import dev.rubato.error.DeadlockException;
 import dev.rubato.error.FiberException;
+import dev.rubato.error.KilledError;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.Kill;
+import dev.rubato.internal.engine.Timeout;
 import dev.rubato.internal.engine.Track;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -89,11 +91,8 @@ public final class Task<T extends @Nullable Object> {
   /** Happens when a child ends while this task is waiting for them all. */
   private @Nullable Completion childEnded;
 
-  /** How many children this task has had, its own number among its parent's, and who started it. */
-  private long nextNumber;
-
-  private long number;
-  private @Nullable Track starter;
+  /** The innermost time limit of the fiber that started this task, until the task ends. */
+  private @Nullable Limit startedWithin;
 
   private boolean stoppingChildren;
   private boolean over;
@@ -160,17 +159,34 @@ public final class Task<T extends @Nullable Object> {
   public <U extends @Nullable Object, X extends Exception> U withTimeout(
       Duration limit, Computation<U, X> block) throws X {
     checkCaller(Context.self());
-    long firstInside = nextNumber;
-    Track caller = Context.self().track();
+    ScheduledFiber caller = Loop.fiberOf(Context.self().track());
+    Set<Task<?>> started = new LinkedHashSet<>(0);
+    Limit outer = caller.limit;
+    caller.limit = new Limit(this, started, outer);
     try {
-      return Timeouts.call(limit, block);
-    } catch (TimeoutExpiredException expired) {
-      for (Task<?> child : List.copyOf(children)) {
-        if (child.number >= firstInside && child.starter == caller) {
-          child.requestStop();
-        }
+      return Timeout.call(limit, block, () -> stopAll(started));
+    } catch (TimeoutExpiredException ofAWait) {
+      if (loop.home().replaysVersion1()) {
+        stopAll(started);
       }
-      throw expired;
+      throw ofAWait;
+    } finally {
+      caller.limit = outer;
+    }
+  }
+
+  /** A call of {@link #withTimeout} that is under way, and the living children that it started. */
+  record Limit(Task<?> parent, Set<Task<?>> started, @Nullable Limit outer) {}
+
+  static void stopAll(Collection<Task<?>> tasks) {
+    List.copyOf(tasks).forEach(Task::requestStop);
+  }
+
+  private void forEachLimit(Consumer<Set<Task<?>>> action) {
+    for (Limit around = startedWithin; around != null; around = around.outer) {
+      if (around.parent == parent) {
+        action.accept(around.started);
+      }
     }
   }
 
@@ -181,8 +197,8 @@ public final class Task<T extends @Nullable Object> {
     Task<U> child = new Task<>(loop, this, childBody);
     child.onEnd = whenEnded;
     child.stopRequested = stoppingChildren;
-    child.number = nextNumber++;
-    child.starter = self.track();
+    child.startedWithin = Loop.fiberOf(self.track()).limit;
+    child.forEachLimit(started -> started.add(child));
     beforeStart.accept(child);
     child.start(self);
     return child;
@@ -246,7 +262,7 @@ public final class Task<T extends @Nullable Object> {
     // These count whatever follows: a child that takes one as it is stopped cannot pass it on.
     Set<Task<?>> untaken = hasUntakenFailure() ? new LinkedHashSet<>(failedChildren) : Set.of();
     stoppingChildren = true;
-    List.copyOf(children).forEach(Task::requestStop);
+    stopAll(children);
     while (!children.isEmpty()) {
       childEnded = new Completion(loop);
       childEnded.awaitUninterruptibly();
@@ -255,14 +271,15 @@ public final class Task<T extends @Nullable Object> {
       untaken = new LinkedHashSet<>(untaken);
       untaken.addAll(failedChildren);
     }
-    Throwable outcome = thrown instanceof Kill && !untaken.isEmpty() ? null : thrown;
+    Throwable outcome = thrown instanceof KilledError && !untaken.isEmpty() ? null : thrown;
     for (Task<?> child : untaken) {
       outcome = Failures.combine(outcome, Failures.unchecked(requireNonNull(child.failure)));
     }
     failedChildren.clear();
     failure = outcome;
     over = true;
-    starter = null;
+    forEachLimit(started -> started.remove(this));
+    startedWithin = null;
     end.complete(); // First, so that those who wait for the value wake before the parent does.
     if (onEnd != null) {
       onEnd.accept(this);
@@ -285,7 +302,7 @@ public final class Task<T extends @Nullable Object> {
   }
 
   boolean hasFailed() {
-    return failure != null && !(failure instanceof Kill);
+    return failure != null && !(failure instanceof KilledError);
   }
 
   /**
@@ -373,7 +390,7 @@ public final class Task<T extends @Nullable Object> {
   }
 
   T outcome(Function<Throwable, RuntimeException> thrower) {
-    if (failure instanceof Kill) {
+    if (failure instanceof KilledError) {
       throw new CancellationException("the task was stopped, and has no value");
     }
     if (failure != null) {

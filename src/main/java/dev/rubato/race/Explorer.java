@@ -207,7 +207,14 @@ public final class Explorer {
 
   private Settings settings() {
     return new Settings(
-        maxSchedules, maxSteps, seed, maxStall, detectsRaces, allowsUncontrolled, benignFields);
+        maxSchedules,
+        maxSteps,
+        seed,
+        maxStall,
+        detectsRaces,
+        allowsUncontrolled,
+        benignFields,
+        Settings.VERSION);
   }
 
   private Explorer copy() {

@@ -8,15 +8,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The batches of a pool that wait for a worker. Once added, a batch is taken or cancelled. */
 final class Backlog {
+  /** A backlog of this length is swept whenever it is full. */
+  private static final int CHEAP_SWEEP = 64;
+
   private final Channel<Batch> channel;
 
-  /**
-   * Cancelled batches may be taking up room. Workers skip them, so they are searched for only when
-   * the room is needed.
+  /*
+   * Taking a cancelled batch out of the middle would cost as much as the backlog is long. So it
+   * stays, and the channel's capacity grows by its places. Workers skip it, and once such litter is
+   * half of all, one sweep pays for the lot.
    */
-  private volatile boolean littered;
+
+  private final int capacity;
+
+  /** The places that cancelled batches have. Written under the channel's lock. */
+  private volatile int litter;
 
   Backlog(int capacity) {
+    this.capacity = capacity;
     channel = new Channel<>(capacity);
   }
 
@@ -28,12 +37,14 @@ final class Backlog {
   boolean add(Batch batch, long nanos) throws InterruptedException {
     Context self = Context.enter(channel);
     sweepIfFull();
+    batch.places.incrementAndGet();
     return accepted(channel.put(self, batch, nanos));
   }
 
   /** As {@link #add}, beyond the capacity if need be. */
   boolean force(Batch batch) {
     Context.enter(channel);
+    batch.places.incrementAndGet();
     return accepted(channel.force(batch));
   }
 
@@ -49,6 +60,7 @@ final class Backlog {
   void repeat(Batch batch, int times) {
     for (int i = 0; i < times; i++) {
       Context.touch(channel);
+      batch.places.incrementAndGet();
       channel.force(batch);
     }
   }
@@ -57,25 +69,36 @@ final class Backlog {
   @Nullable Batch take() {
     while (true) {
       try {
-        return channel.take(Context.enterInterruptibly(channel), Context.FOREVER);
+        Batch batch = channel.take(Context.enterInterruptibly(channel), Context.FOREVER);
+        if (batch != null && batch.places.getAndUpdate(left -> Math.max(0, left - 1)) == 0) {
+          channel.adjust(() -> capacityWith(-1));
+        }
+        return batch;
       } catch (InterruptedException _) {
         // It was meant for a job that has ended.
       }
     }
   }
 
-  /** Frees the place of a batch that was cancelled. */
-  void noteCancellation() {
+  /** Frees the places of a batch that was cancelled. */
+  void noteCancellation(Batch batch) {
     Context.touch(channel);
-    littered = true;
+    int places = batch.places.getAndSet(0);
+    channel.adjust(() -> capacityWith(places));
     sweepIfFull();
   }
 
   private void sweepIfFull() {
-    if (littered && channel.room() == 0) {
-      littered = false;
-      channel.removeIf(Batch::isCancelled);
+    int size = litter == 0 ? 0 : channel.size();
+    if (size >= capacity && (size <= CHEAP_SWEEP || litter >= size / 2)) {
+      channel.sweep(waiting -> waiting.places.get() == 0, swept -> capacityWith(-swept));
     }
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // It is called under the channel's lock.
+  private int capacityWith(int moreLitter) {
+    litter += moreLitter;
+    return Math.clamp((long) capacity + litter, capacity, Channel.UNBOUNDED);
   }
 
   void close() {

@@ -1,9 +1,10 @@
 package dev.rubato.ractor;
 
+import dev.rubato.error.KilledError;
 import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Kill;
+import dev.rubato.internal.engine.Edges;
 import dev.rubato.internal.engine.LogicalThread;
 import dev.rubato.internal.engine.Roster;
 import java.util.concurrent.CancellationException;
@@ -35,6 +36,9 @@ final class Batch {
   private record Failure(int index, Throwable cause) {}
 
   final Completion done = new Completion();
+
+  /** How often it stands in the {@link Backlog}, not counting as litter. */
+  final AtomicInteger places = new AtomicInteger();
 
   private final RactorPool.JobWith<@Nullable Object, @Nullable Object, ?> job;
 
@@ -102,15 +106,17 @@ final class Batch {
         }
         for (int end = advance(index, run); index < Math.min(end, limit()); index++) {
           beginJob(self);
-          slots[index] = Shipment.transfer(job.run(ownContext, slots[index]));
+          Object result = job.run(ownContext, slots[index]);
+          Edges.throwIfCutShort(self, 0);
+          slots[index] = Shipment.transfer(result);
           self.access(this);
         }
       }
     } catch (Throwable thrown) {
-      Throwable cause = self.supersede(thrown);
+      Throwable cause = Edges.supersede(self, thrown);
       fail(
           index,
-          cause instanceof Kill
+          cause instanceof KilledError
               ? new CancellationException("the job's worker was stopped")
               : Shipment.copyFailure(cause));
       return !(cause instanceof Error);
@@ -162,8 +168,9 @@ final class Batch {
     workers.close().forEach(LogicalThread::kill);
   }
 
-  boolean isCancelled() {
-    return limit() == CANCELLED;
+  /** Whether no item runs, or ever will. */
+  boolean isOver() {
+    return done.hasHappened() && working.get() == 0;
   }
 
   /** Once {@link #done}, returns a copy of what the first item to fail threw, or null. */

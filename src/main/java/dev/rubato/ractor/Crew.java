@@ -1,9 +1,9 @@
 package dev.rubato.ractor;
 
+import dev.rubato.error.KilledError;
 import dev.rubato.internal.engine.Channel;
 import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Kill;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -56,13 +56,13 @@ final class Crew {
     Context self = Context.self();
     try {
       for (Batch batch = backlog.take(); batch != null; batch = backlog.take()) {
-        // A job may have swallowed the kill of a stop, and a thread gets no second one.
+        // The kill of a stop may have come too late for the job, or been swallowed there.
         if (!batch.work(self, size()) || worker.stopping) {
           return false;
         }
       }
       return true;
-    } catch (Kill | Exception | VirtualMachineError _) {
+    } catch (KilledError | Exception | VirtualMachineError _) {
       return false; // It was struck between jobs, so no job is to be told.
     }
   }

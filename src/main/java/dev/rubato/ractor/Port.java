@@ -291,7 +291,7 @@ public final class Port<T extends @Nullable Object>
 
   /** Whether the port refuses messages. */
   public boolean isClosed() {
-    return isOrphaned(Context.touch(channel)) || channel.isClosed();
+    return isOrphaned(Context.query(channel)) || channel.isClosed();
   }
 
   /** Gives an inbox to the next life of its Ractor. */

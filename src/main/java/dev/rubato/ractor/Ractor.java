@@ -395,7 +395,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
 
   /** Whether the Ractor has yet to end. */
   public boolean isAlive() {
-    return !end.isDone();
+    return !end.query();
   }
 
   /** Returns the name that it was given, or else {@code ractor-} and a number. */

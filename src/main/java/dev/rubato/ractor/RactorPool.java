@@ -11,6 +11,7 @@ import dev.rubato.internal.copy.scan.Bodies;
 import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Context.Patience;
+import dev.rubato.internal.engine.Edges;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.LogicalThread;
 import dev.rubato.internal.engine.Roster;
@@ -67,6 +68,7 @@ public final class RactorPool implements AutoCloseable {
           + " pool.map(context, items, (copy, item) -> ...).";
 
   private final String name = "pool-" + NUMBERS.incrementAndGet();
+  private final long created = Edges.now();
   private final Backlog backlog;
   private final Crew crew;
 
@@ -232,7 +234,7 @@ public final class RactorPool implements AutoCloseable {
       }
     } catch (Throwable disturbance) {
       batch.abort();
-      backlog.noteCancellation();
+      backlog.noteCancellation(batch);
       throw disturbance;
     }
     Throwable failure = batch.failure();
@@ -264,9 +266,10 @@ public final class RactorPool implements AutoCloseable {
   }
 
   /**
-   * Refuses new jobs, and waits until all others have run and their futures are complete. If the
-   * caller is interrupted, this {@linkplain #stop stops} the pool, still waits, and leaves the
-   * interrupt set.
+   * Refuses new jobs, and waits until all others have run and their futures are complete. A raise,
+   * a kill or a time limit that arrives meanwhile, or is unwinding the caller, {@linkplain #stop
+   * stops} the pool instead, and goes on once the jobs have unwound. A Java interrupt does the
+   * same, and stays set.
    *
    * @throws DeadlockException if the caller is one of this pool's workers
    */
@@ -275,10 +278,14 @@ public final class RactorPool implements AutoCloseable {
     refuseWorker("close", "Close the pool where it was created.");
     backlog.close();
     Context self = Context.self();
-    if (!awaitEnd(self, Patience.INTERRUPTIBLE)) {
-      stop();
-      awaitEnd(self, Patience.ENDLESS);
-    }
+    Edges.close(
+        self,
+        created,
+        () -> awaitEnd(self, Patience.INTERRUPTIBLE),
+        () -> {
+          stop();
+          awaitEnd(self, Patience.ENDLESS);
+        });
   }
 
   private boolean awaitEnd(Context self, Patience patience) {

@@ -2,9 +2,9 @@ package dev.rubato.ractor;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rubato.error.KilledError;
 import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Kill;
 import dev.rubato.internal.engine.LogicalThread;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -103,6 +103,6 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
     if (thrown == null) {
       return Exit.Reason.RETURNED;
     }
-    return thrown instanceof Kill ? Exit.Reason.STOPPED : Exit.Reason.FAILED;
+    return thrown instanceof KilledError ? Exit.Reason.STOPPED : Exit.Reason.FAILED;
   }
 }

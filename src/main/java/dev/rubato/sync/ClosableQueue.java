@@ -8,15 +8,13 @@ import dev.rubato.internal.engine.Context;
 import java.time.Duration;
 import java.util.AbstractQueue;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.Iterator;
-import java.util.Set;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,12 +81,12 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
 
   /** Whether the queue has been closed. */
   public boolean isClosed() {
-    return touched().isClosed();
+    return queried().isClosed();
   }
 
   /** Returns the number of threads that wait to push or pop. */
   public int numWaiting() {
-    return touched().waiting();
+    return queried().waiting();
   }
 
   /**
@@ -134,17 +132,17 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
 
   @Override
   public @Nullable E peek() {
-    return touched().peek();
+    return queried().peek();
   }
 
   @Override
   public int size() {
-    return touched().size();
+    return queried().size();
   }
 
   @Override
   public int remainingCapacity() {
-    return touched().room();
+    return queried().room();
   }
 
   @Override
@@ -178,7 +176,8 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
   @Override
   public boolean remove(@Nullable Object item) {
     for (QueueIterator<E> items = new QueueIterator<>(channel); items.hasNext(); ) {
-      if (items.next().equals(item)) {
+      E next = items.next();
+      if (item != null && item.equals(next)) {
         if (items.tryRemove()) {
           return true;
         }
@@ -191,9 +190,15 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
   @Override
   public boolean removeIf(Predicate<? super E> filter) {
     requireNonNull(filter, "filter");
-    Set<E> doomed = Collections.newSetFromMap(new IdentityHashMap<>());
-    stream().filter(filter).forEach(doomed::add);
-    return touched().removeIf(doomed::contains);
+    QueueIterator<E> items = new QueueIterator<>(channel);
+    Context.touch(channel); // A step of its own, between the copy and the filter.
+    LongStream.Builder doomed = LongStream.builder();
+    while (items.hasNext()) {
+      if (filter.test(items.next())) {
+        doomed.add(items.number());
+      }
+    }
+    return touched().removeAll(doomed.build().toArray());
   }
 
   @Override
@@ -215,6 +220,11 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
   public Spliterator<E> spliterator() {
     return Spliterators.spliterator(
         this, Spliterator.ORDERED | Spliterator.NONNULL | Spliterator.CONCURRENT);
+  }
+
+  private Channel<E> queried() {
+    Context.query(channel);
+    return channel;
   }
 
   final Channel<E> touched() {

@@ -3,37 +3,39 @@ package dev.rubato.sync;
 import dev.rubato.internal.engine.Channel;
 import dev.rubato.internal.engine.Context;
 import java.util.Iterator;
-import org.jspecify.annotations.Nullable;
+import java.util.NoSuchElementException;
 
 /** Walks a copy of a queue's items, and removes from the queue itself. */
 final class QueueIterator<E> implements Iterator<E> {
   private final Channel<E> channel;
-  private final Iterator<E> items;
+  private final Channel.Snapshot<E> snapshot;
 
-  /** The channel's position of the next item, allowing for those that this iterator removed. */
-  private long position;
-
-  private @Nullable E last;
+  private int next;
+  private boolean mayRemove;
 
   QueueIterator(Channel<E> channel) {
     Context.touch(channel);
-    Channel.Snapshot<E> snapshot = channel.snapshot();
     this.channel = channel;
-    items = snapshot.items().iterator();
-    position = snapshot.firstPosition();
+    snapshot = channel.snapshot();
   }
 
   @Override
   public boolean hasNext() {
-    return items.hasNext();
+    return next < snapshot.items().size();
   }
 
   @Override
   public E next() {
-    E item = items.next();
-    last = item;
-    position++;
-    return item;
+    if (!hasNext()) {
+      throw new NoSuchElementException("the iterator has no more items. Ask hasNext() first.");
+    }
+    mayRemove = true;
+    return snapshot.items().get(next++);
+  }
+
+  /** Returns the channel's number for the item that {@link #next} returned last. */
+  long number() {
+    return snapshot.numbers()[next - 1];
   }
 
   @Override
@@ -43,16 +45,11 @@ final class QueueIterator<E> implements Iterator<E> {
 
   /** Returns false if the item has left the queue already. */
   boolean tryRemove() {
-    E item = last;
-    if (item == null) {
+    if (!mayRemove) {
       throw new IllegalStateException("call next() before each remove()");
     }
-    last = null;
+    mayRemove = false;
     Context.touch(channel);
-    boolean removed = channel.remove(item, position - 1);
-    if (removed) {
-      position--;
-    }
-    return removed;
+    return channel.remove(number());
   }
 }

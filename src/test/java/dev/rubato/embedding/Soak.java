@@ -4,9 +4,9 @@ import dev.rubato.GlobalLock;
 import dev.rubato.Rubato;
 import dev.rubato.RubyThread;
 import dev.rubato.embedding.Workload.Blow;
+import dev.rubato.error.KilledError;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
-import dev.rubato.internal.engine.Kill;
 import dev.rubato.internal.engine.LivingThreads;
 import dev.rubato.sync.SizedQueue;
 import dev.rubato.testing.Exclusion;
@@ -78,7 +78,7 @@ final class Soak {
             || thrown instanceof TimeoutExpiredException
             || thrown instanceof InterruptedException
             || thrown instanceof RejectedExecutionException
-            || thrown.getClass() == Kill.class;
+            || thrown.getClass() == KilledError.class;
     if (thrown instanceof ExecutionException || thrown instanceof CompletionException) {
       failUnlessMeant(thrown.getCause());
     } else if (!meant) {

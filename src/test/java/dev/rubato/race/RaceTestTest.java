@@ -51,7 +51,7 @@ class RaceTestTest {
     @Override
     public void afterTestExecution(ExtensionContext context) {
       assertThat(failure)
-          .hasMessageContainingAll("write RaceTestTest.plain = 1", "@RaceTest(replay = \"r1-");
+          .hasMessageContainingAll("write RaceTestTest.plain = 1", "@RaceTest(replay = \"r2-");
       assertThat(failure.getCause())
           .isInstanceOf(AssertionFailedError.class)
           .hasMessageContaining("but was: 1");

@@ -45,6 +45,8 @@ class ReplayTest {
    */
   private static final String LOST_UPDATE = "r1-en5pi7nr6nmuh7y64ec";
 
+  private static final String LOST_UPDATE_2 = "r2-en5pi7nr6nmuh86cjs1";
+
   private static final String RUBY = "r1-sw4jub0kv840jji9s6o1xo07f";
   private static final String MIXED = "r1-8nqnardjwfxaee070ie27xcn98s22t9nmnid4n3xy61hqew";
 
@@ -121,7 +123,7 @@ class ReplayTest {
             read Counter.value -> 1 |                         | ReplayTest.java:N
 
             Found after 2 schedules, 1 of them sampled at random.
-            Replay it with Races.replay("r1-en5pi7nr6nmuh7y64ec", body)"""));
+            Replay it with Races.replay("r2-en5pi7nr6nmuh86cjs1", body)"""));
   }
 
   @Test
@@ -227,8 +229,11 @@ class ReplayTest {
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("is stale");
     assertThatThrownBy(
+            () -> Races.replay(LOST_UPDATE.replace("r1-", "r3-"), ReplayTest::lostUpdate))
+        .hasMessageContaining("has format r3");
+    assertThatThrownBy(
             () -> Races.replay(LOST_UPDATE.replace("r1-", "r2-"), ReplayTest::lostUpdate))
-        .hasMessageContaining("has format r2");
+        .hasMessageContaining("mistyped");
   }
 
   private static List<Integer> order(int increments) throws InterruptedException {
@@ -329,6 +334,6 @@ class ReplayTest {
             ChildJvm.run(Covered.class, "-javaagent:" + agent + "=output=none")
                 .cleanOutput()
                 .lines())
-        .containsExactly(LOST_UPDATE, "6");
+        .containsExactly(LOST_UPDATE_2, "6");
   }
 }

@@ -133,7 +133,9 @@ class PoolSubmitTest {
           assertThatThrownBy(Ractor.current()::stop).isInstanceOf(Error.class);
           return Ractor.current();
         };
-    assertThat(pool.submit(null, stubborn).join()).isNotSameAs(worker());
+    Ractor<?, ?> first = worker();
+    assertThatThrownBy(pool.submit(null, stubborn)::join).isInstanceOf(CancellationException.class);
+    assertThat(worker()).isNotSameAs(first);
   }
 
   @Test

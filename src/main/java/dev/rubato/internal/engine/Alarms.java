@@ -1,11 +1,16 @@
 package dev.rubato.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time limits of the strands that wait in Rubato's own code. The watchdog rings them.
+ * What is to happen at a given time: the end of a strand's wait in Rubato's own code, or an errand.
+ * The watchdog rings them.
  *
  * <p>The JDK allocates the timer of a timed park after the thread has unmounted, and if the heap is
  * full at that moment, the thread never runs again. An alarm is allocated before.
@@ -16,16 +21,26 @@ final class Alarms {
 
   private static final long ORIGIN = System.nanoTime();
 
-  private record Alarm(long time, long threadId, @Nullable Thread thread)
-      implements Comparable<Alarm> {
+  /**
+   * @param number tells alarms of one time apart: a thread's id, or else below zero
+   */
+  record Alarm(long time, long number, @Nullable Thread thread, @Nullable Consumer<Alarm> errand)
+      implements Comparable<Alarm>, Runnable {
     @Override
     public int compareTo(Alarm other) {
       int byTime = Long.compare(time, other.time);
-      return byTime != 0 ? byTime : Long.compare(threadId, other.threadId);
+      return byTime != 0 ? byTime : Long.compare(number, other.number);
+    }
+
+    @Override
+    public void run() {
+      requireNonNull(errand).accept(this);
     }
   }
 
-  private static final Alarm BEFORE_ALL = new Alarm(Long.MIN_VALUE, 0, null);
+  private static final Alarm BEFORE_ALL = new Alarm(Long.MIN_VALUE, 0, null, null);
+
+  private static final AtomicLong ERRANDS = new AtomicLong();
 
   /** Free of locks, since waiting for one would use up the permit of a wake-up. */
   private static final ConcurrentSkipListSet<Alarm> SET = new ConcurrentSkipListSet<>();
@@ -40,15 +55,33 @@ final class Alarms {
   /** As {@link LockSupport#parkNanos}, for a strand on a carrier. */
   static void park(Object blocker, long nanos) {
     Thread self = Thread.currentThread();
-    Alarm alarm = new Alarm(after(nanos), self.threadId(), self);
+    Alarm alarm = new Alarm(after(nanos), self.threadId(), self, null);
     try {
-      SET.add(alarm);
-      if (alarm.time < nextLook) {
-        Watchdog.alert();
-      }
+      add(alarm);
       LockSupport.park(blocker);
     } finally {
       SET.remove(alarm);
+    }
+  }
+
+  /** Hands an errand to {@link Errands} when the time has passed, unless it is cancelled. */
+  static Alarm set(long nanos, Consumer<Alarm> errand) {
+    Alarm alarm = new Alarm(after(nanos), ERRANDS.decrementAndGet(), null, errand);
+    add(alarm);
+    return alarm;
+  }
+
+  /** Cancels an errand, if there is one and its time has not come. */
+  static void cancel(@Nullable Alarm alarm) {
+    if (alarm != null) {
+      SET.remove(alarm);
+    }
+  }
+
+  private static void add(Alarm alarm) {
+    SET.add(alarm);
+    if (alarm.time < nextLook) {
+      Watchdog.alert();
     }
   }
 
@@ -72,7 +105,12 @@ final class Alarms {
       if (first == null || (first.time > now && !Shutdown.isOver())) {
         return;
       }
-      LockSupport.unpark(first.thread); // First, since removing it can run out of memory.
+      // This first, since removing it can run out of memory.
+      if (first.errand == null) {
+        LockSupport.unpark(first.thread);
+      } else if (!Shutdown.isOver()) {
+        Errands.add(first);
+      }
       SET.remove(first);
     }
   }

@@ -1,8 +1,12 @@
 package dev.rubato.internal.engine;
 
 import dev.rubato.internal.engine.Context.Patience;
-import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.function.IntSupplier;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +38,9 @@ public final class Channel<E> extends Source {
 
   /** Counts the items that have left by the front. */
   private long departed;
+
+  /** Made by the first snapshot. */
+  private @Nullable Numbering numbering;
 
   private volatile int capacity;
   private volatile boolean closed;
@@ -203,6 +210,26 @@ public final class Channel<E> extends Source {
     makeRoom(() -> capacity = newCapacity);
   }
 
+  /** As {@link #setCapacity}, with a capacity that is worked out under the lock. */
+  public void adjust(IntSupplier newCapacity) {
+    makeRoom(() -> capacity = newCapacity.getAsInt());
+  }
+
+  /**
+   * Drops the items that match a test, which runs no user code. Only for a channel without
+   * snapshots.
+   *
+   * @param newCapacity gives the capacity from the number of items dropped
+   */
+  public void sweep(Predicate<? super E> test, IntUnaryOperator newCapacity) {
+    makeRoom(
+        () -> {
+          int before = items.size();
+          items.removeAt(index -> test.test(items.get(index)));
+          capacity = newCapacity.applyAsInt(before - items.size());
+        });
+  }
+
   /** Drops all items. */
   public void clear() {
     makeRoom(
@@ -212,57 +239,69 @@ public final class Channel<E> extends Source {
         });
   }
 
-  /** Drops the items that match a test, which must run no user code. Returns whether any did. */
-  public boolean removeIf(Predicate<? super E> test) {
-    boolean[] removed = new boolean[1];
-    makeRoom(() -> removed[0] = items.removeIf(test));
-    return removed[0];
+  /** Drops the items with these {@linkplain Snapshot numbers}. Returns whether any was left. */
+  public boolean removeAll(long[] numbers) {
+    BitSet doomed = new BitSet();
+    makeRoom(
+        () -> {
+          Numbering known = numbering();
+          Arrays.stream(numbers).mapToInt(known::indexOf).filter(i -> i >= 0).forEach(doomed::set);
+          IntPredicate indexes = doomed::get;
+          items.removeAt(indexes);
+          known.removeAt(indexes);
+        });
+    return !doomed.isEmpty();
   }
 
-  /**
-   * Drops one occurrence of that very object: the last one at or before a position. Items only move
-   * toward the front, so that is the one seen there earlier. Returns false if it has gone.
-   */
-  public boolean remove(E item, long position) {
+  /** As {@link #removeAll} for one item, in the time that it takes to move those before it. */
+  public boolean remove(long number) {
     boolean[] removed = new boolean[1];
     makeRoom(
         () -> {
-          int index = Math.clamp(position - departed, -1, items.size() - 1);
-          while (index >= 0 && items.get(index) != item) {
-            index--;
-          }
+          Numbering known = numbering();
+          int index = known.indexOf(number);
           removed[0] = index >= 0;
           if (removed[0]) {
             items.remove(index);
+            known.remove(index);
           }
         });
     return removed[0];
   }
 
+  private Numbering numbering() {
+    if (numbering == null) {
+      numbering = new Numbering();
+    }
+    numbering.catchUp(departed);
+    return numbering;
+  }
+
   private void makeRoom(Runnable change) {
-    ArrayList<Waiter<E>> admitted = new ArrayList<>(0);
+    Line<Waiter<E>> admitted = new Line<>();
     lock();
     try {
-      admitted.ensureCapacity(waiters.size()); // Now, since whoever is served has to be woken.
       change.run();
       for (Waiter<E> next = admitProducer(); next != null; next = admitProducer()) {
         admitted.add(next);
       }
       items.trim();
     } finally {
+      Waiter<E> first = admitted.removeAll();
       unlock();
-      admitted.forEach(Waiter::wake);
+      Waiter.wakeFrom(first);
     }
   }
 
-  /** The items of one moment, and the position of the first among all that have ever entered. */
-  public record Snapshot<E>(List<E> items, long firstPosition) {}
+  /** The items of one moment, and for each a number that no other has had. */
+  @SuppressWarnings("ArrayRecordComponent") // It is handed over, and never compared.
+  public record Snapshot<E>(List<E> items, long[] numbers) {}
 
   /** Returns the items of this moment. */
   public Snapshot<E> snapshot() {
     lock();
     try {
-      return new Snapshot<>(items.toList(), departed);
+      return new Snapshot<>(items.toList(), numbering().numberAll(items.size()));
     } finally {
       unlock();
     }

@@ -47,6 +47,17 @@ public final class Completion extends Source {
     return done;
   }
 
+  /** As {@link #isDone}, for a {@linkplain Context#query query} of the program's own. */
+  public boolean query() {
+    Context.query(this);
+    return done;
+  }
+
+  /** As {@link #isDone}, without being a step of the caller's. */
+  public boolean hasHappened() {
+    return done;
+  }
+
   /** Waits for it. Returns false if the time passed first. */
   public boolean await(long nanos) throws InterruptedException {
     Context self = Context.enter(this);

@@ -1,11 +1,11 @@
 package dev.rubato.internal.engine;
 
 import dev.rubato.error.DeadlockException;
-import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Mask.Timing;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +53,10 @@ public abstract sealed class Context permits Guest, Mountable {
   boolean alsoInterrupted;
 
   /** The wait that is under way has cleared the flag, and must set it again for a poke. */
-  private boolean pokePutAside;
+  boolean pokePutAside;
+
+  /** The number of time limits on this fiber's stack. */
+  int timeLimits;
 
   /** The thread waits for its turn where it stands, because it cannot be unmounted. */
   volatile boolean waitingInPlace;
@@ -92,6 +95,18 @@ public abstract sealed class Context permits Guest, Mountable {
       self.passIfOverdue();
     }
     self.access(primitive);
+    return self;
+  }
+
+  /**
+   * As {@link #touch}, for a query that a loop may have as its condition. It throws an interrupt
+   * that the loop's body keeps swallowing.
+   */
+  public static Context query(Object primitive) {
+    Context self = touch(primitive);
+    if (Attention.isWanted()) {
+      self.track.interrupts.deliverIfSwallowed(self);
+    }
     return self;
   }
 
@@ -165,27 +180,13 @@ public abstract sealed class Context permits Guest, Mountable {
     }
   }
 
-  /** Runs the body with a mask on raises of one type, and then throws any that it held back. */
-  public final <T extends @Nullable Object, X extends Exception> T masked(
-      Class<? extends Throwable> type, Timing timing, Computation<T, X> body) throws X {
-    Mask outer = mask;
-    track.interrupts.setMask(this, new Mask(type, timing, outer));
-    T result;
-    try {
-      checkpoint();
-      result = body.compute();
-    } catch (Throwable thrown) {
-      Throwable inside = supersede(thrown);
-      track.interrupts.setMask(this, outer);
-      throw Failures.sneak(supersede(inside));
-    }
-    track.interrupts.setMask(this, outer);
-    checkpoint();
-    return result;
-  }
-
   /** Lets the threads that wait for the lock, or for the processor, run first. */
   public abstract void pass();
+
+  /** Whether the thread holds a lock that it must not give up lightly. See {@link Strand}. */
+  public boolean keepsItsLock() {
+    return false;
+  }
 
   /** Gives up the lock, if it is held. Returns whether {@link #retakeLock} must follow. */
   public boolean leaveLock() {
@@ -232,11 +233,15 @@ public abstract sealed class Context permits Guest, Mountable {
           return true;
         }
         long left = nanos == FOREVER || nanos <= 0 ? nanos : deadline - nanoTime();
-        if (left <= 0 || isDisturbed(patience)) {
+        if (left <= 0) {
           return false;
         }
-        if (Thread.currentThread().isInterrupted()) {
-          putAside |= patience != Patience.INTERRUPTIBLE && putInterruptAside();
+        if (isDisturbed(patience)) {
+          if (track.interrupts.endsWait(this, patience)) {
+            return false;
+          }
+        } else if (Thread.currentThread().isInterrupted()) {
+          putAside |= patience != Patience.INTERRUPTIBLE && track.interrupts.putAside(this);
         } else if (wait != null && wait.world != null) {
           wait.world.park((Strand) this, wait);
         } else {
@@ -246,9 +251,9 @@ public abstract sealed class Context permits Guest, Mountable {
       }
     } finally {
       Deadlocks.end(wait);
-      restoreFlag(putAside);
-      if (track.interrupts.hasQueued()) {
-        track.interrupts.forgetWait();
+      track.interrupts.putBack(this, putAside);
+      if (track.interrupts.hasQueued() && home.replaysVersion1()) {
+        track.interrupts.forgetJdkWaits();
       }
     }
   }
@@ -261,33 +266,17 @@ public abstract sealed class Context permits Guest, Mountable {
     return false;
   }
 
-  /** Whether a wait of this patience has to end. Any thread may ask. */
+  /** Whether a wait of this patience may have to end. Any thread may ask. */
   final boolean isDisturbed(Patience patience) {
     return patience != Patience.ENDLESS
         && (track.interrupts.isDue(Timing.ON_BLOCKING)
             || (patience == Patience.INTERRUPTIBLE && thread().isInterrupted()));
   }
 
-  /** Clears the flag, so that parking blocks. Returns whether it was more than a poke. */
-  private boolean putInterruptAside() {
-    if (!Thread.currentThread().isInterrupted()) {
-      return false;
-    }
-    // Read while the flag is set: a poke that comes sooner then notes a real interrupt itself.
-    boolean real = !poked;
-    Thread.interrupted();
-    pokePutAside = true;
-    return real;
-  }
-
-  private void restoreFlag(boolean interruptPutAside) {
-    if (interruptPutAside) {
-      track.interrupts.restoreInterrupt(this);
-    }
-    if (pokePutAside && poked) {
-      Thread.currentThread().interrupt();
-    }
-    pokePutAside = false;
+  /** Whether the thread is blocked in Rubato's own code. A guess, for any thread. */
+  boolean isInOurWait() {
+    Object blocker = LockSupport.getBlocker(thread());
+    return blocker instanceof Blocker || blocker instanceof Gate || blocker == home;
   }
 
   /**
@@ -317,21 +306,7 @@ public abstract sealed class Context permits Guest, Mountable {
 
   /** Throws a pending raise or kill, or else reports and clears a Java interrupt. */
   public final void throwIfInterrupted() throws InterruptedException {
-    // In this order: a raise is pending before it sets the flag, so is never taken for an
-    // interrupt.
-    boolean interrupted = Thread.currentThread().isInterrupted();
-    throwIfRaised();
-    if (interrupted && Thread.interrupted()) {
-      throw new InterruptedException();
-    }
-  }
-
-  /**
-   * Returns what should leave a body that threw. If a raise or kill is pending, {@code thrown} is
-   * likely the JDK's answer to its interrupt, so the pending one goes instead, with that attached.
-   */
-  public final Throwable supersede(Throwable thrown) {
-    return track.interrupts.supersede(this, thrown);
+    track.interrupts.throwIfInterrupted(this);
   }
 
   /** Makes the thread look at its condition again. Any thread may call this. */
@@ -395,7 +370,7 @@ public abstract sealed class Context permits Guest, Mountable {
     spinForTurn();
     for (prepareToPark(); waitingInPlace; prepareToPark()) {
       Parking.park(home, FOREVER);
-      if (putInterruptAside()) {
+      if (track.interrupts.putAside(this)) {
         interrupted = true;
         track.interrupts.relayFrom(this);
       }
@@ -403,7 +378,7 @@ public abstract sealed class Context permits Guest, Mountable {
     if (interrupted) {
       track.interrupts.endRelay(this);
     }
-    restoreFlag(interrupted);
+    track.interrupts.putBack(this, interrupted);
   }
 
   final void endWaitInPlace() {

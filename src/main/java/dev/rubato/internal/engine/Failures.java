@@ -4,6 +4,7 @@ import java.lang.ref.Reference;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a failure from the stack where it happened to the one that asks for it. */
@@ -37,6 +38,18 @@ public final class Failures {
         Reference.reachabilityFence(new byte[WIND_UP_BYTES]);
         return;
       } catch (OutOfMemoryError stillFull) {
+        awaitMemory();
+      }
+    }
+  }
+
+  /** Takes a step that others wait for, and that may be repeated, however long the heap is full. */
+  public static <T> void insist(T subject, Consumer<T> step) {
+    while (true) {
+      try {
+        step.accept(subject);
+        return;
+      } catch (OutOfMemoryError passing) {
         awaitMemory();
       }
     }

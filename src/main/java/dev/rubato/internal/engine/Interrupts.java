@@ -1,71 +1,54 @@
 package dev.rubato.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.rubato.error.KilledError;
+import dev.rubato.internal.engine.Context.Patience;
 import dev.rubato.internal.engine.Mask.Timing;
+import dev.rubato.internal.engine.Raised.Stage;
+import dev.rubato.internal.engine.stack.CallStack;
+import dev.rubato.internal.engine.stack.CallStack.Answer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The exceptions that have been raised in one {@link Track}, until it throws them.
+ * The exceptions that have been raised in one {@link Track}, until they have had their effect.
  *
- * <p>A raise stores its exception and then sets the Java interrupt flag of the running fiber, to
- * end any wait in JDK code. That flag is set and cleared only under this object's lock, so none is
- * left behind once the exception has been thrown, masked or withdrawn.
+ * <p>A raise stores its exception and then pokes the running fiber, to end any wait in JDK code.
+ * The fiber throws it at its next wait or checkpoint. If it is swallowed, the {@link Reminder}
+ * brings it back, and {@link Edges} see that no block ends as if it had not come.
  */
-final class Interrupts extends RaiseLock {
+final class Interrupts extends InterruptFlag {
   /**
    * When the flag ends a wait in JDK code, the JDK's own exception unwinds the stack first. For
-   * this long, calls that need not wait hold the raise back, so that {@code finally} blocks can use
-   * them.
+   * this long, calls that need not wait hold the raise back, so that its handlers can use them.
    */
   private static final long UNWIND_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-  /**
-   * @param scope the fiber that must be running, or waiting for the running one; null for any
-   * @param shields how many {@linkplain Track#shielded shields} it comes from within
-   */
-  private record Raised(Throwable exception, @Nullable Context scope, int shields) {}
-
-  /** How far a pending raise has got. A shield hides it, and must not make the track forget. */
-  record Progress(
-      boolean pokedInWait, boolean cutAWaitShort, boolean unwinding, long unwindingSince) {}
-
   private final Track track;
 
+  /** Oldest first. It is walked by index, since an iterator could run out of memory. */
   private List<Raised> queue = List.of();
 
   /** A fiber sets itself running and then reads this; a raise, the reverse. */
   private volatile boolean queued;
 
-  /** The most urgent timing that the running fiber's masks allow any of the queue. */
+  /** The most urgent timing that the running fiber's masks allow any that is not resting. */
   private volatile Timing due = Timing.NEVER;
 
-  /** A fiber that got a Java interrupt while it waited for another fiber to switch back. */
-  private volatile @Nullable Context relaying;
-
-  /** The exception that the track threw last. Only the track uses it. */
-  @Nullable Throwable delivered;
+  /** The one that the track threw last. Only the track uses it. */
+  @Nullable Raised delivered;
 
   /** The number of shields that are up. Only the track changes it. */
   private int shields;
 
   private volatile boolean killed;
+
   private boolean closed;
 
-  /** The flag was set while the fiber waited in JDK code. */
-  private boolean pokedInWait;
-
-  /**
-   * That wait was a sleep or I/O, which the flag ends, and not a lock or queue, which it may not.
-   */
-  private boolean pokedInSleep;
-
-  private boolean unwinding;
-  private long unwindingSince;
+  private @Nullable Reminder reminder;
 
   Interrupts(Track track) {
     this.track = track;
@@ -75,7 +58,7 @@ final class Interrupts extends RaiseLock {
     return queued;
   }
 
-  /** Whether a point that allows this timing would throw. */
+  /** Whether a point that allows this timing may throw. */
   boolean isDue(Timing needed) {
     Timing now = due;
     return now == Timing.IMMEDIATE || now == needed;
@@ -85,12 +68,12 @@ final class Interrupts extends RaiseLock {
     return killed;
   }
 
-  /** Only the first kill counts, so that a second does not cut short a {@code finally} block. */
+  /** A second kill adds nothing, since the first one lasts. */
   void kill() {
     lock();
     try {
       if (!killed && !closed) {
-        raise(new Kill(), null, 0);
+        raise(new Raised(new KilledError(), null, 0, 0));
         killed = true; // Afterwards, so that a kill that ran out of memory can be repeated.
       }
     } finally {
@@ -98,56 +81,100 @@ final class Interrupts extends RaiseLock {
     }
   }
 
-  void raise(Throwable exception, @Nullable Context scope, int withinShields) {
+  void raise(Raised raised) {
     lock();
     try {
       if (closed || !(track.home.managed || track.base().thread().isAlive())) {
         return;
       }
+      Context running = track.running();
+      CallStack before = queued ? stackOutsideOurWaits(running) : null;
+      if (before != null && !before.isInDeafWait()) {
+        noteClearing();
+      }
       List<Raised> longer = new ArrayList<>(queue);
-      longer.add(new Raised(exception, scope, withinShields));
+      longer.add(raised);
       queue = longer;
       queued = true;
-      Context running = track.running();
-      if (reckon(running)) {
-        noteWhere(running.thread());
-        poke(running);
+      running = track.running();
+      reckon(running);
+      if (raised.timing != Timing.NEVER) {
+        strike(raised, running, stackOutsideOurWaits(running));
       }
+      setReminder();
     } finally {
       unlock();
     }
   }
 
-  private void noteWhere(Thread target) {
-    Object blocker = LockSupport.getBlocker(target);
-    Thread.State state = target.getState();
-    if (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING) {
-      pokedInWait = true;
-      pokedInSleep |=
-          blocker == null && LockSupport.getBlocker(target) == null && !isInObjectWait(target);
+  /** Our own waits need no watching: each either succeeds or throws the raise itself. */
+  private static @Nullable CallStack stackOutsideOurWaits(Context fiber) {
+    Thread thread = fiber.thread();
+    if (thread == Thread.currentThread() || fiber.home.lost || fiber.isInOurWait()) {
+      return null;
+    }
+    CallStack stack = CallStack.of(thread);
+    return stack.isInOwnWait() ? null : stack;
+  }
+
+  /** Notes what the flag is going to meet, and sets it. */
+  private void strike(Raised raised, Context target, @Nullable CallStack stack) {
+    if (stack != null) {
+      Thread thread = target.thread();
+      Object blocker = LockSupport.getBlocker(thread);
+      Thread.State state = thread.getState();
+      boolean waits = state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
+      boolean inChannel = !track.home.replaysVersion1() && stack.isInChannel();
+      if ((waits && !target.isInOurWait()) || inChannel) {
+        raised.metJdkWait = true;
+        raised.stage = Stage.DOUBTFUL;
+        // The flag ends a sleep or I/O for sure. A lock or a queue may serve its waiter first.
+        raised.cutShort |=
+            blocker == null && LockSupport.getBlocker(thread) == null && !stack.isInObjectWait();
+      }
+      if (raised.struckAt == null && !track.home.replaysVersion1()) {
+        raised.struckAt = raised.within(target, stack);
+      }
+    }
+    raised.wantsFlag = true;
+    raised.noteStrike();
+    poke(target);
+  }
+
+  /** Code that has cleared the flag has been told of all that wanted it. Under the lock. */
+  void noteClearing() {
+    if (!takeClearing()) {
+      return;
+    }
+    for (int i = 0; i < queue.size(); i++) {
+      Raised raised = queue.get(i);
+      if (raised.wantsFlag && raised.timing != Timing.NEVER) {
+        raised.wantsFlag = track.home.replaysVersion1();
+        raised.cutShort = true;
+        raised.stage = Stage.DOUBTFUL;
+      }
     }
   }
 
-  /** A notification can win against the flag, and the body then returns with what it waited for. */
-  private static boolean isInObjectWait(Thread target) {
-    try {
-      StackTraceElement[] stack = target.getStackTrace();
-      return stack.length > 0 && stack[0].getClassName().equals(Object.class.getName());
-    } catch (OutOfMemoryError | StackOverflowError cannotTell) {
-      return false;
-    }
-  }
-
-  /** Works out what is due. Returns whether anything is. */
+  /** Works out what is due. Returns whether the flag is wanted. */
   private boolean reckon(Context running) {
     Timing most = Timing.NEVER;
-    for (int i = 0; i < queue.size(); i++) { // An iterator could run out of memory.
-      Timing timing = timingOf(queue.get(i), running);
-      most = timing.compareTo(most) > 0 ? timing : most;
+    boolean wanted = false;
+    for (int i = 0; i < queue.size(); i++) {
+      Raised raised = queue.get(i);
+      Timing timing = timingOf(raised, running);
+      if (raised.timing == Timing.NEVER && timing != Timing.NEVER && raised.strike == 0) {
+        raised.noteStrike();
+      }
+      raised.timing = timing;
+      if (raised.stage != Stage.RESTING && timing != Timing.NEVER) {
+        most = timing.compareTo(most) > 0 ? timing : most;
+        wanted |= raised.wantsFlag;
+      }
     }
     Attention.update(due == Timing.IMMEDIATE, most == Timing.IMMEDIATE);
     due = most;
-    return most != Timing.NEVER;
+    return wanted;
   }
 
   /** The innermost mask that matches decides, be it the fiber's own or a resumer's. */
@@ -166,52 +193,36 @@ final class Interrupts extends RaiseLock {
     return !inScope ? Timing.NEVER : timing == null ? Timing.IMMEDIATE : timing;
   }
 
-  private static void poke(Context target) {
-    if (!target.poked) {
-      target.alsoInterrupted = target.thread().isInterrupted();
-      target.poked = true;
-    }
-    target.thread().interrupt();
-    target.rouse();
-  }
-
-  /** Sets again a Java interrupt that a wait put aside, so that clearing a poke leaves it. */
-  void restoreInterrupt(Context self) {
+  /** Gives the calling fiber the flag that it should now have, and no other. */
+  void refresh(Context self) {
     lock();
     try {
-      self.alsoInterrupted = self.poked;
-      self.thread().interrupt();
+      noteClearing();
+      if (reckon(self) || isRelaying()) {
+        poke(self);
+      } else if (due == Timing.NEVER || !mayEcho()) {
+        unpoke(self, mayEcho());
+      }
+      setReminder();
     } finally {
       unlock();
     }
   }
 
-  /** Gives the calling fiber the flag that it should now have, and no other. */
-  private void refresh(Context self) {
-    boolean anyDue = reckon(self);
-    if (anyDue || relaying != null) {
-      poke(self);
-    } else if (self.poked) {
-      self.poked = false;
-      if (!self.alsoInterrupted) {
-        Thread.interrupted();
+  private boolean mayEcho() {
+    for (int i = 0; i < queue.size(); i++) {
+      Raised raised = queue.get(i);
+      if (raised.timing != Timing.NEVER && !raised.wasThrown) {
+        return true;
       }
     }
-    if (!anyDue) {
-      forgetWait();
-      unwinding = false;
-    }
+    return false;
   }
 
   /** For a fiber that has just been switched to. */
   void arrive(Context self) {
-    if (hasQueued() || self.poked || relaying != null) {
-      lock();
-      try {
-        refresh(self);
-      } finally {
-        unlock();
-      }
+    if (queued || self.poked || isRelaying()) {
+      refresh(self);
     }
   }
 
@@ -225,32 +236,11 @@ final class Interrupts extends RaiseLock {
     }
   }
 
-  /** Returns what {@link #lowerShield} needs, or null if no raise is pending. */
-  @Nullable Progress raiseShield(Context self) {
+  /** Raises a shield, or with -1 lowers it. */
+  void shield(Context self, int levels) {
     lock();
     try {
-      Progress progress =
-          queued ? new Progress(pokedInWait, cutAWaitShort(self), unwinding, unwindingSince) : null;
-      shields++;
-      if (queued) {
-        refresh(self);
-      }
-      return progress;
-    } finally {
-      unlock();
-    }
-  }
-
-  void lowerShield(Context self, @Nullable Progress before) {
-    lock();
-    try {
-      shields--;
-      if (before != null) {
-        pokedInWait = before.pokedInWait;
-        pokedInSleep = before.cutAWaitShort;
-        unwinding = before.unwinding;
-        unwindingSince = before.unwindingSince;
-      }
+      shields += levels;
       if (queued) {
         refresh(self);
       }
@@ -265,10 +255,16 @@ final class Interrupts extends RaiseLock {
 
   /** Throws the oldest exception that a point with this timing allows, if there is one. */
   void deliver(Context self, Timing point) {
-    Throwable exception = isDue(point) ? take(self, point) : null;
-    if (exception != null) {
-      throw Failures.sneak(exception);
+    if (isDue(point)) {
+      Throwable exception = take(self, raised -> isDueAt(raised, point));
+      if (exception != null) {
+        throw Failures.sneak(exception);
+      }
     }
+  }
+
+  private static boolean isDueAt(Raised raised, Timing point) {
+    return raised.stage != Stage.RESTING && raised.isAllowedAt(point);
   }
 
   void deliverUnlessUnwinding(Context self) {
@@ -277,58 +273,75 @@ final class Interrupts extends RaiseLock {
     }
   }
 
+  /** Throws one that has been swallowed before, for a call that would otherwise never throw. */
+  void deliverIfSwallowed(Context self) {
+    Throwable exception =
+        isDue(Timing.IMMEDIATE)
+            ? take(self, raised -> raised.reminders > 0 && isDueAt(raised, Timing.IMMEDIATE))
+            : null;
+    if (exception != null) {
+      throw Failures.sneak(exception);
+    }
+  }
+
   private boolean isUnwinding(Context self) {
-    lock();
-    try {
-      if (!unwinding && mayHaveCutAWait(self)) {
-        unwinding = true;
-        unwindingSince = self.nanoTime();
+    Raised raised = first(self, any -> isDueAt(any, Timing.IMMEDIATE));
+    if (raised == null || raised.wasThrown || !(raised.metJdkWait || raised.cutShort)) {
+      return false;
+    }
+    if (raised.unwindingSince == null) {
+      raised.unwindingSince = self.nanoTime();
+    }
+    return self.nanoTime() - raised.unwindingSince < UNWIND_NANOS;
+  }
+
+  /** Throws a pending raise or kill, or else reports and clears a Java interrupt. */
+  void throwIfInterrupted(Context self) throws InterruptedException {
+    // In this order: a raise is pending before it sets the flag, so is never taken for an
+    // interrupt.
+    boolean interrupted = self.thread().isInterrupted();
+    deliver(self, Timing.ON_BLOCKING);
+    if (interrupted && self.poked) {
+      refresh(self);
+    }
+    if (interrupted && Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+  }
+
+  /**
+   * For a wait that seems disturbed: whether it has to end, after which {@link #throwIfInterrupted}
+   * is sure to throw. Otherwise it looks at its condition again, as this may have parked.
+   */
+  boolean endsWait(Context self, Patience patience) {
+    if (queued || self.poked) {
+      Predicate<Raised> isDue = raised -> isDueAt(raised, Timing.ON_BLOCKING);
+      if (confirm(self, isDue) != null) {
+        return true;
       }
-      return unwinding && self.nanoTime() - unwindingSince < UNWIND_NANOS;
+    }
+    lock();
+    try {
+      return patience == Patience.INTERRUPTIBLE && isReallyInterrupted(self);
     } finally {
       unlock();
     }
   }
 
-  private boolean mayHaveCutAWait(Context self) {
-    lock();
-    try {
-      return (self.poked && pokedInWait) || cutAWaitShort(self);
-    } finally {
-      unlock();
-    }
+  /** Version 1 of the replay tokens forgets a wait in JDK code when one of ours has followed it. */
+  void forgetJdkWaits() {
+    queue.forEach(raised -> raised.metJdkWait = raised.cutShort = false);
   }
 
-  /** Whether the flag has ended a wait in JDK code, or been noticed and cleared there. */
-  boolean cutAWaitShort(Context self) {
+  /** Returns the oldest that passes a test, once the caller's flag has been accounted for. */
+  @Nullable Raised first(Context self, Predicate<Raised> test) {
     lock();
     try {
-      return self.poked && (pokedInSleep || !self.thread().isInterrupted());
-    } finally {
-      unlock();
-    }
-  }
-
-  /** For a wait of ours, which either succeeds or throws the raise itself. */
-  void forgetWait() {
-    lock();
-    try {
-      pokedInWait = false;
-      pokedInSleep = false;
-    } finally {
-      unlock();
-    }
-  }
-
-  private @Nullable Throwable take(Context self, Timing point) {
-    lock();
-    try {
+      noteClearing();
+      reckon(self);
       for (int i = 0; i < queue.size(); i++) {
-        Raised raised = queue.get(i);
-        if (timingOf(raised, self).compareTo(point) >= 0) {
-          withdraw(self, raised.exception);
-          delivered = raised.exception;
-          return raised.exception;
+        if (test.test(queue.get(i))) {
+          return queue.get(i);
         }
       }
       return null;
@@ -337,43 +350,101 @@ final class Interrupts extends RaiseLock {
     }
   }
 
-  /** Takes an exception back. Returns false if it was not there, or has been thrown. */
-  boolean withdraw(Context self, Throwable exception) {
+  /** Returns those of this moment. */
+  List<Raised> all() {
     lock();
     try {
-      for (int i = 0; i < queue.size(); i++) {
-        if (queue.get(i).exception == exception) {
-          queue.remove(i);
-          queued = !queue.isEmpty();
-          refresh(self);
-          return true;
-        }
+      return List.copyOf(queue);
+    } finally {
+      unlock();
+    }
+  }
+
+  /**
+   * Returns the oldest that passes a test and may be thrown here. Those that would strike clean-up
+   * for a second time are put to rest.
+   */
+  private @Nullable Raised confirm(Context self, Predicate<Raised> test) {
+    Raised certain = null;
+    for (int i = 0; certain == null; i++) {
+      int skipped = i;
+      Raised raised = first(self, any -> queue.indexOf(any) >= skipped && test.test(any));
+      if (raised == null) {
+        break;
       }
+      certain = spares(self, raised) ? null : raised;
+    }
+    if (certain == null) {
+      refresh(self);
+    }
+    return certain;
+  }
+
+  private boolean spares(Context self, Raised raised) {
+    if (raised.stage == Stage.CERTAIN || track.home.replaysVersion1()) {
       return false;
+    }
+    CallStack here = CallStack.of(self.thread());
+    Answer cleaning = raised.findsCleanUp(self, here);
+    lock();
+    try {
+      // The reminder has given short waits their time.
+      boolean reminded = raised.stage == Stage.DOUBTFUL && raised.reminders > 0;
+      boolean spared =
+          cleaning == Answer.YES || (reminded ? !raised.tries(here) : cleaning == Answer.MAYBE);
+      raised.stage = spared ? Stage.RESTING : Stage.CERTAIN;
+      raised.wantsFlag &= !spared;
+      return spared;
     } finally {
       unlock();
     }
   }
 
-  /** Passes a Java interrupt from a suspended fiber on to those that run until it is resumed. */
-  void relayFrom(Context suspended) {
+  /** Returns the oldest exception that passes a test and may be thrown here, as the caller must. */
+  @Nullable Throwable take(Context self, Predicate<Raised> test) {
+    Raised raised = confirm(self, test);
+    if (raised == null) {
+      return null;
+    }
+    boolean lasts = !track.home.replaysVersion1() && (raised.lasts() || isSuppressedHere(raised));
     lock();
     try {
-      relaying = suspended;
-      Context running = track.running();
-      if (running != suspended) {
-        poke(running);
+      delivered = raised;
+      raised.wasThrown = true;
+      raised.cutShort = true;
+      raised.wantsFlag = false;
+      raised.stage = raised.reminders > 0 ? Stage.DOUBTFUL : Stage.RESTING;
+      raised.noteStrike();
+      if (lasts) {
+        refresh(self);
+      } else {
+        withdraw(self, raised);
       }
+      return raised.exception;
     } finally {
       unlock();
     }
   }
 
-  void endRelay(Context resumed) {
+  /** A raise that is only attached to another exception has yet to take effect. */
+  private static boolean isSuppressedHere(Raised raised) {
+    try {
+      CallStack here = CallStack.of(Thread.currentThread());
+      raised.struckAt = here;
+      return here.wouldSuppress(raised.exception);
+    } catch (VirtualMachineError | LinkageError noRoomToLook) {
+      return false;
+    }
+  }
+
+  /** Takes an exception back, if it is there. */
+  void withdraw(Context self, Raised raised) {
     lock();
     try {
-      if (relaying == resumed) {
-        relaying = null;
+      noteClearing();
+      if (queued && queue.remove(raised)) {
+        queued = !queue.isEmpty();
+        refresh(self);
       }
     } finally {
       unlock();
@@ -381,37 +452,69 @@ final class Interrupts extends RaiseLock {
   }
 
   /**
-   * Returns the oldest exception that is due, with {@code thrown} attached; else {@code thrown}.
-   */
-  Throwable supersede(Context self, Throwable thrown) {
-    if (due == Timing.NEVER || thrown instanceof Kill || thrown == delivered) {
-      return thrown;
-    }
-    Throwable raised = take(self, mayHaveCutAWait(self) ? Timing.ON_BLOCKING : Timing.IMMEDIATE);
-    return requireNonNull(Failures.combine(raised, thrown));
-  }
-
-  /**
-   * Takes no more raises, and settles how the track ended. A raise comes too late for a body that
-   * has returned, whose result may be an item that it took, unless it cut one of its waits short.
+   * Makes an interrupt due again, for the reminder.
    *
-   * @param thrown what the body threw, if anything
+   * @param seen the running fiber as the reminder saw it
+   * @param stack that fiber's stack, or null if its flag is to be left as it is
    */
-  @Nullable Throwable close(Context self, @Nullable Throwable thrown) {
+  void remind(Raised raised, Context seen, @Nullable CallStack stack) {
     lock();
     try {
-      closed = true;
-      if (!hasQueued()) {
-        return thrown;
+      if (!queue.contains(raised) || raised.stage == Stage.CERTAIN || track.running() != seen) {
+        return;
       }
-      Throwable outcome =
-          thrown != null
-              ? supersede(self, thrown)
-              : cutAWaitShort(self) ? take(self, Timing.ON_BLOCKING) : null;
+      raised.stage = Stage.DOUBTFUL;
+      raised.reminders++;
+      raised.tried.clear();
+      reckon(seen);
+      if (stack != null && raised.timing != Timing.NEVER) {
+        strike(raised, seen, stack.isInOwnWait() ? null : stack);
+      }
+    } finally {
+      unlock();
+    }
+  }
+
+  private void setReminder() {
+    try {
+      if (reminder == null && queued) {
+        reminder = new Reminder(track);
+      }
+      if (reminder != null) {
+        reminder.update(queue);
+      }
+    } catch (OutOfMemoryError noRoom) {
+      // The next change to the track's interrupts tries again.
+    }
+  }
+
+  /** For a step of a simulated fiber, which has no other thread to look at its stack. */
+  void noteStep(Context self) {
+    Reminder own = queued ? reminder : null;
+    if (own != null) {
+      own.noteStep(self);
+    }
+  }
+
+  /** Takes no more raises. */
+  void refuseMore() {
+    lock();
+    closed = true;
+    unlock();
+  }
+
+  /** Forgets all, for a track that has ended. The fiber is the caller, unless it is dead. */
+  void clear(Context fiber) {
+    lock();
+    try {
       queue = List.of();
       queued = false;
-      refresh(self);
-      return outcome;
+      delivered = null;
+      if (fiber.thread() == Thread.currentThread()) {
+        refresh(fiber);
+      } else {
+        reckon(fiber);
+      }
     } finally {
       unlock();
     }

@@ -12,6 +12,8 @@ public final class LockDomain {
   final @Nullable SerialQueue queue;
   final Roster<LogicalThread> threads = new Roster<>();
 
+  private final long created = Edges.now();
+
   /** Only the domain's own threads may start more. */
   volatile boolean closing;
 
@@ -65,14 +67,16 @@ public final class LockDomain {
               + " Close it where it was created.");
     }
     closing = true;
-    if (awaitThreads(self)) {
-      // A starter that read `closing` just in time may have got in since.
-      threads.close();
-      if (awaitThreads(self)) {
-        return;
-      }
+    Edges.close(
+        self, created, () -> drain(self), () -> LogicalThread.killAndAwait(threads.close()));
+  }
+
+  private boolean drain(Context self) {
+    if (!awaitThreads(self)) {
+      return false;
     }
-    LogicalThread.killAndAwait(threads.close());
+    threads.close();
+    return awaitThreads(self); // A starter that read `closing` just in time may have got in since.
   }
 
   /** Returns false if the caller was interrupted, raised in or killed before all had ended. */

@@ -2,6 +2,7 @@ package dev.rubato.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rubato.error.KilledError;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.List;
@@ -59,6 +60,8 @@ public final class LogicalThread {
   private volatile boolean reportsFailure = true;
 
   private volatile boolean failureObserved;
+
+  private boolean inheritsMasks = true;
 
   /** The start failed. Published by the first wake-up. */
   private boolean refused;
@@ -126,6 +129,11 @@ public final class LogicalThread {
     return new LogicalThread(null, Owner.MAIN, simulation, name, true);
   }
 
+  /** Keeps a thread that has yet to start from inheriting its starter's masks. */
+  public void dropMasks() {
+    inheritsMasks = replaysVersion1();
+  }
+
   /** Starts the thread. */
   public void start(Callable<? extends @Nullable Object> body) {
     start(body, null);
@@ -146,7 +154,7 @@ public final class LogicalThread {
     boolean kin = inherits && domain != null;
     Strand root = new Strand(main, name, inherits, null, () -> run(body, epilogue));
     if (kin) {
-      root.mask = starter.mask;
+      root.mask = inheritsMasks ? starter.mask : null;
       root.storage = starter.storage;
       priority = parent.priority;
     }
@@ -204,7 +212,7 @@ public final class LogicalThread {
     Throwable thrown = null;
     try {
       if (refused) {
-        throw new Kill();
+        throw new KilledError();
       }
       if (owner.first == this && simulation == null) {
         enlistAsRoot(self);
@@ -212,16 +220,19 @@ public final class LogicalThread {
       self.checkpoint();
       result = body.call();
     } catch (Throwable t) {
-      thrown = self.supersede(t);
+      thrown = Edges.supersede(self, t);
     }
     thrown = drainScheduler(thrown);
     try {
-      failure = main.close(self, thrown);
+      failure = Edges.endTrack(self, thrown);
       for (ExclusiveLock held = lastHeld; held != null; held = lastHeld) {
         self.access(held);
         held.free(self);
       }
-      if (failure != null && !(failure instanceof Kill) && reportsFailure && simulation == null) {
+      if (failure != null
+          && !(failure instanceof KilledError)
+          && reportsFailure
+          && simulation == null) {
         Failures.report(failure);
       }
       if (epilogue != null) {
@@ -277,6 +288,14 @@ public final class LogicalThread {
   /** Returns the simulation that runs this thread, or null if the carriers do. */
   public @Nullable Simulation simulation() {
     return simulation;
+  }
+
+  /**
+   * Whether the thread replays a token of version 1. Such a schedule knows no interrupt that comes
+   * twice, and runs every generator on a fiber.
+   */
+  public boolean replaysVersion1() {
+    return simulation != null && simulation.version() == 1;
   }
 
   /** Returns the track of the thread's first fiber. */
@@ -352,7 +371,9 @@ public final class LogicalThread {
     return failure == null ? result : null;
   }
 
-  /** Returns what ended the thread, a {@link Kill} included, or null if its body returned. */
+  /**
+   * Returns what ended the thread, a {@link KilledError} included, or null if its body returned.
+   */
   public @Nullable Throwable failure() {
     return failure;
   }

@@ -204,6 +204,11 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
     }
   }
 
+  @Override
+  final boolean isInOurWait() {
+    return isDozing() || super.isInOurWait();
+  }
+
   final boolean isDozing() {
     return state == DOZING;
   }

@@ -77,6 +77,11 @@ public final class Owner {
     return awaitedChannels;
   }
 
+  /** Whether {@link #end} has begun. */
+  public boolean isEnding() {
+    return threads.isClosed();
+  }
+
   /** Whether {@link #end} has finished with the owner's threads. */
   public boolean hasEnded() {
     return awaitedChannels.isClosed();

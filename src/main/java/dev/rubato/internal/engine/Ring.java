@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,19 +70,18 @@ final class Ring<E> {
     removeFirst();
   }
 
-  /** Removes the items that match a test, which must not throw. Returns whether any did. */
-  boolean removeIf(Predicate<? super E> test) {
+  /** Removes the items whose indexes match a test, which must not throw. */
+  void removeAt(IntPredicate indexes) {
     int kept = 0;
     for (int i = 0; i < size; i++) {
+      boolean doomed = indexes.test(i);
       E item = get(i);
       places[placeOf(i)] = null;
-      if (!test.test(item)) {
+      if (!doomed) {
         places[placeOf(kept++)] = item;
       }
     }
-    boolean any = kept < size;
     size = kept;
-    return any;
   }
 
   void clear() {

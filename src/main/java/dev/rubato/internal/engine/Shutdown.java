@@ -114,7 +114,12 @@ public final class Shutdown {
       all = new Thread[2 * all.length];
     }
     return Arrays.stream(all)
-        .filter(t -> t instanceof Carrier || t instanceof Watchdog || OutsidePool.owns(t))
+        .filter(
+            t ->
+                t instanceof Carrier
+                    || t instanceof Watchdog
+                    || t instanceof Errands
+                    || OutsidePool.owns(t))
         .toList();
   }
 
@@ -124,7 +129,7 @@ public final class Shutdown {
 
   /** Stacks are taken only of the threads that the error names. */
   private static Supplier<String> describe(LogicalThread thread) {
-    return () -> Reports.stack(thread);
+    return () -> Reports.stack(thread.running());
   }
 
   private static Supplier<String> describe(Thread thread) {

@@ -43,4 +43,7 @@ public interface Simulation {
 
   /** Returns this simulation's stand-ins for JVM-wide state, each under what it stands in for. */
   Map<Object, Object> locals();
+
+  /** Returns the format of the replay tokens whose steps the engine has to take. */
+  int version();
 }

@@ -1,24 +1,22 @@
 package dev.rubato.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.error.TimeLimitError;
+import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Context.Patience;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One time limit on one body. Its timer is a thread, so that it follows a simulation's clock. */
 public final class Timeout {
-  /** Unwinds the body. It is an error, and unique, so that only its own boundary stops it. */
-  private static final class Expiry extends Error {
-    private static final long serialVersionUID = 1L;
-
-    Expiry() {
-      super("a timeout has expired; let this error pass", null, true, false);
-    }
-  }
-
   private final Context self;
   private final Track track;
+  private final int depth;
   private final int shields;
   private final Completion cancelled = new Completion();
 
@@ -26,46 +24,87 @@ public final class Timeout {
   // over. This object's monitor would not do: only a lambda shares it, and C2 has been seen to take
   // it for thread-local and drop the lock.
   private boolean over;
-  private @Nullable Expiry expiry;
+  private @Nullable Raised expiry;
 
   private Timeout(Context self) {
     this.self = self;
     track = self.track;
+    depth = self.timeLimits;
     shields = track.interrupts.shields();
   }
 
-  /** Runs the body, and throws what {@code expired} gives if the time passes first. */
+  /**
+   * Runs the body, and throws a {@link TimeoutExpiredException} if the time passes first.
+   *
+   * @param onExpiry runs just before that
+   */
   public static <T extends @Nullable Object, X extends Exception> T call(
+      Duration limit, Computation<T, X> body, Runnable onExpiry) throws X {
+    requireNonNull(body, "body");
+    Supplier<RuntimeException> expired =
+        () -> {
+          onExpiry.run();
+          return new TimeoutExpiredException("the block did not finish within " + limit);
+        };
+    if (!limit.isPositive()) {
+      throw expired.get();
+    }
+
+    Context self = Context.self();
+    Timeout timeout = new Timeout(self);
+    self.timeLimits++; // Before anything can look at this frame.
+    try {
+      Context.enter(body);
+      return timeout.run(Context.nanos(limit), body, expired);
+    } finally {
+      self.timeLimits--;
+    }
+  }
+
+  private <T extends @Nullable Object, X extends Exception> T run(
       long nanos, Computation<T, X> body, Supplier<RuntimeException> expired) throws X {
-    Timeout timeout = new Timeout(Context.enter(body));
-    timeout.start(nanos);
+    long began = Edges.now();
+    start(nanos);
     T result;
     try {
       result = body.compute();
     } catch (Throwable thrown) {
-      boolean fired = timeout.stop(true);
-      // Another raise, or an outer timeout, goes on to its own boundary.
-      boolean foreign =
-          thrown != timeout.expiry
-              && (thrown instanceof Error || thrown == timeout.track.interrupts.delivered);
-      Throwable outcome = timeout.self.supersede(thrown);
-      if (!fired || foreign || outcome != thrown) {
-        throw Failures.sneak(outcome);
-      }
-      RuntimeException exception = expired.get();
-      for (Throwable detail : thrown instanceof Expiry ? thrown.getSuppressed() : one(thrown)) {
-        exception.addSuppressed(detail);
-      }
-      throw exception;
+      throw Failures.sneak(outcomeOf(thrown, expired));
     }
-    if (timeout.stop(false)) {
+    Raised fired = stop();
+    Edges.throwIfCutShort(self, began);
+    // A body that returned undisturbed keeps its result, which may be a message that it took.
+    if (fired != null && fired.mayHaveCutShort()) {
       throw expired.get();
     }
     return result;
   }
 
-  private static Throwable[] one(Throwable thrown) {
-    return new Throwable[] {thrown};
+  /** Another raise, or an outer time limit, goes on to its own edge. */
+  private Throwable outcomeOf(Throwable thrown, Supplier<RuntimeException> expired) {
+    Raised fired = stop();
+    Raised last = track.interrupts.delivered;
+    boolean own = fired != null && thrown == fired.exception;
+    boolean foreign =
+        !own && (thrown instanceof Error || (last != null && thrown == last.exception));
+    Throwable outcome = Edges.supersede(self, thrown);
+    if (fired == null || foreign || outcome != thrown) {
+      return outcome;
+    }
+    RuntimeException exception = expired.get();
+    attach(thrown, exception);
+    return exception;
+  }
+
+  /** Attaches what the body threw, but not the errors of time limits, which say nothing more. */
+  private static void attach(Throwable thrown, RuntimeException exception) {
+    if (thrown instanceof TimeLimitError) {
+      Arrays.stream(thrown.getSuppressed())
+          .filter(detail -> !(detail instanceof TimeLimitError))
+          .forEach(exception::addSuppressed);
+    } else {
+      exception.addSuppressed(thrown);
+    }
   }
 
   private void start(long nanos) {
@@ -105,8 +144,8 @@ public final class Timeout {
     track.interrupts.lock();
     try {
       if (!over && expiry == null) {
-        Expiry raised = new Expiry();
-        track.interrupts.raise(raised, self, shields);
+        Raised raised = new Raised(new TimeLimitError(), self, depth, shields);
+        track.interrupts.raise(raised);
         expiry = raised;
       }
     } finally {
@@ -114,13 +153,11 @@ public final class Timeout {
     }
   }
 
-  /**
-   * Stops the timer and leaves no interrupt behind. Returns whether the timeout counts. It does not
-   * for a body that returned undisturbed, whose result may be a message that it took.
-   */
-  private boolean stop(boolean bodyThrew) {
+  /** Stops the timer and leaves no interrupt behind. Returns the expiry, if there was one. */
+  private @Nullable Raised stop() {
+
     track.timeouts--;
-    Expiry fired;
+    Raised fired;
     track.interrupts.lock();
     try {
       over = true;
@@ -128,13 +165,11 @@ public final class Timeout {
     } finally {
       track.interrupts.unlock();
     }
-    boolean counts = false;
     if (fired != null) {
-      Interrupts interrupts = track.interrupts;
-      boolean disturbed = bodyThrew || interrupts.cutAWaitShort(self);
-      counts = !interrupts.withdraw(self, fired) || disturbed;
+      track.interrupts.withdraw(self, fired);
     }
+
     cancelled.complete();
-    return counts;
+    return fired;
   }
 }

@@ -114,14 +114,14 @@ public final class Track {
    * mask, a shield spares the code's own timeouts, and new threads do not inherit it.
    */
   public <T> void shielded(Context self, Consumer<T> code, T argument) {
-    Interrupts.Progress progress = interrupts.raiseShield(self);
+    interrupts.shield(self, 1);
     int outerTimeouts = timeouts; // They would not end a wait in there.
     timeouts -= outerTimeouts;
     try {
       code.accept(argument);
     } finally {
       timeouts += outerTimeouts;
-      interrupts.lowerShield(self, progress);
+      interrupts.shield(self, -1);
     }
   }
 
@@ -164,7 +164,7 @@ public final class Track {
 
   /** Makes the track throw an exception, unless it has ended. Any thread may call this. */
   public void raise(Throwable exception) {
-    interrupts.raise(exception, null, 0);
+    interrupts.raise(new Raised(exception, null, 0, 0));
   }
 
   /** Makes the track unwind and end. Any thread may call this. */
@@ -179,15 +179,13 @@ public final class Track {
 
   /** Whether an exception has been raised and not yet thrown, masked or not. */
   public boolean hasPendingRaise() {
-    return interrupts.hasQueued();
+    return interrupts.hasQueued()
+        && !interrupts.all().stream().allMatch(raised -> raised.wasThrown);
   }
 
-  /** Takes no more raises, and returns what the track ends with, given what its body threw. */
-  public @Nullable Throwable close(Context self, @Nullable Throwable thrown) {
-    if (thrown instanceof OutOfMemoryError) {
-      Failures.awaitRoomToWindUp();
-    }
-    return interrupts.close(self, thrown);
+  /** Precedes each step of a simulated fiber, so that what it has swallowed can come again. */
+  public void noteStep(Context self) {
+    interrupts.noteStep(self);
   }
 
   /** Forgets earlier wake-ups. A sleep begins with this. */

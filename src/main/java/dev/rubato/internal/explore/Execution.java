@@ -1,7 +1,7 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.error.KilledError;
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Kill;
 import dev.rubato.internal.engine.LogicalThread;
 import dev.rubato.internal.engine.Simulation;
 import dev.rubato.internal.engine.Strand;
@@ -150,7 +150,7 @@ final class Execution implements Simulation {
         LogicalThread thread = actor.strand.home();
         Throwable uncaught =
             actor.hasEnded && !thread.isFailureObserved() ? thread.failure() : null;
-        if (uncaught != null && !(uncaught instanceof Kill)) {
+        if (uncaught != null && !(uncaught instanceof KilledError)) {
           fail(Failure.thrown(actor, uncaught));
         }
       }
@@ -191,6 +191,7 @@ final class Execution implements Simulation {
 
   Token token() {
     return new Token(
+        settings.version(),
         settings.detectsRaces(),
         settings.maxStall().toMillis(),
         usedRandomness ? seed : 0,
@@ -306,5 +307,10 @@ final class Execution implements Simulation {
   @Override
   public long nanoTime() {
     return clock.now();
+  }
+
+  @Override
+  public int version() {
+    return settings.version();
   }
 }

@@ -95,6 +95,7 @@ final class Scheduler {
     if (run.isOver) {
       return;
     }
+    actor.strand.track().noteStep(actor.strand);
     actor.site = site;
     actor.target = target;
     if (actor.atomicDepth > 0 || run.isSolo) {
@@ -121,6 +122,7 @@ final class Scheduler {
       awaitAsScheduledFiber(actor, site, target, wait);
       return wait.end(actor);
     }
+    actor.strand.track().noteStep(actor.strand);
     actor.waiting = wait;
     if (wait.isMet(actor) && (actor.atomicDepth > 0 || run.isSolo)) {
       stepWithoutAbort(actor, site, target);

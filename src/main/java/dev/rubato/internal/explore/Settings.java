@@ -8,6 +8,7 @@ import java.util.Set;
  *
  * @param maxSchedules zero for the default budget, which also counts steps
  * @param benignFields the excused fields, each as its class's binary name, a dot and its own name
+ * @param version the format of the tokens, and so the rules under which schedules run
  */
 public record Settings(
     long maxSchedules,
@@ -16,7 +17,11 @@ public record Settings(
     Duration maxStall,
     boolean detectsRaces,
     boolean allowsUncontrolled,
-    Set<String> benignFields) {
+    Set<String> benignFields,
+    int version) {
+  /** The format of new tokens. */
+  public static final int VERSION = 2;
+
   /** Returns the settings under which the token's schedule was run. */
   Settings of(Token token) {
     return new Settings(
@@ -26,6 +31,7 @@ public record Settings(
         Duration.ofMillis(token.stallMillis()),
         token.detectsRaces(),
         allowsUncontrolled,
-        benignFields);
+        benignFields,
+        token.version());
   }
 }

@@ -12,17 +12,23 @@ import java.util.zip.CRC32;
  * A schedule in a form that can be pasted into a test; docs/testing-races.md gives the format.
  *
  * <p>It lists only where the schedule leaves the usual one. Any change to the switch points or to
- * the usual choice therefore changes what stored tokens mean, and needs a new {@link #VERSION}.
+ * the usual choice therefore changes what stored tokens mean, and needs a new {@link
+ * Settings#VERSION}.
  *
+ * @param version the format, which also names the rules that the schedule ran under
  * @param detectsRaces whether data races failed the schedule
  * @param stallMillis the longest that a thread could be held up
  * @param seed the source of the program's random numbers
  * @param fingerprint the history's, folded; it tells whether the program has changed
  */
-record Token(boolean detectsRaces, long stallMillis, long seed, int fingerprint, List<Turn> turns) {
-  static final int VERSION = 1;
+record Token(
+    int version,
+    boolean detectsRaces,
+    long stallMillis,
+    long seed,
+    int fingerprint,
+    List<Turn> turns) {
 
-  private static final String PREFIX = "r" + VERSION + "-";
   private static final int RADIX = 36;
   private static final int FINGERPRINT_BITS = 21;
 
@@ -39,13 +45,15 @@ record Token(boolean detectsRaces, long stallMillis, long seed, int fingerprint,
     if (!token.matches("r\\d+-[0-9a-z]+")) {
       throw mistyped(text);
     }
-    if (!token.startsWith(PREFIX)) {
+    String[] parts = token.substring(1).split("-", 2);
+    int version = parts[0].length() == 1 ? Integer.parseInt(parts[0]) : 0;
+    if (version < 1 || version > Settings.VERSION) {
       throw new IllegalArgumentException(
-          "The token %s has format %s, and this version of Rubato reads format r%d. Run the test without it to get a new one."
-              .formatted(token, token.substring(0, token.indexOf('-')), VERSION));
+          "The token %s has format r%s, and this version of Rubato reads r1 to r%d. Run the test without it to get a new one."
+              .formatted(token, parts[0], Settings.VERSION));
     }
     try {
-      Token parsed = decode(new BigInteger(token.substring(PREFIX.length()), RADIX).toByteArray());
+      Token parsed = decode(version, new BigInteger(parts[1], RADIX).toByteArray());
       if (parsed.toString().equals(token)) {
         return parsed;
       }
@@ -69,9 +77,12 @@ record Token(boolean detectsRaces, long stallMillis, long seed, int fingerprint,
       previous = turn.index;
     }
     CRC32 checksum = new CRC32();
+    if (version > 1) {
+      checksum.update(version);
+    }
     checksum.update(out.toByteArray());
     out.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt((int) checksum.getValue()).array());
-    return PREFIX + new BigInteger(out.toByteArray()).toString(RADIX);
+    return "r" + version + "-" + new BigInteger(out.toByteArray()).toString(RADIX);
   }
 
   /** Returns the strategy that takes these turns, and elsewhere the usual choice. */
@@ -95,7 +106,7 @@ record Token(boolean detectsRaces, long stallMillis, long seed, int fingerprint,
   }
 
   /** Reads all but the checksum, which the caller checks by writing the token out again. */
-  private static Token decode(byte[] bytes) {
+  private static Token decode(int version, byte[] bytes) {
     ByteBuffer in = ByteBuffer.wrap(bytes).limit(bytes.length - Integer.BYTES);
     boolean detectsRaces = read(in) == 1;
     long stallMillis = read(in);
@@ -107,7 +118,7 @@ record Token(boolean detectsRaces, long stallMillis, long seed, int fingerprint,
       index += (int) read(in);
       turns.add(new Turn(index, (int) read(in)));
     }
-    return new Token(detectsRaces, stallMillis, seed, fingerprint, turns);
+    return new Token(version, detectsRaces, stallMillis, seed, fingerprint, turns);
   }
 
   private static void write(ByteArrayOutputStream out, long value) {
@@ -132,7 +143,7 @@ record Token(boolean detectsRaces, long stallMillis, long seed, int fingerprint,
 
   private static IllegalArgumentException mistyped(String text) {
     return new IllegalArgumentException(
-        "\"%s\" is not a replay token: it is mistyped or cut short. Copy the whole of it, from \"%s\" on, out of the failure's message."
-            .formatted(text, PREFIX));
+        "\"%s\" is not a replay token: it is mistyped or cut short. Copy the whole of it, from its \"r\" on, out of the failure's message."
+            .formatted(text));
   }
 }

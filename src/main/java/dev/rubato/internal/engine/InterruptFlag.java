@@ -1,0 +1,120 @@
+package dev.rubato.internal.engine;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The half of {@link Interrupts} that sets and clears the Java interrupt flags of a track's fibers.
+ * To set one for an interrupt of ours is to poke the fiber. All of it happens under the lock, so no
+ * flag is left behind once its exception has been thrown, masked or withdrawn.
+ */
+abstract class InterruptFlag extends RaiseLock {
+  /** The fiber that was poked last, until that flag is known to be clear. */
+  private @Nullable Context flagged;
+
+  /** A fiber that got a Java interrupt while it waited for another fiber to switch back. */
+  private volatile @Nullable Context relaying;
+
+  final void poke(Context target) {
+    if (!target.poked) {
+      target.alsoInterrupted = target.thread().isInterrupted();
+      target.poked = true;
+    }
+    flagged = target;
+    target.thread().interrupt();
+    target.rouse();
+  }
+
+  /**
+   * Clears the caller's flag, if a poke set it.
+   *
+   * @param mayEcho whether the program may yet set it again, as it does after catching an {@code
+   *     InterruptedException}, which is then no interrupt of its own
+   */
+  final void unpoke(Context self, boolean mayEcho) {
+    flagged = null;
+    if (self.poked) {
+      self.poked = mayEcho;
+      self.pokePutAside = false;
+      if (!self.alsoInterrupted) {
+        Thread.interrupted();
+      }
+    }
+  }
+
+  /** Whether code other than ours has cleared the flag of the last poke. True once for each. */
+  final boolean takeClearing() {
+    Context fiber = flagged;
+    boolean cleared = fiber != null && !fiber.pokePutAside && !fiber.thread().isInterrupted();
+    if (cleared) {
+      flagged = null;
+    }
+    return cleared;
+  }
+
+  /** Whether the caller's flag is set for more than a raise. */
+  final boolean isReallyInterrupted(Context self) {
+    return self.thread().isInterrupted() && (!self.poked || self.alsoInterrupted || isRelaying());
+  }
+
+  /** Clears the caller's flag, so that parking blocks. Returns whether it was more than a poke. */
+  final boolean putAside(Context self) {
+    if (!self.thread().isInterrupted()) {
+      return false;
+    }
+    lock();
+    try {
+      self.pokePutAside = true;
+      return Thread.interrupted() && !self.poked;
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Undoes {@link #putAside}. A real interrupt then outlasts the clearing of a poke. */
+  final void putBack(Context self, boolean real) {
+    if (!real && !self.pokePutAside) {
+      return;
+    }
+    lock();
+    try {
+      if (real) {
+        self.alsoInterrupted = self.poked;
+      }
+      if (real || self.poked) {
+        self.thread().interrupt();
+      }
+      self.pokePutAside = false;
+    } finally {
+      unlock();
+    }
+  }
+
+  final boolean isRelaying() {
+    return relaying != null;
+  }
+
+  /** Passes a Java interrupt from a suspended fiber on to those that run until it is resumed. */
+  final void relayFrom(Context suspended) {
+    lock();
+    try {
+      relaying = suspended;
+      Context running = suspended.track.running();
+      if (running != suspended) {
+        poke(running);
+      }
+    } finally {
+      unlock();
+    }
+  }
+
+  final void endRelay(Context resumed) {
+    lock();
+    try {
+      if (relaying == resumed) {
+        relaying = null;
+      }
+    } finally {
+      unlock();
+    }
+  }
+}

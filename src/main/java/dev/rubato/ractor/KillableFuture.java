@@ -1,0 +1,61 @@
+package dev.rubato.ractor;
+
+import dev.rubato.internal.engine.Completion;
+import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Context.Patience;
+import dev.rubato.internal.engine.Source;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** A future whose endless waits, and those of its stages, are Rubato's. So a kill ends a join. */
+class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
+  @Override
+  public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
+    return new KillableFuture<>();
+  }
+
+  @Override
+  public R join() {
+    while (!await(Patience.KILLABLE)) {
+      Context.self().throwIfRaised();
+    }
+    return super.join();
+  }
+
+  @Override
+  public R get() throws InterruptedException, ExecutionException {
+    while (!await(Patience.INTERRUPTIBLE)) {
+      Context.self().throwIfInterrupted();
+    }
+    return super.get();
+  }
+
+  /** Returns an event after which this waiter is to {@link #takeShortcut}, if there is one. */
+  @Nullable Completion shortcutFor(Context waiter) {
+    return null;
+  }
+
+  void takeShortcut() {}
+
+  /** Returns false if the caller was disturbed first. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Completing an event cannot fail.
+  private boolean await(Patience patience) {
+    Context self = Context.self();
+    if (isDone() || self.home().replaysVersion1()) {
+      return true;
+    }
+    Completion done = new Completion();
+    whenComplete((_, _) -> done.complete());
+    Completion shortcut = shortcutFor(self);
+    List<Completion> events = shortcut == null ? List.of(done) : List.of(done, shortcut);
+    if (!Source.awaitAny(self, events, Context.FOREVER, patience)) {
+      return isDone();
+    }
+    if (!isDone()) {
+      takeShortcut();
+    }
+    return true;
+  }
+}
