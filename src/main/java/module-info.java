@@ -3,6 +3,7 @@ import org.jspecify.annotations.NullMarked;
 /** Ruby's concurrency model for Java: a global lock, threads, fibers and Ractors. */
 @NullMarked
 module dev.rubato {
+  requires jdk.management;
   requires jdk.unsupported;
   requires static java.instrument;
   requires static org.jspecify;

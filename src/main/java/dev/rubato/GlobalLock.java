@@ -10,6 +10,7 @@ import dev.rubato.internal.engine.Access;
 import dev.rubato.internal.engine.Attention;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.Initialisers;
 import dev.rubato.internal.engine.LockDomain;
 import dev.rubato.internal.engine.LogicalThread;
 import java.time.Duration;
@@ -83,12 +84,12 @@ public final class GlobalLock implements AutoCloseable {
    * @throws IllegalStateException if the lock is closed
    */
   public <T extends @Nullable Object> RubyThread<T> start(Callable<T> body) {
-    return RubyThread.start(domain, body);
+    return RubyThread.start(domain, body, body);
   }
 
   /** Starts a thread that has no result. See {@link #start(Callable)}. */
   public RubyThread<@Nullable Void> start(Action<?> body) {
-    return RubyThread.start(domain, body.asComputation()::compute);
+    return RubyThread.start(domain, body.asComputation()::compute, body);
   }
 
   /**
@@ -104,6 +105,7 @@ public final class GlobalLock implements AutoCloseable {
   public <T extends @Nullable Object, X extends Exception> T call(Computation<T, X> body)
       throws X, InterruptedException {
     requireNonNull(body, "body");
+    Initialisers.refuse(body);
     Context.enterInterruptibly(domain);
     LogicalThread thread = LogicalThread.under(domain);
     thread.setReportsFailure(false);
@@ -130,6 +132,7 @@ public final class GlobalLock implements AutoCloseable {
    * scoped values. See {@link #call}.
    */
   public <X extends Exception> void run(Action<X> body) throws X, InterruptedException {
+    Initialisers.refuse(body);
     call(body.asComputation());
   }
 
@@ -152,7 +155,7 @@ public final class GlobalLock implements AutoCloseable {
   public static <T extends @Nullable Object, X extends Exception> T without(Computation<T, X> body)
       throws X {
     Context self = Context.enter(body);
-    boolean left = self.leaveLock();
+    boolean left = self.stepOutside();
     try {
       return body.compute();
     } finally {

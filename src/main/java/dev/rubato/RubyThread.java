@@ -11,6 +11,7 @@ import dev.rubato.internal.engine.Access;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Edges;
 import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.HeldBack;
 import dev.rubato.internal.engine.LockDomain;
 import dev.rubato.internal.engine.LogicalThread;
 import dev.rubato.internal.engine.Mask;
@@ -86,20 +87,30 @@ public final class RubyThread<T extends @Nullable Object> {
 
   /** Starts a thread under the caller's lock or, from a plain Java thread, the main Ractor's. */
   public static <T extends @Nullable Object> RubyThread<T> start(Callable<T> body) {
-    return start(null, body);
+    return start(null, body, body);
   }
 
   /** Starts a thread that has no result. See {@link #start(Callable)}. */
   public static RubyThread<@Nullable Void> start(Action<?> body) {
-    return start(null, body.asComputation()::compute);
+    return start(null, body.asComputation()::compute, body);
   }
 
+  /** Starts a body, which is the program's own {@code code} or calls it. */
   static <T extends @Nullable Object> RubyThread<T> start(
-      @Nullable LockDomain domain, Callable<T> body) {
-    requireNonNull(body, "body");
+      @Nullable LockDomain domain, Callable<T> body, Object code) {
+    HeldBack held = HeldBack.of(requireNonNull(code, "body"));
     LogicalThread thread = LogicalThread.under(domain);
     Context.enter(thread.end());
-    return launch(thread, body);
+    if (held == null) {
+      return launch(thread, body);
+    }
+    held.delays(thread.end());
+    return launch(
+        thread,
+        () -> {
+          held.await();
+          return body.call();
+        });
   }
 
   static <T extends @Nullable Object> RubyThread<T> launch(LogicalThread thread, Callable<T> body) {

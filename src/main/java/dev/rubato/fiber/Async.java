@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.Initialisers;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,12 @@ public final class Async {
   public static <T extends @Nullable Object, X extends Exception> T call(Task.Body<T, X> body)
       throws X, InterruptedException {
     Context self = Context.enterInterruptibly(requireNonNull(body, "body"));
+    Initialisers.refuse(body);
     Loop running = self.track().yieldsWhenBlocked() ? Loop.current(self) : null;
+    if (running != null && self.isPinned()) {
+      // It cannot give up its turn, so the tasks need a loop of their own.
+      return Fiber.<T, RuntimeException>blocking(() -> callUnchecked(body));
+    }
     Task<T> root =
         new Task<>(running != null ? running : new Loop(self.home(), new EventLoop()), null, body);
     try {
@@ -49,12 +55,20 @@ public final class Async {
     return root.outcome(Failures::sneak);
   }
 
+  private static <T extends @Nullable Object> T callUnchecked(Task.Body<T, ?> body) {
+    try {
+      return call(body);
+    } catch (Exception declaredByTheCaller) {
+      throw Failures.sneak(declaredByTheCaller);
+    }
+  }
+
   /**
    * Runs a body without a result on another Java thread, which has none of the caller's
    * thread-locals or scoped values. See {@link #call}.
    */
   public static <X extends Exception> void run(Task.Block<X> body) throws X, InterruptedException {
-    requireNonNull(body, "body");
+    Initialisers.refuse(requireNonNull(body, "body"));
     Async.<@Nullable Void, X>call(
         task -> {
           body.run(task);

@@ -8,6 +8,7 @@ import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Edges;
 import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.Initialisers;
 import dev.rubato.internal.engine.LogicalThread;
 import dev.rubato.internal.engine.Strand;
 import java.util.Map;
@@ -238,6 +239,7 @@ final class Coroutine {
   private Context started() {
     Context own = context;
     if (own == null) {
+      Initialisers.refuse(requireNonNull(body));
       own = home.newFiber(this::live);
       own.handle = this;
       own.storage = storage;

@@ -6,6 +6,7 @@ import dev.rubato.error.FiberException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Initialisers;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
@@ -172,6 +173,7 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
           "this thread has no fiber scheduler. Call Fiber.setScheduler(new EventLoop()) first,"
               + " or use Async.call.");
     }
+    Initialisers.refuse(body);
     ScheduledFiber fiber = loop.newFiber(self, body, null);
     loop.start(self, fiber);
     return fiber;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.error.FiberException;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.Initialisers;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -172,6 +173,7 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
     private void advance() {
       Fiber<@Nullable Void, @Nullable Object> producer = fiber;
       if (producer == null) {
+        Initialisers.refuse(body);
         producer =
             Fiber.create(
                 (self, _) -> {

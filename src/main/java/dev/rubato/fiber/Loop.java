@@ -16,6 +16,7 @@ import dev.rubato.internal.engine.Roster;
 import dev.rubato.internal.engine.Strand;
 import dev.rubato.internal.engine.Track;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -174,6 +175,16 @@ final class Loop extends Gate {
       Object subject = blocker instanceof Blocker ours ? ours.subject() : blocker;
       hooks.call(self, scheduler -> scheduler.block(fiber, subject, limit));
     }
+  }
+
+  @Override
+  protected List<Track> tracks() {
+    return fibers.members().stream().map(fiber -> fiber.track).toList();
+  }
+
+  @Override
+  protected int size() {
+    return alive;
   }
 
   @Override

@@ -56,7 +56,7 @@ final class JobFuture<R extends @Nullable Object> extends KillableFuture<R> {
   /** The submitter may be keeping its lock from the courier, as it does in a class initialiser. */
   @Override
   @Nullable Completion shortcutFor(Context waiter) {
-    return waiter.home() == submitter && waiter.keepsItsLock() ? batch.done : null;
+    return waiter.home() == submitter && waiter.isPinned() ? batch.done : null;
   }
 
   @Override

@@ -7,6 +7,8 @@ import dev.rubato.internal.engine.Source;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A future whose endless waits, and those of its stages, are Rubato's. So a kill ends a join. */
@@ -18,7 +20,7 @@ class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
 
   @Override
   public R join() {
-    while (!await(Patience.KILLABLE)) {
+    while (!await(Context.FOREVER, Patience.KILLABLE)) {
       Context.self().throwIfRaised();
     }
     return super.join();
@@ -26,10 +28,26 @@ class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
 
   @Override
   public R get() throws InterruptedException, ExecutionException {
-    while (!await(Patience.INTERRUPTIBLE)) {
+    while (!await(Context.FOREVER, Patience.INTERRUPTIBLE)) {
       Context.self().throwIfInterrupted();
     }
     return super.get();
+  }
+
+  /**
+   * The JDK's own wait serves, unless it would keep the lock from the thread that completes this.
+   */
+  @Override
+  public R get(long timeout, TimeUnit unit)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    Context self = Context.self();
+    if (isDone() || !self.isPinned()) {
+      return super.get(timeout, unit);
+    }
+    if (!await(unit.toNanos(timeout), Patience.INTERRUPTIBLE)) {
+      self.throwIfInterrupted();
+    }
+    return super.get(0, unit);
   }
 
   /** Returns an event after which this waiter is to {@link #takeShortcut}, if there is one. */
@@ -41,16 +59,16 @@ class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
 
   /** Returns false if the caller was disturbed first. */
   @SuppressWarnings("FutureReturnValueIgnored") // Completing an event cannot fail.
-  private boolean await(Patience patience) {
+  private boolean await(long nanos, Patience patience) {
     Context self = Context.self();
     if (isDone() || self.home().replaysVersion1()) {
       return true;
     }
-    Completion done = new Completion();
+    Completion done = Completion.relayed();
     whenComplete((_, _) -> done.complete());
     Completion shortcut = shortcutFor(self);
     List<Completion> events = shortcut == null ? List.of(done) : List.of(done, shortcut);
-    if (!Source.awaitAny(self, events, Context.FOREVER, patience)) {
+    if (!Source.awaitAny(self, events, nanos, patience)) {
       return isDone();
     }
     if (!isDone()) {

@@ -7,6 +7,7 @@ import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.copy.scan.Bodies;
 import dev.rubato.internal.engine.Channel;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.HeldBack;
 import java.io.Serializable;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -70,21 +71,19 @@ public final class RactorBuilder {
   /** As {@link Ractor#start(Ractor.Body)}, with these options. */
   public <M extends @Nullable Object, R extends @Nullable Object> Ractor<M, R> start(
       Ractor.Body<M, R> body) {
-    check(body);
-    return launch(body);
+    return launch(check(body), body);
   }
 
   /** As {@link Ractor#start(Object, Ractor.BodyWith)}, with these options. */
   public <A extends @Nullable Object, M extends @Nullable Object, R extends @Nullable Object>
       Ractor<M, R> start(A argument, Ractor.BodyWith<A, M, R> body) {
-    check(body);
-    return launch(argument, body);
+    return launch(check(body), argument, body);
   }
 
   /** As {@link Ractor#spawn(Ractor.Block)}, with these options. */
   public <M extends @Nullable Object> Ractor<M, @Nullable Void> spawn(Ractor.Block<M> body) {
-    check(body);
     return launch(
+        check(body),
         inbox -> {
           body.run(inbox);
           return null;
@@ -94,8 +93,8 @@ public final class RactorBuilder {
   /** As {@link Ractor#spawn(Object, Ractor.BlockWith)}, with these options. */
   public <A extends @Nullable Object, M extends @Nullable Object> Ractor<M, @Nullable Void> spawn(
       A argument, Ractor.BlockWith<A, M> body) {
-    check(body);
     return launch(
+        check(body),
         argument,
         (copy, inbox) -> {
           body.run(copy, inbox);
@@ -103,25 +102,27 @@ public final class RactorBuilder {
         });
   }
 
-  private void check(Serializable body) {
+  /** Returns what the body has to wait for, if anything. */
+  private @Nullable HeldBack check(Serializable body) {
     Context.enter(this);
     Bodies.check(requireNonNull(body, "body"), ROLE, REMEDY);
+    return HeldBack.of(body);
   }
 
   private <A extends @Nullable Object, M extends @Nullable Object, R extends @Nullable Object>
-      Ractor<M, R> launch(A argument, Ractor.BodyWith<A, M, R> body) {
+      Ractor<M, R> launch(@Nullable HeldBack held, A argument, Ractor.BodyWith<A, M, R> body) {
     Shipment<A> shipment = Shipment.pack(argument);
     Ractor<M, R> ractor;
     try {
       A copy = shipment.contents();
       if (restarts == 0) {
-        ractor = launch(inbox -> body.run(copy, inbox));
+        ractor = launch(held, inbox -> body.run(copy, inbox));
       } else if (shipment.moves()) {
         throw new IsolationException(
             "a Ractor that restarts needs its argument again, so that cannot hold an Owned box."
                 + " Send the box as a message instead.");
       } else {
-        ractor = launch(inbox -> body.run(Shipment.pack(copy).contents(), inbox));
+        ractor = launch(held, inbox -> body.run(Shipment.pack(copy).contents(), inbox));
       }
     } catch (Throwable refusal) {
       shipment.rollBack();
@@ -132,7 +133,18 @@ public final class RactorBuilder {
   }
 
   private <M extends @Nullable Object, R extends @Nullable Object> Ractor<M, R> launch(
-      Ractor.Body<M, R> body) {
+      @Nullable HeldBack held, Ractor.Body<M, R> body) {
+    if (held != null) {
+      Ractor<M, R> waiting =
+          launch(
+              null,
+              inbox -> {
+                held.await();
+                return body.run(inbox);
+              });
+      held.delays(waiting.end);
+      return waiting;
+    }
     Ractor<M, R> ractor = new Ractor<>(name, inboxCapacity, false);
     RestartBudget budget = restarts == 0 ? null : new RestartBudget(restarts, restartWindowNanos);
     new Supervisor<>(ractor, body, budget, reportOnException).begin(ractor.life);

@@ -13,6 +13,8 @@ import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Context.Patience;
 import dev.rubato.internal.engine.Edges;
 import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.HeldBack;
+import dev.rubato.internal.engine.Initialisers;
 import dev.rubato.internal.engine.LogicalThread;
 import dev.rubato.internal.engine.Roster;
 import dev.rubato.internal.engine.Source;
@@ -132,7 +134,7 @@ public final class RactorPool implements AutoCloseable {
     check(job);
     long nanos = Context.nanos(timeout);
     try (Cargo cargo = new Cargo()) {
-      Batch batch = new Batch(withoutContext(job), null, cargo.pack(new Object[] {argument}));
+      Batch batch = new Batch(afterInitialiser(job), null, cargo.pack(new Object[] {argument}));
       JobFuture<R> future = new JobFuture<>(batch, backlog);
       try {
         future.startCourier(couriers);
@@ -181,6 +183,7 @@ public final class RactorPool implements AutoCloseable {
   public <A extends @Nullable Object, R extends @Nullable Object> List<R> map(
       Collection<? extends A> items, Job<A, R> job, Duration timeout) throws InterruptedException {
     check(job);
+    Initialisers.refuse(job);
     return run(withoutContext(job), null, items, timeout);
   }
 
@@ -199,6 +202,7 @@ public final class RactorPool implements AutoCloseable {
       List<R> map(C context, Collection<? extends A> items, JobWith<C, A, R> job, Duration timeout)
           throws InterruptedException {
     check(job);
+    Initialisers.refuse(job);
     return run(job, Shipment.copy(context), items, timeout);
   }
 
@@ -208,6 +212,19 @@ public final class RactorPool implements AutoCloseable {
 
   private static <A extends @Nullable Object> JobWith<?, A, ?> withoutContext(Job<A, ?> job) {
     return (_, item) -> job.run(item);
+  }
+
+  /** As {@link #withoutContext}, for a job that a class initialiser need not wait for. */
+  private <A extends @Nullable Object> JobWith<?, A, ?> afterInitialiser(Job<A, ?> job) {
+    HeldBack held = HeldBack.of(job);
+    if (held == null) {
+      return withoutContext(job);
+    }
+    held.delays(this);
+    return (_, item) -> {
+      held.await();
+      return job.run(item);
+    };
   }
 
   @SuppressWarnings("unchecked") // The results came from the job.
@@ -278,6 +295,7 @@ public final class RactorPool implements AutoCloseable {
     refuseWorker("close", "Close the pool where it was created.");
     backlog.close();
     Context self = Context.self();
+    HeldBack.refuseToAwait(self, this);
     Edges.close(
         self,
         created,

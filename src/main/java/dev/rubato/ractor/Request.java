@@ -6,6 +6,7 @@ import dev.rubato.error.PortClosedException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.internal.engine.Channel;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.HeldBack;
 import dev.rubato.internal.engine.Source;
 import java.time.Duration;
 import java.util.List;
@@ -36,6 +37,7 @@ final class Request {
       Ractor<M, ?> ractor, Function<? super Port<A>, ? extends M> compose, Duration timeout)
       throws InterruptedException {
     Context self = Context.self();
+    HeldBack.refuseToAwait(self, ractor.end);
     TimeLimit limit = new TimeLimit(self, Context.nanos(timeout));
     Port<A> replies = new Port<>(Channel.UNBOUNDED, self.home().owner(), false);
     Request request = new Request();

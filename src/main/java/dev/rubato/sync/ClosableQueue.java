@@ -167,7 +167,12 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
       if (item == null) {
         break;
       }
-      target.add(item);
+      try {
+        target.add(item);
+      } catch (Throwable refusal) {
+        channel.putBack(item);
+        throw refusal;
+      }
       drained++;
     }
     return drained;

@@ -186,6 +186,8 @@ class ReplayTest {
   void storedTokensStillReplay() {
     assertThat(Races.replay(LOST_UPDATE, ReplayTest::lostUpdate).failure())
         .hasMessage("lost an update");
+    assertThat(Races.replay(LOST_UPDATE_2, ReplayTest::lostUpdate).failure())
+        .hasMessage("lost an update");
     assertThat(Races.replayValue(MIXED, ReplayTest::mixed)).isEqualTo("ruby 97pool  ");
     assertThat(Races.replayValue(RUBY, ReplayTest::ruby)).isEqualTo("ba ab ba");
   }

@@ -17,6 +17,11 @@ public interface Blocker {
     return false;
   }
 
+  /** Whether another thread of the waiter's lock is likely to have to run for it to end. */
+  default boolean mayNeedTheLock() {
+    return !crossesRactors();
+  }
+
   /** Returns the object that users know this by, for a fiber scheduler's hooks. */
   default Object subject() {
     return this;

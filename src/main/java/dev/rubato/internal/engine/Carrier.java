@@ -49,6 +49,9 @@ final class Carrier extends Thread {
   /** Counts the strands taken up, not counting fiber switches, so that others can see progress. */
   volatile int turns;
 
+  /** The latest turn that the watchdog saw keep other strands from a processor. */
+  volatile int overdueTurn = -1;
+
   /** Counts the messages that strands have received here. The watchdog may read it late. */
   int received;
 
@@ -117,7 +120,7 @@ final class Carrier extends Thread {
       next = ready.poll();
     }
     if (next == null) {
-      return heir != null ? heir : CarrierPool.poll();
+      return heir != null ? heir : CarrierPool.SHARED.poll();
     }
     if (heir != null) {
       enqueue(heir);
@@ -135,7 +138,7 @@ final class Carrier extends Thread {
       if (nudged) {
         nudged = false;
       }
-      older = CarrierPool.poll();
+      older = CarrierPool.SHARED.pollWoken();
     }
     gaveWay = older != null;
     return older;
@@ -149,6 +152,11 @@ final class Carrier extends Thread {
       waker.lingers = true;
     }
     return stolen;
+  }
+
+  /** Whether the mounted strand should make room at its next checkpoint. */
+  boolean isOverdue() {
+    return overdueTurn == turns;
   }
 
   boolean hasReady() {

@@ -2,7 +2,6 @@ package dev.rubato.internal.engine;
 
 import java.util.Arrays;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -20,7 +19,7 @@ final class CarrierPool {
   private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(30);
   private static final long KEEP_ALIVE_AFTER_SHUTDOWN_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
-  private static final ConcurrentLinkedQueue<Strand> SHARED = new ConcurrentLinkedQueue<>();
+  static final SharedQueue SHARED = new SharedQueue();
 
   /** Most recent first, so that surplus carriers are left alone long enough to retire. */
   private static final ConcurrentLinkedDeque<Carrier> RESTING = new ConcurrentLinkedDeque<>();
@@ -54,34 +53,18 @@ final class CarrierPool {
   }
 
   static void share(Strand strand) {
-    while (true) {
-      try {
-        SHARED.add(strand);
-        break;
-      } catch (OutOfMemoryError passing) {
-        // The strand may hold a lock, which would never move again. The JDK waits here too.
-        Failures.awaitMemory();
-      }
-    }
+    SHARED.add(strand);
     signal();
-  }
-
-  static @Nullable Strand poll() {
-    return SHARED.poll();
   }
 
   /** Trades a ready strand for the one that has waited longest, which may be the same. */
   static Strand takeTurns(Strand strand) {
-    Strand older = poll();
+    Strand older = SHARED.poll();
     if (older == null) {
       return strand;
     }
     share(strand);
     return older;
-  }
-
-  static boolean hasSharedWork() {
-    return !SHARED.isEmpty();
   }
 
   /** Whether a strand may be waiting for a carrier. */
@@ -91,7 +74,7 @@ final class CarrierPool {
         return true;
       }
     }
-    return hasSharedWork();
+    return !SHARED.isEmpty();
   }
 
   /** Calls for a searcher, unless there is one or every processor is taken. */
@@ -154,7 +137,7 @@ final class CarrierPool {
     if (counted) {
       uncount();
     }
-    if (hasSharedWork()) {
+    if (!SHARED.isEmpty()) {
       signal();
     }
   }

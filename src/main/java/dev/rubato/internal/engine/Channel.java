@@ -86,6 +86,21 @@ public final class Channel<E> extends Source {
   }
 
   /** A port is there to be used from other Ractors, so only a queue earns a bias. */
+  /** Undoes a {@link #poll}, even if the channel has been filled or closed since. */
+  public void putBack(E item) {
+    lock();
+    if (items.size() == 0 && waiters.size() > 0) {
+      addAndUnlock(item, UNBOUNDED);
+      return;
+    }
+    try {
+      numbering().addFirst();
+      items.addFirst(item);
+    } finally {
+      unlockAndAnnounce();
+    }
+  }
+
   private void enter(Context self) {
     if (queue == null) {
       lock();

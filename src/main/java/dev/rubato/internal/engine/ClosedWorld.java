@@ -5,6 +5,7 @@ import dev.rubato.internal.engine.Deadlocks.Wait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ruby's "no live threads left", for a lock whose threads are woken only by each other.
@@ -30,29 +31,50 @@ final class ClosedWorld {
 
   /** Parks the holder of the lock, unless that completes a deadlock that it must throw. */
   void park(Strand self, Wait wait) {
-    if (!self.holding || !isHopeless(wait)) {
+    if (!self.holding || !holdsUpTheThread(wait) || !isHopeless(wait)) {
       self.park(wait.blocker, Context.FOREVER);
       return;
     }
     stuck++;
+    self.home.stuckIn = wait;
     try {
       check();
       if (!wait.woken) { // The check may have parked on an internal lock, and used up the permit.
         self.park(wait.blocker, Context.FOREVER);
       }
     } finally {
+      self.home.stuckIn = null;
       stuck--;
     }
   }
 
-  private boolean isHopeless(Wait wait) {
-    Track holder = wait.blocker.holder();
-    if (holder == null && wait.blocker instanceof ExclusiveLock) {
+  /** A time limit of a track that waits for this one to give up its turn would end the wait. */
+  private static boolean holdsUpTheThread(Wait wait) {
+    for (Context driver = wait.track.driver; driver != null; driver = driver.track.driver) {
+      if (driver.track.hasTimeLimit()) {
+        return false;
+      }
+    }
+    return !wait.track.yieldsWhenBlocked();
+  }
+
+  /** Whether only a thread of this world could end a wait. */
+  boolean isHopeless(@Nullable Wait wait) {
+    if (wait == null) {
+      return false;
+    }
+    Blocker blocker = wait.blocker;
+    if (blocker instanceof Gate gate) {
+      return gate.isHopeless();
+    }
+    if (blocker instanceof Completion event && event.maker != null) {
+      return event.maker.home.domain == domain;
+    }
+    Track holder = blocker.holder();
+    if (holder == null && blocker instanceof ExclusiveLock) {
       return false; // It is free, and promised to a waiter that may be an outsider.
     }
-    return wait.track.gate == null
-        && !wait.blocker.crossesRactors()
-        && (holder == null || holder.home.domain == domain);
+    return !blocker.crossesRactors() && (holder == null || holder.home.domain == domain);
   }
 
   /** Called by the holder when it is about to park, or has ended. */
@@ -64,22 +86,31 @@ final class ClosedWorld {
     }
     List<Wait> waits = new ArrayList<>();
     for (LogicalThread thread : domain.threads.members()) {
-      Wait wait = thread.main.waiting;
-      if (wait == null || wait.woken || wait.isDisturbed() || !isHopeless(wait)) {
+      if (!collect(thread.stuckIn, waits)) {
         return;
       }
-      waits.add(wait);
     }
     for (LogicalThread thread : awaited.members()) {
-      Wait wait = thread.main.waiting;
-      if (wait != null && wait.patience != Patience.ENDLESS) {
-        thread.main.raise(
-            Deadlocks.exception(
-                "no live threads left",
-                waits,
-                "Close a queue when its other side ends, or give the wait a time limit."));
-        return;
+      for (Wait wait : waits) {
+        if (wait.track.home == thread && wait.patience != Patience.ENDLESS) {
+          wait.track.raise(
+              Deadlocks.exception(
+                  "no live threads left",
+                  waits,
+                  "Close a queue when its other side ends, or give the wait a time limit."));
+          return;
+        }
       }
     }
+  }
+
+  /** Adds a wait, and those of the fibers that it is for. Returns false if one of them may end. */
+  private boolean collect(@Nullable Wait wait, List<Wait> waits) {
+    if (wait == null || wait.woken || wait.isDisturbed() || !isHopeless(wait)) {
+      return false;
+    }
+    waits.add(wait);
+    return !(wait.blocker instanceof Gate gate)
+        || gate.tracks().stream().allMatch(track -> collect(track.waiting, waits));
   }
 }

@@ -14,6 +14,8 @@ public final class Completion extends Source {
   /** The gate whose fibers alone make it happen, if there is one. */
   final @Nullable Gate maker;
 
+  private boolean relayed;
+
   /** Creates an event that has not happened. */
   public Completion() {
     this(null, null);
@@ -31,6 +33,17 @@ public final class Completion extends Source {
   private Completion(@Nullable LogicalThread thread, @Nullable Gate maker) {
     this.thread = thread;
     this.maker = maker;
+  }
+
+  /** Creates an event that a thread of the waiter's own passes on from another Ractor. */
+  public static Completion relayed() {
+    Completion event = new Completion();
+    event.relayed = true;
+    return event;
+  }
+
+  boolean isRelayed() {
+    return relayed;
   }
 
   /** Makes it happen. */
@@ -98,7 +111,12 @@ public final class Completion extends Source {
 
   @Override
   public boolean crossesRactors() {
-    return thread == null;
+    return thread == null && maker == null;
+  }
+
+  @Override
+  public boolean mayNeedTheLock() {
+    return relayed || !crossesRactors();
   }
 
   @Override

@@ -58,6 +58,9 @@ public abstract sealed class Context permits Guest, Mountable {
   /** The number of time limits on this fiber's stack. */
   int timeLimits;
 
+  /** What a class initialiser on this fiber's stack may have started. */
+  @Nullable HeldBack heldBack;
+
   /** The thread waits for its turn where it stands, because it cannot be unmounted. */
   volatile boolean waitingInPlace;
 
@@ -183,8 +186,17 @@ public abstract sealed class Context permits Guest, Mountable {
   /** Lets the threads that wait for the lock, or for the processor, run first. */
   public abstract void pass();
 
-  /** Whether the thread holds a lock that it must not give up lightly. See {@link Strand}. */
-  public boolean keepsItsLock() {
+  /** Whether the caller is a virtual thread of ours that cannot unmount. */
+  public boolean isPinned() {
+    return false;
+  }
+
+  /**
+   * As {@link #leaveLock}, for a stretch that needs no other thread of the lock. A class
+   * initialiser or loader passes the lock to nobody: a holder that needed the class would keep it
+   * for good.
+   */
+  public boolean stepOutside() {
     return false;
   }
 
@@ -213,15 +225,15 @@ public abstract sealed class Context permits Guest, Mountable {
    * @throws DeadlockException if the wait would close a cycle
    */
   public final boolean await(
-      BooleanSupplier condition, Object blocker, long nanos, Patience patience) {
+      BooleanSupplier condition, Blocker blocker, long nanos, Patience patience) {
     long deadline = nanos == FOREVER ? 0 : nanoTime() + nanos;
     if (nanos > 0 && spinUntil(condition)) {
       return true;
     }
-    Deadlocks.Wait wait =
-        nanos == FOREVER && blocker instanceof Blocker known
-            ? Deadlocks.begin(track, known, patience)
-            : null;
+    if (heldBack != null && nanos == FOREVER && patience != Patience.ENDLESS) {
+      HeldBack.beforeWait(this, condition, blocker, patience);
+    }
+    Deadlocks.Wait wait = nanos == FOREVER ? Deadlocks.begin(track, blocker, patience) : null;
     boolean putAside = false;
     try {
       while (true) {
@@ -276,7 +288,7 @@ public abstract sealed class Context permits Guest, Mountable {
   /** Whether the thread is blocked in Rubato's own code. A guess, for any thread. */
   boolean isInOurWait() {
     Object blocker = LockSupport.getBlocker(thread());
-    return blocker instanceof Blocker || blocker instanceof Gate || blocker == home;
+    return blocker instanceof Blocker || blocker == home;
   }
 
   /**
@@ -360,7 +372,7 @@ public abstract sealed class Context permits Guest, Mountable {
 
   void prepareToPark() {}
 
-  void park(Object blocker, long nanos) {
+  void park(Blocker blocker, long nanos) {
     Parking.park(blocker, nanos);
   }
 

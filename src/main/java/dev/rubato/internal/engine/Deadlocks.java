@@ -25,7 +25,7 @@ final class Deadlocks {
       this.blocker = blocker;
       this.patience = patience;
       world = track.home.closedWorld();
-      hold = Gate.holdUpFor(track);
+      hold = blocker instanceof Gate ? null : Gate.holdUpFor(track);
     }
 
     /** Whether the wait is about to be broken off. */
@@ -35,7 +35,8 @@ final class Deadlocks {
 
     @Override
     public String toString() {
-      return "  \"" + track.home.name() + "\" waits for " + blocker.describe();
+      String who = track.gate == null ? "  \"" : "  a fiber of \"";
+      return who + track.home.name() + "\" waits for " + blocker.describe();
     }
   }
 
@@ -170,6 +171,7 @@ final class Deadlocks {
     return new DeadlockException(
         waits.stream()
             .map(Wait::toString)
+            .distinct()
             .collect(Collectors.joining("\n", what + ":\n", "\n" + remedy)));
   }
 }

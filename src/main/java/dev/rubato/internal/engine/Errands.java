@@ -15,7 +15,7 @@ final class Errands extends Thread {
   private static final AtomicBoolean MANNED = new AtomicBoolean();
 
   private Errands() {
-    super(Watchdog.rootGroup(), null, "rubato-errands", 0, false);
+    super(PlatformThreads.rootGroup(), null, "rubato-errands", 0, false);
     setDaemon(true);
   }
 

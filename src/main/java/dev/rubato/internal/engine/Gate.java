@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.engine.Context.Patience;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * at all, the carrier switches back to that fiber. So the scheduler's own code always runs on the
  * thread, and never on a carrier or a poller.
  */
-public abstract class Gate {
+public abstract class Gate implements Blocker {
   /** For a wait that holds up the fibers it depends on. */
   static final String REMEDY =
       "Wait in a fiber from Fiber.schedule or Async, outside Fiber.blocking.";
@@ -57,6 +58,11 @@ public abstract class Gate {
    */
   private int suspects;
 
+  /**
+   * The number of tracks that are {@linkplain Track#hopeless hopeless}. Only the thread uses it.
+   */
+  private int hopeless;
+
   /** The track that has been woken to give up its wait for a lock. Only the thread uses it. */
   @Nullable Track refused;
 
@@ -91,6 +97,22 @@ public abstract class Gate {
 
   /** Runs the scheduled fibers to their ends, first killing them if asked. Called on the thread. */
   public abstract void drain(boolean kill);
+
+  /** Returns the tracks that have yet to end. */
+  protected abstract List<Track> tracks();
+
+  /** Returns their number. Only for the thread, or another holder of its lock. */
+  protected abstract int size();
+
+  @Override
+  public final String describe() {
+    return "its scheduled fibers";
+  }
+
+  /** Whether every track was last seen in a wait that only its closed world could end. */
+  final boolean isHopeless() {
+    return hopeless == size();
+  }
 
   /** Says that a timeout has begun in the running track. */
   public abstract void timeoutBegan(Track track, long nanos);
@@ -254,7 +276,11 @@ public abstract class Gate {
     track.blocker = null;
     track.blockedForNanos = Context.FOREVER;
     suspects -= track.mayBeStuck ? 1 : 0;
+    hopeless -= track.hopeless ? 1 : 0;
     self.suspendFor(track.running());
+    ClosedWorld world = home.closedWorld();
+    track.hopeless = world != null && world.isHopeless(track.waiting);
+    hopeless += track.hopeless ? 1 : 0;
     track.mayBeStuck = waitsForLockOrFibers(track);
     suspects += track.mayBeStuck ? 1 : 0;
     self.track.arrive(self);

@@ -45,6 +45,9 @@ public final class LogicalThread {
   /** For a {@link Tracer}'s own use. */
   public @Nullable Object traceAttachment;
 
+  /** The wait in which the whole thread is parked, if only its closed world could end that. */
+  Deadlocks.@Nullable Wait stuckIn;
+
   private @Nullable UnlistedThreads fiberStarter;
 
   /** The newest of the mutexes that this thread's fibers hold. */
@@ -325,6 +328,10 @@ public final class LogicalThread {
   /** Returns the Ractor to which the thread belongs. */
   public Owner owner() {
     return owner;
+  }
+
+  boolean isTimer() {
+    return domain == null && managed;
   }
 
   /** Whether the engine started this thread. Otherwise it is a plain Java thread. */

@@ -29,7 +29,7 @@ final class Numbering {
   long[] numberAll(int size) {
     long[] all = Arrays.copyOfRange(numbers, from, from + size);
     for (int i = to - from; i < size; i++) {
-      all[i] = next++;
+      all[i] = next += 2; // The odd ones are for addFirst.
     }
 
     numbers = all;
@@ -59,5 +59,17 @@ final class Numbering {
       }
     }
     to = kept;
+  }
+
+  /** Makes room for an item that has come back to the front. */
+  void addFirst() {
+    if (from < to) {
+      long[] more = new long[to - from + 1];
+      System.arraycopy(numbers, from, more, 1, to - from);
+      more[0] = more[1] - 1;
+      numbers = more;
+      from = 0;
+      to = more.length;
+    }
   }
 }

@@ -26,13 +26,17 @@ public final class Preemption {
     }
     boolean due =
         isRaiseDue(self)
-            || (current != null && isOverdue(current))
+            || (current != null && (isOverdue(current) || isSpent(current)))
             || (self.track.yieldsWhenBlocked() && self.track.holdsUpARaise());
     if (!due) {
       return null;
     }
     Headroom.ensureToFinish();
     return self;
+  }
+
+  private static boolean isSpent(Strand strand) {
+    return strand.carrier != null && strand.carrier.isOverdue();
   }
 
   /** Whether an exception has been raised that no mask holds back. */

@@ -50,29 +50,9 @@ final class Reports {
   static void tellOfLoss() {
     LogicalThread thread = lost;
     if (thread != null) {
-      inBackground(() -> warn(stack(thread.running())));
+      inBackground(() -> log(stack(thread.running())));
       lost = null;
     }
-  }
-
-  static void stall(SerialQueue lock) {
-    inBackground(
-        () -> {
-          Strand waiter = lock.anyWaiter();
-          for (Carrier carrier : CarrierPool.carriers()) {
-            Strand holder = carrier.mounted;
-            if (waiter != null && holder != null && holder.lock == lock && holder.holding) {
-              warn(
-                  """
-                  A GlobalLock is stalled. A thread that waits inside a class initialiser or under \
-                  a native frame is pinned, and cannot be switched out.
-                  %s%sMove the wait out of the initialiser, or wrap it in GlobalLock.without.\
-                  """
-                      .formatted(stack(holder, "holds the lock"), stack(waiter, "waits for it")));
-              return;
-            }
-          }
-        });
   }
 
   /** Names a thread that an interrupt has not ended. Those of one moment share a warning. */
@@ -103,13 +83,13 @@ final class Reports {
         An interrupt needs a checkpoint or a wait that it can end. If the code catches it, throw it \
         again; if it is cleaning up, give that a time limit.\
         """);
-    inBackground(() -> warn(text.toString()));
+    warn(text.toString());
   }
 
   static void hog(Strand fiber, long nanos) {
     inBackground(
         () ->
-            warn(
+            log(
                 """
                 A scheduled fiber has kept the others of its thread waiting for %d ms.
                 %sLet them run with RubyThread.sleep(Duration.ZERO), or move the work to a \
@@ -123,11 +103,16 @@ final class Reports {
     Thread.ofPlatform().daemon().name("rubato-report").start(report);
   }
 
-  private static void warn(String message) {
+  /** Logs a warning, and never waits for the logger. */
+  static void warn(String message) {
+    inBackground(() -> log(message));
+  }
+
+  private static void log(String message) {
     System.getLogger("dev.rubato").log(Level.WARNING, message);
   }
 
-  private static String stack(Strand strand, String role) {
+  static String stack(Strand strand, String role) {
     return stack(strand.home.name(), strand.thread(), role);
   }
 

@@ -36,6 +36,15 @@ final class Ring<E> {
     size++;
   }
 
+  void addFirst(E item) {
+    if (size == places.length) {
+      grow();
+    }
+    first = placeOf(-1);
+    places[first] = item;
+    size++;
+  }
+
   private void grow() {
     if (size == LARGEST) {
       throw new OutOfMemoryError("a queue or port holds at most 2^30 items. Give it a limit.");

@@ -41,7 +41,7 @@ final class Search implements BooleanSupplier {
   /** Looks everywhere once. */
   @Override
   public boolean getAsBoolean() {
-    Strand strand = CarrierPool.poll();
+    Strand strand = CarrierPool.SHARED.poll();
     Carrier[] all = CarrierPool.carriers();
     for (int i = 0; strand == null && i < all.length; i++) {
       strand = all[i].hasReady() ? stealFrom(all[i]) : null;
@@ -79,7 +79,7 @@ final class Search implements BooleanSupplier {
     long slight = (thief.turns - thiefTurn) * SLIGHT_TURN_NANOS;
     if (turn == victimTurn && System.nanoTime() - stoleAt < slight) {
       for (int i = 0; i < GATHERING_TURNS && victim.turns == turn; i++) {
-        if (CarrierPool.hasSharedWork()) {
+        if (!CarrierPool.SHARED.isEmpty()) {
           break;
         }
         Spinner.pause(SLIGHT_TURN_NANOS);

@@ -24,6 +24,9 @@ public final class SerialQueue {
   private static final VarHandle ARRIVALS =
       Handles.field(MethodHandles.lookup(), "arrivals", Object.class);
 
+  private static final VarHandle STARVING =
+      Handles.field(MethodHandles.lookup(), "starving", int.class);
+
   private volatile @Nullable Object arrivals;
 
   /**
@@ -38,6 +41,17 @@ public final class SerialQueue {
   /** The latest turn that the watchdog saw outlast the timeslice. */
   volatile int overdueTurn = -1;
 
+  /** The turn that the watchdog saw last, and when it first did. Only it uses these. */
+  private int watchedTurn = -1;
+
+  private long watchedSince;
+
+  /** The latest turn in which a holder kept the lock for a class. Only the holder uses it. */
+  int keptTurn = -1;
+
+  /** The number of strands in the line that a {@link Contention} has starved. */
+  private volatile int starving;
+
   /**
    * A mutex that the holder has released while another strand of this lock waits for it. That one
    * cannot run before the holder stops, and by then the holder has often taken the mutex again. So
@@ -46,7 +60,7 @@ public final class SerialQueue {
    */
   private @Nullable ExclusiveLock owed;
 
-  final long timesliceNanos;
+  private final long timesliceNanos;
 
   SerialQueue(long timesliceNanos) {
     this.timesliceNanos = timesliceNanos;
@@ -150,9 +164,28 @@ public final class SerialQueue {
     return first;
   }
 
-  /** Whether the holder, who asks, has used up its timeslice while another strand waits. */
+  /** Counts a starving strand before it lines up, or stops doing so when it has its turn. */
+  void countStarving(boolean arrives) {
+    STARVING.getAndAdd(this, arrives ? 1 : -1);
+    Attention.update(!arrives, arrives);
+  }
+
+  /** For the watchdog. Returns whether the holder should pass at its next checkpoint. */
+  boolean watchTimeslice(int priority, long now) {
+    int seen = turn;
+    if (seen != watchedTurn) {
+      watchedTurn = seen;
+      watchedSince = System.nanoTime(); // Not now, which may be from before the turn began.
+    } else if (now - watchedSince >= Math.scalb((double) timesliceNanos, priority)) {
+      overdueTurn = seen;
+      return isWanted();
+    }
+    return false;
+  }
+
+  /** Whether the holder, who asks, keeps another waiting that should go first by now. */
   boolean isOverdue() {
-    return overdueTurn == turn && isWanted();
+    return (overdueTurn == turn || starving > 0) && isWanted();
   }
 
   /** Whether another strand may want the lock. A guess, unless the holder asks. */

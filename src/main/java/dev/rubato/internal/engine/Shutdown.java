@@ -2,7 +2,6 @@ package dev.rubato.internal.engine;
 
 import dev.rubato.error.TimeoutExpiredException;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -72,7 +71,7 @@ public final class Shutdown {
       }
       CarrierPool.wakeToRetire();
       Watchdog.rouse();
-      OutsidePool.retire();
+
       Callers.letGo();
       ClassCache.clearOutlivingClasses();
     }
@@ -108,18 +107,8 @@ public final class Shutdown {
 
   /** Asks the JVM, since a thread leaves the engine's own lists a moment before it ends. */
   private static List<Thread> platformThreads() {
-    ThreadGroup root = Watchdog.rootGroup();
-    Thread[] all = new Thread[root.activeCount() + 1];
-    while (root.enumerate(all) == all.length) {
-      all = new Thread[2 * all.length];
-    }
-    return Arrays.stream(all)
-        .filter(
-            t ->
-                t instanceof Carrier
-                    || t instanceof Watchdog
-                    || t instanceof Errands
-                    || OutsidePool.owns(t))
+    return PlatformThreads.all().stream()
+        .filter(t -> t instanceof Carrier || t instanceof Watchdog || t instanceof Errands)
         .toList();
   }
 

@@ -45,6 +45,20 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   /** A hint: after waking another strand, this one went on long enough to keep it waiting. */
   boolean lingers;
 
+  /** The strand is outside, and yet has not passed its lock on. See {@link #stepOutside}. */
+  boolean keepsLock;
+
+  /** The yield that is under way gives up the carrier, and not the lock. */
+  boolean spent;
+
+  private @Nullable Contention contention;
+
+  /** The strand has blocked again in a {@link Contention} that has lasted. */
+  private boolean starving;
+
+  /** Its lock counts it among those that starve. */
+  private boolean pressing;
+
   /** The next strand in the lock's line. */
   @Nullable Strand next;
 
@@ -167,7 +181,13 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     Tracer.note(home, Activity.WAITING);
     if (lock == null || outside) {
       launch();
-    } else if (!lock.isFree() && lockOfCaller() == lock) {
+      return;
+    }
+    if (starving && !pressing) {
+      pressing = true;
+      lock.countStarving(true);
+    }
+    if (!lock.isFree() && lockOfCaller() == lock) {
       lock.enqueueForHolder(this);
     } else if (lock.acquireOrEnqueue(this)) {
       launch();
@@ -199,7 +219,28 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
 
   void takeTurn() {
     holding = lock != null && !outside;
+    if (starving) {
+      endHunger();
+    }
     noteRunning();
+  }
+
+  private void endHunger() {
+    starving = false;
+    if (pressing) {
+      pressing = false;
+      requireNonNull(lock).countStarving(false);
+    }
+  }
+
+  /** For the carrier, when the holder of a lock has unmounted. */
+  void noteUnmount() {
+    Contention now = yielding ? null : Contention.after(contention, thread);
+    if (now != contention) {
+      contention = now;
+    } else if (now != null) {
+      starving = now.hasLasted();
+    }
   }
 
   private void noteRunning() {
@@ -223,8 +264,9 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   }
 
   private void releaseLock() {
-    if (holding) {
+    if (holding || keepsLock) {
       holding = false;
+      keepsLock = false;
       Strand heir = requireNonNull(lock).release();
       if (heir != null) {
         heir.launch();
@@ -282,6 +324,11 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     // A pinned strand stays: if it is initialising a class, the next holder might need that class.
     if (holding && requireNonNull(lock).isOverdue()) {
       tryYield();
+    } else if (carrier != null && carrier.isOverdue()) {
+      carrier.overdueTurn = carrier.turns - 1;
+      spent = true;
+      tryYield();
+      spent = false;
     }
     if (track.gate != null && track.yieldsWhenBlocked() && track.holdsUpARaise()) {
       track.gate.yieldTurn(this);
@@ -301,9 +348,39 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   }
 
   @Override
+  public boolean stepOutside() {
+    if (!holding || !Initialisers.mustKeepLock(this)) {
+      return leaveLock();
+    }
+    SerialQueue kept = requireNonNull(lock);
+    int turn = kept.turn;
+    kept.settle();
+    if (kept.keptTurn != turn) {
+      kept.keptTurn = turn;
+      Stall.watch(() -> kept.turn == turn ? this : null);
+    }
+    keepsLock = true;
+    outside = true;
+    takeTurn();
+    return true;
+  }
+
+  /** Finds out by switching to itself, which gives no other strand a turn. */
+  @Override
+  public boolean isPinned() {
+    successor = this;
+    try {
+      return simulation == null && !tryYield();
+    } finally {
+      successor = null;
+    }
+  }
+
+  @Override
   public void retakeLock() {
     outside = false;
-    if (lock == null || lock.tryAcquire()) {
+    if (lock == null || keepsLock || lock.tryAcquire()) {
+      keepsLock = false;
       takeTurn();
     } else if (!tryYield()) {
       adrift = true;
@@ -317,6 +394,7 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   boolean dozeFor(Waiter<?> waiter) {
     prepareToPark();
     return !waiter.getAsBoolean()
+        && !keepsLock
         && !poked
         && !thread.isInterrupted()
         && tryDoze(FOREVER)
@@ -332,7 +410,7 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   }
 
   @Override
-  void park(Object blocker, long nanos) {
+  void park(Blocker blocker, long nanos) {
     if (track.gate == null) {
       block(blocker, nanos);
       return;
@@ -348,19 +426,19 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     }
   }
 
-  private void block(Object blocker, long nanos) {
+  private void block(Blocker blocker, long nanos) {
     if (simulation != null) {
       simulation.park(this, blocker, nanos);
       return;
     }
-    if (tryDoze(nanos)) {
+    if (!keepsLock && tryDoze(nanos)) {
       return;
     }
     if (!mayDoze && track.gate == null && home.closedWorld() == null) {
       Dozers.noteWait(this);
     }
     boolean inPlace = pinned;
-    boolean left = inPlace && leaveLock();
+    boolean left = (inPlace || keepsLock) && makeWayFor(blocker, nanos);
     if (inPlace) {
       Tracer.note(home, Activity.BLOCKED);
     }
@@ -373,6 +451,16 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     if (!parked && track.gate != null && track.yieldsWhenBlocked()) {
       track.gate.yieldTurn(this); // It may be waiting for one of the other fibers.
     }
+  }
+
+  /** For a wait that unmounting does not free the lock for. Returns whether to retake that. */
+  private boolean makeWayFor(Blocker blocker, long nanos) {
+    if (blocker == Blocker.SLEEP ? nanos != FOREVER : !blocker.mayNeedTheLock()) {
+      return stepOutside();
+    }
+    boolean left = leaveLock();
+    releaseLock();
+    return left;
   }
 
   @Override

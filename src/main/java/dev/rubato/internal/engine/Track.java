@@ -54,6 +54,9 @@ public final class Track {
   /** It is blocked, with no time limit, on a lock or on other fibers of its gate. */
   boolean mayBeStuck;
 
+  /** It is blocked in a wait that only a thread of its {@link ClosedWorld} could end. */
+  boolean hopeless;
+
   /** For the scheduler's own use. */
   public @Nullable Object attachment;
 

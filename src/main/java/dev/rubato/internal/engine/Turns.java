@@ -68,11 +68,17 @@ final class Turns {
         && (strand.simulation == null || strand.hasBlocked());
   }
 
-  /** Ends the turn of a strand that has unmounted, and releases its lock. */
+  /** Ends the turn of a strand that has unmounted, and releases its lock unless it is spent. */
   private static @Nullable Strand end(Strand strand) {
+    if (strand.spent) {
+      strand.markQueued();
+      CarrierPool.share(strand);
+      return null;
+    }
     // These come first: once the strand is IDLE, another carrier may mount it.
     SerialQueue held = strand.heldLock();
     if (held != null) {
+      strand.noteUnmount();
       held.settle(); // Before this strand lines up again, or it would pass to nobody.
     }
     Tracer.note(strand.home, strand.hasBlocked() ? Activity.BLOCKED : Activity.WAITING);

@@ -1,15 +1,20 @@
 package dev.rubato.internal.engine;
 
 import java.lang.reflect.Constructor;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the engine needs from the JDK beyond its public API. */
 final class VirtualThreads {
   private static final String BUILDER = "java.lang.ThreadBuilders$VirtualThreadBuilder";
+  private static final String JDK_CARRIER = "jdk.internal.misc.CarrierThread";
   private static final String FACTORY_PROPERTY = "dev.rubato.reflectionFactory";
 
   private static volatile @Nullable Constructor<?> builderConstructor;
+  private static volatile @Nullable ForkJoinPool defaultScheduler;
 
   private VirtualThreads() {}
 
@@ -58,12 +63,34 @@ final class VirtualThreads {
     try {
       Class.forName("sun.nio.ch.Poller");
     } catch (ClassNotFoundException | LinkageError e) {
-      Failures.report(e); // Strands still run: pollers that start later go to the outside pool.
+      Failures.report(e); // Strands still run: pollers that start later go to runOutside.
     }
   }
 
-  /** Runs a virtual thread that user code started inside a strand, and that holds no lock. */
+  /**
+   * Runs a virtual thread that user code started inside a strand, where it would have run without
+   * Rubato. The JDK adds a thread to that pool, and to no other, while one of its own is blocked.
+   */
   static void runOutside(Runnable continuation) {
-    OutsidePool.execute(continuation);
+    ForkJoinPool pool = defaultScheduler;
+    if (pool == null) {
+      Executor plainThread = PlatformThreads.daemon("rubato-lookup")::start;
+      pool = CompletableFuture.supplyAsync(VirtualThreads::findScheduler, plainThread).join();
+      defaultScheduler = pool;
+    }
+    pool.execute(continuation);
+  }
+
+  /** For a platform thread, whose virtual threads go to the default scheduler. */
+  private static ForkJoinPool findScheduler() {
+    while (true) {
+      Thread.startVirtualThread(() -> {}); // So that it has a worker.
+      for (Thread thread : PlatformThreads.all()) {
+        if (thread instanceof ForkJoinWorkerThread worker
+            && thread.getClass().getName().equals(JDK_CARRIER)) {
+          return worker.getPool();
+        }
+      }
+    }
   }
 }

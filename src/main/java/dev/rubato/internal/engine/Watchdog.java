@@ -39,17 +39,8 @@ final class Watchdog extends Thread {
   private boolean anyOverdue;
 
   private Watchdog() {
-    super(rootGroup(), null, "rubato-watchdog", 0, false);
+    super(PlatformThreads.rootGroup(), null, "rubato-watchdog", 0, false);
     setDaemon(true);
-  }
-
-  /** Tools interrupt and wait for the threads in an application's own group. */
-  static ThreadGroup rootGroup() {
-    ThreadGroup group = Thread.currentThread().getThreadGroup();
-    while (group.getParent() != null) {
-      group = group.getParent();
-    }
-    return group;
   }
 
   /** Starts the watchdog, so that no wake-up ever has to. */
@@ -124,12 +115,14 @@ final class Watchdog extends Thread {
   /** Looks at every carrier. Returns whether some strand is waiting for one. */
   private boolean tick(long now) {
     Dozers.sweep(now);
-    boolean backlog = CarrierPool.hasSharedWork();
+    CarrierPool.SHARED.promote(now);
+    long slice = CarrierPool.SHARED.sliceNanos();
+    boolean backlog = CarrierPool.SHARED.hasWoken();
     boolean urgent = backlog;
     boolean overdue = false;
     Carrier[] carriers = CarrierPool.carriers();
     for (Carrier carrier : carriers) {
-      if (carrier.watch.observe(now)) {
+      if (carrier.watch.observe(now, slice)) {
         lastProgress = now;
       }
       urgent |= carrier.watch.mayNeedRescue();
@@ -186,6 +179,6 @@ final class Watchdog extends Thread {
         return false;
       }
     }
-    return !CarrierPool.hasSharedWork() && Dozers.isEmpty();
+    return CarrierPool.SHARED.isEmpty() && Dozers.isEmpty();
   }
 }

@@ -19,7 +19,6 @@ import java.lang.classfile.instruction.LineNumber;
 import java.lang.constant.ClassDesc;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 
 /**
  * Weaves a class in place, for the agent. It calls {@code checkpoint()} on entry to each method and
@@ -44,10 +43,9 @@ public final class CheckpointWeaver {
    * A woven class.
    *
    * @param tooLarge the methods that are unchanged, because they would have outgrown a JVM limit
-   * @param cleanupLines the source lines of its {@code finally} blocks
    */
   @SuppressWarnings("ArrayRecordComponent") // It is handed over, and never compared.
-  public record Woven(byte[] classFile, List<String> tooLarge, Set<Integer> cleanupLines) {}
+  public record Woven(byte[] classFile, List<String> tooLarge) {}
 
   private final ClassDesc hooks;
   private final boolean accesses;
@@ -65,7 +63,7 @@ public final class CheckpointWeaver {
   }
 
   private Woven weave(ClassModel model, Set<MethodModel> tooLarge) {
-    Set<Integer> cleanupLines = new TreeSet<>();
+
     BriefCalls calls = new BriefCalls(model);
     byte[] woven =
         KEEPING_STACK_MAPS.transformClass(
@@ -79,7 +77,7 @@ public final class CheckpointWeaver {
                     method,
                     (copy, element) -> {
                       if (element instanceof CodeModel body) {
-                        copy.withCode(code -> weave(body, code, calls, cleanupLines));
+                        copy.withCode(code -> weave(body, code, calls));
                       } else {
                         copy.with(element);
                       }
@@ -90,15 +88,14 @@ public final class CheckpointWeaver {
             });
     List<String> spared =
         tooLarge.stream().map(method -> method.methodName().stringValue()).sorted().toList();
-    return new Woven(woven, spared, cleanupLines);
+    return new Woven(woven, spared);
   }
 
-  private void weave(
-      CodeModel body, CodeBuilder code, BriefCalls calls, Set<Integer> cleanupLines) {
+  private void weave(CodeModel body, CodeBuilder code, BriefCalls calls) {
     List<CodeElement> elements = body.elementList();
     Loops loops = new Loops(elements);
     CountedLoops counted = new CountedLoops(elements, loops, calls);
-    FinallyBlocks.findLines(elements, loops, cleanupLines);
+
     if (!calls.isNegligible(body.parent().orElseThrow())) {
       elements.stream().filter(LineNumber.class::isInstance).findFirst().ifPresent(code::with);
       checkpoint(code);

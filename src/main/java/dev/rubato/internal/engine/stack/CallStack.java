@@ -53,6 +53,10 @@ public final class CallStack {
   private static final Set<String> DEAF_WAITS =
       Set.of("lock", "join", "readLock", "writeLock", "awaitAdvance", "arriveAndAwaitAdvance");
 
+  /** Their native methods initialise classes. */
+  private static final Set<String> LINKERS =
+      Set.of("java.lang.Class", "java.lang.invoke.MethodHandleNatives", "jdk.internal.misc.Unsafe");
+
   private final List<Frame> frames;
 
   private CallStack(List<Frame> frames) {
@@ -80,7 +84,7 @@ public final class CallStack {
         orOurs(frame.getDeclaringClass().getClassLoader()));
   }
 
-  private static ClassLoader orOurs(@Nullable ClassLoader loader) {
+  static ClassLoader orOurs(@Nullable ClassLoader loader) {
     return requireNonNullElse(
         loader,
         requireNonNullElse(CallStack.class.getClassLoader(), ClassLoader.getSystemClassLoader()));
@@ -112,11 +116,11 @@ public final class CallStack {
         .anyMatch(name -> name.equals(CLASS_INIT_NAME) || name.equals("loadClass"));
   }
 
-  /** Whether the thread is running the initialiser of the class with this binary name. */
-  public boolean isInitialising(String className) {
+  /** For a thread that is blocked though runnable: whether that is in the JVM, not the system. */
+  public boolean mayAwaitAClass() {
     return frames.stream()
-        .anyMatch(
-            at -> at.methodName().equals(CLASS_INIT_NAME) && at.className().equals(className));
+        .limit(1)
+        .anyMatch(top -> !top.element().isNativeMethod() || LINKERS.contains(top.className()));
   }
 
   /**

@@ -3,12 +3,14 @@ package dev.rubato.internal.engine.stack;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.classfile.ClassFile;
-import java.lang.classfile.MethodModel;
+import java.lang.classfile.ClassModel;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The methods of the classes that a loader can find, read once from their files. */
 final class ClassFiles {
@@ -34,16 +36,19 @@ final class ClassFiles {
   }
 
   private static List<MethodCode> read(ClassLoader loader, Method method) {
-    String file = method.className.replace('.', '/') + ".class";
-    try (InputStream in = loader.getResourceAsStream(file)) {
-      List<MethodModel> all =
-          in == null ? List.of() : ClassFile.of().parse(in.readAllBytes()).methods();
-      return all.stream()
-          .filter(model -> model.methodName().equalsString(method.name) && model.code().isPresent())
-          .map(MethodCode::new)
-          .toList();
+    return Stream.ofNullable(parse(loader, method.className))
+        .flatMap(file -> file.methods().stream())
+        .filter(model -> model.methodName().equalsString(method.name) && model.code().isPresent())
+        .map(MethodCode::new)
+        .toList();
+  }
+
+  /** Returns a class's file, or null if there is none that can be read. */
+  static @Nullable ClassModel parse(ClassLoader loader, String className) {
+    try (InputStream in = loader.getResourceAsStream(className.replace('.', '/') + ".class")) {
+      return in == null ? null : ClassFile.of().parse(in.readAllBytes());
     } catch (IOException | IllegalArgumentException unreadable) {
-      return List.of();
+      return null;
     }
   }
 }

@@ -61,7 +61,7 @@ final class ApplicationTransformer implements ClassFileTransformer {
           name + "." + method,
           "checkpoints would make it too large for the JVM. Split it, or use exclude=" + name);
     }
-    Frames.addCleanupLines(name, woven.cleanupLines());
+
     return woven.classFile();
   }
 

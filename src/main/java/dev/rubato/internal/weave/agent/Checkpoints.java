@@ -4,7 +4,8 @@ import dev.rubato.internal.engine.Attention;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Preemption;
 import dev.rubato.internal.engine.Strand;
-import java.util.List;
+import dev.rubato.internal.engine.stack.CallStack;
+import dev.rubato.internal.engine.stack.CallStack.Answer;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
@@ -70,11 +71,11 @@ public final class Checkpoints {
     if (sinceRefusal > STALE_NANOS) {
       cleanupRetries = 0;
     }
-    List<StackTraceElement> stack = Frames.ofCaller();
-    if (!Frames.areDelicate(stack)) {
+    if (!Frames.areDelicate(Frames.ofCaller())) {
       Preemption.passIfOverdue(self);
       if (Preemption.isRaiseDue(self)
-          && (!Frames.areCleaningUp(stack) || ++cleanupRetries > CLEANUP_RETRIES)) {
+          && (CallStack.of(self.thread()).isCleaningUp() != Answer.YES
+              || ++cleanupRetries > CLEANUP_RETRIES)) {
         cleanupRetries = 0;
         Preemption.deliver(self);
       }

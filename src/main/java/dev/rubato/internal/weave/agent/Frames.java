@@ -5,8 +5,6 @@ import static java.lang.constant.ConstantDescs.CLASS_INIT_NAME;
 import dev.rubato.internal.weave.Packages;
 import java.lang.StackWalker.StackFrame;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Tells from a thread's stack whether this is a bad moment to switch or to throw. It is asked only
@@ -19,6 +17,7 @@ final class Frames {
    */
   private static final List<String> SHARED_WITH_CLASS_LOADING =
       List.of(
+          "dev.rubato.internal.engine.stack.",
           "java.lang.ClassLoader",
           "java.lang.System$Out",
           "java.lang.invoke.MethodHandleNatives",
@@ -27,15 +26,7 @@ final class Frames {
           "java.util.zip.ZipFile",
           "jdk.internal.loader.");
 
-  private record Line(String className, int number) {}
-
-  private static final Set<Line> CLEANUP_LINES = ConcurrentHashMap.newKeySet();
-
   private Frames() {}
-
-  static void addCleanupLines(String className, Set<Integer> lines) {
-    lines.forEach(line -> CLEANUP_LINES.add(new Line(className, line)));
-  }
 
   /** Returns the caller's whole stack. A stack trace would stop at 1,024 frames. */
   static List<StackTraceElement> ofCaller() {
@@ -57,15 +48,5 @@ final class Frames {
         || frame.getMethodName().equals("loadClass")
         || SHARED_WITH_CLASS_LOADING.stream().anyMatch(className::startsWith)
         || Packages.isLogging(className);
-  }
-
-  /** Whether the thread is in a {@code finally} block, or is closing a resource. */
-  static boolean areCleaningUp(List<StackTraceElement> stack) {
-    return stack.stream()
-        .anyMatch(
-            frame ->
-                frame.getMethodName().equals("close")
-                    || CLEANUP_LINES.contains(
-                        new Line(frame.getClassName(), frame.getLineNumber())));
   }
 }

@@ -30,6 +30,7 @@ final class JdkTransformer implements ClassFileTransformer {
           "java.net.InetAddress$PlatformResolver",
           "java.nio.MappedMemoryUtils",
           "sun.nio.ch.FileDispatcherImpl",
+          "sun.nio.ch.UnixDispatcher",
           "sun.nio.ch.UnixFileDispatcherImpl",
           "sun.nio.fs.BsdNativeDispatcher",
           "sun.nio.fs.LinuxFileSystem",
