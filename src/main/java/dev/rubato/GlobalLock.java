@@ -16,6 +16,7 @@ import dev.rubato.internal.engine.LogicalThread;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,9 +107,11 @@ public final class GlobalLock implements AutoCloseable {
       throws X, InterruptedException {
     requireNonNull(body, "body");
     Initialisers.refuse(body);
-    Context.enterInterruptibly(domain);
+    Context self = Context.enterInterruptibly(domain);
     LogicalThread thread = LogicalThread.under(domain);
     thread.setReportsFailure(false);
+    AtomicReference<@Nullable Context> caller = new AtomicReference<>(self);
+    thread.main().caller = caller;
     RubyThread.launch(thread, body::compute);
     try {
       thread.end().await(Context.FOREVER);
@@ -116,6 +119,8 @@ public final class GlobalLock implements AutoCloseable {
       thread.setReportsFailure(true);
       thread.kill();
       throw disturbance;
+    } finally {
+      caller.set(null);
     }
     Throwable failure = thread.observeFailure();
     if (failure instanceof KilledError) {

@@ -47,7 +47,13 @@ public final class Async {
         root.completeOnOwnLoop();
       }
     } catch (Throwable disturbance) {
+      if (self.track().cannotAwaitItsCallee(disturbance)) {
+        root.requestStop();
+        throw disturbance;
+      }
       throw Failures.sneak(requireNonNull(Failures.combine(disturbance, root.stopAndAwait())));
+    } finally {
+      root.caller.set(null);
     }
     if (root.status() == Task.Status.STOPPED && Thread.interrupted()) {
       throw new InterruptedException();

@@ -8,10 +8,8 @@ import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.sync.SizedQueue;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +28,7 @@ public final class Barrier {
   private final SizedQueue<Barrier> slots;
 
   private final Set<Task<?>> running = new LinkedHashSet<>();
-  private final List<Task<?>> failed = new ArrayList<>();
+  private final Set<Task<?>> failed = new LinkedHashSet<>();
 
   /** Those of the running tasks that wait for room themselves, without a time limit. */
   private final Set<Task<?>> wantingRoom = new HashSet<>();
@@ -96,6 +94,7 @@ public final class Barrier {
     return this.<@Nullable Void>async(_ -> body.asComputation().compute());
   }
 
+  /** It is repeated if it runs out of memory. */
   private void ended(Task<?> task) {
     running.remove(task);
     if (task.hasFailed()) {

@@ -9,14 +9,17 @@ import dev.rubato.internal.engine.Blocker;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Context.Patience;
 import dev.rubato.internal.engine.Edges;
+import dev.rubato.internal.engine.ExitHook;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Gate;
+import dev.rubato.internal.engine.LockDomain;
 import dev.rubato.internal.engine.LogicalThread;
 import dev.rubato.internal.engine.Roster;
 import dev.rubato.internal.engine.Strand;
 import dev.rubato.internal.engine.Track;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -213,6 +216,7 @@ final class Loop extends Gate {
           Context self = Context.self();
           ScheduledFiber first = newFiber(self, body, epilogue);
           first.task = root;
+          first.track.caller = root.caller;
           hooks.call(self, scheduler -> scheduler.start(first));
           run(self, first);
           runUntilEmpty();
@@ -230,6 +234,7 @@ final class Loop extends Gate {
                 return null;
               })
           .resume(null);
+      ExitHook.holdIfExiting(Context.self());
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
@@ -251,6 +256,8 @@ final class Loop extends Gate {
         if (next != null) {
           run(self, next);
         }
+      } else if (self.track().cannotAwaitItsCallee(failure)) {
+        throw Failures.sneak(forsake());
       } else {
         breakDeadlock(self);
         if (!awaitWoken(self, aborting ? Patience.ENDLESS : Patience.INTERRUPTIBLE)) {
@@ -267,6 +274,18 @@ final class Loop extends Gate {
     noteFailure(hooks.takeFailure());
     hooks.call(self, _ -> hooks.scheduler.close());
     noteFailure(hooks.takeFailure());
+  }
+
+  /**
+   * Leaves fibers that have been killed, and need the caller's monitor to unwind, to another thread
+   * of the same lock. Returns what the caller has to throw.
+   */
+  private Throwable forsake() {
+    Throwable deadlock = requireNonNull(failure);
+    failure = null;
+    LogicalThread.under(home.isManaged() ? null : LockDomain.parallel())
+        .start(Executors.callable(() -> drain(true)));
+    return deadlock;
   }
 
   /** Fails one wait at a time, since that fiber may go on to release what the others need. */

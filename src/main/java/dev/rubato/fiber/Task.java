@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,13 @@ public final class Task<T extends @Nullable Object> {
     STOPPED
   }
 
+  // Linked before the heap is full.
+  @SuppressWarnings("UnnecessaryLambda")
+  private static final Consumer<Task<?>> END_CHILDREN = Task::endChildren;
+
+  @SuppressWarnings("UnnecessaryLambda")
+  private static final Consumer<Task<?>> LEAVE_TREE = Task::leaveTree;
+
   final Loop loop;
   private final @Nullable Task<?> parent;
   private final Body<T, ?> body;
@@ -69,6 +77,9 @@ public final class Task<T extends @Nullable Object> {
    * no time limit.
    */
   final @Nullable Task<?> enclosing;
+
+  /** Holds the caller of {@link Async#call}, until that ends. */
+  final AtomicReference<@Nullable Context> caller;
 
   private final Completion end;
   private volatile @Nullable Track track;
@@ -103,6 +114,7 @@ public final class Task<T extends @Nullable Object> {
   Task(Loop loop, @Nullable Task<?> parent, Body<T, ?> body) {
     this.loop = loop;
     this.parent = parent;
+    caller = parent != null ? parent.caller : new AtomicReference<>(Context.self());
     end = new Completion(loop);
     enclosing = parent != null ? parent : patientCaller(loop);
     this.body = requireNonNull(body, "body");
@@ -222,6 +234,7 @@ public final class Task<T extends @Nullable Object> {
       enclosing.nested = this;
     }
     fiber.task = this;
+    fiber.track.caller = caller;
     track = fiber.track;
     if (stopRequested) {
       fiber.track.kill();
@@ -259,14 +272,25 @@ public final class Task<T extends @Nullable Object> {
 
   /** Runs on the task's fiber after its body, where no stop can reach it. */
   private void finish(@Nullable Throwable thrown) {
+    try {
+      failure = outcomeWithChildren(thrown);
+    } catch (OutOfMemoryError noRoom) {
+      failure = thrown == null || thrown instanceof KilledError ? noRoom : thrown;
+      Failures.insist(this, END_CHILDREN);
+    }
+    failedChildren.clear();
+    over = true;
+    end.complete(); // First, so that those who wait for the value wake before the parent does.
+    if (onEnd != null) {
+      Failures.insist(this, onEnd);
+    }
+    Failures.insist(this, LEAVE_TREE);
+  }
+
+  private @Nullable Throwable outcomeWithChildren(@Nullable Throwable thrown) {
     // These count whatever follows: a child that takes one as it is stopped cannot pass it on.
     Set<Task<?>> untaken = hasUntakenFailure() ? new LinkedHashSet<>(failedChildren) : Set.of();
-    stoppingChildren = true;
-    stopAll(children);
-    while (!children.isEmpty()) {
-      childEnded = new Completion(loop);
-      childEnded.awaitUninterruptibly();
-    }
+    endChildren();
     if (hasUntakenFailure()) {
       untaken = new LinkedHashSet<>(untaken);
       untaken.addAll(failedChildren);
@@ -275,14 +299,24 @@ public final class Task<T extends @Nullable Object> {
     for (Task<?> child : untaken) {
       outcome = Failures.combine(outcome, Failures.unchecked(requireNonNull(child.failure)));
     }
-    failedChildren.clear();
-    failure = outcome;
-    over = true;
-    forEachLimit(started -> started.remove(this));
-    startedWithin = null;
-    end.complete(); // First, so that those who wait for the value wake before the parent does.
-    if (onEnd != null) {
-      onEnd.accept(this);
+    return outcome;
+  }
+
+  private void endChildren() {
+    stoppingChildren = true;
+    if (!children.isEmpty()) {
+      stopAll(children);
+    }
+    while (!children.isEmpty()) {
+      childEnded = new Completion(loop);
+      childEnded.awaitUninterruptibly();
+    }
+  }
+
+  private void leaveTree() {
+    if (startedWithin != null) {
+      forEachLimit(started -> started.remove(this));
+      startedWithin = null;
     }
     if (parent != null) {
       parent.childEnded(this);
@@ -292,10 +326,10 @@ public final class Task<T extends @Nullable Object> {
   }
 
   private void childEnded(Task<?> child) {
-    children.remove(child);
     if (child.hasFailed() && !child.observed) {
-      failedChildren.add(child);
+      failedChildren.add(child); // First, since it can run out of memory.
     }
+    children.remove(child);
     if (childEnded != null && (children.isEmpty() || child.hasFailed())) {
       childEnded.complete();
     }

@@ -101,6 +101,11 @@ final class Backlog {
     return Math.clamp((long) capacity + litter, capacity, Channel.UNBOUNDED);
   }
 
+  /** Returns the number of batches that no worker has taken. */
+  int waiting() {
+    return Math.max(0, channel.size() - litter);
+  }
+
   void close() {
     Context.touch(channel);
     channel.close();

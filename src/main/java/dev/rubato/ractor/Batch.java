@@ -52,6 +52,9 @@ final class Batch {
   private final AtomicInteger working = new AtomicInteger();
   private final AtomicReference<@Nullable Failure> failure = new AtomicReference<>();
 
+  /** Stands for a failure that there was no memory to record. It bars every item. */
+  private volatile @Nullable OutOfMemoryError exhaustion;
+
   /** The workers to kill if the batch is aborted, which closes the roster. */
   private final Roster<LogicalThread> workers = new Roster<>();
 
@@ -75,12 +78,21 @@ final class Batch {
    */
   boolean work(Context self, int crewSize) {
     self.access(this);
-    Roster.Entry<LogicalThread> place = workers.add(self.home());
-    if (place == null) {
-      return true;
+    Roster.Entry<LogicalThread> place = null;
+    boolean sound = false;
+    try {
+      place = workers.add(self.home());
+      if (place == null) {
+        return true;
+      }
+      working.incrementAndGet();
+      sound = runItems(self, crewSize);
+    } catch (OutOfMemoryError noRoomForAFailure) {
+      exhaustion = noRoomForAFailure;
+      if (place == null) {
+        working.incrementAndGet();
+      }
     }
-    working.incrementAndGet();
-    boolean sound = runItems(self, crewSize);
     self.access(this);
     // An abort closes the roster before it reads it: if it found this worker, that is seen here.
     workers.remove(place);
@@ -134,7 +146,7 @@ final class Batch {
   /** Returns the first index that must not start. */
   private int limit() {
     Failure first = failure.get();
-    return first == null ? slots.length : first.index();
+    return exhaustion != null ? CANCELLED : first == null ? slots.length : first.index();
   }
 
   private static void beginJob(Context self) {
@@ -176,7 +188,7 @@ final class Batch {
   /** Once {@link #done}, returns a copy of what the first item to fail threw, or null. */
   @Nullable Throwable failure() {
     Failure first = failure.get();
-    return first == null ? null : first.cause();
+    return first == null ? exhaustion : first.cause();
   }
 
   /** Once {@link #done} without a failure, returns the results, which no worker holds. */

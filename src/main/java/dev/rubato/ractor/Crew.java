@@ -4,6 +4,9 @@ import dev.rubato.error.KilledError;
 import dev.rubato.internal.engine.Channel;
 import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.Owner;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +19,14 @@ final class Crew {
   /** Each place names its worker before that starts, and the successor before that one ends. */
   private final AtomicReferenceArray<Ractor<?, ?>> places;
 
-  Crew(String name, int size, Backlog backlog) {
+  /** The places whose worker has yet to see the end of the backlog. */
+  private final AtomicInteger manned;
+
+  private final Runnable whenOver;
+
+  Crew(String name, int size, Backlog backlog, Runnable whenOver) {
+    this.whenOver = whenOver;
+    manned = new AtomicInteger(size);
     this.name = name;
     this.backlog = backlog;
     places = new AtomicReferenceArray<>(size);
@@ -41,7 +51,9 @@ final class Crew {
             vacated.awaitUninterruptibly();
           }
           if (!drainBacklog(worker)) {
-            hire(place, worker.end);
+            replace(place, worker);
+          } else if (manned.decrementAndGet() == 0) {
+            whenOver.run();
           }
           return null;
         };
@@ -49,6 +61,22 @@ final class Crew {
     places.set(place, worker);
     worker.life.owner.atShutdown(backlog::cancelAll);
     new Supervisor<>(worker, body, null, true).begin(worker.life);
+  }
+
+  /** The backlog's waiters depend on it, so it is tried for as long as the heap is full. */
+  private void replace(int place, Ractor<?, ?> worker) {
+    while (true) {
+      try {
+        hire(place, worker.end);
+        return;
+      } catch (OutOfMemoryError passing) {
+        Ractor<?, ?> unstarted = places.getAndSet(place, worker);
+        if (unstarted != worker) {
+          unstarted.end.complete();
+        }
+        Failures.awaitMemory();
+      }
+    }
   }
 
   /** Returns false if the worker had to give up first. */
@@ -93,13 +121,17 @@ final class Crew {
     }
   }
 
-  /** Waits for every worker and its successors. Returns false as soon as one wait does. */
-  boolean awaitEnd(Predicate<Completion> wait) {
+  /**
+   * Waits for every worker and its successors. Returns false as soon as one wait does.
+   *
+   * @param spared a Ractor not to wait for
+   */
+  boolean awaitEnd(Predicate<Completion> wait, Owner spared) {
     for (int place = 0; place < size(); place++) {
       Ractor<?, ?> worker;
       do {
         worker = workerAt(place);
-        if (!wait.test(worker.end)) {
+        if (worker.life.owner != spared && !wait.test(worker.end)) {
           return false;
         }
       } while (workerAt(place) != worker);

@@ -1,10 +1,8 @@
 package dev.rubato.ractor;
 
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The ports to tell when a Ractor ends. */
@@ -27,18 +25,25 @@ final class Monitors {
   }
 
   synchronized boolean remove(Port<?> port) {
-    return ports != null && ports.remove(port) != null;
+    return !closed && ports != null && ports.remove(port) != null;
   }
 
-  /** Admits no more ports, and hands over those that there are. */
-  synchronized List<Port<? super Exit>> close() {
+  /** Lets no port come or go. */
+  synchronized void close() {
     closed = true;
-    if (ports == null) {
-      return List.of();
+  }
+
+  /** Tells each port, for the thread that has closed this. After a failure it can go on. */
+  void drain(Consumer<Port<? super Exit>> tell) {
+    while (ports != null && !ports.isEmpty()) {
+      Map.Entry<Port<? super Exit>, Integer> first = ports.entrySet().iterator().next();
+      Integer left = first.getValue() - 1;
+      tell.accept(first.getKey());
+      if (left == 0) {
+        ports.remove(first.getKey());
+      } else {
+        first.setValue(left);
+      }
     }
-    List<Port<? super Exit>> all = new ArrayList<>(ports.size());
-    ports.forEach((port, times) -> all.addAll(Collections.nCopies(times, port)));
-    ports = null;
-    return all;
   }
 }

@@ -367,12 +367,17 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   void conclude(Exit.Reason why) {
     reason = why;
     inbox.finish();
-    inbox.channel.clear();
     // Whoever has seen the end is too late to monitor, and whoever is told finds the Ractor dead.
     Context.touch(end);
-    List<Port<? super Exit>> waiting = monitors.close();
+    monitors.close();
     end.complete();
-    waiting.forEach(this::tell);
+    tidyUp();
+  }
+
+  /** The part of the end that needs memory. It may be repeated. */
+  void tidyUp() {
+    inbox.channel.clear();
+    monitors.drain(this::tell);
   }
 
   /**

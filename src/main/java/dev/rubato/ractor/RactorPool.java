@@ -12,10 +12,12 @@ import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Context.Patience;
 import dev.rubato.internal.engine.Edges;
+import dev.rubato.internal.engine.ExitHook;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.HeldBack;
 import dev.rubato.internal.engine.Initialisers;
 import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.Owner;
 import dev.rubato.internal.engine.Roster;
 import dev.rubato.internal.engine.Source;
 import java.io.Serializable;
@@ -77,9 +79,12 @@ public final class RactorPool implements AutoCloseable {
   /** The threads that complete futures; see {@link JobFuture}. */
   private final Roster<LogicalThread> couriers = new Roster<>();
 
+  /** Published by the start of the workers. */
+  private Roster.@Nullable Entry<ExitHook.Jobs> placeAtExit;
+
   private RactorPool(int workers, int capacity) {
     backlog = new Backlog(capacity);
-    crew = new Crew(name, workers, backlog);
+    crew = new Crew(name, workers, backlog, () -> ExitHook.POOLS.remove(placeAtExit));
   }
 
   /** Starts a pool with a {@linkplain #create(int, int) backlog} of 16,384. */
@@ -100,8 +105,15 @@ public final class RactorPool implements AutoCloseable {
               .formatted(workers, backlog));
     }
     RactorPool pool = new RactorPool(workers, backlog);
-    Context.enter(pool);
-    pool.crew.start();
+    if (Context.enter(pool).home().simulation() == null) {
+      pool.placeAtExit = ExitHook.POOLS.add(pool::finishAtExit);
+    }
+    try {
+      pool.crew.start();
+    } catch (IllegalStateException shutDown) {
+      ExitHook.POOLS.remove(pool.placeAtExit);
+      throw shutDown;
+    }
     return pool;
   }
 
@@ -307,9 +319,14 @@ public final class RactorPool implements AutoCloseable {
   }
 
   private boolean awaitEnd(Context self, Patience patience) {
-    Predicate<Completion> wait =
-        end -> end.isDone() || Source.awaitAny(self, List.of(end), Context.FOREVER, patience);
-    if (!crew.awaitEnd(wait)) {
+    return awaitEnd(
+        self,
+        end -> end.isDone() || Source.awaitAny(self, List.of(end), Context.FOREVER, patience),
+        Owner.MAIN);
+  }
+
+  private boolean awaitEnd(Context self, Predicate<Completion> wait, Owner spared) {
+    if (!crew.awaitEnd(wait, spared)) {
       return false;
     }
     self.access(couriers);
@@ -317,6 +334,17 @@ public final class RactorPool implements AutoCloseable {
     // A dependent stage that closes the pool waits for no other, which might be doing the same.
     return underWay.contains(self.home())
         || underWay.stream().map(LogicalThread::end).allMatch(wait);
+  }
+
+  /** See {@link ExitHook.Jobs#finish}. */
+  private String finishAtExit(Predicate<Completion> wait, Owner exiter) {
+    backlog.close();
+    boolean finished = awaitEnd(Context.self(), wait, exiter);
+    int waiting = backlog.waiting();
+    return finished && waiting == 0
+        ? ""
+        : "%s has not finished its jobs: %d that wait are cancelled, and those that run are killed."
+            .formatted(this, waiting);
   }
 
   /** Whether the pool refuses new jobs. */

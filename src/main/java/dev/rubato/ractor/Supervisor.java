@@ -5,13 +5,23 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.error.KilledError;
 import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.LogicalThread;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Starts each life of a Ractor, and decides what follows when it ends. */
 final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
     implements Callable<R> {
+  @SuppressWarnings("UnnecessaryLambda") // Linked before the heap is full.
+  private static final Consumer<Life> TIDY_UP =
+      life -> {
+        life.dropLocals();
+        life.ractor.tidyUp();
+        life.owner.end();
+      };
+
   private final Ractor<M, R> ractor;
   private final @Nullable RestartBudget budget;
   private final boolean reportsFailure;
@@ -59,6 +69,15 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
   /** Runs on the life's first thread, after its body, where no kill can reach it. */
   private void windUp(Life life, LogicalThread thread) {
     life.thread = thread; // A shutdown may have skipped the body.
+    try {
+      restartOrConclude(life, thread);
+    } catch (OutOfMemoryError noRoom) {
+      Failures.insist(life, TIDY_UP);
+    }
+  }
+
+  /** Tells those who wait for the end even if it runs out of memory. */
+  private void restartOrConclude(Life life, LogicalThread thread) {
     Throwable thrown = thread.failure();
     Exit.Reason reason = reasonFor(thrown);
     boolean restarted = false;
@@ -78,12 +97,15 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
         restarted = true;
       }
     } finally {
-      if (!restarted) {
-        body = null;
-        ractor.life = life;
-        ractor.conclude(reason);
+      try {
+        if (!restarted) {
+          body = null;
+          ractor.life = life;
+          ractor.conclude(reason);
+        }
+      } finally {
+        life.end.complete();
       }
-      life.end.complete();
     }
   }
 

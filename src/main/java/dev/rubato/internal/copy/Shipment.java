@@ -96,7 +96,11 @@ public final class Shipment<T extends @Nullable Object> {
    * fails.
    */
   public static Throwable copyFailure(Throwable failure) {
-    return FailureCopier.copy(failure);
+    try {
+      return FailureCopier.copy(failure);
+    } catch (OutOfMemoryError noRoomForACopy) {
+      return noRoomForACopy;
+    }
   }
 
   /** Whether this is Rubato's own way to unwind a thread, which its catcher knows by identity. */

@@ -29,7 +29,13 @@ record Contention(Object lock, long since) {
     } else {
       return null;
     }
-    return before != null && before.lock == lock ? before : new Contention(lock, System.nanoTime());
+    try {
+      return before != null && before.lock == lock
+          ? before
+          : new Contention(lock, System.nanoTime());
+    } catch (OutOfMemoryError noRoom) {
+      return null; // The caller is a carrier.
+    }
   }
 
   boolean hasLasted() {

@@ -19,7 +19,7 @@ public final class Failures {
   private Failures() {}
 
   /** Pauses before another try at something that ran out of memory and must not fail. */
-  static void awaitMemory() {
+  public static void awaitMemory() {
     if (Thread.currentThread().isVirtual()) {
       Parking.giveWay(); // A timed park needs memory itself: see Alarms.
     } else {

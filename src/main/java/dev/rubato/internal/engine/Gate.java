@@ -164,9 +164,14 @@ public abstract class Gate implements Blocker {
     Hold hold = holdUpFor(driver);
     driver.serving = this;
     heldUpBy = null;
+    Roster.Entry<Gate> place = null;
     try {
+      place = home.managed ? null : ExitHook.LOOPS.add(this);
       loop.run();
     } finally {
+      if (place != null) {
+        ExitHook.LOOPS.remove(place);
+      }
       driver.serving = outer;
       release(hold);
     }

@@ -31,16 +31,7 @@ public final class LockDomain {
    * @throws IllegalArgumentException if the system property is set to something unusable
    */
   public static Duration defaultTimeslice() {
-    String millis = System.getProperty(TIMESLICE_PROPERTY);
-    if (millis == null) {
-      return CRUBY_TIMESLICE;
-    }
-    if (!millis.matches("0*[1-9][0-9]{0,11}")) {
-      throw new IllegalArgumentException(
-          "-D%s=%s: give a positive whole number of milliseconds, such as 10"
-              .formatted(TIMESLICE_PROPERTY, millis));
-    }
-    return Duration.ofMillis(Long.parseLong(millis));
+    return Millis.property(TIMESLICE_PROPERTY, CRUBY_TIMESLICE);
   }
 
   /** Returns a domain whose threads run one at a time, and are woken only by each other. */

@@ -6,6 +6,7 @@ import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the user about one thread or fiber that keeps others from running. */
@@ -114,6 +115,11 @@ final class Reports {
 
   static String stack(Strand strand, String role) {
     return stack(strand.home.name(), strand.thread(), role);
+  }
+
+  /** Returns the stacks of the first few. */
+  static String stacks(List<Context> fibers) {
+    return fibers.stream().limit(MOST_STACKS).map(Reports::stack).collect(Collectors.joining());
   }
 
   static String stack(Context fiber) {

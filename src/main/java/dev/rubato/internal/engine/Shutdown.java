@@ -1,10 +1,12 @@
 package dev.rubato.internal.engine;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.rubato.error.TimeoutExpiredException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One attempt to end every thread of the engine, and to undo all that refers to its classes. */
@@ -23,16 +25,14 @@ public final class Shutdown {
     OVER
   }
 
-  /** An error lists at most this many threads. */
-  private static final int NAMED = 10;
-
   /** Written before the rosters are read. A starter adds its thread to one and then reads this. */
   private static volatile Phase phase = Phase.RUNNING;
 
   private final Duration timeout;
   private final long begun = System.nanoTime();
 
-  private Shutdown(Duration timeout) {
+  /** Begins to count the time. */
+  Shutdown(Duration timeout) {
     this.timeout = timeout;
   }
 
@@ -58,13 +58,17 @@ public final class Shutdown {
     new Shutdown(timeout).run();
   }
 
+  /** Lets no more threads start. */
+  static synchronized void begin() {
+    phase = hasBegun() ? phase : Phase.UNWINDING;
+  }
+
   private void run() throws InterruptedException {
-    synchronized (Shutdown.class) {
-      phase = hasBegun() ? phase : Phase.UNWINDING;
-    }
+    begin();
+    ExitHook.uninstall();
     try {
-      end(Shutdown::programThreads);
-      end(Roots::timers); // Only now, since a finally block may rely on its time limit.
+      refuseToWaitFor(end(Shutdown::programThreads));
+      refuseToWaitFor(end(Roots::timers)); // Only now: a finally block may rely on its time limit.
     } finally {
       synchronized (Shutdown.class) {
         phase = Phase.OVER;
@@ -79,67 +83,71 @@ public final class Shutdown {
   }
 
   /** The main Ractor's come first, or they would see the others end and take it for a failure. */
-  private static List<LogicalThread> programThreads() {
+  static List<LogicalThread> programThreads() {
     Stream<Owner> ractors = Roots.ractors().stream().map(LogicalThread::owner);
     return Stream.concat(Stream.of(Owner.MAIN), ractors)
         .flatMap(owner -> owner.threads().stream())
         .toList();
   }
 
-  private void end(Supplier<List<LogicalThread>> living) throws InterruptedException {
-    for (List<LogicalThread> left = living.get(); !left.isEmpty(); left = living.get()) {
+  /** Kills threads until none is left. Returns the running fibers of those that are late. */
+  List<Context> end(Supplier<List<LogicalThread>> living) throws InterruptedException {
+    boolean inTime = true;
+    for (List<LogicalThread> left = living.get(); inTime && !left.isEmpty(); left = living.get()) {
       left.forEach(LogicalThread::dismiss);
       for (LogicalThread thread : left) {
-        if (!thread.end().await(nanosLeft())) {
-          refuseToWaitFor(living.get().stream().map(Shutdown::describe).toList());
-        }
+        inTime = inTime && thread.end().await(nanosLeft());
       }
     }
+    List<Context> late = new ArrayList<>();
+    if (!inTime) {
+      living.get().forEach(thread -> late.add(thread.running()));
+    }
+    return late;
   }
 
   private void awaitPlatformThreads() throws InterruptedException {
     for (List<Thread> left = platformThreads(); !left.isEmpty(); left = platformThreads()) {
       if (!left.getFirst().join(Duration.ofNanos(nanosLeft()))) {
-        refuseToWaitFor(platformThreads().stream().map(Shutdown::describe).toList());
+        List<Thread> late = platformThreads();
+        refuseToWaitFor(
+            late.size(),
+            late.stream().limit(Reports.MOST_STACKS).map(Shutdown::describe).collect(joining()));
       }
     }
   }
 
   /** Asks the JVM, since a thread leaves the engine's own lists a moment before it ends. */
   private static List<Thread> platformThreads() {
-    return PlatformThreads.all().stream()
-        .filter(t -> t instanceof Carrier || t instanceof Watchdog || t instanceof Errands)
-        .toList();
+    return PlatformThreads.all().stream().filter(Shutdown::isOurs).toList();
   }
 
-  private long nanosLeft() {
+  static boolean isOurs(Thread thread) {
+    return thread instanceof Carrier || thread instanceof Watchdog || thread instanceof Errands;
+  }
+
+  long nanosLeft() {
     return Math.max(0, Context.nanos(timeout) - (System.nanoTime() - begun));
   }
 
-  /** Stacks are taken only of the threads that the error names. */
-  private static Supplier<String> describe(LogicalThread thread) {
-    return () -> Reports.stack(thread.running());
-  }
-
-  private static Supplier<String> describe(Thread thread) {
+  private static String describe(Thread thread) {
     Strand fiber = thread instanceof Carrier carrier ? carrier.mounted : null;
-    return fiber != null
-        ? describe(fiber.home)
-        : () -> Reports.stack(thread.getName(), thread, "is in");
+    return fiber != null ? Reports.stack(fiber) : Reports.stack(thread.getName(), thread, "is in");
   }
 
-  private void refuseToWaitFor(List<Supplier<String>> late) {
-    if (!late.isEmpty()) {
+  private void refuseToWaitFor(List<Context> late) {
+    refuseToWaitFor(late.size(), Reports.stacks(late));
+  }
+
+  private void refuseToWaitFor(int late, String stacks) {
+    if (late > 0) {
       throw new TimeoutExpiredException(
           """
           Rubato is not shut down: %d of its threads did not end within %s.
-          %sA kill needs a checkpoint or a wait that can be interrupted, and must not be caught or \
-          masked. Call shutdown again to go on waiting.\
+          %sA kill needs a checkpoint or a wait that can be interrupted, and must not be masked. \
+          Call shutdown again to go on waiting.\
           """
-              .formatted(
-                  late.size(),
-                  timeout,
-                  late.stream().limit(NAMED).map(Supplier::get).collect(Collectors.joining())));
+              .formatted(late, timeout, stacks));
     }
   }
 }

@@ -45,7 +45,9 @@ public abstract sealed class Source extends BiasedLock implements Blocker
           return true;
         }
       }
-      return self.await(() -> anyAnswered(places), blockerOf(sources), nanos, patience);
+      boolean ready = self.await(() -> anyAnswered(places), blockerOf(sources), nanos, patience);
+      ExitHook.holdIfExiting(self);
+      return ready;
     } finally {
       for (int i = 0; i < places.size(); i++) {
         Source source = sources.get(i);

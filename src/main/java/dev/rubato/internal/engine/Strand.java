@@ -51,6 +51,9 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   /** The yield that is under way gives up the carrier, and not the lock. */
   boolean spent;
 
+  /** A {@link MonitorWait} is going to look at the strand. */
+  volatile boolean monitorWatched;
+
   private @Nullable Contention contention;
 
   /** The strand has blocked again in a {@link Contention} that has lasted. */
@@ -233,13 +236,16 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     }
   }
 
-  /** For the carrier, when the holder of a lock has unmounted. */
+  /** For the carrier, when the strand has unmounted. */
   void noteUnmount() {
     Contention now = yielding ? null : Contention.after(contention, thread);
     if (now != contention) {
       contention = now;
     } else if (now != null) {
       starving = now.hasLasted();
+    }
+    if (now != null && now.lock() == thread) {
+      MonitorWait.watch(this);
     }
   }
 

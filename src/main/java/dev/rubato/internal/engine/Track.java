@@ -3,6 +3,7 @@ package dev.rubato.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.engine.Mask.Timing;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,15 @@ public final class Track {
 
   /** A sleep has been cut short by {@link #wakeUp}. */
   private volatile boolean woken;
+
+  /**
+   * Holds whoever waits for the track in a call that looks synchronous, until that call ends. It is
+   * set before the start, and all tasks of one call share it.
+   */
+  public @Nullable AtomicReference<@Nullable Context> caller;
+
+  /** What was raised because a track that this one called is blocked on a monitor of its own. */
+  volatile @Nullable Throwable monitorDeadlock;
 
   /** The number of timeouts under way, which would end any wait. Only the track changes it. */
   int timeouts;
@@ -173,6 +183,11 @@ public final class Track {
   /** Makes the track unwind and end. Any thread may call this. */
   public void kill() {
     interrupts.kill();
+  }
+
+  /** Whether this says that the called track cannot end before this one has unwound. */
+  public boolean cannotAwaitItsCallee(@Nullable Throwable thrown) {
+    return thrown != null && thrown == monitorDeadlock;
   }
 
   /** Whether a kill has been sent. */

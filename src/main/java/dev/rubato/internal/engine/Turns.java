@@ -58,6 +58,7 @@ final class Turns {
     } catch (OutOfMemoryError noTimer) {
       Reports.noteIfLost(strand); // It has unmounted, so its lock and this carrier can go on.
     }
+    strand.noteUnmount();
   }
 
   /** Whether the strand is a scheduled fiber that has blocked. */
@@ -78,7 +79,7 @@ final class Turns {
     // These come first: once the strand is IDLE, another carrier may mount it.
     SerialQueue held = strand.heldLock();
     if (held != null) {
-      strand.noteUnmount();
+
       held.settle(); // Before this strand lines up again, or it would pass to nobody.
     }
     Tracer.note(strand.home, strand.hasBlocked() ? Activity.BLOCKED : Activity.WAITING);

@@ -46,6 +46,7 @@ final class Watchdog extends Thread {
   /** Starts the watchdog, so that no wake-up ever has to. */
   static void ensureStarted() {
     if (ON_DUTY.get() == null) {
+      ExitHook.install();
       new Watchdog().takeOver();
     }
   }
