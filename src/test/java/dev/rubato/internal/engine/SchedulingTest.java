@@ -190,6 +190,6 @@ class SchedulingTest {
       }
     }
     lock.close();
-    until(() -> !CarrierPool.hasSharedWork());
+    until(() -> CarrierPool.SHARED.isEmpty());
   }
 }
