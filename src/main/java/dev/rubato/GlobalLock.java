@@ -9,6 +9,7 @@ import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Access;
 import dev.rubato.internal.engine.Attention;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Delegation;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Initialisers;
 import dev.rubato.internal.engine.LockDomain;
@@ -16,7 +17,6 @@ import dev.rubato.internal.engine.LogicalThread;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,17 +110,10 @@ public final class GlobalLock implements AutoCloseable {
     Context self = Context.enterInterruptibly(domain);
     LogicalThread thread = LogicalThread.under(domain);
     thread.setReportsFailure(false);
-    AtomicReference<@Nullable Context> caller = new AtomicReference<>(self);
-    thread.main().caller = caller;
-    RubyThread.launch(thread, body::compute);
-    try {
-      thread.end().await(Context.FOREVER);
-    } catch (Throwable disturbance) {
-      thread.setReportsFailure(true);
-      thread.kill();
-      throw disturbance;
-    } finally {
-      caller.set(null);
+    try (Delegation call = new Delegation(self)) {
+      call.include(thread.main());
+      RubyThread.launch(thread, body::compute);
+      awaitOrKill(thread);
     }
     Throwable failure = thread.observeFailure();
     if (failure instanceof KilledError) {
@@ -130,6 +123,16 @@ public final class GlobalLock implements AutoCloseable {
       throw Failures.sneak(failure);
     }
     return (T) thread.result();
+  }
+
+  private static void awaitOrKill(LogicalThread thread) throws InterruptedException {
+    try {
+      thread.end().await(Context.FOREVER);
+    } catch (Throwable disturbance) {
+      thread.setReportsFailure(true);
+      thread.kill();
+      throw disturbance;
+    }
   }
 
   /**

@@ -47,16 +47,16 @@ public final class Async {
         root.completeOnOwnLoop();
       }
     } catch (Throwable disturbance) {
-      if (self.track().cannotAwaitItsCallee(disturbance)) {
+      if (root.call.isDeadlockedBy(disturbance)) {
         root.requestStop();
         throw disturbance;
       }
       throw Failures.sneak(requireNonNull(Failures.combine(disturbance, root.stopAndAwait())));
     } finally {
-      root.caller.set(null);
+      root.call.close();
     }
-    if (root.status() == Task.Status.STOPPED && Thread.interrupted()) {
-      throw new InterruptedException();
+    if (root.status() == Task.Status.STOPPED) {
+      self.throwIfInterrupted();
     }
     return root.outcome(Failures::sneak);
   }

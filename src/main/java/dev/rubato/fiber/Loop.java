@@ -8,6 +8,7 @@ import dev.rubato.function.Action;
 import dev.rubato.internal.engine.Blocker;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Context.Patience;
+import dev.rubato.internal.engine.Delegation;
 import dev.rubato.internal.engine.Edges;
 import dev.rubato.internal.engine.ExitHook;
 import dev.rubato.internal.engine.Failures;
@@ -35,6 +36,9 @@ final class Loop extends Gate {
 
   /** What the thread will throw when the fibers have unwound. */
   private @Nullable Throwable failure;
+
+  /** The {@link Async#call} that made the loop, if one did. */
+  private @Nullable Delegation call;
 
   /** Drains the loop of a plain Java thread that ends without doing so. */
   private @Nullable Thread undertaker;
@@ -211,12 +215,13 @@ final class Loop extends Gate {
 
   /** Runs a task and all the fibers that it starts. */
   void complete(Task<?> root, Action<?> body, Consumer<@Nullable Throwable> epilogue) {
+    call = root.call;
     onACarrier(
         () -> {
           Context self = Context.self();
           ScheduledFiber first = newFiber(self, body, epilogue);
           first.task = root;
-          first.track.caller = root.caller;
+          root.call.include(first.track);
           hooks.call(self, scheduler -> scheduler.start(first));
           run(self, first);
           runUntilEmpty();
@@ -256,7 +261,7 @@ final class Loop extends Gate {
         if (next != null) {
           run(self, next);
         }
-      } else if (self.track().cannotAwaitItsCallee(failure)) {
+      } else if (call != null && call.isDeadlockedBy(failure)) {
         throw Failures.sneak(forsake());
       } else {
         breakDeadlock(self);

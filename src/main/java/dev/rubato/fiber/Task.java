@@ -11,6 +11,7 @@ import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Delegation;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Timeout;
 import dev.rubato.internal.engine.Track;
@@ -21,7 +22,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -78,8 +78,8 @@ public final class Task<T extends @Nullable Object> {
    */
   final @Nullable Task<?> enclosing;
 
-  /** Holds the caller of {@link Async#call}, until that ends. */
-  final AtomicReference<@Nullable Context> caller;
+  /** The {@link Async#call} that it is part of. */
+  final Delegation call;
 
   private final Completion end;
   private volatile @Nullable Track track;
@@ -99,6 +99,9 @@ public final class Task<T extends @Nullable Object> {
   /** Children that failed, until their failure is taken. */
   private final Set<Task<?>> failedChildren = new LinkedHashSet<>(0);
 
+  /** One of those, which the set had no memory for. */
+  private @Nullable Task<?> unrecorded;
+
   /** Happens when a child ends while this task is waiting for them all. */
   private @Nullable Completion childEnded;
 
@@ -114,7 +117,7 @@ public final class Task<T extends @Nullable Object> {
   Task(Loop loop, @Nullable Task<?> parent, Body<T, ?> body) {
     this.loop = loop;
     this.parent = parent;
-    caller = parent != null ? parent.caller : new AtomicReference<>(Context.self());
+    call = parent != null ? parent.call : new Delegation(Context.self());
     end = new Completion(loop);
     enclosing = parent != null ? parent : patientCaller(loop);
     this.body = requireNonNull(body, "body");
@@ -234,7 +237,7 @@ public final class Task<T extends @Nullable Object> {
       enclosing.nested = this;
     }
     fiber.task = this;
-    fiber.track.caller = caller;
+    call.include(fiber.track);
     track = fiber.track;
     if (stopRequested) {
       fiber.track.kill();
@@ -266,6 +269,10 @@ public final class Task<T extends @Nullable Object> {
   }
 
   private boolean hasUntakenFailure() {
+    if (unrecorded != null) {
+      failedChildren.add(unrecorded);
+      unrecorded = null;
+    }
     failedChildren.removeIf(child -> child.observed);
     return !failedChildren.isEmpty();
   }
@@ -327,7 +334,11 @@ public final class Task<T extends @Nullable Object> {
 
   private void childEnded(Task<?> child) {
     if (child.hasFailed() && !child.observed) {
-      failedChildren.add(child); // First, since it can run out of memory.
+      try {
+        failedChildren.add(child);
+      } catch (OutOfMemoryError noRoom) {
+        unrecorded = child;
+      }
     }
     children.remove(child);
     if (childEnded != null && (children.isEmpty() || child.hasFailed())) {

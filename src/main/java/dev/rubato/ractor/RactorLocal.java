@@ -1,6 +1,7 @@
 package dev.rubato.ractor;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.rubato.function.Computation;
 import dev.rubato.function.Shareable;
@@ -50,7 +51,8 @@ public final class RactorLocal<T> {
     try {
       T value = valueIn(slot);
       if (value == null) {
-        value = requireNonNull(initial.compute(), "the computed value");
+        T computed = requireNonNull(initial.compute(), "the computed value");
+        value = requireNonNullElse(valueIn(slot), computed); // One that was set meanwhile stands.
         slot.value = value;
       }
       return value;

@@ -11,6 +11,7 @@ import dev.rubato.GlobalLock;
 import dev.rubato.Rubato;
 import dev.rubato.RubyThread;
 import dev.rubato.Timeouts;
+import dev.rubato.error.RactorFailedException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.fiber.Async;
 import dev.rubato.fiber.Fiber;
@@ -119,6 +120,44 @@ class OutOfMemoryTest {
     queue.push(1);
     assertThat(bystander.value()).isEqualTo(1);
     Rubato.shutdown(LONG);
+  }
+
+  /** Fills the heap for good, as a leak does. */
+  private static int leakOnceParked(Trusted<Thread> caller, Trusted<Object[]> leak) {
+    until(() -> caller.get().getState() == Thread.State.WAITING);
+    leak.get()[0] = fill();
+    return new long[1 << 24].length;
+  }
+
+  @Test
+  void thoseWhoWaitAreToldEvenIfTheHeapStaysFull() throws Exception {
+    Trusted<Thread> main = Trusted.of(Thread.currentThread());
+    Trusted<Object[]> leak = Trusted.of(new Object[1]);
+    RactorPool pool = RactorPool.create(1);
+    pool.map(List.of(0), n -> n);
+    Ractor.start(_ -> 0).join();
+    Async.call(task -> task.async(_ -> 0).value());
+    Thread.setDefaultUncaughtExceptionHandler((_, _) -> {});
+    List<Action<?>> waits =
+        List.of(
+            () -> Ractor.start(_ -> leakOnceParked(main, leak)).join(),
+            () ->
+                Ractor.start(_ -> leakOnceParked(main, leak)).ask(_ -> 0, Duration.ofDays(1 << 20)),
+            () -> Async.call(task -> task.async(_ -> leakOnceParked(main, leak)).value()),
+            () -> pool.map(List.of(0), _ -> leakOnceParked(main, leak)));
+    Object[] leaked = leak.get();
+    for (Action<?> wait : waits) {
+      awaitIdleRuntime();
+      Throwable thrown = null;
+      try {
+        wait.run();
+      } catch (Throwable told) {
+        thrown = told;
+      }
+      leaked[0] = null;
+      assertThat(thrown).isInstanceOfAny(OutOfMemoryError.class, RactorFailedException.class);
+    }
+    assertThat(pool.map(List.of(1), n -> n + 1)).containsExactly(2);
   }
 
   @Test

@@ -3,7 +3,9 @@ package dev.rubato.embedding;
 import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
 import dev.rubato.Timeouts;
+import dev.rubato.error.KilledError;
 import dev.rubato.error.RactorFailedException;
+import dev.rubato.error.TimeLimitError;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.fiber.Async;
 import dev.rubato.fiber.Fiber;
@@ -100,7 +102,7 @@ final class Workload {
   /** Returns a step, which may run under a timeout, without the lock, in a fiber or in tasks. */
   Action<Exception> disguise(SplittableRandom random, Action<Exception> step) {
     Duration limit = Duration.ofNanos(1 + random.nextInt(1_000_000));
-    return switch (random.nextInt(10)) {
+    return switch (random.nextInt(13)) {
       case 0, 1 -> () -> Timeouts.run(limit, step);
       case 2 -> () -> GlobalLock.without(step);
       case 3 ->
@@ -115,8 +117,26 @@ final class Workload {
                 });
       }
       case 5 -> disguise(random, disguise(random, step));
+      case 6 -> () -> Timeouts.run(limit, () -> swallowing(step));
+      case 7 ->
+          () -> Generator.of(out -> out.yield(step.asComputation().compute())).forEach(_ -> {});
+      case 8 ->
+          () -> {
+            try (GlobalLock lock = GlobalLock.create()) {
+              lock.start(step);
+            }
+          };
       default -> step;
     };
+  }
+
+  /** Drops a kill or a time limit, which has to take effect all the same. */
+  private static void swallowing(Action<Exception> step) throws Exception {
+    try {
+      step.run();
+    } catch (KilledError | TimeLimitError _) {
+      Thread.onSpinWait();
+    }
   }
 
   /** Returns one use of one primitive. */
@@ -124,7 +144,7 @@ final class Workload {
     long id = ids.incrementAndGet();
     Duration brief = Duration.ofNanos(random.nextInt(200_000));
     Duration wait = random.nextInt(8) == 0 ? HOUR : brief;
-    return switch (random.nextInt(22)) {
+    return switch (random.nextInt(24)) {
       case 0 -> () -> queued.in(id, sized.push(id, wait));
       case 1 -> () -> queued.out(wait.equals(HOUR) ? sized.pop() : sized.pop(wait));
       case 2 -> () -> queued.in(id, unbounded.add(id));
@@ -144,6 +164,8 @@ final class Workload {
       case 18 -> () -> watchARactorEnd(id);
       case 19 -> () -> submit(id, wait);
       case 20 -> () -> expect(List.of(-id, 0L), pool.map(List.of(id, 0L), Workload::negate, wait));
+      case 21 -> () -> pool.submit(brief, Workload::nap, wait).cancel(id % 2 == 0);
+      case 22 -> () -> closeAPool(brief);
       default -> () -> RubyThread.sleep(brief);
     };
   }
@@ -207,6 +229,18 @@ final class Workload {
     var future = pool.submit(id, job, wait);
     ledger.in(id, true);
     expect(-id, future.get());
+  }
+
+  private static int nap(Duration length) throws InterruptedException {
+    Thread.sleep(length);
+    return 0;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // It is the close that waits.
+  private static void closeAPool(Duration length) {
+    try (RactorPool own = RactorPool.create(1)) {
+      own.submit(length, Workload::nap);
+    }
   }
 
   private static long negate(long id) {

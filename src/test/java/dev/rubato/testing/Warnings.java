@@ -1,6 +1,8 @@
 package dev.rubato.testing;
 
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
@@ -12,6 +14,8 @@ public final class Warnings extends Handler implements AutoCloseable {
   /** The first message. */
   public final CompletableFuture<String> first = new CompletableFuture<>();
 
+  private final Queue<String> all = new ConcurrentLinkedQueue<>();
+
   public Warnings() {
     logger.addHandler(this);
     logger.setUseParentHandlers(false);
@@ -20,6 +24,13 @@ public final class Warnings extends Handler implements AutoCloseable {
   @Override
   public void publish(LogRecord record) {
     first.complete(record.getMessage());
+    all.add(record.getMessage());
+  }
+
+  /** Waits for a message that holds this text, and returns it. */
+  public String about(String text) {
+    Waits.until(() -> all.stream().anyMatch(message -> message.contains(text)));
+    return all.stream().filter(message -> message.contains(text)).findFirst().orElseThrow();
   }
 
   @Override

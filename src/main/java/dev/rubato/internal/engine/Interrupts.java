@@ -316,6 +316,7 @@ final class Interrupts extends InterruptFlag {
   boolean endsWait(Context self, Patience patience) {
     if (queued || self.poked) {
       Predicate<Raised> isDue = raised -> isDueAt(raised, Timing.ON_BLOCKING);
+      doubtIfUnwinding(self, first(self, isDue));
       if (confirm(self, isDue) != null) {
         return true;
       }
@@ -324,6 +325,15 @@ final class Interrupts extends InterruptFlag {
     try {
       return patience == Patience.INTERRUPTIBLE && isReallyInterrupted(self);
     } finally {
+      unlock();
+    }
+  }
+
+  /** I/O that begins with the flag set fails, and leaves no trace of that but the unwinding. */
+  private void doubtIfUnwinding(Context self, @Nullable Raised raised) {
+    if (raised != null && raised.stage == Stage.CERTAIN && raised.cameBeforeUnwinding(self)) {
+      lock();
+      raised.stage = Stage.DOUBTFUL;
       unlock();
     }
   }
@@ -468,6 +478,7 @@ final class Interrupts extends InterruptFlag {
       raised.tried.clear();
       reckon(seen);
       if (stack != null && raised.timing != Timing.NEVER) {
+        raised.wasThrown = false; // What the flag makes the JDK throw stands for it again.
         strike(raised, seen, stack.isInOwnWait() ? null : stack);
       }
     } finally {

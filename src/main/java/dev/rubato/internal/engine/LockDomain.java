@@ -58,8 +58,14 @@ public final class LockDomain {
               + " Close it where it was created.");
     }
     closing = true;
-    Edges.close(
-        self, created, () -> drain(self), () -> LogicalThread.killAndAwait(threads.close()));
+    Edges.close(self, created, () -> drain(self), () -> killAll(self));
+  }
+
+  private void killAll(Context self) {
+    if (!self.home.replaysVersion1()) {
+      LogicalThread.killAndAwait(threads.members()); // Their clean-up may still start threads.
+    }
+    LogicalThread.killAndAwait(threads.close());
   }
 
   private boolean drain(Context self) {

@@ -46,7 +46,7 @@ public final class LogicalThread {
   public @Nullable Object traceAttachment;
 
   /** The wait in which the whole thread is parked, if only its closed world could end that. */
-  Deadlocks.@Nullable Wait stuckIn;
+  volatile Deadlocks.@Nullable Wait stuckIn;
 
   private @Nullable UnlistedThreads fiberStarter;
 

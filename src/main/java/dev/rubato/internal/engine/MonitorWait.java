@@ -47,7 +47,7 @@ final class MonitorWait {
 
   private static @Nullable Context callerOf(Context fiber) {
     Context outer = fiber.track.outerOf(fiber);
-    return outer != null || fiber.track.caller == null ? outer : fiber.track.caller.get();
+    return outer != null || fiber.track.partOf == null ? outer : fiber.track.partOf.caller;
   }
 
   private void look(Alarms.Alarm rung) {
@@ -88,11 +88,12 @@ final class MonitorWait {
         %sMake the call outside the synchronized block or method.\
         """
             .formatted(monitor, Reports.stack(strand));
+    Delegation call = caller.track.delegation;
     if (caller.track == strand.track) {
       Reports.warn("A fiber is deadlocked: " + message); // Its resumer cannot go on without it.
-    } else {
+    } else if (call != null) {
       DeadlockException deadlock = new DeadlockException(message);
-      caller.track.monitorDeadlock = deadlock;
+      call.deadlock = deadlock;
       caller.track.raise(deadlock);
     }
   }

@@ -163,4 +163,15 @@ final class Raised {
       return true;
     }
   }
+
+  /** Whether the caller has begun to unwind since this struck it. Reads class files. */
+  boolean cameBeforeUnwinding(Context self) {
+    try {
+      return struckAt != null
+          && within(self, CallStack.of(self.thread())).isUnwinding()
+          && struckAt.isCleaningUp() == Answer.NO;
+    } catch (VirtualMachineError | LinkageError noRoomToLook) {
+      return false;
+    }
+  }
 }

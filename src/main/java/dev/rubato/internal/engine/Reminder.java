@@ -101,6 +101,9 @@ final class Reminder {
       if (cleaning != Answer.YES) {
         cleaning = remind(raised, running, System.nanoTime() - raised.struckNanos);
       }
+      if (cleaning != Answer.YES || raised.stage == Stage.CERTAIN) {
+        freeTheLoop();
+      }
       patient =
           cleaning == Answer.YES
               || raised.timing != Timing.IMMEDIATE
@@ -113,6 +116,16 @@ final class Reminder {
       Reports.survivor(running, raised.exception, age);
     }
     return raised.reported ? DOUBT_NANOS : patient ? GRACE_NANOS : LATER_GRACE_NANOS;
+  }
+
+  /** An interrupt kills the fibers that its track waits for, unless one of them holds that up. */
+  private void freeTheLoop() {
+    Gate served = track.serving;
+    Delegation call = track.delegation;
+    Gate loop = served != null || call == null ? served : track.gate;
+    if (loop != null && loop.isHeldUp() && interrupts.isDue(Timing.ON_BLOCKING)) {
+      loop.tracks().stream().filter(t -> served != null || t.partOf == call).forEach(Track::kill);
+    }
   }
 
   /** Brings an interrupt back if it has had its grace. Returns whether the fiber is cleaning up. */

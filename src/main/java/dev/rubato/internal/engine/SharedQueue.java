@@ -69,10 +69,17 @@ final class SharedQueue {
 
   /** Returns how long a strand may keep its carrier, with those that are waiting now. */
   long sliceNanos() {
-    int waiting = timers.isEmpty() ? 0 : CROWD;
-    for (Iterator<Strand> all = woken.iterator(); waiting < CROWD && all.hasNext(); all.next()) {
-      waiting++;
+    if (!hasWoken()) {
+      return spent.isEmpty() ? Context.FOREVER : SLICE_NANOS;
     }
-    return isEmpty() ? Context.FOREVER : SLICE_NANOS / (1 + waiting);
+    try {
+      int waiting = timers.isEmpty() ? 0 : CROWD;
+      for (Iterator<Strand> all = woken.iterator(); waiting < CROWD && all.hasNext(); all.next()) {
+        waiting++;
+      }
+      return SLICE_NANOS / (1 + waiting);
+    } catch (OutOfMemoryError noRoomToCount) {
+      return SLICE_NANOS;
+    }
   }
 }

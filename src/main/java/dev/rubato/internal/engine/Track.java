@@ -3,7 +3,6 @@ package dev.rubato.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.engine.Mask.Timing;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,14 +29,11 @@ public final class Track {
   /** A sleep has been cut short by {@link #wakeUp}. */
   private volatile boolean woken;
 
-  /**
-   * Holds whoever waits for the track in a call that looks synchronous, until that call ends. It is
-   * set before the start, and all tasks of one call share it.
-   */
-  public @Nullable AtomicReference<@Nullable Context> caller;
+  /** The call whose body this is part of, if any. It is set before the start. */
+  @Nullable Delegation partOf;
 
-  /** What was raised because a track that this one called is blocked on a monitor of its own. */
-  volatile @Nullable Throwable monitorDeadlock;
+  /** The innermost call that this track waits in. Only the track changes it. */
+  volatile @Nullable Delegation delegation;
 
   /** The number of timeouts under way, which would end any wait. Only the track changes it. */
   int timeouts;
@@ -45,8 +41,8 @@ public final class Track {
   /** The track's neighbour among those that wait at its gate. */
   @Nullable Track nextWoken;
 
-  /** The gate whose loop this track is running, if any. Only its thread uses it. */
-  @Nullable Gate serving;
+  /** The gate whose loop this track is running, if any. Only its thread writes it. */
+  volatile @Nullable Gate serving;
 
   // The rest is for scheduled tracks, and only the fiber of the thread that runs changes it.
 
@@ -183,11 +179,6 @@ public final class Track {
   /** Makes the track unwind and end. Any thread may call this. */
   public void kill() {
     interrupts.kill();
-  }
-
-  /** Whether this says that the called track cannot end before this one has unwound. */
-  public boolean cannotAwaitItsCallee(@Nullable Throwable thrown) {
-    return thrown != null && thrown == monitorDeadlock;
   }
 
   /** Whether a kill has been sent. */

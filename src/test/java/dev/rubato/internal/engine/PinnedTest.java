@@ -58,7 +58,7 @@ class PinnedTest {
             pinned(gate::await);
             events.add("holder");
           });
-      assertThat(warnings.first.get())
+      assertThat(warnings.about("is stalled"))
           .contains("holds the lock", "PinnedTest.pinned", "CountDownLatch.await")
           .contains("waits for it", "wantTheLockBack", "GlobalLock.without");
       gate.countDown();

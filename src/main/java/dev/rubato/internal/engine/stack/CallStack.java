@@ -203,6 +203,13 @@ public final class CallStack {
     return cleaning > 0 ? Answer.YES : Answer.NO;
   }
 
+  /** Whether it is cleaning up for an exception that it will throw on. Reads class files. */
+  public boolean isUnwinding() {
+    return programFrames()
+        .filter(i -> !frames.get(i).isJdk() && !frames.get(i).isGlue())
+        .anyMatch(i -> positions(i).anyMatch(at -> at.code().isUnwinding(at.step())));
+  }
+
   /** Whether an exception from the top may be caught, and not thrown on. Reads class files. */
   public boolean mayCatchAnything() {
     return programFrames()
