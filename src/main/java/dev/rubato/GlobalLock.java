@@ -66,9 +66,9 @@ public final class GlobalLock implements AutoCloseable {
 
   /**
    * Creates a lock whose threads, you promise, are woken only by each other, so that Ruby's "no
-   * live threads left" can be told. When all of them wait without a time limit on Rubato's own
-   * queues, locks, sleeps and joins, the one that is being called or joined from outside throws a
-   * {@link DeadlockException} that names them all.
+   * live threads left" can be told. When all of them and their tasks wait without a time limit on
+   * Rubato's own queues, locks, sleeps and joins, the one that is being called or joined from
+   * outside throws a {@link DeadlockException} that names them all.
    */
   public static GlobalLock closedWorld() {
     return new GlobalLock(LockDomain.closedWorld());
@@ -99,6 +99,8 @@ public final class GlobalLock implements AutoCloseable {
    * or throws what it throws.
    *
    * @throws InterruptedException if the caller is interrupted, which kills the new thread
+   * @throws DeadlockException if the body needs a monitor that the caller holds, or a class that it
+   *     is initialising
    * @throws CancellationException if someone else killed the new thread
    * @throws IllegalStateException if the lock is closed
    */
@@ -158,7 +160,8 @@ public final class GlobalLock implements AutoCloseable {
   /**
    * Runs the body without the caller's lock, then waits for the lock again. CRuby's {@code
    * rb_thread_call_without_gvl}. Use it around files, DNS and native code. The body runs in
-   * parallel with the lock's other threads, so it must leave their data alone.
+   * parallel with the lock's other threads, so it must leave their data alone. A class initialiser
+   * or loader keeps the lock all the same, since the next holder might need the class.
    */
   public static <T extends @Nullable Object, X extends Exception> T without(Computation<T, X> body)
       throws X {

@@ -289,8 +289,9 @@ public final class RubyThread<T extends @Nullable Object> {
   }
 
   /**
-   * Ends the thread by {@linkplain #raise raising} an {@link Error} that is not reported. Its
-   * {@code finally} blocks run, and a second kill does not disturb them. Does not wait.
+   * Ends the thread by {@linkplain #raise raising} a {@link KilledError} that is not reported. Its
+   * {@code finally} blocks run, and a second kill does not disturb them. If code swallows the
+   * error, it comes again. Does not wait.
    */
   public void kill() {
     thread.kill();

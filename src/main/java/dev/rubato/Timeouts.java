@@ -1,5 +1,6 @@
 package dev.rubato;
 
+import dev.rubato.error.TimeLimitError;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
@@ -10,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Puts a time limit on a block that runs on the calling thread. Ruby's {@code Timeout}.
  *
- * <p>When the time has passed, the block is unwound as by {@link RubyThread#raise}, with an {@link
- * Error} that only its own call stops. So limits nest, and {@code catch (Exception e)} inside does
- * not swallow one. A block that returns keeps its result unless the timeout cut one of its waits
+ * <p>When the time has passed, the block is unwound as by {@link RubyThread#raise}, with a {@link
+ * TimeLimitError} that only its own call stops. So limits nest, and code inside that swallows one
+ * only delays it. A block that returns keeps its result unless the timeout cut one of its waits
  * short. Nothing is thrown, and no interrupt is left, after the call is over.
  */
 public final class Timeouts {

@@ -2,6 +2,7 @@ package dev.rubato.fiber;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rubato.error.DeadlockException;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Initialisers;
@@ -26,6 +27,8 @@ public final class Async {
    * of their own.
    *
    * @throws InterruptedException if the caller is interrupted, after the tasks have been stopped
+   * @throws DeadlockException if a task needs a monitor that the caller holds, or the body a class
+   *     that it is initialising
    * @throws CancellationException if the task was {@linkplain Task#stop stopped}
    */
   public static <T extends @Nullable Object, X extends Exception> T call(Task.Body<T, X> body)

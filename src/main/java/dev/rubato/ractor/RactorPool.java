@@ -41,7 +41,8 @@ import org.jspecify.annotations.Nullable;
  * as messages do. It is either refused, with nothing moved, or run exactly once unless it is
  * cancelled first. A worker that is stopped, or whose job throws an {@link Error}, is replaced.
  *
- * <p>Any Ractor may hold the pool and give it jobs. Workers do not keep the JVM alive.
+ * <p>Any Ractor may hold the pool and give it jobs. Workers do not keep the JVM alive, but at its
+ * exit the accepted jobs get some seconds to run.
  */
 @Shareable
 public final class RactorPool implements AutoCloseable {

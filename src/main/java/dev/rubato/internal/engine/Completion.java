@@ -92,10 +92,9 @@ public final class Completion extends Source {
     }
     Roster.Entry<LogicalThread> place = world.awaited.add(thread);
     try {
+      // If all are stuck already, one of them has to look again.
       Deadlocks.Wait stuck = thread.stuckIn;
-      if (stuck != null) {
-        stuck.track.running().wake(); // If all are stuck already, one of them has to look again.
-      }
+      (stuck != null ? stuck.track : thread.main).running().wake();
       return awaitAny(self, List.of(this), nanos, Patience.INTERRUPTIBLE);
     } finally {
       world.awaited.remove(place);
