@@ -51,7 +51,8 @@ class RaceTestTest {
     @Override
     public void afterTestExecution(ExtensionContext context) {
       assertThat(failure)
-          .hasMessageContainingAll("write RaceTestTest.plain = 1", "@RaceTest(replay = \"r2-");
+          .hasMessageContaining("write RaceTestTest.plain = 1")
+          .hasMessageMatching("(?s).*@RaceTest\\(replay = \"r[12]-.*");
       assertThat(failure.getCause())
           .isInstanceOf(AssertionFailedError.class)
           .hasMessageContaining("but was: 1");

@@ -11,6 +11,7 @@ import dev.rubato.Timeouts;
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Shareable;
+import dev.rubato.testing.Waits;
 import java.nio.ByteBuffer;
 import java.sql.DataTruncation;
 import java.time.Clock;
@@ -176,6 +177,15 @@ class CopyFidelityTest {
     Owned<int[]> box = Owned.create(() -> new int[1]);
     assertThatThrownBy(() -> Timeouts.run(SHORT, () -> box.update(_ -> RubyThread.stop())))
         .isInstanceOf(TimeoutExpiredException.class);
+  }
+
+  @Test
+  void aKillThatArrivesInsideABoxEndsTheThreadQuietly() throws Exception {
+    Owned<int[]> box = Owned.create(() -> new int[1]);
+    RubyThread<Void> thread = Waits.parked(() -> box.update(_ -> RubyThread.stop()));
+    thread.kill();
+    thread.join();
+    assertThat(thread.status()).isEqualTo(RubyThread.Status.FINISHED);
   }
 
   @Test

@@ -35,6 +35,8 @@ final class Interrupts extends InterruptFlag {
   /** A fiber sets itself running and then reads this; a raise, the reverse. */
   private volatile boolean queued;
 
+  private volatile boolean unthrown;
+
   /** The most urgent timing that the running fiber's masks allow any that is not resting. */
   private volatile Timing due = Timing.NEVER;
 
@@ -56,6 +58,10 @@ final class Interrupts extends InterruptFlag {
 
   boolean hasQueued() {
     return queued;
+  }
+
+  boolean hasUnthrown() {
+    return unthrown;
   }
 
   /** Whether a point that allows this timing may throw. */
@@ -160,6 +166,7 @@ final class Interrupts extends InterruptFlag {
   private boolean reckon(Context running) {
     Timing most = Timing.NEVER;
     boolean wanted = false;
+    boolean fresh = false;
     for (int i = 0; i < queue.size(); i++) {
       Raised raised = queue.get(i);
       Timing timing = timingOf(raised, running);
@@ -167,6 +174,7 @@ final class Interrupts extends InterruptFlag {
         raised.noteStrike();
       }
       raised.timing = timing;
+      fresh |= !raised.wasThrown;
       if (raised.stage != Stage.RESTING && timing != Timing.NEVER) {
         most = timing.compareTo(most) > 0 ? timing : most;
         wanted |= raised.wantsFlag;
@@ -174,6 +182,7 @@ final class Interrupts extends InterruptFlag {
     }
     Attention.update(due == Timing.IMMEDIATE, most == Timing.IMMEDIATE);
     due = most;
+    unthrown = fresh;
     return wanted;
   }
 

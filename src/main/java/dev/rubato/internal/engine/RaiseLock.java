@@ -33,8 +33,9 @@ class RaiseLock {
       Strand.keepTurn(1);
       while (!HOLDER.compareAndSet(this, (Thread) null, caller)) {
         Spinner.pause(PATIENCE_NANOS);
-        if (holder != null) {
-          giveWay();
+        Thread other = holder;
+        if (other != null) {
+          giveWay(other);
         }
       }
     }
@@ -49,9 +50,9 @@ class RaiseLock {
   }
 
   /** A park would return at once, since a raise sets the interrupt flag. */
-  private static void giveWay() {
+  private static void giveWay(Thread other) {
     Strand caller = Strand.current();
-    if (caller != null && caller.holding && !caller.adrift) {
+    if (other.isVirtual() && caller != null && caller.holding && !caller.adrift) {
       caller.giveWay(); // Even if it is pinned, since the holder may need its global lock.
     } else {
       Parking.giveWay();

@@ -188,8 +188,7 @@ public final class Track {
 
   /** Whether an exception has been raised and not yet thrown, masked or not. */
   public boolean hasPendingRaise() {
-    return interrupts.hasQueued()
-        && !interrupts.all().stream().allMatch(raised -> raised.wasThrown);
+    return interrupts.hasUnthrown();
   }
 
   /** Precedes each step of a simulated fiber, so that what it has swallowed can come again. */
