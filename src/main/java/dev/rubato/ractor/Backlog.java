@@ -120,7 +120,8 @@ final class Backlog {
   }
 
   private @Nullable Batch poll() {
-    return channel.poll(Context.touch(channel));
+    Context.touch(channel);
+    return channel.poll();
   }
 
   boolean isClosed() {

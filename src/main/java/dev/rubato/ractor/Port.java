@@ -146,7 +146,7 @@ public final class Port<T extends @Nullable Object>
     if (isOrphaned(self)) {
       return Offer.CLOSED;
     }
-    Offer offer = channel.offer(self, item);
+    Offer offer = channel.offer(item);
     return offer == Offer.FULL && nanos > 0 ? awaitRoom(self, item, nanos) : offer;
   }
 
@@ -230,16 +230,13 @@ public final class Port<T extends @Nullable Object>
   @Nullable Object take(long nanos) throws InterruptedException {
     Context self = Context.enterInterruptibly(channel);
     checkOwner(self, "receive from");
-    Object item = channel.take(self, nanos);
-    if (item != null) {
-      self.noteReceived();
-    }
-    return open(item);
+    return open(channel.take(self, nanos));
   }
 
   /** As {@link #take} without the wait, for a caller that is known to be the owner. */
   @Nullable Object poll() {
-    return open(channel.poll(Context.touch(channel)));
+    Context.touch(channel);
+    return open(channel.poll());
   }
 
   private @Nullable Object open(@Nullable Object item) {

@@ -111,7 +111,8 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
 
   @Override
   public @Nullable E poll() {
-    return channel.poll(Context.enter(channel));
+    Context.enter(channel);
+    return channel.poll();
   }
 
   @Override
@@ -127,7 +128,8 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
   @Override
   public boolean offer(E item) {
     requireItem(item);
-    return accepted(channel.offer(Context.enter(channel), item));
+    Context.enter(channel);
+    return accepted(channel.offer(item));
   }
 
   @Override
@@ -163,7 +165,8 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
     int limit = Math.min(maxItems, size());
     int drained = 0;
     while (drained < limit) {
-      E item = channel.poll(Context.touch(channel));
+      Context.touch(channel);
+      E item = channel.poll();
       if (item == null) {
         break;
       }

@@ -165,7 +165,7 @@ class OutOfMemoryTest {
     // The first time round links each call, which takes memory.
     for (boolean full : new boolean[] {false, true}) {
       ThreadQueue<String> queue = new ThreadQueue<>();
-      int items = 100_000; // Enough for the queue to be biased toward the lock.
+      int items = 100_000;
       GlobalLock.create().run(() -> queue.addAll(Collections.nCopies(items, "item")));
       awaitIdleRuntime();
 

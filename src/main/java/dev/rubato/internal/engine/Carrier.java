@@ -20,7 +20,7 @@ final class Carrier extends Thread {
   private static final int TIMING_PERIOD = 61;
 
   /*
-   * COUNTED ──watchdog──▶ EXCUSED    stuck in one strand, or one too many for the Throttle
+   * COUNTED ──watchdog──▶ EXCUSED    stuck in one strand
    * EXCUSED ──▶ COUNTED              the strand stopped, and there is room
    * COUNTED, EXCUSED ──▶ RESTING     no work, or no room
    * RESTING ──▶ COUNTED              woken by the pool
@@ -51,9 +51,6 @@ final class Carrier extends Thread {
 
   /** The latest turn that the watchdog saw keep other strands from a processor. */
   volatile int overdueTurn = -1;
-
-  /** Counts the messages that strands have received here. The watchdog may read it late. */
-  int received;
 
   /** Set by the watchdog when the shared queue has waited a while. */
   volatile boolean nudged;

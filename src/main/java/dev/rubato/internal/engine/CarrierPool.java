@@ -30,9 +30,6 @@ final class CarrierPool {
   /** Counted carriers that are looking for work, or have been called to. */
   private static final AtomicInteger SEARCHING = new AtomicInteger();
 
-  /** How many carriers may be counted: all, unless the {@link Throttle} says otherwise. */
-  private static volatile int width = PARALLELISM;
-
   private static volatile Carrier[] carriers = {};
   private static int created;
 
@@ -106,19 +103,12 @@ final class CarrierPool {
   }
 
   static boolean tryCount() {
-    for (int seen = COUNTED.get(); seen < width; seen = COUNTED.get()) {
+    for (int seen = COUNTED.get(); seen < PARALLELISM; seen = COUNTED.get()) {
       if (COUNTED.compareAndSet(seen, seen + 1)) {
         return true;
       }
     }
     return false;
-  }
-
-  static void setWidth(int newWidth) {
-    width = newWidth;
-    if (hasSpareWork()) {
-      signal();
-    }
   }
 
   static void uncount() {

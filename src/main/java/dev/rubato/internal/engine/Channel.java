@@ -60,8 +60,8 @@ public final class Channel<E> extends Source {
   }
 
   /** Adds an item if there is room. */
-  public Offer offer(Context self, E item) {
-    enter(self);
+  public Offer offer(E item) {
+    lock();
     return addAndUnlock(item, capacity);
   }
 
@@ -73,7 +73,7 @@ public final class Channel<E> extends Source {
 
   /** Adds an item, waiting up to {@code nanos} for room. If this throws, it was not added. */
   public Offer put(Context self, E item, long nanos) throws InterruptedException {
-    enter(self);
+    lock();
     int limit = capacity;
     if (items.size() < limit || closed || nanos <= 0) {
       return addAndUnlock(item, limit);
@@ -85,7 +85,6 @@ public final class Channel<E> extends Source {
     return waiter.wasServed() ? Offer.ACCEPTED : Offer.CLOSED;
   }
 
-  /** A port is there to be used from other Ractors, so only a queue earns a bias. */
   /** Undoes a {@link #poll}, even if the channel has been filled or closed since. */
   public void putBack(E item) {
     lock();
@@ -98,14 +97,6 @@ public final class Channel<E> extends Source {
       items.addFirst(item);
     } finally {
       unlockAndAnnounce();
-    }
-  }
-
-  private void enter(Context self) {
-    if (queue == null) {
-      lock();
-    } else {
-      lock(self);
     }
   }
 
@@ -142,8 +133,8 @@ public final class Channel<E> extends Source {
   }
 
   /** Removes the first item, or returns null if there is none. */
-  public @Nullable E poll(Context self) {
-    enter(self);
+  public @Nullable E poll() {
+    lock();
     return removeFirstAndUnlock();
   }
 
@@ -153,7 +144,7 @@ public final class Channel<E> extends Source {
    * @return null if the time passed, or the channel is closed and empty
    */
   public @Nullable E take(Context self, long nanos) throws InterruptedException {
-    enter(self);
+    lock();
     if (isReadyLocked() || nanos <= 0) {
       return removeFirstAndUnlock();
     }

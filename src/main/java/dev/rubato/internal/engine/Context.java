@@ -349,14 +349,6 @@ public abstract sealed class Context permits Guest, Mountable {
     return false;
   }
 
-  /** Counts a message that the thread has taken from a port. */
-  public void noteReceived() {}
-
-  /** Returns the global lock that the thread holds now, if any. */
-  @Nullable SerialQueue heldLock() {
-    return null;
-  }
-
   abstract void suspendFor(Context target);
 
   /** Lets this context continue, once it has the lock that it needs. Any thread may call this. */

@@ -198,13 +198,6 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
   }
 
   @Override
-  public final void noteReceived() {
-    if (carrier != null) {
-      carrier.received++;
-    }
-  }
-
-  @Override
   final boolean isInOurWait() {
     return isDozing() || super.isInOurWait();
   }

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Something that becomes ready, and that a thread can watch together with others. */
-public abstract sealed class Source extends BiasedLock implements Blocker
+public abstract sealed class Source extends SpinLock implements Blocker
     permits Channel, Completion {
   private static final Blocker SEVERAL =
       new Blocker() {

@@ -23,7 +23,7 @@ class SpinLock {
 
   private volatile int taken;
 
-  void lock() {
+  final void lock() {
     if (!TAKEN.compareAndSet(this, 0, 1)) {
       lockContended();
     }
@@ -49,7 +49,7 @@ class SpinLock {
     }
   }
 
-  void unlock() {
+  final void unlock() {
     TAKEN.setRelease(this, 0);
   }
 }

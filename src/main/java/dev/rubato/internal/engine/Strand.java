@@ -148,7 +148,6 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     }
   }
 
-  @Override
   @Nullable SerialQueue heldLock() {
     return holding ? lock : null;
   }

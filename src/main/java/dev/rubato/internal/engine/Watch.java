@@ -21,7 +21,6 @@ final class Watch {
   private long turnSince;
   private boolean blocked;
   private boolean brisk;
-  private int received;
 
   /** A {@link Stall} is looking at this turn. */
   private boolean suspected;
@@ -77,17 +76,6 @@ final class Watch {
   /** Whether a strand in the carrier's queue may be in for a long wait. */
   boolean mayNeedRescue() {
     return !brisk && carrier.hasReady();
-  }
-
-  boolean isBrisk() {
-    return brisk;
-  }
-
-  /** Returns how many messages the carrier's strands have received since the last call. */
-  int takeReceived() {
-    int before = received;
-    received = carrier.received;
-    return received - before;
   }
 
   boolean isOverdue() {

@@ -32,7 +32,6 @@ final class Watchdog extends Thread {
   /** Set before the last look at the carriers, each of which reads it after it wakes. */
   private volatile boolean asleep;
 
-  private final Throttle throttle = new Throttle();
   private long lastProgress;
 
   /** Whether the watchdog is one of the reasons for {@link Attention}. */
@@ -129,7 +128,7 @@ final class Watchdog extends Thread {
       urgent |= carrier.watch.mayNeedRescue();
       overdue |= carrier.watch.isOverdue();
     }
-    throttle.observe(carriers, now);
+
     Attention.update(anyOverdue, overdue);
     anyOverdue = overdue;
     if (backlog) {
