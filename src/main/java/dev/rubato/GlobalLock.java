@@ -13,7 +13,8 @@ import dev.rubato.internal.engine.Delegation;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Initialisers;
 import dev.rubato.internal.engine.LockDomain;
-import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.ManagedThread;
+import dev.rubato.internal.engine.Times;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -110,10 +111,10 @@ public final class GlobalLock implements AutoCloseable {
     requireNonNull(body, "body");
     Initialisers.refuse(body);
     Context self = Context.enterInterruptibly(domain);
-    LogicalThread thread = LogicalThread.under(domain);
+    ManagedThread thread = ManagedThread.under(domain);
     thread.setReportsFailure(false);
     try (Delegation call = new Delegation(self)) {
-      call.include(thread.main());
+      thread.main().bePartOf(call);
       RubyThread.launch(thread, body::compute);
       awaitOrKill(thread);
     }
@@ -127,9 +128,9 @@ public final class GlobalLock implements AutoCloseable {
     return (T) thread.result();
   }
 
-  private static void awaitOrKill(LogicalThread thread) throws InterruptedException {
+  private static void awaitOrKill(ManagedThread thread) throws InterruptedException {
     try {
-      thread.end().await(Context.FOREVER);
+      thread.end().await(Times.FOREVER);
     } catch (Throwable disturbance) {
       thread.setReportsFailure(true);
       thread.kill();

@@ -14,8 +14,11 @@ import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.HeldBack;
 import dev.rubato.internal.engine.LockDomain;
 import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.ManagedThread;
 import dev.rubato.internal.engine.Mask;
 import dev.rubato.internal.engine.Owner;
+import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.WaitLoop;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -72,7 +75,7 @@ public final class RubyThread<T extends @Nullable Object> {
     Access.findThreadsBy(handle -> ((RubyThread<?>) handle).thread);
   }
 
-  private final LogicalThread thread;
+  private final ManagedThread thread;
   private final Map<Object, Object> variables = new ConcurrentHashMap<>(0);
 
   /** The outermost RubyThread that led to this one's start, or else the plain thread that did. */
@@ -80,7 +83,7 @@ public final class RubyThread<T extends @Nullable Object> {
 
   private volatile boolean abortOnException;
 
-  private RubyThread(LogicalThread thread) {
+  private RubyThread(ManagedThread thread) {
     this.thread = thread;
     ancestor = thread;
   }
@@ -99,7 +102,7 @@ public final class RubyThread<T extends @Nullable Object> {
   static <T extends @Nullable Object> RubyThread<T> start(
       @Nullable LockDomain domain, Callable<T> body, Object code) {
     HeldBack held = HeldBack.of(requireNonNull(code, "body"));
-    LogicalThread thread = LogicalThread.under(domain);
+    ManagedThread thread = ManagedThread.under(domain);
     Context.enter(thread.end());
     if (held == null) {
       return launch(thread, body);
@@ -113,10 +116,10 @@ public final class RubyThread<T extends @Nullable Object> {
         });
   }
 
-  static <T extends @Nullable Object> RubyThread<T> launch(LogicalThread thread, Callable<T> body) {
+  static <T extends @Nullable Object> RubyThread<T> launch(ManagedThread thread, Callable<T> body) {
     RubyThread<T> started = of(thread);
     LogicalThread starter = Context.self().home();
-    LogicalThread elder = starter.isManaged() ? of(starter).ancestor : starter;
+    LogicalThread elder = starter instanceof ManagedThread managed ? of(managed).ancestor : starter;
     started.ancestor = elder.isManaged() ? elder : starter;
     thread.start(body, _ -> started.abortIfAsked());
     return started;
@@ -130,8 +133,8 @@ public final class RubyThread<T extends @Nullable Object> {
   }
 
   @SuppressWarnings("unchecked") // The starter knows the result's type, and others ask for none.
-  private static <T extends @Nullable Object> RubyThread<T> of(LogicalThread thread) {
-    return (RubyThread<T>) thread.handle(RubyThread::new);
+  private static <T extends @Nullable Object> RubyThread<T> of(ManagedThread thread) {
+    return (RubyThread<T>) thread.handle(_ -> new RubyThread<>(thread));
   }
 
   /**
@@ -140,8 +143,7 @@ public final class RubyThread<T extends @Nullable Object> {
    * @throws IllegalStateException on a plain Java thread
    */
   public static RubyThread<?> current() {
-    LogicalThread thread = Context.self().home();
-    if (!thread.isManaged()) {
+    if (!(Context.self().home() instanceof ManagedThread thread)) {
       throw new IllegalStateException(
           "this is a plain Java thread, not a RubyThread. Run the code in lock.run(() -> ...).");
     }
@@ -166,21 +168,21 @@ public final class RubyThread<T extends @Nullable Object> {
    * @throws IllegalArgumentException if the duration is negative
    */
   public static void sleep(Duration duration) throws InterruptedException {
-    long nanos = Context.sleepNanos(duration);
+    long nanos = Times.sleepNanos(duration);
     Context self = Context.self();
     self.track().prepareToSleep();
-    self.access(self.home().end());
+    self.access(self.home().primitive());
     if (nanos == 0) {
       self.yieldFiber();
     }
-    if (!self.sleep(nanos)) {
+    if (!WaitLoop.sleep(self, nanos)) {
       self.throwIfInterrupted();
     }
   }
 
   /** Sleeps until someone calls {@link #wakeup}. Ruby's {@code Thread.stop}. */
   public static void stop() throws InterruptedException {
-    sleep(Duration.ofNanos(Context.FOREVER));
+    sleep(Duration.ofNanos(Times.FOREVER));
   }
 
   /**
@@ -218,12 +220,12 @@ public final class RubyThread<T extends @Nullable Object> {
    * @throws DeadlockException if the thread is the caller, or waits for it
    */
   public void join() throws InterruptedException {
-    join(Context.FOREVER);
+    join(Times.FOREVER);
   }
 
   /** As {@link #join()}, with a time limit. Returns whether the thread has ended. */
   public boolean join(Duration timeout) throws InterruptedException {
-    return join(Context.nanos(timeout));
+    return join(Times.nanos(timeout));
   }
 
   private boolean join(long nanos) throws InterruptedException {

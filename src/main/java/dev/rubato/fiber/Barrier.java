@@ -7,6 +7,7 @@ import dev.rubato.function.Action;
 import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.Times;
 import dev.rubato.sync.SizedQueue;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -126,7 +127,7 @@ public final class Barrier {
           "a task cannot wait for its own barrier. Wait in the task that made the barrier.");
     }
     while (!running.isEmpty()) {
-      emptied.await(Context.FOREVER);
+      emptied.await(Times.FOREVER);
     }
     Throwable failure = null;
     for (Task<?> task : failed) {

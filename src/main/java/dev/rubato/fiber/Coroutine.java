@@ -80,10 +80,10 @@ final class Coroutine {
   }
 
   static Coroutine of(Context self) {
-    if (self.handle == null) {
-      self.handle = new Coroutine(self);
+    if (self.handle() == null) {
+      self.setHandle(new Coroutine(self));
     }
-    return (Coroutine) self.handle;
+    return (Coroutine) self.handle();
   }
 
   boolean hasEnded() {
@@ -115,7 +115,7 @@ final class Coroutine {
   private @Nullable Object enterByResume(Context self) {
     Coroutine from = of(self);
     Context target = started();
-    target.resumer = self;
+    target.setResumer(self);
     from.resumed = this;
     return from.leaveFor(this, State.RESUMING);
   }
@@ -125,7 +125,7 @@ final class Coroutine {
     if (self != context) {
       throw new FiberException("only a fiber itself can yield. Call yield from within its body.");
     }
-    if (self.resumer == null) {
+    if (self.resumer() == null) {
       throw new FiberException(
           "this fiber was not resumed, so it has nobody to yield to. Transfer or return instead.");
     }
@@ -135,8 +135,8 @@ final class Coroutine {
   }
 
   private static Coroutine takeResumer(Context self) {
-    Coroutine back = of(requireNonNull(self.resumer));
-    self.resumer = null;
+    Coroutine back = of(requireNonNull(self.resumer()));
+    self.setResumer(null);
     return back;
   }
 
@@ -158,7 +158,7 @@ final class Coroutine {
       return false;
     }
     Context own = requireNonNull(context);
-    return own.track() == self.track() || (own.resumer == null && own != own.track().base());
+    return own.track() == self.track() || (own.resumer() == null && own != own.track().base());
   }
 
   /** Throws an exception where this fiber is suspended, and returns what comes back. */
@@ -194,7 +194,7 @@ final class Coroutine {
       return;
     }
     Context own = requireNonNull(context);
-    if (own == own.track().base() || own.resumer != null) {
+    if (own == own.track().base() || own.resumer() != null) {
       throw new FiberException(
           "cannot close a fiber that its thread or its resumer waits for. Transfer to it instead.");
     }
@@ -241,8 +241,8 @@ final class Coroutine {
     if (own == null) {
       Initialisers.refuse(requireNonNull(body));
       own = home.newFiber(this::live);
-      own.handle = this;
-      own.storage = storage;
+      own.setHandle(this);
+      own.setStorage(storage);
       storage = Map.of();
       context = own;
     }
@@ -294,7 +294,7 @@ final class Coroutine {
     } catch (Throwable thrown) {
       failure = thrown == closing ? null : Edges.supersede(self, thrown);
     }
-    Coroutine heir = self.resumer != null ? takeResumer(self) : innermostOfTrack(self);
+    Coroutine heir = self.resumer() != null ? takeResumer(self) : innermostOfTrack(self);
     heir.value = result;
     heir.exception = failure;
     context = null;

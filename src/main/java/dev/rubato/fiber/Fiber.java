@@ -50,7 +50,7 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
   /** Creates a fiber that starts at its first {@link #resume}, with the caller's storage. */
   public static <I extends @Nullable Object, O extends @Nullable Object> Fiber<I, O> create(
       Body<I, O> body) {
-    return create(Context.self().storage, body);
+    return create(Context.self().storage(), body);
   }
 
   /** As {@link #create(Body)}, with this {@linkplain #storage storage}. */
@@ -127,7 +127,7 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
    * same Ractor, start with their creator's.
    */
   public static Map<Object, Object> storage() {
-    return Context.self().storage;
+    return Context.self().storage();
   }
 
   /** Returns a value from the running fiber's {@link #storage}, or null. Ruby's {@code Fiber[]}. */
@@ -139,7 +139,7 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
   public static void set(Object key, @Nullable Object value) {
     Map<Object, Object> changed = new HashMap<>(storage());
     changed.compute(requireNonNull(key, "key"), (_, _) -> value);
-    Context.self().storage = Map.copyOf(changed);
+    Context.self().setStorage(Map.copyOf(changed));
   }
 
   /**

@@ -7,7 +7,6 @@ import dev.rubato.error.KilledError;
 import dev.rubato.function.Action;
 import dev.rubato.internal.engine.Blocker;
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Context.Patience;
 import dev.rubato.internal.engine.Delegation;
 import dev.rubato.internal.engine.Edges;
 import dev.rubato.internal.engine.ExitHook;
@@ -15,8 +14,12 @@ import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Gate;
 import dev.rubato.internal.engine.LockDomain;
 import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.LoopGate;
+import dev.rubato.internal.engine.ManagedThread;
+import dev.rubato.internal.engine.Patience;
 import dev.rubato.internal.engine.Roster;
 import dev.rubato.internal.engine.Strand;
+import dev.rubato.internal.engine.Times;
 import dev.rubato.internal.engine.Track;
 import java.time.Duration;
 import java.util.List;
@@ -25,7 +28,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the scheduled fibers of one thread, in the order that a {@link FiberScheduler} picks. */
-final class Loop extends Gate {
+final class Loop extends LoopGate {
 
   private final Roster<ScheduledFiber> fibers = new Roster<>();
   private final Hooks hooks;
@@ -46,6 +49,7 @@ final class Loop extends Gate {
   Loop(LogicalThread home, FiberScheduler scheduler) {
     super(home);
     hooks = new Hooks(scheduler, fibers);
+    ExitHook.ensureInstalled();
   }
 
   /** Returns the loop that runs the caller, or else its thread's, if any. */
@@ -175,7 +179,7 @@ final class Loop extends Gate {
     }
     Object blocker = blockerOf(fiber.track);
     long nanos = timeLimitOf(fiber.track);
-    Duration limit = nanos == Context.FOREVER ? null : Duration.ofNanos(nanos);
+    Duration limit = nanos == Times.FOREVER ? null : Duration.ofNanos(nanos);
     if (blocker == Blocker.SLEEP) {
       hooks.call(self, scheduler -> scheduler.sleep(fiber, limit));
     } else {
@@ -221,7 +225,7 @@ final class Loop extends Gate {
           Context self = Context.self();
           ScheduledFiber first = newFiber(self, body, epilogue);
           first.task = root;
-          root.call.include(first.track);
+          first.track.bePartOf(root.call);
           hooks.call(self, scheduler -> scheduler.start(first));
           run(self, first);
           runUntilEmpty();
@@ -239,7 +243,7 @@ final class Loop extends Gate {
                 return null;
               })
           .resume(null);
-      ExitHook.holdIfExiting(Context.self());
+      Context.self().holdIfExiting();
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
@@ -288,7 +292,7 @@ final class Loop extends Gate {
   private Throwable forsake() {
     Throwable deadlock = requireNonNull(failure);
     failure = null;
-    LogicalThread.under(home.isManaged() ? null : LockDomain.parallel())
+    ManagedThread.under(home.isManaged() ? null : LockDomain.parallel())
         .start(Executors.callable(() -> drain(true)));
     return deadlock;
   }

@@ -39,7 +39,7 @@ public final class ScheduledFiber {
    * tells its scheduler about itself, and is exact when asked on their thread.
    */
   public @Nullable Object get(Object key) {
-    return track.base().storage.get(key);
+    return track.base().storage().get(key);
   }
 
   /** Makes the fiber throw an exception, as {@code RubyThread.raise} does a thread. */

@@ -14,6 +14,7 @@ import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Delegation;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Timeout;
+import dev.rubato.internal.engine.Times;
 import dev.rubato.internal.engine.Track;
 import java.time.Duration;
 import java.util.Collection;
@@ -237,7 +238,7 @@ public final class Task<T extends @Nullable Object> {
       enclosing.nested = this;
     }
     fiber.task = this;
-    call.include(fiber.track);
+    fiber.track.bePartOf(call);
     track = fiber.track;
     if (stopRequested) {
       fiber.track.kill();
@@ -264,7 +265,7 @@ public final class Task<T extends @Nullable Object> {
     // A stop can still reach the task here, and so its children.
     while (!children.isEmpty() && !hasUntakenFailure()) {
       childEnded = new Completion(loop);
-      childEnded.await(Context.FOREVER);
+      childEnded.await(Times.FOREVER);
     }
   }
 
@@ -369,14 +370,14 @@ public final class Task<T extends @Nullable Object> {
    * @throws TimeoutExpiredException if the task has not ended by then; it keeps running
    */
   public T value(Duration timeout) throws InterruptedException {
-    if (!awaitEnd(Context.nanos(timeout))) {
+    if (!awaitEnd(Times.nanos(timeout))) {
       throw new TimeoutExpiredException("the task did not end within " + timeout);
     }
     return outcome(Failures::rethrow);
   }
 
   void awaitEnd() throws InterruptedException {
-    awaitEnd(Context.FOREVER);
+    awaitEnd(Times.FOREVER);
   }
 
   private boolean awaitEnd(long nanos) throws InterruptedException {
@@ -384,7 +385,7 @@ public final class Task<T extends @Nullable Object> {
     if (self.track() == track) {
       throw new DeadlockException("a task cannot wait for itself. Wait for it from its parent.");
     }
-    if (nanos != Context.FOREVER || self.home() != loop.home() || over) {
+    if (nanos != Times.FOREVER || self.home() != loop.home() || over) {
       return end.await(nanos);
     }
     Task<?> waiter = endlessWaiter(self);

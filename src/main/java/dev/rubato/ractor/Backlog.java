@@ -3,6 +3,7 @@ package dev.rubato.ractor;
 import dev.rubato.internal.engine.Channel;
 import dev.rubato.internal.engine.Channel.Offer;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Times;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +70,7 @@ final class Backlog {
   @Nullable Batch take() {
     while (true) {
       try {
-        Batch batch = channel.take(Context.enterInterruptibly(channel), Context.FOREVER);
+        Batch batch = channel.take(Context.enterInterruptibly(channel), Times.FOREVER);
         if (batch != null && batch.places.getAndUpdate(left -> Math.max(0, left - 1)) == 0) {
           channel.adjust(() -> capacityWith(-1));
         }

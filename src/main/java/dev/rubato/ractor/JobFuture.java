@@ -5,7 +5,10 @@ import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.LockDomain;
 import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.ManagedThread;
+import dev.rubato.internal.engine.Owner;
 import dev.rubato.internal.engine.Roster;
+import dev.rubato.internal.engine.Times;
 import org.jspecify.annotations.Nullable;
 
 /** The result of a submitted job. */
@@ -26,13 +29,13 @@ final class JobFuture<R extends @Nullable Object> extends KillableFuture<R> {
   }
 
   /** Starts the courier, which is on the roster until it ends. For the submitter. */
-  void startCourier(Roster<LogicalThread> couriers) {
+  void startCourier(Roster<ManagedThread> couriers) {
     boolean locked = Context.touch(couriers).home().lock() != null;
-    LogicalThread courier = LogicalThread.under(locked ? null : LockDomain.parallel());
-    Roster.Entry<LogicalThread> place = couriers.add(courier);
+    ManagedThread courier = ManagedThread.under(locked ? null : LockDomain.parallel());
+    Roster.Entry<ManagedThread> place = couriers.add(courier);
     courier.dropMasks();
     courier.start(
-        () -> batch.done.await(Context.FOREVER) && deliver(),
+        () -> batch.done.await(Times.FOREVER) && deliver(),
         _ -> {
           Failures.insist(this, JobFuture::settle);
           couriers.remove(place);
@@ -41,7 +44,7 @@ final class JobFuture<R extends @Nullable Object> extends KillableFuture<R> {
 
   /** In case the courier's Ractor has ended, or the heap was full. The job runs all the same. */
   private void settle() {
-    if (!isDone() && batch.done.hasHappened() && !submitter.owner().isEnding()) {
+    if (!isDone() && batch.done.hasHappened() && !Owner.of(submitter).isEnding()) {
       deliver();
     }
     super.cancel(false);

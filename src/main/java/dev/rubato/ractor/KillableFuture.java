@@ -2,8 +2,9 @@ package dev.rubato.ractor;
 
 import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Context.Patience;
+import dev.rubato.internal.engine.Patience;
 import dev.rubato.internal.engine.Source;
+import dev.rubato.internal.engine.Times;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -20,7 +21,7 @@ class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
 
   @Override
   public R join() {
-    while (!await(Context.FOREVER, Patience.KILLABLE)) {
+    while (!await(Times.FOREVER, Patience.KILLABLE)) {
       Context.self().throwIfRaised();
     }
     return super.join();
@@ -28,7 +29,7 @@ class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
 
   @Override
   public R get() throws InterruptedException, ExecutionException {
-    while (!await(Context.FOREVER, Patience.INTERRUPTIBLE)) {
+    while (!await(Times.FOREVER, Patience.INTERRUPTIBLE)) {
       Context.self().throwIfInterrupted();
     }
     return super.get();

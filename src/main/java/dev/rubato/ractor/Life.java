@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.error.RactorFailedException;
 import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.Completion;
-import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.ManagedThread;
 import dev.rubato.internal.engine.Owner;
 import java.util.Collections;
 import java.util.Map;
@@ -21,7 +21,7 @@ final class Life {
   final Completion end = new Completion();
 
   /** The thread that runs the body. Null before the body has begun, and in the main Ractor. */
-  volatile @Nullable LogicalThread thread;
+  volatile @Nullable ManagedThread thread;
 
   /** A copy of what the body threw, which nobody is given; each asker gets a copy of the copy. */
   volatile @Nullable Throwable failure;

@@ -12,6 +12,7 @@ import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.Owner;
 import dev.rubato.internal.engine.Roster;
+import dev.rubato.internal.engine.Times;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -76,12 +77,12 @@ public final class Port<T extends @Nullable Object>
 
   @Override
   public void send(T message) throws InterruptedException {
-    send(message, Context.FOREVER, null);
+    send(message, Times.FOREVER, null);
   }
 
   @Override
   public boolean send(T message, Duration timeout) throws InterruptedException {
-    return send(message, Context.nanos(timeout), null);
+    return send(message, Times.nanos(timeout), null);
   }
 
   boolean send(T message, long nanos, @Nullable Request request) throws InterruptedException {
@@ -204,7 +205,7 @@ public final class Port<T extends @Nullable Object>
    * @throws IsolationException if the caller's Ractor does not own the port
    */
   public T receive() throws InterruptedException {
-    Object item = take(Context.FOREVER);
+    Object item = take(Times.FOREVER);
     if (item == null) {
       throw drained();
     }
@@ -217,7 +218,7 @@ public final class Port<T extends @Nullable Object>
    * @throws TimeoutExpiredException if no message came in time
    */
   public T receive(Duration timeout) throws InterruptedException {
-    Object item = take(Context.nanos(timeout));
+    Object item = take(Times.nanos(timeout));
     if (item == null) {
       throw channel.isDrained()
           ? drained()
@@ -254,7 +255,7 @@ public final class Port<T extends @Nullable Object>
   }
 
   void checkOwner(Context self, String verb) {
-    if (self.home().owner() != owner) {
+    if (Owner.of(self.home()) != owner) {
       throw new IsolationException(
           """
           %s cannot %s a port that belongs to %s.

@@ -1,6 +1,6 @@
 package dev.rubato.ractor;
 
-import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Times;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.concurrent.CancellationException;
@@ -19,7 +19,7 @@ final class PortIterator<T extends @Nullable Object> implements Iterator<T> {
   public boolean hasNext() {
     if (taken == null) {
       try {
-        taken = port.take(Context.FOREVER);
+        taken = port.take(Times.FOREVER);
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         CancellationException cancelled =

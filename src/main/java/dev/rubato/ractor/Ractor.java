@@ -13,9 +13,10 @@ import dev.rubato.internal.engine.Channel;
 import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Handles;
-import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.ManagedThread;
 import dev.rubato.internal.engine.Owner;
 import dev.rubato.internal.engine.Simulation;
+import dev.rubato.internal.engine.Times;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -182,7 +183,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
    */
   public static <T extends @Nullable Object> Selected<T> select(
       List<? extends Selectable<? extends T>> sources) throws InterruptedException {
-    return requireNonNull(Selected.<T>await(sources, Context.FOREVER));
+    return requireNonNull(Selected.<T>await(sources, Times.FOREVER));
   }
 
   /**
@@ -193,7 +194,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   public static <T extends @Nullable Object> Selected<T> select(
       Duration timeout, List<? extends Selectable<? extends T>> sources)
       throws InterruptedException {
-    Selected<T> selected = Selected.await(sources, Context.nanos(timeout));
+    Selected<T> selected = Selected.await(sources, Times.nanos(timeout));
     if (selected == null) {
       throw new TimeoutExpiredException("no port or Ractor was ready within " + timeout);
     }
@@ -261,12 +262,12 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
    * @throws DeadlockException if the caller is in this Ractor, or this is the main Ractor
    */
   public void join() throws InterruptedException {
-    join(Context.FOREVER);
+    join(Times.FOREVER);
   }
 
   /** As {@link #join()}, with a time limit. Returns whether the Ractor has ended. */
   public boolean join(Duration timeout) throws InterruptedException {
-    return join(Context.nanos(timeout));
+    return join(Times.nanos(timeout));
   }
 
   private boolean join(long nanos) throws InterruptedException {
@@ -278,7 +279,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   }
 
   Completion endSeenBy(Context self) {
-    if (isMain() || Life.of(self.home().owner()).ractor == this) {
+    if (isMain() || Life.of(Owner.of(self.home())).ractor == this) {
       throw new DeadlockException(
           this + " cannot end while " + current() + " waits for it. Wait on a port instead.");
     }
@@ -392,7 +393,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     }
     Context.touch(end);
     stopping = true;
-    LogicalThread thread = life.thread;
+    ManagedThread thread = life.thread;
     if (thread != null) {
       thread.kill();
     }

@@ -8,6 +8,7 @@ import dev.rubato.internal.copy.scan.Bodies;
 import dev.rubato.internal.engine.Channel;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.HeldBack;
+import dev.rubato.internal.engine.Times;
 import java.io.Serializable;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,7 @@ public final class RactorBuilder {
    * and locals end with the run that failed.
    */
   public RactorBuilder restartOnFailure(int limit) {
-    return restartOnFailure(limit, Duration.ofNanos(Context.FOREVER));
+    return restartOnFailure(limit, Duration.ofNanos(Times.FOREVER));
   }
 
   /** As {@link #restartOnFailure(int)}, counting only the restarts within the latest window. */
@@ -58,7 +59,7 @@ public final class RactorBuilder {
           "give a limit of zero or more and a positive window, not " + limit + " and " + window);
     }
     restarts = limit;
-    restartWindowNanos = Context.nanos(window);
+    restartWindowNanos = Times.nanos(window);
     return this;
   }
 

@@ -10,16 +10,17 @@ import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.copy.scan.Bodies;
 import dev.rubato.internal.engine.Completion;
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Context.Patience;
 import dev.rubato.internal.engine.Edges;
 import dev.rubato.internal.engine.ExitHook;
 import dev.rubato.internal.engine.Failures;
 import dev.rubato.internal.engine.HeldBack;
 import dev.rubato.internal.engine.Initialisers;
-import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.ManagedThread;
 import dev.rubato.internal.engine.Owner;
+import dev.rubato.internal.engine.Patience;
 import dev.rubato.internal.engine.Roster;
 import dev.rubato.internal.engine.Source;
+import dev.rubato.internal.engine.Times;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Arrays;
@@ -78,7 +79,7 @@ public final class RactorPool implements AutoCloseable {
   private final Crew crew;
 
   /** The threads that complete futures; see {@link JobFuture}. */
-  private final Roster<LogicalThread> couriers = new Roster<>();
+  private final Roster<ManagedThread> couriers = new Roster<>();
 
   /** Published by the start of the workers. */
   private Roster.@Nullable Entry<ExitHook.Jobs> placeAtExit;
@@ -134,7 +135,7 @@ public final class RactorPool implements AutoCloseable {
    */
   public <A extends @Nullable Object, R extends @Nullable Object> CompletableFuture<R> submit(
       A argument, Job<A, R> job) {
-    return submit(argument, job, Duration.ofNanos(Context.FOREVER));
+    return submit(argument, job, Duration.ofNanos(Times.FOREVER));
   }
 
   /**
@@ -145,7 +146,7 @@ public final class RactorPool implements AutoCloseable {
   public <A extends @Nullable Object, R extends @Nullable Object> CompletableFuture<R> submit(
       A argument, Job<A, R> job, Duration timeout) {
     check(job);
-    long nanos = Context.nanos(timeout);
+    long nanos = Times.nanos(timeout);
     try (Cargo cargo = new Cargo()) {
       Batch batch = new Batch(afterInitialiser(job), null, cargo.pack(new Object[] {argument}));
       JobFuture<R> future = new JobFuture<>(batch, backlog);
@@ -185,7 +186,7 @@ public final class RactorPool implements AutoCloseable {
    */
   public <A extends @Nullable Object, R extends @Nullable Object> List<R> map(
       Collection<? extends A> items, Job<A, R> job) throws InterruptedException {
-    return map(items, job, Duration.ofNanos(Context.FOREVER));
+    return map(items, job, Duration.ofNanos(Times.FOREVER));
   }
 
   /**
@@ -207,7 +208,7 @@ public final class RactorPool implements AutoCloseable {
   public <C extends @Nullable Object, A extends @Nullable Object, R extends @Nullable Object>
       List<R> map(C context, Collection<? extends A> items, JobWith<C, A, R> job)
           throws InterruptedException {
-    return map(context, items, job, Duration.ofNanos(Context.FOREVER));
+    return map(context, items, job, Duration.ofNanos(Times.FOREVER));
   }
 
   /** As {@link #map(Object, Collection, JobWith)}, with a time limit. */
@@ -245,7 +246,7 @@ public final class RactorPool implements AutoCloseable {
       JobWith<?, ?, ?> job, @Nullable Object context, Collection<?> items, Duration timeout)
       throws InterruptedException {
     refuseWorker("map on", "Loop over the items in the job, or use a second pool.");
-    TimeLimit limit = new TimeLimit(Context.enterInterruptibly(this), Context.nanos(timeout));
+    TimeLimit limit = new TimeLimit(Context.enterInterruptibly(this), Times.nanos(timeout));
     if (items.isEmpty() && !isClosed()) {
       return List.of();
     }
@@ -322,7 +323,7 @@ public final class RactorPool implements AutoCloseable {
   private boolean awaitEnd(Context self, Patience patience) {
     return awaitEnd(
         self,
-        end -> end.isDone() || Source.awaitAny(self, List.of(end), Context.FOREVER, patience),
+        end -> end.isDone() || Source.awaitAny(self, List.of(end), Times.FOREVER, patience),
         Owner.MAIN);
   }
 
@@ -331,10 +332,10 @@ public final class RactorPool implements AutoCloseable {
       return false;
     }
     self.access(couriers);
-    List<LogicalThread> underWay = couriers.members();
+    List<ManagedThread> underWay = couriers.members();
     // A dependent stage that closes the pool waits for no other, which might be doing the same.
     return underWay.contains(self.home())
-        || underWay.stream().map(LogicalThread::end).allMatch(wait);
+        || underWay.stream().map(ManagedThread::end).allMatch(wait);
   }
 
   /** See {@link ExitHook.Jobs#finish}. */

@@ -7,7 +7,9 @@ import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.internal.engine.Channel;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.HeldBack;
+import dev.rubato.internal.engine.Owner;
 import dev.rubato.internal.engine.Source;
+import dev.rubato.internal.engine.Times;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -38,8 +40,8 @@ final class Request {
       throws InterruptedException {
     Context self = Context.self();
     HeldBack.refuseToAwait(self, ractor.end);
-    TimeLimit limit = new TimeLimit(self, Context.nanos(timeout));
-    Port<A> replies = new Port<>(Channel.UNBOUNDED, self.home().owner(), false);
+    TimeLimit limit = new TimeLimit(self, Times.nanos(timeout));
+    Port<A> replies = new Port<>(Channel.UNBOUNDED, Owner.of(self.home()), false);
     Request request = new Request();
     Life life = ractor.life;
     boolean inTime = request.sendTo(ractor, compose.apply(replies), limit.left());

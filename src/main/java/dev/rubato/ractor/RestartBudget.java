@@ -1,6 +1,6 @@
 package dev.rubato.ractor;
 
-import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Times;
 import java.util.ArrayDeque;
 
 /** Allows so many restarts in any stretch of time. The lives of one Ractor use it in turn. */
@@ -28,7 +28,7 @@ final class RestartBudget {
       return false;
     }
     spent++;
-    if (windowNanos != Context.FOREVER) {
+    if (windowNanos != Times.FOREVER) {
       recent.add(now);
     }
     return true;

@@ -6,7 +6,7 @@ import dev.rubato.error.KilledError;
 import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.ManagedThread;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +41,7 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
   }
 
   void begin(Life life) {
-    LogicalThread thread = LogicalThread.firstOf(life.owner, ractor.name());
+    ManagedThread thread = ManagedThread.firstOf(life.owner, ractor.name());
     thread.setReportsFailure(reportsFailure);
     thread.start(this, ended -> windUp(life, ended));
   }
@@ -51,7 +51,7 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
    * {@code finally} blocks that others wait for.
    */
   private void acceptStops() {
-    LogicalThread thread = Context.touch(ractor.end).home();
+    ManagedThread thread = (ManagedThread) Context.touch(ractor.end).home();
     // Each side writes before it reads: a stop either finds this thread, or is found here.
     ractor.life.thread = thread;
     if (ractor.stopping) {
@@ -67,7 +67,7 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
   }
 
   /** Runs on the life's first thread, after its body, where no kill can reach it. */
-  private void windUp(Life life, LogicalThread thread) {
+  private void windUp(Life life, ManagedThread thread) {
     life.thread = thread; // A shutdown may have skipped the body.
     try {
       restartOrConclude(life, thread);
@@ -77,7 +77,7 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
   }
 
   /** Tells those who wait for the end even if it runs out of memory. */
-  private void restartOrConclude(Life life, LogicalThread thread) {
+  private void restartOrConclude(Life life, ManagedThread thread) {
     Throwable thrown = thread.failure();
     Exit.Reason reason = reasonFor(thrown);
     boolean restarted = false;

@@ -1,8 +1,9 @@
 package dev.rubato.ractor;
 
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Context.Patience;
+import dev.rubato.internal.engine.Patience;
 import dev.rubato.internal.engine.Source;
+import dev.rubato.internal.engine.Times;
 import java.util.List;
 
 /** One time limit for a series of waits by one thread. */
@@ -14,11 +15,11 @@ final class TimeLimit {
   TimeLimit(Context self, long nanos) {
     this.self = self;
     this.nanos = Math.max(nanos, 0);
-    start = nanos == Context.FOREVER ? 0 : self.nanoTime();
+    start = nanos == Times.FOREVER ? 0 : self.nanoTime();
   }
 
   long left() {
-    return nanos == Context.FOREVER ? nanos : nanos - (self.nanoTime() - start);
+    return nanos == Times.FOREVER ? nanos : nanos - (self.nanoTime() - start);
   }
 
   /** Waits until one of the sources is ready. Returns false if the time has passed. */

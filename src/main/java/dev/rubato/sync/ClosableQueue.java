@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.error.ClosedQueueException;
 import dev.rubato.internal.engine.Channel;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Times;
 import java.time.Duration;
 import java.util.AbstractQueue;
 import java.util.Collection;
@@ -40,12 +41,12 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
 
   /** Removes the first item, waiting for one. Returns null once the queue is closed and empty. */
   public @Nullable E pop() throws InterruptedException {
-    return popWithin(Context.FOREVER);
+    return popWithin(Times.FOREVER);
   }
 
   /** As {@link #pop()}, but also returns null when the time has passed. */
   public @Nullable E pop(Duration timeout) throws InterruptedException {
-    return popWithin(Context.nanos(timeout));
+    return popWithin(Times.nanos(timeout));
   }
 
   private @Nullable E popWithin(long nanos) throws InterruptedException {
@@ -117,7 +118,7 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
 
   @Override
   public void put(E item) throws InterruptedException {
-    pushWithin(item, Context.FOREVER);
+    pushWithin(item, Times.FOREVER);
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.rubato.sync;
 
 import dev.rubato.internal.engine.ConditionQueue;
-import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Times;
 import java.time.Duration;
 
 /**
@@ -24,12 +24,12 @@ public final class ConditionVariable {
    * @throws IllegalMonitorStateException if the calling fiber does not hold the mutex
    */
   public void await(Mutex mutex) throws InterruptedException {
-    waiters.awaitInterruptibly(mutex.lock, Context.FOREVER);
+    waiters.awaitInterruptibly(mutex.lock, Times.FOREVER);
   }
 
   /** As {@link #await(Mutex)}, with a time limit. Returns false if the time passed. */
   public boolean await(Mutex mutex, Duration timeout) throws InterruptedException {
-    return waiters.awaitInterruptibly(mutex.lock, Context.nanos(timeout));
+    return waiters.awaitInterruptibly(mutex.lock, Times.nanos(timeout));
   }
 
   /** Wakes the thread that has waited longest. The caller need not hold the mutex. */

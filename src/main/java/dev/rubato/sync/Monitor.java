@@ -6,6 +6,7 @@ import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.ConditionQueue;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.ExclusiveLock;
+import dev.rubato.internal.engine.Times;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +62,7 @@ public final class Monitor {
   /** Enters unless the time passes first. Returns whether it did. */
   public boolean tryEnter(Duration timeout) throws InterruptedException {
     Context self = Context.enterInterruptibly(lock);
-    return reenter(self) || entered(lock.acquireWithin(self, Context.nanos(timeout)));
+    return reenter(self) || entered(lock.acquireWithin(self, Times.nanos(timeout)));
   }
 
   private boolean reenter(Context self) {
@@ -124,12 +125,12 @@ public final class Monitor {
 
     /** Leaves the monitor entirely, waits for a signal, and enters as deeply again. */
     public void await() throws InterruptedException {
-      await(Context.FOREVER);
+      await(Times.FOREVER);
     }
 
     /** As {@link #await()}, with a time limit. Returns false if the time passed. */
     public boolean await(Duration timeout) throws InterruptedException {
-      return await(Context.nanos(timeout));
+      return await(Times.nanos(timeout));
     }
 
     private boolean await(long nanos) throws InterruptedException {

@@ -6,6 +6,7 @@ import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.ConditionQueue;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.ExclusiveLock;
+import dev.rubato.internal.engine.Times;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -64,7 +65,7 @@ public final class Mutex implements Lock {
 
   @Override
   public void lockInterruptibly() throws InterruptedException {
-    acquireWithin(Context.FOREVER);
+    acquireWithin(Times.FOREVER);
   }
 
   /** Takes the mutex if it is free. Returns false if anyone holds it, the caller included. */
@@ -80,7 +81,7 @@ public final class Mutex implements Lock {
 
   /** As {@link #tryLock(long, TimeUnit)}. */
   public boolean tryLock(Duration timeout) throws InterruptedException {
-    return acquireWithin(Context.nanos(timeout));
+    return acquireWithin(Times.nanos(timeout));
   }
 
   private boolean acquireWithin(long nanos) throws InterruptedException {
@@ -104,12 +105,12 @@ public final class Mutex implements Lock {
    * @throws IllegalMonitorStateException if the calling fiber does not hold the mutex
    */
   public boolean sleep(Duration duration) throws InterruptedException {
-    return new ConditionQueue(this).awaitInterruptibly(lock, Context.sleepNanos(duration));
+    return new ConditionQueue(this).awaitInterruptibly(lock, Times.sleepNanos(duration));
   }
 
   /** As {@link #sleep(Duration)}, without a time limit. */
   public void sleep() throws InterruptedException {
-    sleep(Duration.ofNanos(Context.FOREVER));
+    sleep(Duration.ofNanos(Times.FOREVER));
   }
 
   /** Returns a new condition. However a wait on it ends, the waiter holds the mutex again first. */

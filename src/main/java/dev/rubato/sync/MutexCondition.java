@@ -2,8 +2,9 @@ package dev.rubato.sync;
 
 import dev.rubato.internal.engine.ConditionQueue;
 import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Context.Patience;
 import dev.rubato.internal.engine.ExclusiveLock;
+import dev.rubato.internal.engine.Patience;
+import dev.rubato.internal.engine.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;
@@ -21,7 +22,7 @@ final class MutexCondition implements Condition {
 
   @Override
   public void await() throws InterruptedException {
-    waitWithin(Context.FOREVER);
+    waitWithin(Times.FOREVER);
   }
 
   @Override
@@ -31,7 +32,7 @@ final class MutexCondition implements Condition {
 
   @Override
   public boolean awaitUntil(Date deadline) throws InterruptedException {
-    return waitWithin(Context.nanos(Duration.between(Instant.now(), deadline.toInstant())));
+    return waitWithin(Times.nanos(Duration.between(Instant.now(), deadline.toInstant())));
   }
 
   @Override
@@ -49,7 +50,7 @@ final class MutexCondition implements Condition {
   @Override
   public void awaitUninterruptibly() {
     Context self = Context.enter(waiters);
-    if (!waiters.await(self, lock, Context.FOREVER, Patience.KILLABLE)) {
+    if (!waiters.await(self, lock, Times.FOREVER, Patience.KILLABLE)) {
       self.throwIfRaised();
     }
   }

@@ -1,7 +1,7 @@
 package dev.rubato.sync;
 
 import dev.rubato.error.ClosedQueueException;
-import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Times;
 import java.time.Duration;
 
 /**
@@ -33,12 +33,12 @@ public final class SizedQueue<E> extends ClosableQueue<E> {
    * @throws ClosedQueueException if the queue is closed, or closes first
    */
   public void push(E item) throws InterruptedException {
-    pushWithin(item, Context.FOREVER);
+    pushWithin(item, Times.FOREVER);
   }
 
   /** As {@link #push(Object)}, with a time limit. Returns whether the item was added. */
   public boolean push(E item, Duration timeout) throws InterruptedException {
-    return pushWithin(item, Context.nanos(timeout));
+    return pushWithin(item, Times.nanos(timeout));
   }
 
   /** Returns the number of items at which producers wait. */

@@ -2,6 +2,8 @@ package dev.rubato.trace;
 
 import dev.rubato.internal.engine.LockDomain;
 import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.ManagedThread;
+import dev.rubato.internal.engine.Owner;
 import dev.rubato.internal.engine.Tracer;
 import dev.rubato.internal.engine.Tracer.Activity;
 import java.util.ArrayDeque;
@@ -38,7 +40,7 @@ final class Ledger {
       this.domain = domain;
       this.number = number;
       serial = thread.lock() != null;
-      ractor = Tracer.ractorLockedBy(thread);
+      ractor = Owner.ractorLockedBy(thread);
     }
   }
 
@@ -118,7 +120,7 @@ final class Ledger {
    * @param before what the thread did until now, or null if it is new
    */
   void change(LogicalThread thread, @Nullable Activity before, Activity activity, long now) {
-    LockDomain domain = thread.domain();
+    LockDomain domain = ManagedThread.domainOf(thread);
     if (isClosed() || domain == null || !covers(domain)) {
       return;
     }

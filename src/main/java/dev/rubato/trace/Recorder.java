@@ -3,6 +3,7 @@ package dev.rubato.trace;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.LockDomain;
 import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.Owner;
 import dev.rubato.internal.engine.Tracer;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
@@ -59,7 +60,7 @@ final class Recorder extends Tracer {
     } finally {
       unlock();
     }
-    for (LogicalThread thread : knownThreads(only)) {
+    for (LogicalThread thread : Owner.knownThreads(only)) {
       lock();
       try {
         ledger.discover(thread, System.nanoTime() - ledger.origin);

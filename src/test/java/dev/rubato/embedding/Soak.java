@@ -7,7 +7,6 @@ import dev.rubato.embedding.Workload.Blow;
 import dev.rubato.error.KilledError;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
-import dev.rubato.internal.engine.LivingThreads;
 import dev.rubato.sync.SizedQueue;
 import dev.rubato.testing.Exclusion;
 import dev.rubato.testing.SlowMachine;

@@ -13,6 +13,7 @@ import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
 import dev.rubato.error.IsolationException;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Owner;
 import dev.rubato.testing.Caller;
 import java.io.IOException;
 import java.time.Duration;
@@ -163,7 +164,7 @@ class PoolSubmitTest {
           gate.countDown();
           until(stage::isDone);
           assertThat(stage.join().home().lock()).isSameAs(Context.self().home().lock());
-          assertThat(stage.join().home().owner()).isSameAs(Context.self().home().owner());
+          assertThat(Owner.of(stage.join().home())).isSameAs(Owner.of(Context.self().home()));
         });
   }
 

@@ -7,7 +7,7 @@ import static dev.rubato.internal.engine.Tracer.Activity.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.ManagedThread;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -48,8 +48,8 @@ class FormatsTest {
 
   private static Trace twoThreads() {
     Script script = new Script();
-    LogicalThread a = Script.ractor("a");
-    LogicalThread b = LogicalThread.firstOf(a.owner(), "b");
+    ManagedThread a = Script.ractor("a");
+    ManagedThread b = ManagedThread.firstOf(a.owner(), "b");
     script.at(0, a, RUNNING).at(1, b, WAITING).at(4, a, BLOCKED).at(4, b, RUNNING);
     return script.at(6, b, ENDED).traceAt(8);
   }
@@ -113,7 +113,7 @@ class FormatsTest {
   @Test
   void slicesMeetExactlyWhenReadAsDoubles() throws Exception {
     Script script = new Script();
-    LogicalThread thread = script.thread();
+    ManagedThread thread = script.thread();
     for (long i = 0; i < 1_000; i++) {
       script.ledger.change(thread, null, i % 2 == 0 ? RUNNING : BLOCKED, i * i * 7);
     }
@@ -143,7 +143,7 @@ class FormatsTest {
   @Test
   void denseLaneBecomesColumnsThatKeepTheShares() throws Exception {
     Script script = new Script();
-    LogicalThread thread = script.thread();
+    ManagedThread thread = script.thread();
     for (int millis = 0; millis < 280_000; millis += 4) {
       script.at(millis, thread, RUNNING).at(millis + 1, thread, WAITING);
     }

@@ -11,7 +11,7 @@ import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.ManagedThread;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -19,8 +19,8 @@ class LedgerTest {
   @Test
   void addsUpEachActivityForThreadAndLock() {
     Script script = new Script();
-    LogicalThread a = script.thread();
-    LogicalThread b = script.thread();
+    ManagedThread a = script.thread();
+    ManagedThread b = script.thread();
     script.at(0, a, WAITING).at(1, a, RUNNING).at(2, b, WAITING).at(10, a, BLOCKED);
     script.at(10, b, RUNNING).at(13, b, OUTSIDE).at(20, b, RUNNING).at(25, a, WAITING);
 
@@ -59,8 +59,8 @@ class LedgerTest {
   @Test
   void fullRingCutsTheStartOfTheTimelineAndKeepsTheSums() {
     Script script = new Script(3, 10);
-    LogicalThread idle = script.thread();
-    LogicalThread busy = script.thread();
+    ManagedThread idle = script.thread();
+    ManagedThread busy = script.thread();
     script.at(0, idle, BLOCKED);
     for (int millis = 0; millis <= 10; millis++) {
       script.at(millis, busy, millis % 2 == 0 ? RUNNING : WAITING);
@@ -87,7 +87,7 @@ class LedgerTest {
   @Test
   void threadsThatEndedFirstAreDroppedAndStayInTheSums() {
     Script script = new Script(100, 2);
-    LogicalThread first = script.thread();
+    ManagedThread first = script.thread();
     script.brief(0, first).brief(1, script.thread());
     script.brief(2, script.thread()).brief(3, script.thread());
     Trace trace = script.traceAt(5);
@@ -118,9 +118,9 @@ class LedgerTest {
   void idleLocksAreLimitedAndADroppedOneIsNotReportedAsUnused() {
     Script script = new Script(100, 1);
     for (int i = 0; i < Ledger.MAX_IDLE_LOCKS; i++) {
-      script.brief(i, LogicalThread.under(Script.newLock()));
+      script.brief(i, ManagedThread.under(Script.newLock()));
     }
-    script.brief(20_000, script.thread()).brief(20_001, LogicalThread.under(Script.newLock()));
+    script.brief(20_000, script.thread()).brief(20_001, ManagedThread.under(Script.newLock()));
 
     assertThat(script.traceAt(30_000).locks()).hasSize(Ledger.MAX_IDLE_LOCKS + 1);
     assertThat(script.ledger.usage(script.lock, 30_000 * MILLI)).isNull();
@@ -129,7 +129,7 @@ class LedgerTest {
   @Test
   void abandonedLedgerKeepsWhatItHadAndSaysSo() {
     Script script = new Script();
-    LogicalThread thread = script.thread();
+    ManagedThread thread = script.thread();
     script.at(0, thread, RUNNING).ledger.abandon(4 * MILLI);
     Trace trace = script.at(6, thread, ENDED).traceAt(9);
 

@@ -1,7 +1,7 @@
 package dev.rubato.trace;
 
 import dev.rubato.internal.engine.LockDomain;
-import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.ManagedThread;
 import dev.rubato.internal.engine.Owner;
 import dev.rubato.internal.engine.Tracer.Activity;
 import java.time.Duration;
@@ -26,22 +26,22 @@ final class Script {
     return LockDomain.serial(Duration.ofMillis(100));
   }
 
-  LogicalThread thread() {
-    return LogicalThread.under(lock);
+  ManagedThread thread() {
+    return ManagedThread.under(lock);
   }
 
   /** Returns the first thread of a Ractor, which is the one kind that is born with a given name. */
-  static LogicalThread ractor(String name) {
-    return LogicalThread.firstOf(new Owner(null), name);
+  static ManagedThread ractor(String name) {
+    return ManagedThread.firstOf(new Owner(null), name);
   }
 
-  Script at(long millis, LogicalThread thread, Activity activity) {
+  Script at(long millis, ManagedThread thread, Activity activity) {
     ledger.change(thread, null, activity, millis * MILLI);
     return this;
   }
 
   /** Lets a thread run for one millisecond and end. */
-  Script brief(long millis, LogicalThread thread) {
+  Script brief(long millis, ManagedThread thread) {
     return at(millis, thread, Activity.RUNNING).at(millis + 1, thread, Activity.ENDED);
   }
 

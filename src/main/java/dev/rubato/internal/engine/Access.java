@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Access {
   private static @Nullable Function<Object, LockDomain> domains;
-  private static @Nullable Function<Object, LogicalThread> threads;
+  private static @Nullable Function<Object, ManagedThread> threads;
 
   private Access() {}
 
@@ -21,7 +21,7 @@ public final class Access {
   }
 
   /** For {@code RubyThread} alone. */
-  public static void findThreadsBy(Function<Object, LogicalThread> finder) {
+  public static void findThreadsBy(Function<Object, ManagedThread> finder) {
     threads = finder;
   }
 
@@ -31,7 +31,7 @@ public final class Access {
   }
 
   /** Returns the thread of a {@code RubyThread}. */
-  public static LogicalThread threadOf(Object thread) {
+  public static ManagedThread threadOf(Object thread) {
     return requireNonNull(threads).apply(thread);
   }
 }

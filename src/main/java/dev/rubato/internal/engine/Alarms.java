@@ -102,13 +102,13 @@ final class Alarms {
     long now = after(0);
     for (int i = 0; i < MOST_AT_ONCE; i++) {
       Alarm first = SET.ceiling(BEFORE_ALL);
-      if (first == null || (first.time > now && !Shutdown.isOver())) {
+      if (first == null || (first.time > now && !Phase.isOver())) {
         return;
       }
       // This first, since removing it can run out of memory.
       if (first.errand == null) {
         LockSupport.unpark(first.thread);
-      } else if (!Shutdown.isOver()) {
+      } else if (!Phase.isOver()) {
         Errands.add(first);
       }
       SET.remove(first);

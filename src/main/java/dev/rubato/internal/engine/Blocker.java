@@ -1,16 +1,9 @@
 package dev.rubato.internal.engine;
 
-import org.jspecify.annotations.Nullable;
-
 /** Something of Rubato's own that a thread can wait for. */
 public interface Blocker {
   /** Completes the sentence "the thread waits for ...". */
   String describe();
-
-  /** Returns the track that must act before the wait can end, if there is just one. */
-  default @Nullable Track holder() {
-    return null;
-  }
 
   /** Whether it is meant to be woken from another Ractor, and so by a thread of another lock. */
   default boolean crossesRactors() {

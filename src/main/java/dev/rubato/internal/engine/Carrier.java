@@ -32,7 +32,7 @@ final class Carrier extends Thread {
   private static final MethodHandles.Lookup LOOKUP = MethodHandles.lookup();
   private static final VarHandle STATUS = Handles.field(LOOKUP, "status", int.class);
 
-  private static final VarHandle MOUNTED = Handles.field(LOOKUP, "mounted", Strand.class);
+  private static final VarHandle MOUNTED = Handles.field(LOOKUP, "mounted", Mountable.class);
   private static final VarHandle TURNS = Handles.field(LOOKUP, "turns", int.class);
 
   private volatile int status = COUNTED;
@@ -44,7 +44,7 @@ final class Carrier extends Thread {
   final RunQueue ready = new RunQueue();
 
   /** The strand that is running. Other threads only peek, so a switch writes it without a fence. */
-  volatile @Nullable Strand mounted;
+  volatile @Nullable Mountable mounted;
 
   /** Counts the strands taken up, not counting fiber switches, so that others can see progress. */
   volatile int turns;
@@ -88,10 +88,10 @@ final class Carrier extends Thread {
 
   /** Starts as a searcher, and returns when there is no work or no room for this carrier. */
   private void work() {
-    Strand next = search.finish();
+    Mountable next = search.finish();
     while (next != null) {
       TURNS.setOpaque(this, turns + 1);
-      next = choose(Turns.run(next, this));
+      next = choose(next.client.runOn(this));
       if (status == EXCUSED && !rejoin()) {
         for (; next != null; next = ready.poll()) {
           CarrierPool.share(next);
@@ -106,13 +106,13 @@ final class Carrier extends Thread {
   }
 
   /** Picks the next strand. Returns null only if none is left here. */
-  private @Nullable Strand choose(@Nullable Strand heir) {
-    Strand last = mounted;
+  private @Nullable Mountable choose(@Nullable Mountable heir) {
+    Mountable last = mounted;
     if (timingHandOff && last != null && hasReady()) {
       last.lingers = System.nanoTime() - handOffBegan > LINGER_NANOS;
     }
     timingHandOff = false;
-    Strand next = pollSharedInTurn();
+    Mountable next = pollSharedInTurn();
     if (next == null) {
       next = ready.poll();
     }
@@ -129,8 +129,8 @@ final class Carrier extends Thread {
   }
 
   /** The shared queue takes turns with a crowd, but seldom interrupts a chain of hand-offs. */
-  private @Nullable Strand pollSharedInTurn() {
-    Strand older = null;
+  private @Nullable Mountable pollSharedInTurn() {
+    Mountable older = null;
     if (!gaveWay && (nudged || turns % FAIRNESS_PERIOD == 0 || ready.size() > 1)) {
       if (nudged) {
         nudged = false;
@@ -142,9 +142,9 @@ final class Carrier extends Thread {
   }
 
   /** Takes a ready strand, unless the carrier has moved on since that turn. For any thread. */
-  @Nullable Strand stealIfStillIn(int turn) {
-    Strand waker = mounted;
-    Strand stolen = turns == turn ? ready.steal() : null;
+  @Nullable Mountable stealIfStillIn(int turn) {
+    Mountable waker = mounted;
+    Mountable stolen = turns == turn ? ready.steal() : null;
     if (stolen != null && waker != null) {
       waker.lingers = true;
     }
@@ -165,7 +165,7 @@ final class Carrier extends Thread {
    *
    * @param wakerLingers whether the waker has been seen to go on for long after a wake-up
    */
-  void runSoon(Strand strand, boolean wakerLingers) {
+  void runSoon(Mountable strand, boolean wakerLingers) {
     boolean alone = !hasReady();
     if (alone && (++handOffs == TIMING_PERIOD || handOffsAreSeldom || wakerLingers)) {
       long now = System.nanoTime();
@@ -180,13 +180,13 @@ final class Carrier extends Thread {
     }
   }
 
-  void enqueue(Strand strand) {
+  void enqueue(Mountable strand) {
     if (!ready.offer(strand)) {
       CarrierPool.share(strand);
     }
   }
 
-  void show(Strand strand) {
+  void show(Mountable strand) {
     MOUNTED.setOpaque(this, strand);
   }
 

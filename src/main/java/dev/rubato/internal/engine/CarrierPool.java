@@ -36,8 +36,8 @@ final class CarrierPool {
   private CarrierPool() {}
 
   /** Finds a carrier for a strand that may run. Never blocks. */
-  static void submit(Strand strand) {
-    Strand waker = Strand.current();
+  static void submit(Mountable strand) {
+    Mountable waker = Mountable.current();
     Carrier local =
         waker != null
             ? waker.carrier
@@ -49,14 +49,14 @@ final class CarrierPool {
     }
   }
 
-  static void share(Strand strand) {
+  static void share(Mountable strand) {
     SHARED.add(strand);
     signal();
   }
 
   /** Trades a ready strand for the one that has waited longest, which may be the same. */
-  static Strand takeTurns(Strand strand) {
-    Strand older = SHARED.poll();
+  static Mountable takeTurns(Mountable strand) {
+    Mountable older = SHARED.poll();
     if (older == null) {
       return strand;
     }
@@ -138,10 +138,10 @@ final class CarrierPool {
   }
 
   /** Returns the strand of a thread that is running now, or null if it is not a strand's. */
-  static @Nullable Strand mounted(Thread thread) {
+  static @Nullable Mountable mounted(Thread thread) {
     for (Carrier carrier : carriers) {
-      Strand strand = carrier.mounted;
-      if (strand != null && strand.thread() == thread) {
+      Mountable strand = carrier.mounted;
+      if (strand != null && strand.thread == thread) {
         return strand;
       }
     }
@@ -167,7 +167,7 @@ final class CarrierPool {
 
   /** Returns how long a carrier rests before it ends. */
   static long keepAliveNanos() {
-    return Shutdown.isOver() ? KEEP_ALIVE_AFTER_SHUTDOWN_NANOS : KEEP_ALIVE_NANOS;
+    return Phase.isOver() ? KEEP_ALIVE_AFTER_SHUTDOWN_NANOS : KEEP_ALIVE_NANOS;
   }
 
   /** Makes the carriers that rest read {@link #keepAliveNanos} again. */

@@ -1,6 +1,5 @@
 package dev.rubato.internal.engine;
 
-import dev.rubato.internal.engine.Context.Patience;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -187,8 +186,8 @@ public final class Channel<E> extends Source {
     boolean answered = false;
     try {
       answered =
-          (nanos == Context.FOREVER && self.dozeFor(waiter))
-              || self.await(waiter, this, nanos, Patience.INTERRUPTIBLE);
+          (nanos == Times.FOREVER && self.dozeFor(waiter))
+              || WaitLoop.await(self, waiter, this, nanos, Patience.INTERRUPTIBLE);
     } finally {
       if (!answered) {
         lock();

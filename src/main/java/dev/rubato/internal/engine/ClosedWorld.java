@@ -1,10 +1,8 @@
 package dev.rubato.internal.engine;
 
-import dev.rubato.internal.engine.Context.Patience;
 import dev.rubato.internal.engine.Deadlocks.Wait;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,36 +12,43 @@ import org.jspecify.annotations.Nullable;
  * then nobody is left to wake anybody.
  */
 final class ClosedWorld {
-  private final LockDomain domain;
+  private final SerialQueue lock;
+  private final Roster<? extends JoinableThread> threads;
 
   /**
    * Threads that someone outside waits for. Until there is one, the outsider may yet start the
    * thread that the others need, so nothing is reported.
    */
-  final Roster<LogicalThread> awaited = new Roster<>();
+  final Roster<JoinableThread> awaited = new Roster<>();
 
   /** The number of threads that are parked without hope from outside. Guarded by the lock. */
   private int stuck;
 
-  ClosedWorld(LockDomain domain) {
-    this.domain = domain;
+  ClosedWorld(SerialQueue lock, Roster<? extends JoinableThread> threads) {
+    this.lock = lock;
+    this.threads = threads;
+  }
+
+  static @Nullable ClosedWorld of(LogicalThread thread) {
+    return thread instanceof JoinableThread joinable ? joinable.world : null;
   }
 
   /** Parks the holder of the lock, unless that completes a deadlock that it must throw. */
   void park(Strand self, Wait wait) {
     if (!self.holding || !holdsUpTheThread(wait) || !isHopeless(wait)) {
-      self.park(wait.blocker, Context.FOREVER);
+      self.park(wait.blocker, Times.FOREVER);
       return;
     }
     stuck++;
-    self.home.stuckIn = wait;
+    JoinableThread thread = (JoinableThread) self.home;
+    thread.stuckIn = wait;
     try {
       check();
       if (!wait.woken) { // The check may have parked on an internal lock, and used up the permit.
-        self.park(wait.blocker, Context.FOREVER);
+        self.park(wait.blocker, Times.FOREVER);
       }
     } finally {
-      self.home.stuckIn = null;
+      thread.stuckIn = null;
       stuck--;
     }
   }
@@ -64,33 +69,33 @@ final class ClosedWorld {
       return false;
     }
     Blocker blocker = wait.blocker;
-    if (blocker instanceof Gate gate) {
+    if (blocker instanceof LoopGate gate) {
       return gate.isHopeless();
     }
     if (blocker instanceof Completion event && event.maker != null) {
-      return event.maker.home.domain == domain;
+      return of(event.maker.home) == this;
     }
-    Track holder = blocker.holder();
+    Track holder = Held.holderOf(blocker);
     if (holder == null && blocker instanceof ExclusiveLock) {
       return false; // It is free, and promised to a waiter that may be an outsider.
     }
-    return !blocker.crossesRactors() && (holder == null || holder.home.domain == domain);
+    return !blocker.crossesRactors() && (holder == null || of(holder.home) == this);
   }
 
   /** Called by the holder when it is about to park, or has ended. */
   void check() {
-    SerialQueue lock = Objects.requireNonNull(domain.queue);
+
     lock.settle();
-    if (stuck == 0 || stuck != domain.threads.size() || lock.anyWaiter() != null) {
+    if (stuck == 0 || stuck != threads.size() || lock.anyWaiter() != null) {
       return;
     }
     List<Wait> waits = new ArrayList<>();
-    for (LogicalThread thread : domain.threads.members()) {
+    for (JoinableThread thread : threads.members()) {
       if (!collect(thread.stuckIn, waits)) {
         return;
       }
     }
-    for (LogicalThread thread : awaited.members()) {
+    for (JoinableThread thread : awaited.members()) {
       for (Wait wait : waits) {
         if (wait.track.home == thread && wait.patience != Patience.ENDLESS) {
           wait.track.raise(
@@ -110,7 +115,7 @@ final class ClosedWorld {
       return false;
     }
     waits.add(wait);
-    return !(wait.blocker instanceof Gate gate)
-        || gate.tracks().stream().allMatch(track -> collect(track.waiting, waits));
+    return !(wait.blocker instanceof LoopGate gate)
+        || gate.tracks().stream().allMatch(track -> collect(Wait.of(track), waits));
   }
 }

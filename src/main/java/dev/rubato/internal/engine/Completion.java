@@ -1,15 +1,14 @@
 package dev.rubato.internal.engine;
 
-import dev.rubato.internal.engine.Context.Patience;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An event that happens once. What was written before it is visible to whoever has seen it. */
-public final class Completion extends Source {
+public final class Completion extends Source implements Held {
   private volatile boolean done;
 
   /** The thread whose end this is, if it is one. */
-  private final @Nullable LogicalThread thread;
+  private final @Nullable JoinableThread thread;
 
   /** The gate whose fibers alone make it happen, if there is one. */
   final @Nullable Gate maker;
@@ -26,11 +25,11 @@ public final class Completion extends Source {
     this(null, maker);
   }
 
-  Completion(LogicalThread thread) {
+  Completion(JoinableThread thread) {
     this(thread, null);
   }
 
-  private Completion(@Nullable LogicalThread thread, @Nullable Gate maker) {
+  private Completion(@Nullable JoinableThread thread, @Nullable Gate maker) {
     this.thread = thread;
     this.maker = maker;
   }
@@ -81,16 +80,16 @@ public final class Completion extends Source {
     return false;
   }
 
-  /** As {@link Context#await}. */
+  /** As {@link WaitLoop#await}. */
   boolean await(Context self, long nanos) {
     if (done) {
       return true;
     }
-    ClosedWorld world = thread == null || nanos <= 0 ? null : thread.closedWorld();
-    if (thread == null || world == null || world == self.home.closedWorld()) {
+    ClosedWorld world = thread == null || nanos <= 0 ? null : thread.world;
+    if (thread == null || world == null || world == ClosedWorld.of(self.home)) {
       return awaitAny(self, List.of(this), nanos, Patience.INTERRUPTIBLE);
     }
-    Roster.Entry<LogicalThread> place = world.awaited.add(thread);
+    Roster.Entry<JoinableThread> place = world.awaited.add(thread);
     try {
       // If all are stuck already, one of them has to look again.
       Deadlocks.Wait stuck = thread.stuckIn;
@@ -131,7 +130,7 @@ public final class Completion extends Source {
     Context self = Context.touch(this);
     do {
       try {
-        awaitAny(self, List.of(this), Context.FOREVER, Patience.ENDLESS);
+        awaitAny(self, List.of(this), Times.FOREVER, Patience.ENDLESS);
       } catch (OutOfMemoryError passing) {
         Failures.awaitMemory();
       }

@@ -1,7 +1,5 @@
 package dev.rubato.internal.engine;
 
-import dev.rubato.internal.engine.Context.Patience;
-
 /** Threads that have let go of a lock until they are signalled. */
 public final class ConditionQueue extends SpinLock implements Blocker {
   private final Line<Waiter<Void>> waiters = new Line<>();
@@ -16,7 +14,7 @@ public final class ConditionQueue extends SpinLock implements Blocker {
   /**
    * Releases the lock, waits for a signal or a wake-up, and takes the lock again whatever happened.
    *
-   * @return false if the wait ended for another reason; see {@link Context#await}
+   * @return false if the wait ended for another reason; see {@link WaitLoop#await}
    */
   public boolean await(Context self, ExclusiveLock held, long nanos, Patience patience) {
     held.checkHeld(self);
@@ -28,7 +26,7 @@ public final class ConditionQueue extends SpinLock implements Blocker {
     unlock();
     try {
       held.release(self);
-      self.await(() -> waiter.wasServed() || track.isWoken(), this, nanos, patience);
+      WaitLoop.await(self, () -> waiter.wasServed() || track.isWoken(), this, nanos, patience);
     } finally {
       lock();
       waiters.remove(waiter);
@@ -42,7 +40,7 @@ public final class ConditionQueue extends SpinLock implements Blocker {
   private static void retake(Context self, ExclusiveLock held) {
     while (held.owner() != self) {
       try {
-        held.acquire(self, Context.FOREVER, Patience.ENDLESS);
+        held.acquire(self, Times.FOREVER, Patience.ENDLESS);
       } catch (OutOfMemoryError passing) {
         Failures.awaitMemory();
       }

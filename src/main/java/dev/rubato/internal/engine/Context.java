@@ -1,10 +1,7 @@
 package dev.rubato.internal.engine;
 
-import dev.rubato.error.DeadlockException;
 import dev.rubato.internal.engine.Mask.Timing;
-import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -15,51 +12,20 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only the thread itself calls these methods, except where one says otherwise.
  */
-public abstract sealed class Context permits Guest, Mountable {
-  /** The time limit of a wait that has none. */
-  public static final long FOREVER = Long.MAX_VALUE;
-
-  /** What may end a wait early, besides its time limit. */
-  public enum Patience {
-    /** A Java interrupt, a raise or a kill. */
-    INTERRUPTIBLE,
-    /** A raise or a kill. */
-    KILLABLE,
-    /** Nothing. */
-    ENDLESS
-  }
-
+public abstract sealed class Context extends Interruptible permits Guest, Strand {
   final LogicalThread home;
 
   /** The line of control that this fiber is part of. It changes only while it is suspended. */
   Track track;
 
   /** The fiber that resumed this one and waits for it, if any. */
-  public @Nullable Context resumer;
+  private @Nullable Context resumer;
 
   /** The fiber's public object, once it has one. */
-  public @Nullable Object handle;
+  private @Nullable Object handle;
 
   /** Fiber storage. It is replaced, never changed, so that new fibers and threads can share it. */
-  public Map<Object, Object> storage = Map.of();
-
-  /** The innermost mask. Written under the lock of {@link Interrupts}. */
-  @Nullable Mask mask;
-
-  /** The thread's interrupt flag was set by {@link Interrupts}, which will also clear it. */
-  volatile boolean poked;
-
-  /** The flag would be set without the poke too. Guarded by the lock of {@link Interrupts}. */
-  boolean alsoInterrupted;
-
-  /** The wait that is under way has cleared the flag, and must set it again for a poke. */
-  boolean pokePutAside;
-
-  /** The number of time limits on this fiber's stack. */
-  int timeLimits;
-
-  /** What a class initialiser on this fiber's stack may have started. */
-  @Nullable HeldBack heldBack;
+  private Map<Object, Object> storage = Map.of();
 
   /** The thread waits for its turn where it stands, because it cannot be unmounted. */
   volatile boolean waitingInPlace;
@@ -72,20 +38,8 @@ public abstract sealed class Context permits Guest, Mountable {
   /** Returns the caller's context. */
   public static Context self() {
     Headroom.ensureToFinish();
-    Context context = Strand.handling(Thread.currentThread());
-    if (context == null) {
-      context = Callers.get();
-    }
-    return context != null ? context : firstSight();
-  }
-
-  private static Context firstSight() {
-    Context context = Strand.current();
-    if (context == null) {
-      context = LogicalThread.adoptCaller();
-      Callers.set(context);
-    }
-    return context;
+    Mountable mount = Mountable.handling(Thread.currentThread());
+    return mount != null ? (Strand) mount.client : Guest.ofCaller();
   }
 
   /**
@@ -126,32 +80,31 @@ public abstract sealed class Context permits Guest, Mountable {
   /** As {@link #enter}, for an operation that may wait. */
   public static Context enterInterruptibly(Object primitive) throws InterruptedException {
     Context self = enter(primitive);
-    if (Thread.currentThread().isInterrupted() && !self.poked) {
+    if (self.isOnlyInterrupted()) {
       self.throwIfInterrupted();
     }
     return self;
   }
 
-  /** Converts a time limit; one too long for a {@code long} becomes {@link #FOREVER}. */
-  public static long nanos(Duration limit) {
-    return TimeUnit.NANOSECONDS.convert(limit);
+  @Override
+  public final String name() {
+    return home.name();
   }
 
-  /**
-   * Converts the length of a sleep.
-   *
-   * @throws IllegalArgumentException if it is negative
-   */
-  public static long sleepNanos(Duration duration) {
-    if (duration.isNegative()) {
-      throw new IllegalArgumentException(
-          "cannot sleep for " + duration + ". Give a duration of zero or more.");
-    }
-    return nanos(duration);
+  @Override
+  protected final boolean isLost() {
+    return home.lost;
   }
 
-  /** Returns the Java thread. Any thread may ask. */
-  public abstract Thread thread();
+  @Override
+  protected final Interrupts interrupts() {
+    return track.interrupts;
+  }
+
+  @Override
+  protected final @Nullable Context outer() {
+    return resumer != null || this == track.base() ? resumer : track.base();
+  }
 
   /** Returns the thread, in Ruby's sense, of which this is a fiber. Any thread may ask. */
   public final LogicalThread home() {
@@ -163,12 +116,36 @@ public abstract sealed class Context permits Guest, Mountable {
     return track;
   }
 
+  public final @Nullable Context resumer() {
+    return resumer;
+  }
+
+  public final void setResumer(@Nullable Context resumer) {
+    this.resumer = resumer;
+  }
+
+  public final @Nullable Object handle() {
+    return handle;
+  }
+
+  public final void setHandle(@Nullable Object handle) {
+    this.handle = handle;
+  }
+
+  public final Map<Object, Object> storage() {
+    return storage;
+  }
+
+  public final void setStorage(Map<Object, Object> storage) {
+    this.storage = storage;
+  }
+
   /** Whether it is bound to its track. Under a scheduler, any task may resume one that yielded. */
   public final boolean staysOnItsTrack() {
     return resumer != null || this == track.base();
   }
 
-  /** Throws a pending raise or kill, and passes if the timeslice is over. */
+  @Override
   public final void checkpoint() {
     if (Attention.isWanted()) {
       passIfOverdue();
@@ -208,96 +185,24 @@ public abstract sealed class Context permits Guest, Mountable {
   /** Waits in line for the lock that {@link #leaveLock} gave up. */
   public void retakeLock() {}
 
-  /** Reads the clock that this thread's waits follow. */
-  public long nanoTime() {
-    return System.nanoTime();
-  }
-
   /**
-   * Waits for a condition. Whoever makes it true, by a volatile write, must then call {@link
-   * #wake}.
-   *
-   * <p>This consumes no interrupt. After a false result the caller first leaves the line it stood
-   * in, and only if it had not been served meanwhile calls {@link #throwIfInterrupted}. So an
-   * interrupt never costs an item.
-   *
-   * @return whether the condition came true
-   * @throws DeadlockException if the wait would close a cycle
+   * Follows a wait for an end. If the JVM's exit has brought that about, a plain Java thread must
+   * not take it for a finished job, so it waits for the halt.
    */
-  public final boolean await(
-      BooleanSupplier condition, Blocker blocker, long nanos, Patience patience) {
-    long deadline = nanos == FOREVER ? 0 : nanoTime() + nanos;
-    if (nanos > 0 && spinUntil(condition)) {
-      return true;
-    }
-    if (heldBack != null && nanos == FOREVER && patience != Patience.ENDLESS) {
-      HeldBack.beforeWait(this, condition, blocker, patience);
-    }
-    Deadlocks.Wait wait = nanos == FOREVER ? Deadlocks.begin(track, blocker, patience) : null;
-    boolean putAside = false;
-    try {
-      while (true) {
-        prepareToPark();
-        if (wait != null) {
-          wait.woken = false;
-        }
-        if (condition.getAsBoolean()) {
-          return true;
-        }
-        long left = nanos == FOREVER || nanos <= 0 ? nanos : deadline - nanoTime();
-        if (left <= 0) {
-          return false;
-        }
-        if (isDisturbed(patience)) {
-          if (track.interrupts.endsWait(this, patience)) {
-            return false;
-          }
-        } else if (Thread.currentThread().isInterrupted()) {
-          putAside |= patience != Patience.INTERRUPTIBLE && track.interrupts.putAside(this);
-        } else if (wait != null && wait.world != null) {
-          wait.world.park((Strand) this, wait);
-        } else {
-          park(blocker, left);
-          access(blocker);
-        }
-      }
-    } finally {
-      Deadlocks.end(wait);
-      track.interrupts.putBack(this, putAside);
-      if (track.interrupts.hasQueued() && home.replaysVersion1()) {
-        track.interrupts.forgetJdkWaits();
-      }
-    }
-  }
+  public void holdIfExiting() {}
 
   /**
    * A quick first try at an endless, interruptible wait for something that nobody holds. After a
-   * false result, {@link #await} does the rest.
+   * false result, the usual wait does the rest.
    */
-  boolean dozeFor(Waiter<?> waiter) {
+  boolean dozeFor(BooleanSupplier waiter) {
     return false;
   }
 
-  /** Whether a wait of this patience may have to end. Any thread may ask. */
-  final boolean isDisturbed(Patience patience) {
-    return patience != Patience.ENDLESS
-        && (track.interrupts.isDue(Timing.ON_BLOCKING)
-            || (patience == Patience.INTERRUPTIBLE && thread().isInterrupted()));
-  }
-
-  /** Whether the thread is blocked in Rubato's own code. A guess, for any thread. */
-  boolean isInOurWait() {
+  @Override
+  public boolean isInOurWait() {
     Object blocker = LockSupport.getBlocker(thread());
     return blocker instanceof Blocker || blocker == home;
-  }
-
-  /**
-   * Sleeps until the time passes or the track is woken. {@link Track#prepareToSleep} comes first.
-   *
-   * @return whether it was woken; otherwise see {@link #await}
-   */
-  public final boolean sleep(long nanos) {
-    return await(track::isWoken, Blocker.SLEEP, nanos, Patience.INTERRUPTIBLE);
   }
 
   /** Lets the other fibers of a scheduler run first or, without one, the other threads. */
@@ -309,16 +214,6 @@ public abstract sealed class Context permits Guest, Mountable {
     } else {
       pass();
     }
-  }
-
-  /** Throws a raise or kill that ended a wait, if there is one. */
-  public final void throwIfRaised() {
-    track.interrupts.deliver(this, Timing.ON_BLOCKING);
-  }
-
-  /** Throws a pending raise or kill, or else reports and clears a Java interrupt. */
-  public final void throwIfInterrupted() throws InterruptedException {
-    track.interrupts.throwIfInterrupted(this);
   }
 
   /** Makes the thread look at its condition again. Any thread may call this. */
@@ -344,11 +239,6 @@ public abstract sealed class Context permits Guest, Mountable {
   /** Announces an operation to the simulation, if there is one. */
   public void access(Object primitive) {}
 
-  /** Ends the doze that the thread is in or about to begin. Returns whether it was in one. */
-  boolean rouse() {
-    return false;
-  }
-
   abstract void suspendFor(Context target);
 
   /** Lets this context continue, once it has the lock that it needs. Any thread may call this. */
@@ -373,7 +263,7 @@ public abstract sealed class Context permits Guest, Mountable {
     boolean interrupted = false;
     spinForTurn();
     for (prepareToPark(); waitingInPlace; prepareToPark()) {
-      Parking.park(home, FOREVER);
+      Parking.park(home, Times.FOREVER);
       if (track.interrupts.putAside(this)) {
         interrupted = true;
         track.interrupts.relayFrom(this);

@@ -1,7 +1,6 @@
 package dev.rubato.internal.engine;
 
 import dev.rubato.error.DeadlockException;
-import dev.rubato.internal.engine.Context.Patience;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -10,22 +9,23 @@ import org.jspecify.annotations.Nullable;
 /** Finds waits that can never end. Only waits without a time limit take part. */
 final class Deadlocks {
   /** One wait. A track that is seen twice in the same one has not moved in between. */
-  static final class Wait {
+  static final class Wait extends PendingWait {
     final Track track;
     final Blocker blocker;
     final Patience patience;
     final @Nullable ClosedWorld world;
     final Gate.@Nullable Hold hold;
 
-    /** Someone has woken the track since it last looked at its condition. */
-    volatile boolean woken;
-
     private Wait(Track track, Blocker blocker, Patience patience) {
       this.track = track;
       this.blocker = blocker;
       this.patience = patience;
-      world = track.home.closedWorld();
+      world = ClosedWorld.of(track.home);
       hold = blocker instanceof Gate ? null : Gate.holdUpFor(track);
+    }
+
+    static @Nullable Wait of(Track track) {
+      return (Wait) track.waiting;
     }
 
     /** Whether the wait is about to be broken off. */
@@ -50,8 +50,8 @@ final class Deadlocks {
    */
   static @Nullable Wait begin(Track track, Blocker blocker, Patience patience) {
     LogicalThread home = track.home;
-    boolean owned = blocker instanceof ExclusiveLock || blocker.holder() != null;
-    if (!(owned || home.closedWorld() != null) || track.hasTimeLimit() || home.simulation != null) {
+    boolean owned = blocker instanceof ExclusiveLock || Held.holderOf(blocker) != null;
+    if (!(owned || home.isInAClosedWorld()) || track.hasTimeLimit() || home.simulation != null) {
       return null;
     }
     Wait wait = null;
@@ -74,7 +74,9 @@ final class Deadlocks {
 
   /** A joiner lines up before it publishes its wait, so the last of a cycle passes this test. */
   private static boolean mayBeAwaited(LogicalThread home) {
-    return !home.managed || home.lastHeld != null || home.end().hasWatchers();
+    return !(home instanceof JoinableThread thread)
+        || thread.lastHeld != null
+        || thread.end().hasWatchers();
   }
 
   static void end(@Nullable Wait wait) {
@@ -112,13 +114,13 @@ final class Deadlocks {
   }
 
   private static @Nullable Wait awaitedBy(Wait wait, boolean heldUpFirst) {
-    Track holder = wait.blocker.holder();
+    Track holder = Held.holderOf(wait.blocker);
     if (holder == null) {
       return null;
     }
     Track hindrance = holder.heldUpBy();
-    Wait own = holder.waiting;
-    Wait other = hindrance == null ? null : hindrance.waiting;
+    Wait own = Wait.of(holder);
+    Wait other = hindrance == null ? null : Wait.of(hindrance);
     return other != null && (heldUpFirst || own == null) ? other : own;
   }
 
@@ -129,7 +131,7 @@ final class Deadlocks {
   private static boolean stillHolds(List<Wait> cycle) {
     Track stuck = cycle.getFirst().track;
     for (Wait wait : cycle.reversed()) {
-      Track holder = wait.blocker.holder();
+      Track holder = Held.holderOf(wait.blocker);
       boolean behindIt = holder == stuck || (holder != null && holder.heldUpBy() == stuck);
       if (!behindIt || wait.isDisturbed() || wait.track.waiting != wait) {
         return false;
@@ -156,7 +158,7 @@ final class Deadlocks {
 
   private static String remedy(List<Wait> cycle) {
     for (Wait wait : cycle) {
-      Track holder = wait.blocker.holder();
+      Track holder = Held.holderOf(wait.blocker);
       if (holder != null && holder.heldUpBy() != null) {
         return "The wait of \""
             + holder.home.name()

@@ -5,25 +5,20 @@ import org.jspecify.annotations.Nullable;
 /** A call that looks synchronous, and whose body runs on other tracks while the caller waits. */
 public final class Delegation implements AutoCloseable {
   /** Null once the call is over. */
-  volatile @Nullable Context caller;
+  volatile @Nullable Interruptible caller;
 
   /** What the caller was sent because the body is blocked on a monitor that it holds. */
   volatile @Nullable Throwable deadlock;
 
-  private final Track track;
+  private final Interrupts track;
   private final @Nullable Delegation outer;
 
   /** Begins a call. */
-  public Delegation(Context self) {
+  public Delegation(Interruptible self) {
     caller = self;
-    track = self.track;
+    track = self.interrupts();
     outer = track.delegation;
     track.delegation = this;
-  }
-
-  /** Counts a track that has yet to start as part of the body. */
-  public void include(Track callee) {
-    callee.partOf = this;
   }
 
   /** Whether this exception says that the body cannot end before the caller has unwound. */

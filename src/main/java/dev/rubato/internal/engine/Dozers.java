@@ -25,14 +25,14 @@ final class Dozers {
   private static final int MOST = 2_048;
 
   private static final class Entry {
-    final Strand strand;
+    final Mountable strand;
 
     /** The strand's count of mounts in the last round. */
     int mounts;
 
     @Nullable Entry next;
 
-    Entry(Strand strand) {
+    Entry(Mountable strand) {
       this.strand = strand;
     }
   }
@@ -53,7 +53,7 @@ final class Dozers {
   private Dozers() {}
 
   /** Notes that the calling strand is about to park, and lets it doze if that has been frequent. */
-  static void noteWait(Strand self) {
+  static void noteWait(Mountable self) {
     byte now = round;
     boolean brief = now == self.lastWaitRound || now == (byte) (self.lastWaitRound + 1);
     self.lastWaitRound = now;
@@ -66,7 +66,7 @@ final class Dozers {
     }
   }
 
-  private static void admit(Strand self) {
+  private static void admit(Mountable self) {
     Entry entry;
     try {
       entry = new Entry(self);
@@ -100,7 +100,7 @@ final class Dozers {
   private static void sift(@Nullable Entry first) {
     for (Entry entry = first, next; entry != null; entry = next) {
       next = entry.next;
-      Strand strand = entry.strand;
+      Mountable strand = entry.strand;
       int mounts = strand.mounts;
       if (mounts != entry.mounts || keepsItsPlace(strand)) {
         entry.mounts = mounts;
@@ -115,11 +115,10 @@ final class Dozers {
   }
 
   /** Rousing a strand while its lock is busy would put it in line ahead of those woken later. */
-  private static boolean keepsItsPlace(Strand strand) {
+  private static boolean keepsItsPlace(Mountable strand) {
     return strand.isDozing()
         && !strand.dozeIsTimed
-        && strand.lock != null
-        && !strand.lock.isFree()
-        && !strand.thread().isInterrupted();
+        && strand.client.isLockBusy()
+        && !strand.thread.isInterrupted();
   }
 }

@@ -27,20 +27,20 @@ public final class Edges {
 
   /** Runs the body with a mask on raises of one type, and then throws any that it held back. */
   public static <T extends @Nullable Object, X extends Exception> T masked(
-      Context self, Class<? extends Throwable> type, Timing timing, Computation<T, X> body)
+      Interruptible self, Class<? extends Throwable> type, Timing timing, Computation<T, X> body)
       throws X {
     Mask outer = self.mask;
-    self.track.interrupts.setMask(self, new Mask(type, timing, outer));
+    self.interrupts().setMask(self, new Mask(type, timing, outer));
     T result;
     try {
       self.checkpoint();
       result = body.compute();
     } catch (Throwable thrown) {
       Throwable inside = supersede(self, thrown);
-      self.track.interrupts.setMask(self, outer);
+      self.interrupts().setMask(self, outer);
       throw Failures.sneak(supersede(self, inside));
     }
-    self.track.interrupts.setMask(self, outer);
+    self.interrupts().setMask(self, outer);
     self.checkpoint();
     return result;
   }
@@ -50,8 +50,8 @@ public final class Edges {
    * likely the JDK's answer to its flag, so the interrupt goes instead, with that attached. So does
    * one that {@code thrown} only wraps.
    */
-  public static Throwable supersede(Context self, Throwable thrown) {
-    Interrupts interrupts = self.track.interrupts;
+  public static Throwable supersede(Interruptible self, Throwable thrown) {
+    Interrupts interrupts = self.interrupts();
     Raised last = interrupts.delivered;
     boolean isUnwinding =
         thrown instanceof KilledError
@@ -67,10 +67,10 @@ public final class Edges {
   }
 
   /** Whether it is a time limit that has reached its own edge. */
-  private static boolean isSpent(Context self, Raised raised) {
+  private static boolean isSpent(Interruptible self, Raised raised) {
     return raised.scope != null
-        && !self.home.replaysVersion1()
-        && self.track.interrupts.first(self, any -> any == raised) == null;
+        && !self.interrupts().track.replaysVersion1()
+        && self.interrupts().first(self, any -> any == raised) == null;
   }
 
   private static boolean outranks(Raised raised, Throwable thrown) {
@@ -96,7 +96,7 @@ public final class Edges {
   }
 
   /** For a block that has returned: throws an interrupt that has cut it short since it began. */
-  public static void throwIfCutShort(Context self, long began) {
+  public static void throwIfCutShort(Interruptible self, long began) {
     Throwable raised = takeIfCutShort(self, began);
     if (raised != null) {
       throw Failures.sneak(raised);
@@ -104,9 +104,9 @@ public final class Edges {
   }
 
   /** One that left the block undisturbed comes too late: the result may be an item that it took. */
-  private static @Nullable Throwable takeIfCutShort(Context self, long began) {
-    Interrupts interrupts = self.track.interrupts;
-    if (!interrupts.hasQueued() || (began >= 0 && self.home.replaysVersion1())) {
+  private static @Nullable Throwable takeIfCutShort(Interruptible self, long began) {
+    Interrupts interrupts = self.interrupts();
+    if (!interrupts.hasQueued() || (began >= 0 && self.interrupts().track.replaysVersion1())) {
       return null;
     }
     interrupts.refresh(self);
@@ -125,11 +125,11 @@ public final class Edges {
    *
    * @param thrown what its body threw, if anything
    */
-  public static @Nullable Throwable endTrack(Context self, @Nullable Throwable thrown) {
+  public static @Nullable Throwable endTrack(Interruptible self, @Nullable Throwable thrown) {
     if (thrown instanceof OutOfMemoryError) {
       Failures.awaitRoomToWindUp();
     }
-    Interrupts interrupts = self.track.interrupts;
+    Interrupts interrupts = self.interrupts();
     interrupts.refuseMore();
     if (!interrupts.hasQueued()) {
       interrupts.delivered = null;
@@ -153,13 +153,13 @@ public final class Edges {
    * @param stopAndAwait ends the work, and waits for that whatever happens
    */
   public static void close(
-      Context self, long created, BooleanSupplier await, Runnable stopAndAwait) {
+      Interruptible self, long created, BooleanSupplier await, Runnable stopAndAwait) {
     if (!isUnwoundSince(self, created) && await.getAsBoolean()) {
       return;
     }
     stopAndAwait.run();
-    Interrupts interrupts = self.track.interrupts;
-    if (interrupts.hasQueued() && !self.home.replaysVersion1()) {
+    Interrupts interrupts = self.interrupts();
+    if (interrupts.hasQueued() && !self.interrupts().track.replaysVersion1()) {
       Throwable raised = interrupts.take(self, Edges::noteCutShort);
       if (raised != null) {
         throw Failures.sneak(raised);
@@ -173,9 +173,9 @@ public final class Edges {
     return allowed;
   }
 
-  private static boolean isUnwoundSince(Context self, long created) {
-    Interrupts interrupts = self.track.interrupts;
-    if (self.home.replaysVersion1()) {
+  private static boolean isUnwoundSince(Interruptible self, long created) {
+    Interrupts interrupts = self.interrupts();
+    if (self.interrupts().track.replaysVersion1()) {
       return false;
     }
     if (interrupts.hasQueued() && interrupts.first(self, any -> hasStruck(any, created)) != null) {

@@ -1,7 +1,6 @@
 package dev.rubato.internal.engine;
 
 import dev.rubato.error.DeadlockException;
-import dev.rubato.internal.engine.Context.Patience;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * stops once the first waiter has been passed over for a millisecond: under one global lock, a
  * holder that takes the mutex again before it blocks would otherwise win every time.
  */
-public final class ExclusiveLock extends LockLine implements Blocker {
+public final class ExclusiveLock extends LockLine implements Held, HeldLock {
   private static final VarHandle OWNER =
       Handles.field(MethodHandles.lookup(), "owner", Context.class);
 
@@ -34,7 +33,7 @@ public final class ExclusiveLock extends LockLine implements Blocker {
 
   /** Takes the lock, waiting through Java interrupts. A raise or a kill ends the wait. */
   public void acquire(Context self) {
-    while (!acquire(self, Context.FOREVER, Patience.KILLABLE)) {
+    while (!acquire(self, Times.FOREVER, Patience.KILLABLE)) {
       self.throwIfRaised();
     }
   }
@@ -61,13 +60,13 @@ public final class ExclusiveLock extends LockLine implements Blocker {
     if (!OWNER.compareAndSet(this, (Context) null, self)) {
       return false;
     }
-    if (self.home.managed) {
-      ExclusiveLock last = self.home.lastHeld;
+    if (self.home instanceof JoinableThread thread) {
+      ExclusiveLock last = thread.lastHeld;
       if (last != null) {
         heldBefore = last;
         last.heldAfter = this;
       }
-      self.home.lastHeld = this;
+      thread.lastHeld = this;
     }
     return true;
   }
@@ -75,7 +74,7 @@ public final class ExclusiveLock extends LockLine implements Blocker {
   /**
    * Takes the lock, waiting if need be.
    *
-   * @return false if the wait ended for another reason; see {@link Context#await}
+   * @return false if the wait ended for another reason; see {@link WaitLoop#await}
    */
   boolean acquire(Context self, long nanos, Patience patience) {
     boolean givesWay = starving && givesWayToContender(self);
@@ -95,19 +94,19 @@ public final class ExclusiveLock extends LockLine implements Blocker {
                       ? "Release it before switching fibers."
                       : Gate.REMEDY));
     }
-    Gate refusing =
-        nanos == Context.FOREVER
+    LoopGate refusing =
+        nanos == Times.FOREVER
                 && patience != Patience.ENDLESS
                 && self.track.yieldsWhenBlocked()
                 && !self.track.hasTimeLimit()
-            ? self.track.gate
+            ? (LoopGate) self.track.gate
             : null;
     Claim claim = join(self);
     Gate.Hold hold = null;
     boolean acquired = false;
     try {
       hold = Gate.holdUpFor(self.track);
-      acquired = self.await(() -> contend(claim, refusing), this, nanos, patience);
+      acquired = WaitLoop.await(self, () -> contend(claim, refusing), this, nanos, patience);
       return acquired;
     } finally {
       Gate.release(hold);
@@ -130,7 +129,7 @@ public final class ExclusiveLock extends LockLine implements Blocker {
    *
    * @param refusing the waiter's gate, if the wait is to fail when its own thread cannot end it
    */
-  private boolean contend(Claim claim, @Nullable Gate refusing) {
+  private boolean contend(Claim claim, @Nullable LoopGate refusing) {
     Context self = claim.context;
     comeBack(claim); // First, since it may use up a wake-up that was meant for what follows.
     if (refusing != null) {
@@ -150,7 +149,7 @@ public final class ExclusiveLock extends LockLine implements Blocker {
     return false;
   }
 
-  private void refuseIfHopeless(Context self, Gate gate) {
+  private void refuseIfHopeless(Context self, LoopGate gate) {
     if (gate.refused == self.track) {
       gate.refused = null;
       self.throwIfRaised();
@@ -243,8 +242,8 @@ public final class ExclusiveLock extends LockLine implements Blocker {
 
   /** Frees the lock on behalf of the thread that holds it, which is the caller. */
   void free(Context self) {
-    if (self.home.managed) {
-      unlist(self.home);
+    if (self.home instanceof JoinableThread thread) {
+      unlist(thread);
     }
     owner = null;
     Claim next = contender;
@@ -266,14 +265,15 @@ public final class ExclusiveLock extends LockLine implements Blocker {
   }
 
   /** If it is taken, the contender only needs to run to find out that it is starving. */
-  void wakeContenderUnlessFutile() {
+  @Override
+  public void wakeContenderUnlessFutile() {
     Claim first = contender;
     if (first != null && (owner == null || first.hasWaitedLong())) {
       first.context.wake();
     }
   }
 
-  private void unlist(LogicalThread holder) {
+  private void unlist(JoinableThread holder) {
     ExclusiveLock before = heldBefore;
     ExclusiveLock after = heldAfter;
     if (after == null) {

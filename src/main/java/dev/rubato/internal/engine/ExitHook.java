@@ -2,8 +2,6 @@ package dev.rubato.internal.engine;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,33 +26,29 @@ public final class ExitHook extends LastHook {
   /** The pools that have workers. */
   public static final Roster<Jobs> POOLS = new Roster<>();
 
-  /** The loops that plain Java threads are running, whose tasks no other roster leads to. */
-  static final Roster<Gate> LOOPS = new Roster<>();
-
   private static final String TIMEOUT_PROPERTY = "dev.rubato.exitTimeout";
   private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(5);
 
-  /** The JVM halts well within this time of the end of its last hook. */
-  private static final long HALT_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static volatile @Nullable ExitHook installed;
 
-  private static @Nullable ExitHook installed;
-
-  /** The hook, from its first kill on. */
-  private static volatile @Nullable ExitHook killer;
-
-  private final Duration timeout = Millis.property(TIMEOUT_PROPERTY, USUAL_TIMEOUT);
+  private final Duration timeout = Times.property(TIMEOUT_PROPERTY, USUAL_TIMEOUT);
 
   /** The thread that has called {@code exit}, if Rubato knows it. Published by the start. */
   private @Nullable LogicalThread exiter;
-
-  private volatile long haltsBy;
 
   private ExitHook() {
     super("rubato-exit");
   }
 
-  static synchronized void install() {
-    if (installed == null && !Shutdown.hasBegun()) {
+  /** Precedes the start of anything that the hook has to end. */
+  public static void ensureInstalled() {
+    if (installed == null) {
+      install();
+    }
+  }
+
+  private static synchronized void install() {
+    if (installed == null && !Phase.isShuttingDown()) {
       installed = new ExitHook();
       try {
         Runtime.getRuntime().addShutdownHook(installed);
@@ -88,7 +82,8 @@ public final class ExitHook extends LastHook {
   @Override
   public void run() {
     try {
-      if (POOLS.size() + LOOPS.size() > 0 || !Shutdown.programThreads().isEmpty()) {
+      if (POOLS.size() + LoopGate.OF_PLAIN_THREADS.size() > 0
+          || !Shutdown.programThreads().isEmpty()) {
         awaitOtherHooks();
         finishJobs();
         unwind();
@@ -96,7 +91,7 @@ public final class ExitHook extends LastHook {
     } catch (InterruptedException hurried) {
       // Whoever did that wants the JVM to end now.
     } finally {
-      haltsBy = System.nanoTime() + HALT_NANOS;
+      Phase.endExit();
     }
   }
 
@@ -106,22 +101,21 @@ public final class ExitHook extends LastHook {
       report(
           pool.finish(
               end -> end.await(Context.self(), limit.nanosLeft()),
-              exiter == null ? Owner.MAIN : exiter.owner()));
+              exiter == null ? Owner.MAIN : Owner.of(exiter)));
     }
   }
 
   private void unwind() throws InterruptedException {
-    killer = this;
-    Shutdown.begin();
+    Phase.beginExit();
     List<Track> tasks =
-        LOOPS.members().stream()
+        LoopGate.OF_PLAIN_THREADS.members().stream()
             .filter(loop -> loop.home != exiter)
             .flatMap(loop -> loop.tracks().stream())
             .toList();
     tasks.forEach(Track::kill);
-    if (exiter != null && exiter.managed) {
-      Shutdown.programThreads().stream().filter(t -> t != exiter).forEach(LogicalThread::dismiss);
-      exiter.end().complete(); // For those that wait for it as they unwind.
+    if (exiter instanceof ManagedThread managed) {
+      Shutdown.programThreads().stream().filter(t -> t != exiter).forEach(ManagedThread::dismiss);
+      managed.end().complete(); // For those that wait for it as they unwind.
     }
     Shutdown limit = new Shutdown(timeout);
     List<Context> late = limit.end(Shutdown::programThreads);
@@ -132,7 +126,8 @@ public final class ExitHook extends LastHook {
     }
     if (!late.isEmpty()) {
       report(
-          "%d threads or tasks did not unwind:\n%s".formatted(late.size(), Reports.stacks(late)));
+          "%d threads or tasks did not unwind:\n%s"
+              .formatted(late.size(), Interruptible.stacks(late)));
     }
   }
 
@@ -143,19 +138,6 @@ public final class ExitHook extends LastHook {
           "Rubato: the JVM exits, and %s%nEnd the work before exiting, or allow more than %d ms with"
               + " -D%s.%n",
           loss.strip(), timeout.toMillis(), TIMEOUT_PROPERTY);
-    }
-  }
-
-  /**
-   * Follows a wait for an end. If the exit has brought that about, a plain Java thread must not
-   * take it for a finished job, so it waits for the JVM to halt.
-   */
-  public static void holdIfExiting(Context self) {
-    ExitHook hook = killer;
-    if (hook != null && self instanceof Guest && self.thread() != hook) {
-      while (hook.isAlive() || System.nanoTime() - hook.haltsBy < 0) {
-        LockSupport.parkNanos(HALT_NANOS / 100);
-      }
     }
   }
 }

@@ -21,7 +21,7 @@ public final class Failures {
   /** Pauses before another try at something that ran out of memory and must not fail. */
   public static void awaitMemory() {
     if (Thread.currentThread().isVirtual()) {
-      Parking.giveWay(); // A timed park needs memory itself: see Alarms.
+      giveWay(); // A timed park needs memory itself: see Alarms.
     } else {
       LockSupport.parkNanos(OUT_OF_MEMORY_PAUSE_NANOS);
     }
@@ -101,5 +101,15 @@ public final class Failures {
   @SuppressWarnings("unchecked") // Erased, which is the point.
   private static <X extends Throwable> RuntimeException throwAs(Throwable failure) throws X {
     throw (X) failure;
+  }
+
+  /** As {@link Thread#yield}, which can fail for want of memory or stack. */
+  @SuppressWarnings("ThreadPriorityCheck") // Whoever the caller waits for may need its lock.
+  static void giveWay() {
+    try {
+      Thread.yield();
+    } catch (OutOfMemoryError | StackOverflowError cannotUnmount) {
+      // The caller polls, and so will try again.
+    }
   }
 }

@@ -2,9 +2,12 @@ package dev.rubato.internal.engine;
 
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** A plain Java thread, platform or virtual. It belongs to the main Ractor and holds no lock. */
 final class Guest extends Context {
+  private static final ReleasableLocal<Guest> OWN = new ReleasableLocal<>();
+
   private final Thread thread = Thread.currentThread();
   private final Spinner spinner = new Spinner();
 
@@ -17,8 +20,36 @@ final class Guest extends Context {
    */
   private volatile boolean parking;
 
-  Guest(Track track) {
-    super(track);
+  private Guest() {
+    super(new LogicalThread(Thread.currentThread().getName(), null, null).main);
+    track.begin(this);
+  }
+
+  /** Returns the context of a caller that is not its own exception handler's. */
+  static Context ofCaller() {
+    Context known = OWN.get();
+    known = known != null ? known : Strand.current();
+    if (known != null) {
+      return known;
+    }
+    Guest adopted = new Guest();
+    OWN.set(adopted);
+    return adopted;
+  }
+
+  /** Returns the caller's context if it is a plain thread that has used Rubato, or else null. */
+  public static @Nullable Context known() {
+    return OWN.get();
+  }
+
+  /** Makes plain threads forget Rubato after a shutdown. One that holds a mutex stays its owner. */
+  public static void letGo() {
+    OWN.letGo();
+  }
+
+  @Override
+  public void holdIfExiting() {
+    Phase.holdIfExiting();
   }
 
   @Override

@@ -1,9 +1,10 @@
 package dev.rubato.internal.engine;
 
 import dev.rubato.error.DeadlockException;
-import dev.rubato.internal.engine.Context.Patience;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,9 @@ public final class HeldBack {
   /** How long the initialiser may wait for something that they might, or might not, bring. */
   private static final long DOUBT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+  /** Those of the initialisers that are running, or have only just ended. */
+  private static final List<HeldBack> ALL = new CopyOnWriteArrayList<>();
+
   private final String className;
   private final Context initialiser;
   private final Completion initialised = new Completion();
@@ -24,13 +28,9 @@ public final class HeldBack {
   /** What cannot happen before the initialiser has ended. Only that thread uses it. */
   private final Set<Object> delayed = new HashSet<>();
 
-  /** That of an initialiser further out on the same stack. */
-  private final @Nullable HeldBack outer;
-
   private HeldBack(String className, Context initialiser) {
     this.className = className;
     this.initialiser = initialiser;
-    outer = initialiser.heldBack;
   }
 
   /** For the starter of a body. Returns what its thread must first {@link #await}, if anything. */
@@ -40,24 +40,31 @@ public final class HeldBack {
       return null;
     }
     Context self = Context.self();
-    HeldBack known = innermost(self);
-    if (known != null && known.className.equals(className)) {
-      return known;
+    for (HeldBack known : ownOf(self)) {
+      if (known.className.equals(className)) {
+        return known;
+      }
     }
     HeldBack held = new HeldBack(className, self);
     ClassLoader loader = body.getClass().getClassLoader();
+    ALL.add(held);
     PlatformThreads.daemon("rubato-initialiser").start(() -> held.awaitInTheJvm(loader));
     Watchdog.ensureStarted();
     Alarms.set(2 * DOUBT_NANOS, held::look);
-    self.heldBack = held;
+
     return held;
   }
 
-  private static @Nullable HeldBack innermost(Context self) {
-    while (self.heldBack != null && !Initialisers.isInitialising(self.heldBack.className)) {
-      self.heldBack = self.heldBack.outer;
-    }
-    return self.heldBack;
+  static boolean isAny() {
+    return !ALL.isEmpty();
+  }
+
+  private static List<HeldBack> ownOf(Context self) {
+    return !isAny()
+        ? List.of()
+        : ALL.stream()
+            .filter(held -> held.initialiser == self && Initialisers.isInitialising(held.className))
+            .toList();
   }
 
   private void awaitInTheJvm(@Nullable ClassLoader loader) {
@@ -66,6 +73,7 @@ public final class HeldBack {
     } catch (ClassNotFoundException | LinkageError failed) {
       // The bodies meet the same error, where it is seen.
     } finally {
+      ALL.remove(this);
       initialised.complete();
     }
   }
@@ -78,7 +86,7 @@ public final class HeldBack {
     if (initialiser.thread().getState() == Thread.State.WAITING && !initialiser.isInOurWait()) {
       Reports.warn(
           "The class initialiser of %s waits, and so do the lambdas that it has started.\n%s%s"
-              .formatted(className, Reports.stack(initialiser), Initialisers.REMEDY));
+              .formatted(className, initialiser.stack(), Stall.REMEDY));
     } else {
       Alarms.set(DOUBT_NANOS, this::look);
     }
@@ -86,7 +94,7 @@ public final class HeldBack {
 
   /** Waits until the initialiser has ended. */
   public void await() throws InterruptedException {
-    initialised.await(Context.FOREVER);
+    initialised.await(Times.FOREVER);
   }
 
   /** Notes, for the initialiser, an event or a pool that it must not wait for. */
@@ -100,7 +108,7 @@ public final class HeldBack {
    * @throws DeadlockException if the caller's own class initialiser {@link #delays} it
    */
   public static void refuseToAwait(Context self, Object awaited) {
-    for (HeldBack held = innermost(self); held != null; held = held.outer) {
+    for (HeldBack held : ownOf(self)) {
       if (held.delayed.contains(awaited)) {
         throw Initialisers.deadlock(held.className);
       }
@@ -110,14 +118,16 @@ public final class HeldBack {
   /** Precedes each endless wait of a context that may have held something back. */
   static void beforeWait(Context self, BooleanSupplier over, Blocker blocker, Patience patience) {
     refuseToAwait(self, blocker);
-    HeldBack held = self.heldBack;
+    List<HeldBack> own = ownOf(self);
     boolean isForAnother =
-        blocker.holder() != null || (blocker instanceof Completion event && !event.isRelayed());
-    if (held != null
+        Held.holderOf(blocker) != null
+            || (blocker instanceof Completion event && !event.isRelayed());
+    if (!own.isEmpty()
         && !isForAnother
-        && !self.await(over, blocker, DOUBT_NANOS, patience)
+        && !WaitLoop.await(self, over, blocker, DOUBT_NANOS, patience)
         && !self.isDisturbed(patience)) {
-      self.track.raise(Initialisers.deadlock(held.className)); // A throw could cost an item.
+      self.track.raise(
+          Initialisers.deadlock(own.getLast().className)); // A throw could cost an item.
     }
   }
 }

@@ -6,24 +6,27 @@ import java.util.concurrent.TimeUnit;
 final class HogWatch {
   private static final long HOG_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-  private final Gate gate;
+  private static final String WARNING =
+      """
+      A scheduled fiber has kept the others of its thread waiting for %d ms.
+      %sLet them run with RubyThread.sleep(Duration.ZERO), or move the work to a RubyThread or a \
+      Ractor.\
+      """;
+
   private int dispatch;
   private long since;
   private boolean reported;
 
-  HogWatch(Gate gate) {
-    this.gate = gate;
-  }
-
   /** Takes one look at a running fiber, and reports it once if it has long kept others waiting. */
-  void observe(Strand running, long now) {
-    if (gate.dispatches != dispatch || gate.backlog.get() == 0) {
-      dispatch = gate.dispatches;
+  void observe(Interruptible running, int dispatches, boolean othersWait, long now) {
+    if (dispatches != dispatch || !othersWait) {
+      dispatch = dispatches;
       since = now;
       reported = false;
     } else if (now - since >= HOG_NANOS && !reported) {
       reported = true;
-      Reports.hog(running, now - since);
+      long millis = TimeUnit.NANOSECONDS.toMillis(now - since);
+      Errands.add(() -> Reports.warn(WARNING.formatted(millis, running.stack())));
     }
   }
 }

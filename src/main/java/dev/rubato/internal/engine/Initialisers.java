@@ -3,22 +3,16 @@ package dev.rubato.internal.engine;
 import static java.lang.constant.ConstantDescs.CLASS_INIT_NAME;
 
 import dev.rubato.error.DeadlockException;
-import dev.rubato.internal.engine.stack.CallStack;
 import dev.rubato.internal.engine.stack.Lambdas;
-import java.lang.StackWalker.Option;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells when the caller is initialising or loading a class. Until that ends, the JVM blocks any
- * other Java thread that needs the class, pinned and deaf to interrupts. The body of a lambda is a
- * static method, so it needs the class in which it was written.
+ * Tells when a body needs a class that the caller is initialising. Until that ends, the JVM blocks
+ * any other Java thread that needs the class, pinned and deaf to interrupts. The body of a lambda
+ * is a static method, so it needs the class in which it was written.
  */
 public final class Initialisers {
-  static final String REMEDY =
-      "Move the code that the other thread runs to another class, and keep it from using this one,"
-          + " or do the work on first use instead of in the initialiser.";
 
   /** Whether a lambda has been seen not to wait for its class, which is then so for good. */
   private static final ClassCache<AtomicBoolean> CLEARED =
@@ -29,26 +23,7 @@ public final class Initialisers {
         }
       };
 
-  private static final class Loaders {
-    static final StackWalker WALKER =
-        StackWalker.getInstance(Set.of(Option.RETAIN_CLASS_REFERENCE, Option.DROP_METHOD_INFO));
-
-    static boolean anyOnTheStack() {
-      return WALKER.walk(
-          all -> all.anyMatch(at -> ClassLoader.class.isAssignableFrom(at.getDeclaringClass())));
-    }
-  }
-
   private Initialisers() {}
-
-  /** Whether the calling holder of a lock has a class that the lock's next holder might need. */
-  static boolean mustKeepLock(Strand self) {
-    // A loader that Java code has called is not pinned, and takes a longer look to find.
-    LockDomain domain = self.home.domain;
-    boolean suspect =
-        self.isPinned() || (domain != null && domain.threads.size() > 1 && Loaders.anyOnTheStack());
-    return suspect && CallStack.of(self.thread()).isPreparingAClass();
-  }
 
   /**
    * For a caller that is about to wait while another Java thread runs the body.
@@ -66,7 +41,7 @@ public final class Initialisers {
     return new DeadlockException(
         ("the class initialiser of %s waits for a lambda of that class on another Java thread,"
                 + " which the JVM holds back until the initialiser has ended. %s")
-            .formatted(className, REMEDY));
+            .formatted(className, Stall.REMEDY));
   }
 
   /** Returns the class that the caller is initialising and that the body needs, if any. */

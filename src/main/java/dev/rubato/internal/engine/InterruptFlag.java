@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class InterruptFlag extends RaiseLock {
   /** The fiber that was poked last, until that flag is known to be clear. */
-  private @Nullable Context flagged;
+  private @Nullable Interruptible flagged;
 
   /** A fiber that got a Java interrupt while it waited for another fiber to switch back. */
-  private volatile @Nullable Context relaying;
+  private volatile @Nullable Interruptible relaying;
 
-  final void poke(Context target) {
+  final void poke(Interruptible target) {
     if (!target.poked) {
       target.alsoInterrupted = target.thread().isInterrupted();
       target.poked = true;
@@ -30,7 +30,7 @@ abstract class InterruptFlag extends RaiseLock {
    * @param mayEcho whether the program may yet set it again, as it does after catching an {@code
    *     InterruptedException}, which is then no interrupt of its own
    */
-  final void unpoke(Context self, boolean mayEcho) {
+  final void unpoke(Interruptible self, boolean mayEcho) {
     flagged = null;
     if (self.poked) {
       self.poked = mayEcho;
@@ -43,7 +43,7 @@ abstract class InterruptFlag extends RaiseLock {
 
   /** Whether code other than ours has cleared the flag of the last poke. True once for each. */
   final boolean takeClearing() {
-    Context fiber = flagged;
+    Interruptible fiber = flagged;
     boolean cleared = fiber != null && !fiber.pokePutAside && !fiber.thread().isInterrupted();
     if (cleared) {
       flagged = null;
@@ -52,12 +52,12 @@ abstract class InterruptFlag extends RaiseLock {
   }
 
   /** Whether the caller's flag is set for more than a raise. */
-  final boolean isReallyInterrupted(Context self) {
+  final boolean isReallyInterrupted(Interruptible self) {
     return self.thread().isInterrupted() && (!self.poked || self.alsoInterrupted || isRelaying());
   }
 
   /** Clears the caller's flag, so that parking blocks. Returns whether it was more than a poke. */
-  final boolean putAside(Context self) {
+  final boolean putAside(Interruptible self) {
     if (!self.thread().isInterrupted()) {
       return false;
     }
@@ -71,7 +71,7 @@ abstract class InterruptFlag extends RaiseLock {
   }
 
   /** Undoes {@link #putAside}. A real interrupt then outlasts the clearing of a poke. */
-  final void putBack(Context self, boolean real) {
+  final void putBack(Interruptible self, boolean real) {
     if (!real && !self.pokePutAside) {
       return;
     }
@@ -94,11 +94,11 @@ abstract class InterruptFlag extends RaiseLock {
   }
 
   /** Passes a Java interrupt from a suspended fiber on to those that run until it is resumed. */
-  final void relayFrom(Context suspended) {
+  final void relayFrom(Interruptible suspended) {
     lock();
     try {
       relaying = suspended;
-      Context running = suspended.track.running();
+      Interruptible running = suspended.interrupts().track.running();
       if (running != suspended) {
         poke(running);
       }
@@ -107,7 +107,7 @@ abstract class InterruptFlag extends RaiseLock {
     }
   }
 
-  final void endRelay(Context resumed) {
+  final void endRelay(Interruptible resumed) {
     lock();
     try {
       if (relaying == resumed) {

@@ -1,7 +1,6 @@
 package dev.rubato.internal.engine;
 
 import dev.rubato.error.KilledError;
-import dev.rubato.internal.engine.Context.Patience;
 import dev.rubato.internal.engine.Mask.Timing;
 import dev.rubato.internal.engine.Raised.Stage;
 import dev.rubato.internal.engine.stack.CallStack;
@@ -14,7 +13,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The exceptions that have been raised in one {@link Track}, until they have had their effect.
+ * The exceptions that have been raised in one track, until they have had their effect.
  *
  * <p>A raise stores its exception and then pokes the running fiber, to end any wait in JDK code.
  * The fiber throws it at its next wait or checkpoint. If it is swallowed, the {@link Reminder}
@@ -27,7 +26,13 @@ final class Interrupts extends InterruptFlag {
    */
   private static final long UNWIND_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-  private final Track track;
+  final InterruptTarget track;
+
+  /** The call whose body the track is part of, if any. It is set before the start. */
+  @Nullable Delegation partOf;
+
+  /** The innermost call that the track waits in. Only the track changes it. */
+  volatile @Nullable Delegation delegation;
 
   /** Oldest first. It is walked by index, since an iterator could run out of memory. */
   private List<Raised> queue = List.of();
@@ -52,7 +57,7 @@ final class Interrupts extends InterruptFlag {
 
   private @Nullable Reminder reminder;
 
-  Interrupts(Track track) {
+  Interrupts(InterruptTarget track) {
     this.track = track;
   }
 
@@ -79,7 +84,7 @@ final class Interrupts extends InterruptFlag {
     lock();
     try {
       if (!killed && !closed) {
-        raise(new Raised(new KilledError(), null, 0, 0));
+        raise(new KilledError());
         killed = true; // Afterwards, so that a kill that ran out of memory can be repeated.
       }
     } finally {
@@ -87,13 +92,17 @@ final class Interrupts extends InterruptFlag {
     }
   }
 
+  void raise(Throwable exception) {
+    raise(new Raised(exception, null, 0, 0));
+  }
+
   void raise(Raised raised) {
     lock();
     try {
-      if (closed || !(track.home.managed || track.base().thread().isAlive())) {
+      if (closed || track.isAbandoned()) {
         return;
       }
-      Context running = track.running();
+      Interruptible running = track.running();
       CallStack before = queued ? stackOutsideOurWaits(running) : null;
       if (before != null && !before.isInDeafWait()) {
         noteClearing();
@@ -114,9 +123,9 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** Our own waits need no watching: each either succeeds or throws the raise itself. */
-  private static @Nullable CallStack stackOutsideOurWaits(Context fiber) {
+  private static @Nullable CallStack stackOutsideOurWaits(Interruptible fiber) {
     Thread thread = fiber.thread();
-    if (thread == Thread.currentThread() || fiber.home.lost || fiber.isInOurWait()) {
+    if (thread == Thread.currentThread() || fiber.isLost() || fiber.isInOurWait()) {
       return null;
     }
     CallStack stack = CallStack.of(thread);
@@ -124,13 +133,13 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** Notes what the flag is going to meet, and sets it. */
-  private void strike(Raised raised, Context target, @Nullable CallStack stack) {
+  private void strike(Raised raised, Interruptible target, @Nullable CallStack stack) {
     if (stack != null) {
       Thread thread = target.thread();
       Object blocker = LockSupport.getBlocker(thread);
       Thread.State state = thread.getState();
       boolean waits = state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
-      boolean inChannel = !track.home.replaysVersion1() && stack.isInChannel();
+      boolean inChannel = !track.replaysVersion1() && stack.isInChannel();
       if ((waits && !target.isInOurWait()) || inChannel) {
         raised.metJdkWait = true;
         raised.stage = Stage.DOUBTFUL;
@@ -138,7 +147,7 @@ final class Interrupts extends InterruptFlag {
         raised.cutShort |=
             blocker == null && LockSupport.getBlocker(thread) == null && !stack.isInObjectWait();
       }
-      if (raised.struckAt == null && !track.home.replaysVersion1()) {
+      if (raised.struckAt == null && !track.replaysVersion1()) {
         raised.struckAt = raised.within(target, stack);
       }
     }
@@ -155,7 +164,7 @@ final class Interrupts extends InterruptFlag {
     for (int i = 0; i < queue.size(); i++) {
       Raised raised = queue.get(i);
       if (raised.wantsFlag && raised.timing != Timing.NEVER) {
-        raised.wantsFlag = track.home.replaysVersion1();
+        raised.wantsFlag = track.replaysVersion1();
         raised.cutShort = true;
         raised.stage = Stage.DOUBTFUL;
       }
@@ -163,7 +172,7 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** Works out what is due. Returns whether the flag is wanted. */
-  private boolean reckon(Context running) {
+  private boolean reckon(Interruptible running) {
     Timing most = Timing.NEVER;
     boolean wanted = false;
     boolean fresh = false;
@@ -187,13 +196,13 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** The innermost mask that matches decides, be it the fiber's own or a resumer's. */
-  private Timing timingOf(Raised raised, Context running) {
+  private Timing timingOf(Raised raised, Interruptible running) {
     if (raised.shields < shields) {
       return Timing.NEVER;
     }
     boolean inScope = raised.scope == null;
     Timing timing = null;
-    for (Context fiber = running; fiber != null; fiber = track.outerOf(fiber)) {
+    for (Interruptible fiber = running; fiber != null; fiber = fiber.outer()) {
       inScope |= fiber == raised.scope;
       for (Mask mask = fiber.mask; mask != null && timing == null; mask = mask.outer()) {
         timing = mask.type().isInstance(raised.exception) ? mask.timing() : null;
@@ -203,7 +212,7 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** Gives the calling fiber the flag that it should now have, and no other. */
-  void refresh(Context self) {
+  void refresh(Interruptible self) {
     lock();
     try {
       noteClearing();
@@ -229,13 +238,13 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** For a fiber that has just been switched to. */
-  void arrive(Context self) {
+  void arrive(Interruptible self) {
     if (queued || self.poked || isRelaying()) {
       refresh(self);
     }
   }
 
-  void setMask(Context self, @Nullable Mask mask) {
+  void setMask(Interruptible self, @Nullable Mask mask) {
     lock();
     try {
       self.mask = mask;
@@ -246,7 +255,7 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** Raises a shield, or with -1 lowers it. */
-  void shield(Context self, int levels) {
+  void shield(Interruptible self, int levels) {
     lock();
     try {
       shields += levels;
@@ -263,7 +272,7 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** Throws the oldest exception that a point with this timing allows, if there is one. */
-  void deliver(Context self, Timing point) {
+  void deliver(Interruptible self, Timing point) {
     if (isDue(point)) {
       Throwable exception = take(self, raised -> isDueAt(raised, point));
       if (exception != null) {
@@ -276,14 +285,14 @@ final class Interrupts extends InterruptFlag {
     return raised.stage != Stage.RESTING && raised.isAllowedAt(point);
   }
 
-  void deliverUnlessUnwinding(Context self) {
+  void deliverUnlessUnwinding(Interruptible self) {
     if (isDue(Timing.IMMEDIATE) && !isUnwinding(self)) {
       deliver(self, Timing.IMMEDIATE);
     }
   }
 
   /** Throws one that has been swallowed before, for a call that would otherwise never throw. */
-  void deliverIfSwallowed(Context self) {
+  void deliverIfSwallowed(Interruptible self) {
     Throwable exception =
         isDue(Timing.IMMEDIATE)
             ? take(self, raised -> raised.reminders > 0 && isDueAt(raised, Timing.IMMEDIATE))
@@ -293,7 +302,7 @@ final class Interrupts extends InterruptFlag {
     }
   }
 
-  private boolean isUnwinding(Context self) {
+  private boolean isUnwinding(Interruptible self) {
     Raised raised = first(self, any -> isDueAt(any, Timing.IMMEDIATE));
     if (raised == null || raised.wasThrown || !(raised.metJdkWait || raised.cutShort)) {
       return false;
@@ -305,7 +314,7 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** Throws a pending raise or kill, or else reports and clears a Java interrupt. */
-  void throwIfInterrupted(Context self) throws InterruptedException {
+  void throwIfInterrupted(Interruptible self) throws InterruptedException {
     // In this order: a raise is pending before it sets the flag, so is never taken for an
     // interrupt.
     boolean interrupted = self.thread().isInterrupted();
@@ -322,7 +331,7 @@ final class Interrupts extends InterruptFlag {
    * For a wait that seems disturbed: whether it has to end, after which {@link #throwIfInterrupted}
    * is sure to throw. Otherwise it looks at its condition again, as this may have parked.
    */
-  boolean endsWait(Context self, Patience patience) {
+  boolean endsWait(Interruptible self, Patience patience) {
     if (queued || self.poked) {
       Predicate<Raised> isDue = raised -> isDueAt(raised, Timing.ON_BLOCKING);
       doubtIfUnwinding(self, first(self, isDue));
@@ -339,7 +348,7 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** I/O that begins with the flag set fails, and leaves no trace of that but the unwinding. */
-  private void doubtIfUnwinding(Context self, @Nullable Raised raised) {
+  private void doubtIfUnwinding(Interruptible self, @Nullable Raised raised) {
     if (raised != null && raised.stage == Stage.CERTAIN && raised.cameBeforeUnwinding(self)) {
       lock();
       raised.stage = Stage.DOUBTFUL;
@@ -347,13 +356,21 @@ final class Interrupts extends InterruptFlag {
     }
   }
 
-  /** Version 1 of the replay tokens forgets a wait in JDK code when one of ours has followed it. */
-  void forgetJdkWaits() {
-    queue.forEach(raised -> raised.metJdkWait = raised.cutShort = false);
+  /**
+   * Follows each of our waits.
+   *
+   * @param putAside whether a Java interrupt was {@linkplain #putAside put aside} for it
+   */
+  void endWait(Interruptible self, boolean putAside) {
+    putBack(self, putAside);
+    // Version 1 of the replay tokens forgets a wait in JDK code when one of ours has followed it.
+    if (queued && track.replaysVersion1()) {
+      queue.forEach(raised -> raised.metJdkWait = raised.cutShort = false);
+    }
   }
 
   /** Returns the oldest that passes a test, once the caller's flag has been accounted for. */
-  @Nullable Raised first(Context self, Predicate<Raised> test) {
+  @Nullable Raised first(Interruptible self, Predicate<Raised> test) {
     lock();
     try {
       noteClearing();
@@ -383,7 +400,7 @@ final class Interrupts extends InterruptFlag {
    * Returns the oldest that passes a test and may be thrown here. Those that would strike clean-up
    * for a second time are put to rest.
    */
-  private @Nullable Raised confirm(Context self, Predicate<Raised> test) {
+  private @Nullable Raised confirm(Interruptible self, Predicate<Raised> test) {
     Raised certain = null;
     for (int i = 0; certain == null; i++) {
       int skipped = i;
@@ -399,8 +416,8 @@ final class Interrupts extends InterruptFlag {
     return certain;
   }
 
-  private boolean spares(Context self, Raised raised) {
-    if (raised.stage == Stage.CERTAIN || track.home.replaysVersion1()) {
+  private boolean spares(Interruptible self, Raised raised) {
+    if (raised.stage == Stage.CERTAIN || track.replaysVersion1()) {
       return false;
     }
     CallStack here = CallStack.of(self.thread());
@@ -420,12 +437,12 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** Returns the oldest exception that passes a test and may be thrown here, as the caller must. */
-  @Nullable Throwable take(Context self, Predicate<Raised> test) {
+  @Nullable Throwable take(Interruptible self, Predicate<Raised> test) {
     Raised raised = confirm(self, test);
     if (raised == null) {
       return null;
     }
-    boolean lasts = !track.home.replaysVersion1() && (raised.lasts() || isSuppressedHere(raised));
+    boolean lasts = !track.replaysVersion1() && (raised.lasts() || isSuppressedHere(raised));
     lock();
     try {
       delivered = raised;
@@ -457,7 +474,7 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** Takes an exception back, if it is there. */
-  void withdraw(Context self, Raised raised) {
+  void withdraw(Interruptible self, Raised raised) {
     lock();
     try {
       noteClearing();
@@ -476,7 +493,7 @@ final class Interrupts extends InterruptFlag {
    * @param seen the running fiber as the reminder saw it
    * @param stack that fiber's stack, or null if its flag is to be left as it is
    */
-  void remind(Raised raised, Context seen, @Nullable CallStack stack) {
+  void remind(Raised raised, Interruptible seen, @Nullable CallStack stack) {
     lock();
     try {
       if (!queue.contains(raised) || raised.stage == Stage.CERTAIN || track.running() != seen) {
@@ -498,7 +515,7 @@ final class Interrupts extends InterruptFlag {
   private void setReminder() {
     try {
       if (reminder == null && queued) {
-        reminder = new Reminder(track);
+        reminder = new Reminder(this);
       }
       if (reminder != null) {
         reminder.update(queue);
@@ -509,7 +526,7 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** For a step of a simulated fiber, which has no other thread to look at its stack. */
-  void noteStep(Context self) {
+  void noteStep(Interruptible self) {
     Reminder own = queued ? reminder : null;
     if (own != null) {
       own.noteStep(self);
@@ -524,7 +541,7 @@ final class Interrupts extends InterruptFlag {
   }
 
   /** Forgets all, for a track that has ended. The fiber is the caller, unless it is dead. */
-  void clear(Context fiber) {
+  void clear(Interruptible fiber) {
     lock();
     try {
       queue = List.of();

@@ -1,5 +1,7 @@
 package dev.rubato.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +12,7 @@ public final class LockDomain {
   private static final Duration CRUBY_TIMESLICE = Duration.ofMillis(100);
 
   final @Nullable SerialQueue queue;
-  final Roster<LogicalThread> threads = new Roster<>();
+  final Roster<ManagedThread> threads = new Roster<>();
 
   private final long created = Edges.now();
 
@@ -22,7 +24,7 @@ public final class LockDomain {
 
   private LockDomain(@Nullable SerialQueue queue, boolean closedWorld) {
     this.queue = queue;
-    world = closedWorld ? new ClosedWorld(this) : null;
+    world = closedWorld ? new ClosedWorld(requireNonNull(queue), threads) : null;
   }
 
   /**
@@ -31,17 +33,17 @@ public final class LockDomain {
    * @throws IllegalArgumentException if the system property is set to something unusable
    */
   public static Duration defaultTimeslice() {
-    return Millis.property(TIMESLICE_PROPERTY, CRUBY_TIMESLICE);
+    return Times.property(TIMESLICE_PROPERTY, CRUBY_TIMESLICE);
   }
 
   /** Returns a domain whose threads run one at a time, and are woken only by each other. */
   public static LockDomain closedWorld() {
-    return new LockDomain(new SerialQueue(Context.nanos(defaultTimeslice())), true);
+    return new LockDomain(new SerialQueue(Times.nanos(defaultTimeslice())), true);
   }
 
   /** Returns a domain whose threads run one at a time. */
   public static LockDomain serial(Duration timeslice) {
-    return new LockDomain(new SerialQueue(Context.nanos(timeslice)), false);
+    return new LockDomain(new SerialQueue(Times.nanos(timeslice)), false);
   }
 
   /** Returns a domain whose threads run in parallel. */
@@ -52,7 +54,7 @@ public final class LockDomain {
   /** Waits for all threads, then refuses new ones. If the caller is disturbed, kills them first. */
   public void close() {
     Context self = Context.touch(this);
-    if (self.home.domain == this) {
+    if (ManagedThread.domainOf(self.home) == this) {
       throw new IllegalStateException(
           "a GlobalLock cannot be closed by one of its own threads, since close waits for them."
               + " Close it where it was created.");
@@ -63,9 +65,9 @@ public final class LockDomain {
 
   private void killAll(Context self) {
     if (!self.home.replaysVersion1()) {
-      LogicalThread.killAndAwait(threads.members()); // Their clean-up may still start threads.
+      ManagedThread.killAndAwait(threads.members()); // Their clean-up may still start threads.
     }
-    LogicalThread.killAndAwait(threads.close());
+    ManagedThread.killAndAwait(threads.close());
   }
 
   private boolean drain(Context self) {
@@ -78,10 +80,10 @@ public final class LockDomain {
 
   /** Returns false if the caller was interrupted, raised in or killed before all had ended. */
   private boolean awaitThreads(Context self) {
-    for (List<LogicalThread> left = threads.members(); !left.isEmpty(); left = threads.members()) {
-      for (LogicalThread thread : left) {
+    for (List<ManagedThread> left = threads.members(); !left.isEmpty(); left = threads.members()) {
+      for (ManagedThread thread : left) {
         Completion end = thread.end();
-        if (!end.isDone() && !end.await(self, Context.FOREVER)) {
+        if (!end.isDone() && !end.await(self, Times.FOREVER)) {
           return false;
         }
         thread.leaveRosters(); // It is about to, but may need the processor that this loop has.

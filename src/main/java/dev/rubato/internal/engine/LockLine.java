@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * with it perhaps the very code that holds it up. So it is set aside while others wait behind it,
  * and comes back to the front when it next runs.
  */
-abstract sealed class LockLine extends SpinLock permits ExclusiveLock {
+abstract class LockLine extends SpinLock {
   /*
    * IN LINE ──first, held up, and in another's way──▶ ASIDE ──recall──▶ IN LINE
    *
@@ -39,7 +39,7 @@ abstract sealed class LockLine extends SpinLock permits ExclusiveLock {
     /** It has been woken to recall itself. Written under the spin lock. */
     private volatile boolean summoned;
 
-    private Claim(Context context, @Nullable Gate gate, LockLine line) {
+    private Claim(Context context, @Nullable LoopGate gate, LockLine line) {
       this.context = context;
       since = context.nanoTime();
       party = gate == null ? null : gate.parties.computeIfAbsent(line, _ -> new Party(gate));
@@ -52,7 +52,7 @@ abstract sealed class LockLine extends SpinLock permits ExclusiveLock {
 
   /** The fibers of one gate that wait for one lock. */
   static final class Party {
-    private final Gate gate;
+    private final LoopGate gate;
 
     /** Only the gate's thread uses it. */
     private int members;
@@ -67,7 +67,7 @@ abstract sealed class LockLine extends SpinLock permits ExclusiveLock {
 
     private int inLine;
 
-    private Party(Gate gate) {
+    private Party(LoopGate gate) {
       this.gate = gate;
     }
   }
@@ -88,7 +88,8 @@ abstract sealed class LockLine extends SpinLock permits ExclusiveLock {
 
   /** Puts the caller at the end of the line, which it must {@link #leave}. */
   final Claim join(Context self) {
-    Claim claim = new Claim(self, self.track.yieldsWhenBlocked() ? self.track.gate : null, this);
+    Claim claim =
+        new Claim(self, self.track.yieldsWhenBlocked() ? (LoopGate) self.track.gate : null, this);
     Party party = claim.party;
     if (party != null) {
       party.members++;

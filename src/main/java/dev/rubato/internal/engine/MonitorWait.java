@@ -21,33 +21,36 @@ final class MonitorWait {
 
   private static long dumpedAt;
 
-  private final Strand strand;
+  private final Interruptible strand;
+  private final Mountable mount;
 
   /** The mount after which the strand blocked, and when. */
   private final int mounts;
 
   private final long seenAt = System.nanoTime();
 
-  private MonitorWait(Strand strand) {
+  private MonitorWait(Interruptible strand, Mountable mount) {
     this.strand = strand;
-    mounts = strand.mounts;
+    this.mount = mount;
+    mounts = mount.mounts;
   }
 
   /** For the carrier of a strand that has blocked on a monitor. */
-  static void watch(Strand strand) {
-    if (!strand.monitorWatched && strand.simulation == null && callerOf(strand) != null) {
+  static void watch(Interruptible strand, Mountable mount) {
+    if (!strand.monitorWatched && callerOf(strand) != null) {
       strand.monitorWatched = true;
       try {
-        Alarms.set(PAUSE_NANOS, new MonitorWait(strand)::look);
+        Alarms.set(PAUSE_NANOS, new MonitorWait(strand, mount)::look);
       } catch (OutOfMemoryError noRoom) {
         strand.monitorWatched = false;
       }
     }
   }
 
-  private static @Nullable Context callerOf(Context fiber) {
-    Context outer = fiber.track.outerOf(fiber);
-    return outer != null || fiber.track.partOf == null ? outer : fiber.track.partOf.caller;
+  private static @Nullable Interruptible callerOf(Interruptible fiber) {
+    Interruptible outer = fiber.outer();
+    Delegation call = fiber.interrupts().partOf;
+    return outer != null || call == null ? outer : call.caller;
   }
 
   private void look(Alarms.Alarm rung) {
@@ -55,18 +58,18 @@ final class MonitorWait {
     if (strand.thread().getState() != Thread.State.BLOCKED) {
       return;
     }
-    if (strand.mounts != mounts) {
-      watch(strand);
+    if (mount.mounts != mounts) {
+      watch(strand, mount);
       return;
     }
-    List<Context> suspects =
+    List<Interruptible> suspects =
         Stream.iterate(callerOf(strand), Objects::nonNull, MonitorWait::callerOf)
-            .filter(caller -> !caller.home.lost && CallStack.of(caller.thread()).mayHoldAMonitor())
+            .filter(caller -> !caller.isLost() && CallStack.of(caller.thread()).mayHoldAMonitor())
             .toList();
-    for (Context caller : suspects) {
+    for (Interruptible caller : suspects) {
       // The caller has waited since before the strand blocked, so it has whatever it had then.
       String monitor = recentDump().monitorBetween(caller.thread(), strand.thread());
-      if (monitor != null && strand.mounts == mounts) {
+      if (monitor != null && mount.mounts == mounts) {
         report(caller, monitor);
       }
     }
@@ -80,21 +83,21 @@ final class MonitorWait {
     return dump;
   }
 
-  private void report(Context caller, String monitor) {
+  private void report(Interruptible caller, String monitor) {
     String message =
         """
         a body waits for the monitor of %s, which its caller holds. The body runs on another Java \
         thread, so it cannot enter that again.
         %sMake the call outside the synchronized block or method.\
         """
-            .formatted(monitor, Reports.stack(strand));
-    Delegation call = caller.track.delegation;
-    if (caller.track == strand.track) {
+            .formatted(monitor, strand.stack());
+    Delegation call = caller.interrupts().delegation;
+    if (caller.interrupts() == strand.interrupts()) {
       Reports.warn("A fiber is deadlocked: " + message); // Its resumer cannot go on without it.
     } else if (call != null) {
       DeadlockException deadlock = new DeadlockException(message);
       call.deadlock = deadlock;
-      caller.track.raise(deadlock);
+      caller.interrupts().raise(deadlock);
     }
   }
 }

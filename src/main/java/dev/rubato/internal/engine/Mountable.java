@@ -4,11 +4,44 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** The half of a {@link Strand} that deals with the JDK: mounting, yielding and being woken. */
-abstract sealed class Mountable extends Context implements Executor permits Strand {
+/**
+ * A virtual thread whose scheduler is Rubato's: mounting it, yielding and being woken. It is all
+ * that carriers know of a strand.
+ */
+public final class Mountable implements Executor, Thread.UncaughtExceptionHandler {
+  /** The strand, which decides when the thread may run. */
+  public interface Client {
+    /** Lets the strand continue, once it has what it needs. Never blocks. */
+    void schedule();
+
+    /** Finds the strand a carrier, whatever its lock and its scheduler say. */
+    void submit();
+
+    /** Takes a turn on the calling carrier. Returns what became ready by its end, if anything. */
+    @Nullable Mountable runOn(Carrier carrier);
+
+    /** See {@link Mountable#keepTurn}. */
+    void keepTurn(int levels);
+
+    /** Lets the lock's other threads run, even if pinned. Returns false if it holds no lock. */
+    boolean passLock();
+
+    boolean isLockBusy();
+
+    /** The watchdog's look at a mounted strand. Returns whether its timeslice is over. */
+    boolean watch(long now);
+
+    /** The same if its turn is not new. Returns whether it keeps the carrier without using it. */
+    boolean watchStandstill(boolean carrierWaits);
+
+    /** Says, once, that a carrier's turn has lasted long. */
+    void watchLongTurn(Carrier carrier, int turn);
+  }
+
   /*
    * IDLE ──wake──▶ QUEUED ──mount──▶ RUNNING ──unmount──▶ IDLE
    *                 ▲  ▲                │ wake
@@ -32,6 +65,15 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
   private static final int RUNNING_AGAIN = 3;
   private static final int DOZING = 4;
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
+
+  /** What {@link #current} has found out about a virtual thread that is not its own handler's. */
+  private static final ThreadLocal<@Nullable Optional<Mountable>> KNOWN = new ThreadLocal<>();
+
+  public final Client client;
+  public final Thread thread;
+
+  /** It is a timer, which goes ahead of the strands that wait for a carrier. */
+  final boolean urgent;
 
   private volatile int state = QUEUED;
 
@@ -61,11 +103,104 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
    */
   boolean adrift;
 
+  /** Whether the strand is among the {@link Dozers}. It sets this, and the watchdog clears it. */
+  volatile boolean mayDoze;
+
+  /** The latest doze has a time limit. Published by the doze. */
+  boolean dozeIsTimed;
+
+  // What Dozers knows of the strand's waits.
+  byte lastWaitRound;
+  byte briefWaits;
+
+  /** A hint: after waking another strand, this one went on long enough to keep it waiting. */
+  boolean lingers;
+
+  /** The yield that is under way gives up the carrier, and not the lock. */
+  boolean spent;
+
   /** The yield that is under way is a doze. */
   private boolean drowsy;
 
-  Mountable(Track track) {
-    super(track);
+  /**
+   * Creates a thread that runs when it is first mounted.
+   *
+   * @param inherit whether it copies the caller's inheritable thread-locals
+   * @param unlisted what starts it if it may be collected while suspended, or else null
+   */
+  public Mountable(
+      Client client,
+      Runnable task,
+      String name,
+      boolean inherit,
+      boolean urgent,
+      @Nullable UnlistedThreads unlisted) {
+    this.client = client;
+    this.urgent = urgent;
+    Thread.Builder builder =
+        VirtualThreads.scheduledBy(this)
+            .name(name)
+            .inheritInheritableThreadLocals(inherit)
+            .uncaughtExceptionHandler(this);
+    thread = unlisted != null ? unlisted.start(builder, task) : builder.start(task);
+    if (!inherit) {
+      thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());
+    }
+  }
+
+  /** Returns the caller's, or null on a plain Java thread. */
+  public static @Nullable Mountable current() {
+    Thread caller = Thread.currentThread();
+    Mountable handler = handling(caller);
+    return handler != null || !caller.isVirtual() ? handler : search(caller);
+  }
+
+  /**
+   * It is its thread's exception handler, which is quicker to find than a thread-local and spares
+   * each fiber a map. Only if user code has replaced the handler is there a search.
+   */
+  public static @Nullable Mountable handling(Thread caller) {
+    return caller.isVirtual()
+            && caller.getUncaughtExceptionHandler() instanceof Mountable mount
+            && mount.thread == caller
+        ? mount
+        : null;
+  }
+
+  @SuppressWarnings("NullableOptional") // Null is "not yet asked".
+  private static @Nullable Mountable search(Thread caller) {
+    try {
+      Optional<Mountable> known = KNOWN.get();
+      if (known == null) {
+        known = Optional.ofNullable(CarrierPool.mounted(caller));
+        KNOWN.set(known);
+      }
+      return known.orElse(null);
+    } catch (OutOfMemoryError noRoomToRemember) {
+      return CarrierPool.mounted(caller); // The caller may be in the middle of waking a strand.
+    }
+  }
+
+  /** For the thread itself, if it has no carrier to be found on. */
+  public void makeKnown() {
+    KNOWN.set(Optional.of(this));
+  }
+
+  /**
+   * Enters, or with -1 leaves, a stretch in which a scheduled caller keeps its turn if it blocks. A
+   * fiber that waits in place has no turn to keep, and its track is another fiber's for now.
+   */
+  static void keepTurn(int levels) {
+    Mountable caller = current();
+    if (caller != null && !caller.adrift) {
+      caller.client.keepTurn(levels);
+    }
+  }
+
+  /** Does what the JDK does for a thread that has no handler. */
+  @Override
+  public void uncaughtException(Thread failed, Throwable failure) {
+    requireNonNull(failed.getThreadGroup()).uncaughtException(failed, failure);
   }
 
   /**
@@ -73,22 +208,19 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
    * block, throw or run user code.
    */
   @Override
-  public final void execute(Runnable task) {
+  public void execute(Runnable task) {
     if (continuation == null) {
       continuation = task;
     } else if (task != continuation) {
       VirtualThreads.runOutside(task); // A child thread, which inherited this scheduler.
     } else if (!isOwnYield() && markRunnable()) {
       if (adrift) {
-        submit();
+        client.submit();
       } else {
-        schedule();
+        client.schedule();
       }
     }
   }
-
-  /** Finds the strand a carrier, whatever its lock and its scheduler say. */
-  abstract void submit();
 
   /** Whether the JDK is only handing back a strand that the engine has made yield. */
   private boolean isOwnYield() {
@@ -109,7 +241,7 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
   }
 
   /** Runs the strand on the calling platform thread until it blocks, yields or ends. */
-  final void continueOn(@Nullable Carrier on) {
+  void continueOn(@Nullable Carrier on) {
     if (carrier != on) {
       carrier = on;
     }
@@ -125,12 +257,12 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
   }
 
   /** For a strand that has unmounted: whether it did so to wait, and has not been woken since. */
-  final boolean hasBlocked() {
+  boolean hasBlocked() {
     return yielding ? drowsy : state == RUNNING;
   }
 
   /** For a strand that has unmounted. Returns false if it is queued instead, having been woken. */
-  final boolean tryIdle() {
+  boolean tryIdle() {
     if (drowsy) {
       drowsy = false;
       state = DOZING;
@@ -144,13 +276,13 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
   }
 
   /** For a strand that has unmounted and may run. Whoever mounts it next is ordered after this. */
-  final void markQueued() {
+  void markQueued() {
     STATE.setOpaque(this, QUEUED);
   }
 
   /** Unmounts, to continue when scheduled again. Returns false at once if the strand is pinned. */
   @SuppressWarnings("ThreadPriorityCheck") // On our own scheduler, a yield has an exact meaning.
-  final boolean tryYield() {
+  boolean tryYield() {
     int before = mounts;
     yielding = true;
     try {
@@ -163,15 +295,39 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
     return mounts != before;
   }
 
-  @Override
-  final void prepareToPark() {
+  /** Gives up the carrier, and nothing else, if the watchdog has found others waiting for one. */
+  public void yieldIfSpent() {
+    if (carrier != null && carrier.isOverdue()) {
+      carrier.overdueTurn = carrier.turns - 1;
+      spent = true;
+      tryYield();
+      spent = false;
+    }
+  }
+
+  public boolean isSpent() {
+    return carrier != null && carrier.isOverdue();
+  }
+
+  void prepareToPark() {
     if (woken) {
       woken = false;
     }
   }
 
+  /** Counts a wait that is about to park toward the right to doze. */
+  public void noteWait() {
+    if (!mayDoze) {
+      Dozers.noteWait(this);
+    }
+  }
+
   /** Unmounts until {@link #rouse}. Returns false at once if the strand has to park instead. */
-  final boolean doze() {
+  public boolean tryDoze(long nanos) {
+    if (!mayDoze || nanos < Dozers.SHORTEST_NANOS) {
+      return false;
+    }
+    dozeIsTimed = nanos != Times.FOREVER;
     drowsy = true;
     try {
       return tryYield();
@@ -180,15 +336,14 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
     }
   }
 
-  @Override
-  final boolean rouse() {
+  boolean rouse() {
     boolean roused = tryEndDoze();
     if (!roused) {
       woken = true;
       roused = tryEndDoze();
     }
     if (roused) {
-      schedule();
+      client.schedule();
     }
     return roused;
   }
@@ -197,12 +352,7 @@ abstract sealed class Mountable extends Context implements Executor permits Stra
     return state == DOZING && STATE.compareAndSet(this, DOZING, QUEUED);
   }
 
-  @Override
-  final boolean isInOurWait() {
-    return isDozing() || super.isInOurWait();
-  }
-
-  final boolean isDozing() {
+  boolean isDozing() {
     return state == DOZING;
   }
 }

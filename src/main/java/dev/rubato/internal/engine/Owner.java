@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +22,12 @@ public final class Owner {
   private volatile @Nullable LockDomain domain;
 
   /** The thread that runs a Ractor's body, once it has one. */
-  volatile @Nullable LogicalThread first;
+  volatile @Nullable ManagedThread first;
 
   private final @Nullable Object handle;
 
   /** Threads that end with this owner. Its first thread, which ends it, is not among them. */
-  final Roster<LogicalThread> threads = new Roster<>();
+  final Roster<ManagedThread> threads = new Roster<>();
 
   private final Roster<Channel<?>> awaitedChannels = new Roster<>();
 
@@ -39,7 +41,11 @@ public final class Owner {
 
   /** Returns the caller's owner. */
   public static Owner current() {
-    return Context.self().home.owner();
+    return of(Context.self().home);
+  }
+
+  public static Owner of(LogicalThread thread) {
+    return thread instanceof ManagedThread managed ? managed.owner() : MAIN;
   }
 
   /** Returns the public object, or null for {@link #MAIN}. */
@@ -62,7 +68,7 @@ public final class Owner {
   }
 
   /** Returns the owner's living threads, oldest first, as the caller's simulation knows them. */
-  public List<LogicalThread> threads() {
+  public List<ManagedThread> threads() {
     Simulation simulation = Context.touch(this).home.simulation;
     return Stream.concat(Stream.ofNullable(first), threads.members().stream())
         .filter(thread -> thread.simulation == simulation && !thread.end().isDone())
@@ -89,11 +95,35 @@ public final class Owner {
 
   /** Kills the owner's other threads, waits for them, and turns away those who wait to send. */
   public void end() {
-    LogicalThread.killAndAwait(threads.close());
+    ManagedThread.killAndAwait(threads.close());
     Context self = Context.touch(this);
     for (Channel<?> channel : awaitedChannels.close()) {
       self.access(channel);
       channel.close();
     }
+  }
+
+  /** Returns the name of the Ractor whose own lock the thread runs under, unless it is the main. */
+  public static @Nullable String ractorLockedBy(LogicalThread thread) {
+    ManagedThread first = of(thread).first;
+    return first != null && first.domain == ManagedThread.domainOf(thread) ? first.name() : null;
+  }
+
+  /**
+   * Returns the threads of a lock or, given none, those of the main Ractor and of each Ractor that
+   * is running. Idle Ractors are on no list.
+   */
+  public static List<ManagedThread> knownThreads(@Nullable LockDomain domain) {
+    if (domain != null) {
+      return domain.threads.members();
+    }
+    Set<Owner> owners = new LinkedHashSet<>(List.of(MAIN));
+    for (Carrier carrier : CarrierPool.carriers()) {
+      Mountable mounted = carrier.mounted;
+      if (mounted != null) {
+        owners.add(of(((Strand) mounted.client).home));
+      }
+    }
+    return owners.stream().flatMap(owner -> owner.threads().stream()).toList();
   }
 }

@@ -16,14 +16,14 @@ final class Parking {
   /**
    * As {@link LockSupport#parkNanos}.
    *
-   * @param nanos the longest wait, or {@link Context#FOREVER}
+   * @param nanos the longest wait, or {@link Times#FOREVER}
    * @return false if the caller could not park, and has only waited for a moment
    */
   static boolean park(Object blocker, long nanos) {
     try {
-      if (nanos == Context.FOREVER) {
+      if (nanos == Times.FOREVER) {
         LockSupport.park(blocker);
-      } else if (isOnACarrier() && !Shutdown.isOver()) {
+      } else if (isOnACarrier() && !Phase.isOver()) {
         Alarms.park(blocker, nanos);
       } else {
         LockSupport.parkNanos(blocker, nanos);
@@ -37,18 +37,8 @@ final class Parking {
     return false;
   }
 
-  /** As {@link Thread#yield}. */
-  @SuppressWarnings("ThreadPriorityCheck") // Whoever the caller waits for may need its lock.
-  static void giveWay() {
-    try {
-      Thread.yield();
-    } catch (OutOfMemoryError | StackOverflowError cannotUnmount) {
-      // The caller polls, and so will try again.
-    }
-  }
-
   private static boolean isOnACarrier() {
-    Strand caller = Strand.current();
+    Mountable caller = Mountable.current();
     return caller != null && caller.carrier != null;
   }
 

@@ -20,23 +20,19 @@ public final class Preemption {
   /** Returns the caller's context if a checkpoint would throw or pass, and otherwise null. */
   public static @Nullable Context callerIfDue() {
     Strand current = Strand.current();
-    Context self = current != null ? current : Callers.get();
+    Context self = current != null ? current : Guest.known();
     if (self == null || self.home.simulation != null) {
       return null;
     }
     boolean due =
         isRaiseDue(self)
-            || (current != null && (isOverdue(current) || isSpent(current)))
+            || (current != null && (isOverdue(current) || current.mount.isSpent()))
             || (self.track.yieldsWhenBlocked() && self.track.holdsUpARaise());
     if (!due) {
       return null;
     }
     Headroom.ensureToFinish();
     return self;
-  }
-
-  private static boolean isSpent(Strand strand) {
-    return strand.carrier != null && strand.carrier.isOverdue();
   }
 
   /** Whether an exception has been raised that no mask holds back. */

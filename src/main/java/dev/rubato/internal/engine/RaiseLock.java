@@ -30,7 +30,7 @@ class RaiseLock {
   final void lock() {
     Thread caller = Thread.currentThread();
     if (holder != caller) {
-      Strand.keepTurn(1);
+      Mountable.keepTurn(1);
       while (!HOLDER.compareAndSet(this, (Thread) null, caller)) {
         Spinner.pause(PATIENCE_NANOS);
         Thread other = holder;
@@ -45,17 +45,15 @@ class RaiseLock {
   final void unlock() {
     if (--depth == 0) {
       holder = null;
-      Strand.keepTurn(-1);
+      Mountable.keepTurn(-1);
     }
   }
 
   /** A park would return at once, since a raise sets the interrupt flag. */
   private static void giveWay(Thread other) {
-    Strand caller = Strand.current();
-    if (other.isVirtual() && caller != null && caller.holding && !caller.adrift) {
-      caller.giveWay(); // Even if it is pinned, since the holder may need its global lock.
-    } else {
-      Parking.giveWay();
+    Mountable caller = other.isVirtual() ? Mountable.current() : null;
+    if (caller == null || caller.adrift || !caller.client.passLock()) {
+      Failures.giveWay();
     }
   }
 }

@@ -41,7 +41,7 @@ final class Raised {
   final Throwable exception;
 
   /** The fiber that must be running, or waiting for the running one; null for any. */
-  final @Nullable Context scope;
+  final @Nullable Interruptible scope;
 
   /** How many time limits of that fiber are around its own. */
   private final int depth;
@@ -86,7 +86,7 @@ final class Raised {
   /** The log has named its thread. */
   boolean reported;
 
-  Raised(Throwable exception, @Nullable Context scope, int depth, int shields) {
+  Raised(Throwable exception, @Nullable Interruptible scope, int depth, int shields) {
     this.exception = exception;
     this.scope = scope;
     this.depth = depth;
@@ -123,15 +123,15 @@ final class Raised {
   }
 
   /** Returns the part of a fiber's stack that it unwinds. */
-  CallStack within(Context fiber, CallStack stack) {
+  CallStack within(Interruptible fiber, CallStack stack) {
     return fiber == scope ? stack.insideTimeLimit(fiber.timeLimits - depth) : stack;
   }
 
   /** Whether a fiber, or one that waits for it, is cleaning up. Not under the lock. */
-  Answer findsCleanUp(Context running, CallStack itsStack) {
+  Answer findsCleanUp(Interruptible running, CallStack itsStack) {
     try {
       Answer most = Answer.NO;
-      for (Context fiber = running; fiber != null; fiber = running.track.outerOf(fiber)) {
+      for (Interruptible fiber = running; fiber != null; fiber = fiber.outer()) {
         CallStack stack = fiber == running ? itsStack : CallStack.of(fiber.thread());
         Answer answer = within(fiber, stack).isCleaningUp();
         most = answer.compareTo(most) > 0 ? answer : most;
@@ -165,7 +165,7 @@ final class Raised {
   }
 
   /** Whether the caller has begun to unwind since this struck it. Reads class files. */
-  boolean cameBeforeUnwinding(Context self) {
+  boolean cameBeforeUnwinding(Interruptible self) {
     try {
       return struckAt != null
           && within(self, CallStack.of(self.thread())).isUnwinding()

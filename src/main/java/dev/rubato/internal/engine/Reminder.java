@@ -27,7 +27,7 @@ final class Reminder {
   /** The same for a thread that is cleaning up, masked, or waiting for others to unwind. */
   private static final long PATIENT_REPORT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final Track track;
+  private final InterruptTarget track;
   private final Interrupts interrupts;
 
   // Guarded by the lock of the interrupts.
@@ -37,9 +37,9 @@ final class Reminder {
 
   private boolean hasSimulatedTimer;
 
-  Reminder(Track track) {
-    this.track = track;
-    interrupts = track.interrupts;
+  Reminder(Interrupts interrupts) {
+    this.interrupts = interrupts;
+    track = interrupts.track;
   }
 
   /** Follows each change to the track's interrupts, under their lock. */
@@ -47,13 +47,13 @@ final class Reminder {
     if (queue.isEmpty()) {
       Alarms.cancel(alarm);
       alarm = null;
-    } else if (alarm == null && track.home.simulation == null) {
+    } else if (alarm == null && !track.isSimulated()) {
       lookAfter(GRACE_NANOS, queue);
     }
   }
 
   private void lookAfter(long nanos, List<Raised> queue) {
-    boolean wanted = !Shutdown.isOver() && queue.stream().anyMatch(Reminder::needsWatching);
+    boolean wanted = !Phase.isOver() && queue.stream().anyMatch(Reminder::needsWatching);
     alarm = wanted ? Alarms.set(nanos, this::look) : null;
   }
 
@@ -68,9 +68,8 @@ final class Reminder {
   private void look(Alarms.Alarm rung) {
     long pause = DOUBT_NANOS;
     try {
-      Context base = track.base();
-      if (!track.home.managed && track.gate == null && !base.thread().isAlive()) {
-        interrupts.clear(base);
+      if (track.isAbandoned()) {
+        interrupts.clear(track.base());
       }
       for (Raised raised : interrupts.all()) {
         if (needsWatching(raised)) {
@@ -92,17 +91,18 @@ final class Reminder {
 
   /** Returns how long to wait for the next look. */
   private long lookAt(Raised raised) {
-    Context running = track.running();
+    Interruptible running = track.running();
     boolean patient = true;
     boolean awaitsItsTurn = raised.stage == Stage.CERTAIN && running.isInOurWait();
-    if (raised.timing != Timing.NEVER && !track.home.lost && !awaitsItsTurn) {
+    if (raised.timing != Timing.NEVER && !running.isLost() && !awaitsItsTurn) {
       // The first answer may take a while to read, and is then too old to act on.
       Answer cleaning = raised.findsCleanUp(running, CallStack.of(running.thread()));
       if (cleaning != Answer.YES) {
         cleaning = remind(raised, running, System.nanoTime() - raised.struckNanos);
       }
-      if (cleaning != Answer.YES || raised.stage == Stage.CERTAIN) {
-        freeTheLoop();
+      if ((cleaning != Answer.YES || raised.stage == Stage.CERTAIN)
+          && interrupts.isDue(Timing.ON_BLOCKING)) {
+        track.killHeldUpFibers();
       }
       patient =
           cleaning == Answer.YES
@@ -113,23 +113,13 @@ final class Reminder {
     if (!raised.reported && age >= (patient ? PATIENT_REPORT_NANOS : REPORT_NANOS)) {
 
       raised.reported = true;
-      Reports.survivor(running, raised.exception, age);
+      Survivors.report(running, raised.exception, age);
     }
     return raised.reported ? DOUBT_NANOS : patient ? GRACE_NANOS : LATER_GRACE_NANOS;
   }
 
-  /** An interrupt kills the fibers that its track waits for, unless one of them holds that up. */
-  private void freeTheLoop() {
-    Gate served = track.serving;
-    Delegation call = track.delegation;
-    Gate loop = served != null || call == null ? served : track.gate;
-    if (loop != null && loop.isHeldUp() && interrupts.isDue(Timing.ON_BLOCKING)) {
-      loop.tracks().stream().filter(t -> served != null || t.partOf == call).forEach(Track::kill);
-    }
-  }
-
   /** Brings an interrupt back if it has had its grace. Returns whether the fiber is cleaning up. */
-  private Answer remind(Raised raised, Context running, long quietNanos) {
+  private Answer remind(Raised raised, Interruptible running, long quietNanos) {
     CallStack stack = CallStack.of(running.thread());
     Answer cleaning = raised.findsCleanUp(running, stack);
     boolean deaf = stack.isInDeafWait(); // It keeps the flag to itself until it is over.
@@ -156,23 +146,20 @@ final class Reminder {
   /**
    * In a simulation the timer is a thread, so it starts only once there is something to remind of.
    */
-  void noteStep(Context self) {
+  void noteStep(Interruptible self) {
     Raised raised =
-        hasSimulatedTimer || track.home.replaysVersion1()
+        hasSimulatedTimer || track.replaysVersion1()
             ? null
             : interrupts.first(self, any -> !any.wantsFlag && any.timing != Timing.NEVER);
     if (raised == null || raised.findsCleanUp(self, CallStack.of(self.thread())) == Answer.YES) {
       return;
     }
     hasSimulatedTimer = true;
-    LogicalThread.timerOf(track.home)
-        .start(
-            () -> {
-              Context timer = Context.self();
-              timer.sleep(GRACE_NANOS);
-              timer.access(track.home.end());
-              hasSimulatedTimer = false;
-              return remind(raised, track.running(), DOUBT_NANOS);
-            });
+    track.startTimer(
+        GRACE_NANOS,
+        () -> {
+          hasSimulatedTimer = false;
+          remind(raised, track.running(), DOUBT_NANOS);
+        });
   }
 }

@@ -6,7 +6,7 @@ import java.util.stream.Stream;
 
 /** The threads that no {@link Owner} lists: the first of each Ractor, and timers. */
 final class Roots {
-  private static final List<Roster<LogicalThread>> STRIPES = new ArrayList<>();
+  private static final List<Roster<ManagedThread>> STRIPES = new ArrayList<>();
 
   static {
     while (STRIPES.size() < 16 * Integer.highestOneBit(CarrierPool.PARALLELISM)) {
@@ -17,24 +17,24 @@ final class Roots {
   private Roots() {}
 
   /** Returns a roster that other processors seldom use. Most Ractors end where they began. */
-  static Roster<LogicalThread> near(Context caller) {
+  static Roster<ManagedThread> near(Context caller) {
     Thread runner =
-        caller instanceof Strand strand && strand.carrier != null
-            ? strand.carrier
+        caller instanceof Strand strand && strand.mount.carrier != null
+            ? strand.mount.carrier
             : caller.thread();
     return STRIPES.get((int) runner.threadId() & (STRIPES.size() - 1));
   }
 
   /** Returns the first thread of each Ractor that has begun to run, and not ended. */
-  static List<LogicalThread> ractors() {
+  static List<ManagedThread> ractors() {
     return living().filter(thread -> thread.domain != null).toList();
   }
 
-  static List<LogicalThread> timers() {
+  static List<ManagedThread> timers() {
     return living().filter(thread -> thread.domain == null).toList();
   }
 
-  private static Stream<LogicalThread> living() {
+  private static Stream<ManagedThread> living() {
     return STRIPES.stream()
         .flatMap(stripe -> stripe.members().stream())
         .filter(thread -> !thread.end().isDone());

@@ -13,7 +13,7 @@ final class RunQueue {
   private static final VarHandle ADDED = Handles.field(LOOKUP, "added", long.class);
 
   /** Only the owner writes these, and never one from {@link #taken} up to {@link #added}. */
-  private final @Nullable Strand[] places = new Strand[CAPACITY];
+  private final @Nullable Mountable[] places = new Mountable[CAPACITY];
 
   /** Counts the strands taken. Whoever raises it has taken the strand that it read there before. */
   private volatile long taken;
@@ -31,7 +31,7 @@ final class RunQueue {
   }
 
   /** For the owner. Returns false if the queue is full. */
-  boolean offer(Strand strand) {
+  boolean offer(Mountable strand) {
     long end = added;
     if (end - cleared == CAPACITY) {
       clearUpTo(taken);
@@ -45,9 +45,9 @@ final class RunQueue {
   }
 
   /** For any thread. Returns null if the queue is empty. */
-  @Nullable Strand steal() {
+  @Nullable Mountable steal() {
     for (long first = taken; first != added; first = taken) {
-      Strand strand = places[placeOf(first)];
+      Mountable strand = places[placeOf(first)];
       if (TAKEN.compareAndSet(this, first, first + 1)) {
         return strand;
       }
@@ -56,8 +56,8 @@ final class RunQueue {
   }
 
   /** As {@link #steal}, for the owner. */
-  @Nullable Strand poll() {
-    Strand strand = steal();
+  @Nullable Mountable poll() {
+    Mountable strand = steal();
     clearUpTo(taken);
     return strand;
   }

@@ -16,7 +16,7 @@ final class Search implements BooleanSupplier {
 
   private final Carrier thief;
   private final Spinner spinner = new Spinner();
-  private @Nullable Strand found;
+  private @Nullable Mountable found;
 
   // The last theft: in which turn of the victim's and of the thief's, and when.
   private int victimTurn;
@@ -28,11 +28,11 @@ final class Search implements BooleanSupplier {
   }
 
   /** Looks for a moment, for a carrier that counts as a searcher and then no longer does. */
-  @Nullable Strand finish() {
+  @Nullable Mountable finish() {
     if (!getAsBoolean()) {
       spinner.spinUntil(this);
     }
-    Strand strand = found;
+    Mountable strand = found;
     found = null;
     CarrierPool.endSearch(strand != null);
     return strand;
@@ -41,7 +41,7 @@ final class Search implements BooleanSupplier {
   /** Looks everywhere once. */
   @Override
   public boolean getAsBoolean() {
-    Strand strand = CarrierPool.SHARED.poll();
+    Mountable strand = CarrierPool.SHARED.poll();
     Carrier[] all = CarrierPool.carriers();
     for (int i = 0; strand == null && i < all.length; i++) {
       strand = all[i].hasReady() ? stealFrom(all[i]) : null;
@@ -51,7 +51,7 @@ final class Search implements BooleanSupplier {
   }
 
   /** Takes half of a crowd, or a single strand whose waker does not block. */
-  private @Nullable Strand stealFrom(Carrier victim) {
+  private @Nullable Mountable stealFrom(Carrier victim) {
     letMessagesGather(victim);
     int size = victim.ready.size();
     if (size <= 1) {
@@ -59,9 +59,9 @@ final class Search implements BooleanSupplier {
       Spinner.pause(GRACE_NANOS);
       return victim.stealIfStillIn(turn);
     }
-    Strand first = victim.ready.steal();
+    Mountable first = victim.ready.steal();
     for (int left = size / 2 - 1; first != null && left > 0; left--) {
-      Strand another = victim.ready.steal();
+      Mountable another = victim.ready.steal();
       if (another == null) {
         break;
       }

@@ -58,7 +58,7 @@ public final class SerialQueue {
    * its wake-up is put off until then, and dropped if it would be futile. Only the holder writes
    * it.
    */
-  private @Nullable ExclusiveLock owed;
+  private @Nullable HeldLock owed;
 
   private final long timesliceNanos;
 
@@ -135,7 +135,7 @@ public final class SerialQueue {
   }
 
   /** For the holder. Returns false if the waiter has to be woken now after all. */
-  boolean putOffWaking(ExclusiveLock mutex) {
+  boolean putOffWaking(HeldLock mutex) {
     if (owed == null) {
       owed = mutex;
     }
@@ -144,7 +144,7 @@ public final class SerialQueue {
 
   /** For the holder: makes the wake-up that was put off, so that the line is complete. */
   void settle() {
-    ExclusiveLock mutex = owed;
+    HeldLock mutex = owed;
     if (mutex != null) {
       owed = null;
       mutex.wakeContenderUnlessFutile();

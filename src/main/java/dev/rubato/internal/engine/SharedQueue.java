@@ -17,16 +17,16 @@ final class SharedQueue {
   /** The turn shrinks with each strand that has woken, up to this many. */
   private static final int CROWD = 15;
 
-  private final Queue<Strand> timers = new ConcurrentLinkedQueue<>();
-  private final Queue<Strand> woken = new ConcurrentLinkedQueue<>();
-  private final Queue<Strand> spent = new ConcurrentLinkedQueue<>();
+  private final Queue<Mountable> timers = new ConcurrentLinkedQueue<>();
+  private final Queue<Mountable> woken = new ConcurrentLinkedQueue<>();
+  private final Queue<Mountable> spent = new ConcurrentLinkedQueue<>();
 
   /** When a spent strand last moved up. Only the watchdog uses it. */
   private long promotedAt;
 
   /** Waits for memory if need be, as the JDK does: the strand may hold a lock. */
-  void add(Strand strand) {
-    Queue<Strand> queue = strand.spent ? spent : strand.home.isTimer() ? timers : woken;
+  void add(Mountable strand) {
+    Queue<Mountable> queue = strand.spent ? spent : strand.urgent ? timers : woken;
     while (true) {
       try {
         queue.add(strand);
@@ -38,14 +38,14 @@ final class SharedQueue {
   }
 
   /** Takes a strand that is not spent. */
-  @Nullable Strand pollWoken() {
-    Strand timer = timers.poll();
+  @Nullable Mountable pollWoken() {
+    Mountable timer = timers.poll();
     return timer != null ? timer : woken.poll();
   }
 
   /** Takes any strand, for a carrier that has nothing else to do. */
-  @Nullable Strand poll() {
-    Strand strand = pollWoken();
+  @Nullable Mountable poll() {
+    Mountable strand = pollWoken();
     return strand != null ? strand : spent.poll();
   }
 
@@ -59,7 +59,7 @@ final class SharedQueue {
 
   /** Keeps a stream of wake-ups from starving the spent. For the watchdog. */
   void promote(long now) {
-    Strand oldest = now - promotedAt >= 2 * SLICE_NANOS ? spent.poll() : null;
+    Mountable oldest = now - promotedAt >= 2 * SLICE_NANOS ? spent.poll() : null;
     if (oldest != null) {
       promotedAt = now;
       oldest.spent = false;
@@ -70,11 +70,13 @@ final class SharedQueue {
   /** Returns how long a strand may keep its carrier, with those that are waiting now. */
   long sliceNanos() {
     if (!hasWoken()) {
-      return spent.isEmpty() ? Context.FOREVER : SLICE_NANOS;
+      return spent.isEmpty() ? Times.FOREVER : SLICE_NANOS;
     }
     try {
       int waiting = timers.isEmpty() ? 0 : CROWD;
-      for (Iterator<Strand> all = woken.iterator(); waiting < CROWD && all.hasNext(); all.next()) {
+      for (Iterator<Mountable> all = woken.iterator();
+          waiting < CROWD && all.hasNext();
+          all.next()) {
         waiting++;
       }
       return SLICE_NANOS / (1 + waiting);

@@ -11,37 +11,12 @@ import java.util.stream.Stream;
 
 /** One attempt to end every thread of the engine, and to undo all that refers to its classes. */
 public final class Shutdown {
-  /*
-   * RUNNING ──▶ UNWINDING   no thread may start, and those that live are killed
-   * UNWINDING ──▶ OVER      they have ended, or the time is up
-   *
-   * Nothing is ever switched off. Once it is OVER, the engine's platform threads end when they are
-   * idle and come back when they are needed. So a thread that is late, or a plain Java thread that
-   * is in the middle of a generator, still gets to its end.
-   */
-  private enum Phase {
-    RUNNING,
-    UNWINDING,
-    OVER
-  }
-
-  /** Written before the rosters are read. A starter adds its thread to one and then reads this. */
-  private static volatile Phase phase = Phase.RUNNING;
-
   private final Duration timeout;
   private final long begun = System.nanoTime();
 
   /** Begins to count the time. */
   Shutdown(Duration timeout) {
     this.timeout = timeout;
-  }
-
-  static boolean hasBegun() {
-    return phase != Phase.RUNNING;
-  }
-
-  static boolean isOver() {
-    return phase == Phase.OVER;
   }
 
   /** Shuts the engine down. See {@code Rubato.shutdown}. */
@@ -58,44 +33,37 @@ public final class Shutdown {
     new Shutdown(timeout).run();
   }
 
-  /** Lets no more threads start. */
-  static synchronized void begin() {
-    phase = hasBegun() ? phase : Phase.UNWINDING;
-  }
-
   private void run() throws InterruptedException {
-    begin();
+    Phase.beginShutdown();
     ExitHook.uninstall();
     try {
       refuseToWaitFor(end(Shutdown::programThreads));
       refuseToWaitFor(end(Roots::timers)); // Only now: a finally block may rely on its time limit.
     } finally {
-      synchronized (Shutdown.class) {
-        phase = Phase.OVER;
-      }
+      Phase.endShutdown();
       CarrierPool.wakeToRetire();
       Watchdog.rouse();
 
-      Callers.letGo();
+      Guest.letGo();
       ClassCache.clearOutlivingClasses();
     }
     awaitPlatformThreads();
   }
 
   /** The main Ractor's come first, or they would see the others end and take it for a failure. */
-  static List<LogicalThread> programThreads() {
-    Stream<Owner> ractors = Roots.ractors().stream().map(LogicalThread::owner);
+  static List<ManagedThread> programThreads() {
+    Stream<Owner> ractors = Roots.ractors().stream().map(ManagedThread::owner);
     return Stream.concat(Stream.of(Owner.MAIN), ractors)
         .flatMap(owner -> owner.threads().stream())
         .toList();
   }
 
   /** Kills threads until none is left. Returns the running fibers of those that are late. */
-  List<Context> end(Supplier<List<LogicalThread>> living) throws InterruptedException {
+  List<Context> end(Supplier<List<ManagedThread>> living) throws InterruptedException {
     boolean inTime = true;
-    for (List<LogicalThread> left = living.get(); inTime && !left.isEmpty(); left = living.get()) {
-      left.forEach(LogicalThread::dismiss);
-      for (LogicalThread thread : left) {
+    for (List<ManagedThread> left = living.get(); inTime && !left.isEmpty(); left = living.get()) {
+      left.forEach(ManagedThread::dismiss);
+      for (ManagedThread thread : left) {
         inTime = inTime && thread.end().await(nanosLeft());
       }
     }
@@ -127,16 +95,18 @@ public final class Shutdown {
   }
 
   long nanosLeft() {
-    return Math.max(0, Context.nanos(timeout) - (System.nanoTime() - begun));
+    return Math.max(0, Times.nanos(timeout) - (System.nanoTime() - begun));
   }
 
   private static String describe(Thread thread) {
-    Strand fiber = thread instanceof Carrier carrier ? carrier.mounted : null;
-    return fiber != null ? Reports.stack(fiber) : Reports.stack(thread.getName(), thread, "is in");
+    Mountable mounted = thread instanceof Carrier carrier ? carrier.mounted : null;
+    return mounted != null
+        ? ((Strand) mounted.client).stack()
+        : Reports.stack(thread.getName(), thread, "is in");
   }
 
   private void refuseToWaitFor(List<Context> late) {
-    refuseToWaitFor(late.size(), Reports.stacks(late));
+    refuseToWaitFor(late.size(), Interruptible.stacks(late));
   }
 
   private void refuseToWaitFor(int late, String stacks) {

@@ -5,8 +5,6 @@ import java.util.Map;
 /**
  * Stands in for the carriers, the lock queues and the clock, for the strands that belong to it.
  * Every thread, fiber and Ractor that such a strand starts belongs to it too.
- *
- * @see LogicalThread#simulated
  */
 public interface Simulation {
   /** Announces a thread's or fiber's strand, on the thread that creates it, before it can run. */
@@ -28,7 +26,7 @@ public interface Simulation {
    * Takes the place of {@code LockSupport.parkNanos} in Rubato's own waits. A wake-up arrives by
    * {@code LockSupport.unpark}.
    *
-   * @param nanos the longest wait, or {@link Context#FOREVER}
+   * @param nanos the longest wait, or {@link Times#FOREVER}
    */
   void park(Strand self, Object blocker, long nanos);
 

@@ -5,8 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Something that becomes ready, and that a thread can watch together with others. */
-public abstract sealed class Source extends SpinLock implements Blocker
-    permits Channel, Completion {
+public abstract class Source extends SpinLock implements Blocker {
   private static final Blocker SEVERAL =
       new Blocker() {
         @Override
@@ -32,10 +31,10 @@ public abstract sealed class Source extends SpinLock implements Blocker
    * Waits until one of the sources is ready, and takes nothing. Another thread may then get there
    * first, so callers try and wait again.
    *
-   * @return false if the wait ended for another reason; see {@link Context#await}
+   * @return false if the wait ended for another reason; see {@link WaitLoop#await}
    */
   public static boolean awaitAny(
-      Context self, List<? extends Source> sources, long nanos, Context.Patience patience) {
+      Context self, List<? extends Source> sources, long nanos, Patience patience) {
     List<Waiter<Void>> places = new ArrayList<>(sources.size());
     try {
       for (Source source : sources) {
@@ -45,8 +44,9 @@ public abstract sealed class Source extends SpinLock implements Blocker
           return true;
         }
       }
-      boolean ready = self.await(() -> anyAnswered(places), blockerOf(sources), nanos, patience);
-      ExitHook.holdIfExiting(self);
+      boolean ready =
+          WaitLoop.await(self, () -> anyAnswered(places), blockerOf(sources), nanos, patience);
+      self.holdIfExiting();
       return ready;
     } finally {
       for (int i = 0; i < places.size(); i++) {

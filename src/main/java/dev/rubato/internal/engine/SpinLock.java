@@ -41,11 +41,11 @@ class SpinLock {
   }
 
   private void awaitHolder() {
-    Strand.keepTurn(1);
+    Mountable.keepTurn(1);
     try {
       Parking.park(this, PATIENCE * BACKOFF_NANOS);
     } finally {
-      Strand.keepTurn(-1);
+      Mountable.keepTurn(-1);
     }
   }
 

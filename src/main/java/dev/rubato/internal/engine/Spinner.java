@@ -13,12 +13,14 @@ final class Spinner {
   private static final long CLOCK_READ_NANOS = 25;
   private static final int MAX_SKIPS = 63;
 
+  private static final boolean ALONE = Runtime.getRuntime().availableProcessors() == 1;
+
   private int penalty;
   private int skipsLeft;
 
   /** Polls for a moment, or not at all. Returns whether the condition came true. */
   boolean spinUntil(BooleanSupplier condition) {
-    if (CarrierPool.PARALLELISM == 1) {
+    if (ALONE) {
       return false;
     }
     if (skipsLeft > 0) {

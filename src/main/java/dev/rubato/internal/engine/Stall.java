@@ -16,7 +16,12 @@ import org.jspecify.annotations.Nullable;
  * only the processor time tells them from a computation.
  */
 final class Stall {
-  static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+  /** For an initialiser that waits for a thread that needs its class. */
+  public static final String REMEDY =
+      "Move the code that the other thread runs to another class, and keep it from using this one,"
+          + " or do the work on first use instead of in the initialiser.";
 
   /** So many looks in a row make a stall. */
   private static final int LOOKS = 3;
@@ -42,7 +47,7 @@ final class Stall {
     if (strand == null) {
       return;
     }
-    String report = strand.keepsLock || isIdle(strand.carrier) ? describe(strand) : null;
+    String report = strand.keepsLock || isIdle(strand.mount.carrier) ? describe(strand) : null;
     looks = report == null ? 0 : looks + 1;
     if (report != null && looks == LOOKS) {
       Reports.warn(report);
@@ -71,16 +76,16 @@ final class Stall {
             : "";
     if (!initialisers.isEmpty()) {
       return "A thread is blocked on a class whose initialiser waits, perhaps for that thread.\n"
-          + Reports.stack(strand, "is in")
+          + strand.stack("is in")
           + initialisers
-          + Initialisers.REMEDY;
+          + REMEDY;
     }
     if (waiter == null) {
       return null;
     }
     return "A GlobalLock is stalled: its holder is blocked where it cannot be switched out.\n"
-        + Reports.stack(strand, "holds the lock")
-        + Reports.stack(waiter, "waits for it")
+        + strand.stack("holds the lock")
+        + waiter.stack("waits for it")
         + (stack.isPreparingAClass()
             ? "A class initialiser or loader keeps the lock, since the next holder might need the"
                 + " class. Move the wait out of it, or use the class before starting threads."
@@ -92,7 +97,7 @@ final class Stall {
     Stream<Thread> mounted =
         Arrays.stream(CarrierPool.carriers())
             .flatMap(carrier -> Stream.ofNullable(carrier.mounted))
-            .map(Strand::thread);
+            .map(mount -> mount.thread);
     List<Thread> platform = PlatformThreads.all();
     return Stream.concat(mounted, platform.stream())
         .filter(thread -> thread.getState() == Thread.State.WAITING)

@@ -3,15 +3,17 @@ package dev.rubato.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.engine.Tracer.Activity;
+import dev.rubato.internal.engine.stack.CallStack;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A virtual thread that the engine schedules: the stack of one Ruby thread or fiber. Its carrier's
  * side of each switch is in {@link Turns}.
  */
-public final class Strand extends Mountable implements Runnable, Thread.UncaughtExceptionHandler {
-  private final Thread thread;
+public final class Strand extends Context implements Mountable.Client, Runnable {
+  public final Mountable mount;
   private final Runnable body;
   final @Nullable Simulation simulation;
 
@@ -29,30 +31,11 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   /** The fiber to run when this one has unmounted. */
   @Nullable Context successor;
 
-  /** Whether the strand is among the {@link Dozers}. It sets this, and the watchdog clears it. */
-  volatile boolean mayDoze;
-
-  /** The latest doze has a time limit. Published by the doze. */
-  boolean dozeIsTimed;
-
-  // What Dozers knows of the strand's waits.
-  byte lastWaitRound;
-  byte briefWaits;
-
   /** A hint from the watchdog: the strand blocked without unmounting. */
   volatile boolean pinned;
 
-  /** A hint: after waking another strand, this one went on long enough to keep it waiting. */
-  boolean lingers;
-
   /** The strand is outside, and yet has not passed its lock on. See {@link #stepOutside}. */
   boolean keepsLock;
-
-  /** The yield that is under way gives up the carrier, and not the lock. */
-  boolean spent;
-
-  /** A {@link MonitorWait} is going to look at the strand. */
-  volatile boolean monitorWatched;
 
   private @Nullable Contention contention;
 
@@ -87,15 +70,7 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
       Watchdog.ensureStarted();
     }
     this.body = body;
-    Thread.Builder builder =
-        VirtualThreads.scheduledBy(this)
-            .name(name)
-            .inheritInheritableThreadLocals(inherit)
-            .uncaughtExceptionHandler(this);
-    thread = unlisted != null ? unlisted.start(builder, this) : builder.start(this);
-    if (!inherit) {
-      thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());
-    }
+    mount = new Mountable(this, this, name, inherit, home.isTimer(), unlisted);
     if (simulation != null) {
       simulation.created(this);
     }
@@ -103,32 +78,8 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
 
   /** Returns the caller's strand, or null on a plain Java thread. */
   public static @Nullable Strand current() {
-    Thread caller = Thread.currentThread();
-    Strand handler = handling(caller);
-    if (handler != null || !caller.isVirtual()) {
-      return handler;
-    }
-    Context known = Callers.get();
-    if (known != null) {
-      return known instanceof Strand strand ? strand : null;
-    }
-    Strand found = CarrierPool.mounted(caller);
-    if (found != null) {
-      Callers.set(found);
-    }
-    return found;
-  }
-
-  /**
-   * A strand is its thread's exception handler, which is quicker to find than a thread-local and
-   * spares each fiber a map. Only if user code has replaced the handler is there a search.
-   */
-  static @Nullable Strand handling(Thread caller) {
-    return caller.isVirtual()
-            && caller.getUncaughtExceptionHandler() instanceof Strand strand
-            && strand.thread == caller
-        ? strand
-        : null;
+    Mountable mount = Mountable.current();
+    return mount == null ? null : (Strand) mount.client;
   }
 
   /** Returns the global lock that the calling thread holds, if any. */
@@ -137,14 +88,10 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     return caller == null ? null : caller.heldLock();
   }
 
-  /**
-   * Enters, or with -1 leaves, a stretch in which a scheduled caller keeps its turn if it blocks. A
-   * fiber that waits in place has no turn to keep, and its track is another fiber's for now.
-   */
-  static void keepTurn(int levels) {
-    Strand caller = current();
-    if (caller != null && !caller.adrift && caller.track.gate != null) {
-      caller.track.holdThread(levels);
+  @Override
+  public void keepTurn(int levels) {
+    if (track.gate != null) {
+      track.holdThread(levels);
     }
   }
 
@@ -156,25 +103,19 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   @Override
   public void run() {
     if (simulation != null) {
-      Callers.set(this); // It has no carrier to be found on.
+      mount.makeKnown();
     }
     track.arrive(this);
     body.run();
   }
 
-  /** Does what the JDK does for a thread that has no handler. */
-  @Override
-  public void uncaughtException(Thread failed, Throwable failure) {
-    requireNonNull(failed.getThreadGroup()).uncaughtException(failed, failure);
-  }
-
   @Override
   public Thread thread() {
-    return thread;
+    return mount.thread;
   }
 
   @Override
-  void schedule() {
+  public void schedule() {
     Gate gate = track.gate;
     if (gate != null && track.driver == null) {
       gate.wake(track);
@@ -206,12 +147,37 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   }
 
   @Override
-  void submit() {
+  public void submit() {
     if (simulation != null) {
       simulation.ready(this);
     } else {
-      CarrierPool.submit(this);
+      CarrierPool.submit(mount);
     }
+  }
+
+  @Override
+  public @Nullable Mountable runOn(Carrier carrier) {
+    return Turns.run(this, carrier);
+  }
+
+  @Override
+  public boolean isLockBusy() {
+    return lock != null && !lock.isFree();
+  }
+
+  @Override
+  public boolean watch(long now) {
+    return StrandWatch.observe(this, now);
+  }
+
+  @Override
+  public boolean watchStandstill(boolean carrierWaits) {
+    return StrandWatch.observeStandstill(this, carrierWaits);
+  }
+
+  @Override
+  public void watchLongTurn(Carrier carrier, int turn) {
+    StrandWatch.observeLongTurn(carrier, turn);
   }
 
   /** Runs a simulated strand, and the fibers it switches to, until one blocks, yields or ends. */
@@ -237,14 +203,14 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
 
   /** For the carrier, when the strand has unmounted. */
   void noteUnmount() {
-    Contention now = yielding ? null : Contention.after(contention, thread);
+    Contention now = mount.yielding ? null : Contention.after(contention, mount.thread);
     if (now != contention) {
       contention = now;
     } else if (now != null) {
       starving = now.hasLasted();
     }
-    if (now != null && now.lock() == thread) {
-      MonitorWait.watch(this);
+    if (now != null && now.lock() == mount.thread && simulation == null) {
+      MonitorWait.watch(this, mount);
     }
   }
 
@@ -284,14 +250,14 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     successor = target;
     boolean switched;
     try {
-      switched = tryYield();
+      switched = mount.tryYield();
     } finally {
       successor = null;
     }
     if (!switched) {
-      adrift = true;
+      mount.adrift = true;
       waitingInPlace = true;
-      lingers = true;
+      mount.lingers = true;
       handOver(target);
       resumeInPlace();
     }
@@ -304,7 +270,7 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
 
   private void resumeInPlace() {
     waitInPlace();
-    adrift = false;
+    mount.adrift = false;
     takeTurn();
   }
 
@@ -319,21 +285,27 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
    * it releases the lock, so the next holder always sees it waiting.
    */
   public void giveWay() {
-    if (!tryYield() && leaveLock()) {
+    if (!mount.tryYield() && leaveLock()) {
       retakeLock();
     }
+  }
+
+  @Override
+  public boolean passLock() {
+    boolean holds = holding;
+    if (holds) {
+      giveWay();
+    }
+    return holds;
   }
 
   @Override
   void passIfOverdue() {
     // A pinned strand stays: if it is initialising a class, the next holder might need that class.
     if (holding && requireNonNull(lock).isOverdue()) {
-      tryYield();
-    } else if (carrier != null && carrier.isOverdue()) {
-      carrier.overdueTurn = carrier.turns - 1;
-      spent = true;
-      tryYield();
-      spent = false;
+      mount.tryYield();
+    } else {
+      mount.yieldIfSpent();
     }
     if (track.gate != null && track.yieldsWhenBlocked() && track.holdsUpARaise()) {
       track.gate.yieldTurn(this);
@@ -346,7 +318,7 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
       return false;
     }
     outside = true;
-    lingers = true; // So the next holder does not wait for this carrier.
+    mount.lingers = true; // So the next holder does not wait for this carrier.
     noteRunning();
     releaseLock();
     return true;
@@ -354,7 +326,7 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
 
   @Override
   public boolean stepOutside() {
-    if (!holding || !Initialisers.mustKeepLock(this)) {
+    if (!holding || !mustKeepLock()) {
       return leaveLock();
     }
     SerialQueue kept = requireNonNull(lock);
@@ -370,12 +342,18 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     return true;
   }
 
+  /** A loader that Java code has called is not pinned, and takes a longer look to find. */
+  private boolean mustKeepLock() {
+    return (isPinned() || (home.hasRivals() && CallStack.isCallerInALoader()))
+        && CallStack.of(mount.thread).isPreparingAClass();
+  }
+
   /** Finds out by switching to itself, which gives no other strand a turn. */
   @Override
   public boolean isPinned() {
     successor = this;
     try {
-      return simulation == null && !tryYield();
+      return simulation == null && !mount.tryYield();
     } finally {
       successor = null;
     }
@@ -387,8 +365,8 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     if (lock == null || keepsLock || lock.tryAcquire()) {
       keepsLock = false;
       takeTurn();
-    } else if (!tryYield()) {
-      adrift = true;
+    } else if (!mount.tryYield()) {
+      mount.adrift = true;
       waitingInPlace = true;
       schedule();
       resumeInPlace();
@@ -396,22 +374,17 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
   }
 
   @Override
-  boolean dozeFor(Waiter<?> waiter) {
+  boolean dozeFor(BooleanSupplier waiter) {
     prepareToPark();
     return !waiter.getAsBoolean()
-        && !keepsLock
         && !poked
-        && !thread.isInterrupted()
-        && tryDoze(FOREVER)
+        && !mount.thread.isInterrupted()
+        && tryDoze(Times.FOREVER)
         && waiter.getAsBoolean();
   }
 
   private boolean tryDoze(long nanos) {
-    if (!mayDoze || pinned || track.gate != null || nanos < Dozers.SHORTEST_NANOS) {
-      return false;
-    }
-    dozeIsTimed = nanos != FOREVER;
-    return doze();
+    return !pinned && !keepsLock && track.gate == null && mount.tryDoze(nanos);
   }
 
   @Override
@@ -427,7 +400,7 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
     } finally {
       // It may have kept its turn, and must not report this wait when it next blocks in JDK code.
       track.blocker = null;
-      track.blockedForNanos = FOREVER;
+      track.blockedForNanos = Times.FOREVER;
     }
   }
 
@@ -436,11 +409,11 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
       simulation.park(this, blocker, nanos);
       return;
     }
-    if (!keepsLock && tryDoze(nanos)) {
+    if (tryDoze(nanos)) {
       return;
     }
-    if (!mayDoze && track.gate == null && home.closedWorld() == null) {
-      Dozers.noteWait(this);
+    if (track.gate == null && !home.isInAClosedWorld()) {
+      mount.noteWait();
     }
     boolean inPlace = pinned;
     boolean left = (inPlace || keepsLock) && makeWayFor(blocker, nanos);
@@ -460,7 +433,7 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
 
   /** For a wait that unmounting does not free the lock for. Returns whether to retake that. */
   private boolean makeWayFor(Blocker blocker, long nanos) {
-    if (blocker == Blocker.SLEEP ? nanos != FOREVER : !blocker.mayNeedTheLock()) {
+    if (blocker == Blocker.SLEEP ? nanos != Times.FOREVER : !blocker.mayNeedTheLock()) {
       return stepOutside();
     }
     boolean left = leaveLock();
@@ -470,13 +443,28 @@ public final class Strand extends Mountable implements Runnable, Thread.Uncaught
 
   @Override
   public void wake() {
-    Deadlocks.Wait wait = track.waiting;
+    PendingWait wait = track.waiting;
     if (wait != null) {
       wait.woken = true;
     }
-    if (!rouse()) {
-      LockSupport.unpark(thread);
+    if (!mount.rouse()) {
+      LockSupport.unpark(mount.thread);
     }
+  }
+
+  @Override
+  protected void rouse() {
+    mount.rouse();
+  }
+
+  @Override
+  void prepareToPark() {
+    mount.prepareToPark();
+  }
+
+  @Override
+  public boolean isInOurWait() {
+    return mount.isDozing() || super.isInOurWait();
   }
 
   @Override

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.error.TimeLimitError;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Computation;
-import dev.rubato.internal.engine.Context.Patience;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -55,7 +54,7 @@ public final class Timeout {
     self.timeLimits++; // Before anything can look at this frame.
     try {
       Context.enter(body);
-      return timeout.run(Context.nanos(limit), body, expired);
+      return timeout.run(Times.nanos(limit), body, expired);
     } finally {
       self.timeLimits--;
     }
@@ -112,7 +111,7 @@ public final class Timeout {
       track.gate.timeoutBegan(track, nanos);
     }
     long begun = self.nanoTime();
-    LogicalThread.timerOf(self.home)
+    ManagedThread.timerOf(self.home)
         .start(
             () -> {
               Context timer = Context.self();
@@ -135,7 +134,7 @@ public final class Timeout {
 
   private void fireUnlessCancelled(Context timer, long nanos) {
     if (!Source.awaitAny(timer, List.of(cancelled), nanos, Patience.KILLABLE)) {
-      timer.access(self.home.end());
+      timer.access(self.home.primitive());
       fire();
     }
   }

@@ -1,8 +1,5 @@
 package dev.rubato.internal.engine;
 
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Hears of every change in what a thread is doing, while it is installed. */
@@ -61,29 +58,5 @@ public abstract class Tracer {
   /** Returns what a thread does, or null if it is new or simulated. It may change at once. */
   public static @Nullable Activity activityOf(LogicalThread thread) {
     return thread.simulation == null ? decode(thread.activity) : null;
-  }
-
-  /** Returns the name of the Ractor whose own lock the thread runs under, unless it is the main. */
-  public static @Nullable String ractorLockedBy(LogicalThread thread) {
-    LogicalThread first = thread.owner().first;
-    return first != null && first.domain == thread.domain ? first.name() : null;
-  }
-
-  /**
-   * Returns the threads of a lock or, given none, those of the main Ractor and of each Ractor that
-   * is running. Idle Ractors are on no list.
-   */
-  protected static List<LogicalThread> knownThreads(@Nullable LockDomain domain) {
-    if (domain != null) {
-      return domain.threads.members();
-    }
-    Set<Owner> owners = new LinkedHashSet<>(List.of(Owner.MAIN));
-    for (Carrier carrier : CarrierPool.carriers()) {
-      Strand strand = carrier.mounted;
-      if (strand != null) {
-        owners.add(strand.home.owner());
-      }
-    }
-    return owners.stream().flatMap(owner -> owner.threads().stream()).toList();
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A line of control: a first fiber and those that it resumes, of which one runs. It is what waits,
  * and what an exception is raised in. A thread has one, and one more for each scheduled fiber.
  */
-public final class Track {
+public final class Track implements InterruptTarget {
   final LogicalThread home;
   final Interrupts interrupts = new Interrupts(this);
 
@@ -24,16 +24,10 @@ public final class Track {
   private volatile @Nullable Context running;
 
   /** The endless wait that the track is in, if the engine knows what it is for. */
-  volatile Deadlocks.@Nullable Wait waiting;
+  volatile @Nullable PendingWait waiting;
 
   /** A sleep has been cut short by {@link #wakeUp}. */
   private volatile boolean woken;
-
-  /** The call whose body this is part of, if any. It is set before the start. */
-  @Nullable Delegation partOf;
-
-  /** The innermost call that this track waits in. Only the track changes it. */
-  volatile @Nullable Delegation delegation;
 
   /** The number of timeouts under way, which would end any wait. Only the track changes it. */
   int timeouts;
@@ -55,7 +49,7 @@ public final class Track {
   /** What the last wait was for, and its time limit, if it was one of Rubato's own. */
   @Nullable Object blocker;
 
-  long blockedForNanos = Context.FOREVER;
+  long blockedForNanos = Times.FOREVER;
 
   /** It is blocked, with no time limit, on a lock or on other fibers of its gate. */
   boolean mayBeStuck;
@@ -76,12 +70,12 @@ public final class Track {
     running = first;
   }
 
-  /** Returns the first fiber. */
+  @Override
   public Context base() {
     return requireNonNull(base);
   }
 
-  /** Returns the fiber that runs, or ran last. */
+  @Override
   public Context running() {
     return requireNonNull(running);
   }
@@ -96,10 +90,41 @@ public final class Track {
     interrupts.arrive(fiber);
   }
 
-  /** Returns the fiber that would get an exception that this one let out, or null for the base. */
-  @Nullable Context outerOf(Context fiber) {
-    Context resumer = fiber.resumer;
-    return resumer != null || fiber == base ? resumer : base;
+  @Override
+  public boolean isAbandoned() {
+    return !home.isManaged() && !base().thread().isAlive();
+  }
+
+  @Override
+  public boolean isSimulated() {
+    return home.simulation != null;
+  }
+
+  @Override
+  public boolean replaysVersion1() {
+    return home.replaysVersion1();
+  }
+
+  @Override
+  public void startTimer(long nanos, Runnable step) {
+    home.startTimer(nanos, step);
+  }
+
+  @Override
+  public void killHeldUpFibers() {
+    Gate served = serving;
+    Delegation call = interrupts.delegation;
+    Gate loop = served != null || call == null ? served : gate;
+    if (loop != null && loop.isHeldUp()) {
+      loop.tracks().stream()
+          .filter(track -> served != null || track.interrupts.partOf == call)
+          .forEach(Track::kill);
+    }
+  }
+
+  /** Makes a track that has yet to start part of a call's body. */
+  public void bePartOf(Delegation call) {
+    interrupts.partOf = call;
   }
 
   /** Whether blocking now would let the thread's other scheduled fibers run. */
@@ -173,7 +198,7 @@ public final class Track {
 
   /** Makes the track throw an exception, unless it has ended. Any thread may call this. */
   public void raise(Throwable exception) {
-    interrupts.raise(new Raised(exception, null, 0, 0));
+    interrupts.raise(exception);
   }
 
   /** Makes the track unwind and end. Any thread may call this. */

@@ -13,22 +13,22 @@ final class Turns {
    * @param on the caller, or null in a simulation
    * @return a strand that became ready by this one's stopping, for the caller to run next
    */
-  static @Nullable Strand run(Strand first, @Nullable Carrier on) {
+  static @Nullable Mountable run(Strand first, @Nullable Carrier on) {
     Strand strand = first;
     while (true) {
       mount(strand, on);
       Context target = strand.successor;
       if (target != null) {
         strand.successor = null;
-        strand.markQueued();
-      } else if (strand.adrift) {
-        if (!strand.tryIdle()) {
+        strand.mount.markQueued();
+      } else if (strand.mount.adrift) {
+        if (!strand.mount.tryIdle()) {
           strand.submit();
         }
         return null;
       } else if (returnsToItsDriver(strand)) {
         target = Gate.takeDriver(strand.track);
-        if (!strand.tryIdle()) {
+        if (!strand.mount.tryIdle()) {
           strand.schedule();
         }
       } else {
@@ -45,18 +45,22 @@ final class Turns {
 
   private static void mount(Strand strand, @Nullable Carrier on) {
     if (on != null) {
-      on.show(strand);
+      on.show(strand.mount);
     }
     if (strand.pinned) {
       strand.pinned = false;
     }
-    if (!strand.adrift) {
+    if (!strand.mount.adrift) {
       strand.takeTurn();
     }
     try {
-      strand.continueOn(on);
+      strand.mount.continueOn(on);
     } catch (OutOfMemoryError noTimer) {
-      Reports.noteIfLost(strand); // It has unmounted, so its lock and this carrier can go on.
+      // It has unmounted, so its lock and this carrier can go on.
+      if (strand.thread().isAlive()) {
+        strand.home.lost = true;
+        Reports.noteLoss(strand.name());
+      }
     }
     strand.noteUnmount();
   }
@@ -65,15 +69,15 @@ final class Turns {
   private static boolean returnsToItsDriver(Strand strand) {
     // A simulation preempts by yielding, and fibers do not preempt each other.
     return strand.track.yieldsWhenBlocked()
-        && !strand.yielding
-        && (strand.simulation == null || strand.hasBlocked());
+        && !strand.mount.yielding
+        && (strand.simulation == null || strand.mount.hasBlocked());
   }
 
   /** Ends the turn of a strand that has unmounted, and releases its lock unless it is spent. */
-  private static @Nullable Strand end(Strand strand) {
-    if (strand.spent) {
-      strand.markQueued();
-      CarrierPool.share(strand);
+  private static @Nullable Mountable end(Strand strand) {
+    if (strand.mount.spent) {
+      strand.mount.markQueued();
+      CarrierPool.share(strand.mount);
       return null;
     }
     // These come first: once the strand is IDLE, another carrier may mount it.
@@ -82,11 +86,11 @@ final class Turns {
 
       held.settle(); // Before this strand lines up again, or it would pass to nobody.
     }
-    Tracer.note(strand.home, strand.hasBlocked() ? Activity.BLOCKED : Activity.WAITING);
-    if (!strand.tryIdle()) {
+    Tracer.note(strand.home, strand.mount.hasBlocked() ? Activity.BLOCKED : Activity.WAITING);
+    if (!strand.mount.tryIdle()) {
       if (strand.simulation == null && (strand.lock == null || strand.outside)) {
         Tracer.note(strand.home, Activity.WAITING);
-        return CarrierPool.takeTurns(strand);
+        return CarrierPool.takeTurns(strand.mount);
       }
       if (held == null || strand.track.gate != null) {
         strand.schedule();
@@ -100,6 +104,6 @@ final class Turns {
       heir.launch();
       return null;
     }
-    return heir;
+    return heir == null ? null : heir.mount;
   }
 }

@@ -10,6 +10,8 @@ final class Watch {
   /** The watchdog can be woken early, and two looks closer than this prove nothing. */
   private static final long SETTLED_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
 
+  private static final long LONG_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
   /** A carrier that takes this many turns in a tick empties its own queue soon enough. */
   private static final int BRISK_TURNS = 64;
 
@@ -22,7 +24,7 @@ final class Watch {
   private boolean blocked;
   private boolean brisk;
 
-  /** A {@link Stall} is looking at this turn. */
+  /** The turn is long, and the client has been told. */
   private boolean suspected;
 
   /** The mounted strand should pass at its next checkpoint. */
@@ -38,30 +40,25 @@ final class Watch {
    * @param sliceNanos how long a strand may keep its carrier
    */
   boolean observe(long now, long sliceNanos) {
-    Strand strand = carrier.mounted;
+    Mountable strand = carrier.mounted;
     int seen = carrier.turns;
     boolean progressed = seen != turn;
     brisk = seen - turn > BRISK_TURNS;
     blocked = false;
-    SerialQueue held = strand == null ? null : strand.heldLock();
-    overdue = strand != null && held != null && held.watchTimeslice(strand.home.priority(), now);
-    Gate gate = strand == null ? null : strand.track.gate;
-    if (strand != null && gate != null) {
-      gate.watch.observe(strand, now);
-    }
+    overdue = strand != null && strand.client.watch(now);
     if (progressed || strand == null) {
       turn = seen;
       turnSince = now;
       suspected = false;
     } else if (now - turnSince >= SETTLED_NANOS) {
       rescueReady();
-      checkPinned(strand);
+      blocked = strand.client.watchStandstill(carrier.getState() != Thread.State.RUNNABLE);
       if (now - turnSince >= sliceNanos) {
         carrier.overdueTurn = turn;
         overdue = true;
       }
-      if (now - turnSince >= Stall.PAUSE_NANOS && !suspected) {
-        Stall.watch(() -> carrier.turns == seen ? carrier.mounted : null);
+      if (now - turnSince >= LONG_NANOS && !suspected) {
+        strand.client.watchLongTurn(carrier, seen);
         suspected = true;
       }
     }
@@ -83,19 +80,8 @@ final class Watch {
   }
 
   private void rescueReady() {
-    for (Strand stranded; (stranded = carrier.stealIfStillIn(turn)) != null; ) {
+    for (Mountable stranded; (stranded = carrier.stealIfStillIn(turn)) != null; ) {
       CarrierPool.share(stranded);
-    }
-  }
-
-  private void checkPinned(Strand strand) {
-    boolean waiting = carrier.getState() != Thread.State.RUNNABLE;
-    blocked = waiting || strand.outside;
-
-    if (waiting && strand.holding && !strand.pinned) {
-      // Any other wait takes this as a spurious wake-up. One of ours lets go of the lock.
-      strand.pinned = true;
-      strand.wake();
     }
   }
 }

@@ -45,7 +45,7 @@ final class Watchdog extends Thread {
   /** Starts the watchdog, so that no wake-up ever has to. */
   static void ensureStarted() {
     if (ON_DUTY.get() == null) {
-      ExitHook.install();
+
       new Watchdog().takeOver();
     }
   }
@@ -157,14 +157,14 @@ final class Watchdog extends Thread {
   private void sleepWhileIdle() {
     asleep = true;
     if (isIdle() && WANTED.get() == 0 && !isNeedless()) {
-      Parking.park(this, Alarms.shorten(Context.FOREVER));
+      Parking.park(this, Alarms.shorten(Times.FOREVER));
     }
     asleep = false;
     lastProgress = System.nanoTime();
   }
 
   private static boolean isNeedless() {
-    return Shutdown.isOver() && CarrierPool.carriers().length == 0 && Alarms.isEmpty();
+    return Phase.isOver() && CarrierPool.carriers().length == 0 && Alarms.isEmpty();
   }
 
   /** Returns false if a carrier was called for meanwhile, and it falls to this watchdog. */

@@ -1,10 +1,11 @@
 package dev.rubato.internal.explore;
 
 import dev.rubato.error.KilledError;
-import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.ManagedThread;
 import dev.rubato.internal.engine.Simulation;
 import dev.rubato.internal.engine.Strand;
+import dev.rubato.internal.engine.Times;
 import dev.rubato.internal.weave.Site;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -94,7 +95,7 @@ final class Execution implements Simulation {
   /** Starts a plain Java thread. */
   Actor spawn(
       @Nullable Thread face, boolean isBackground, Callable<? extends @Nullable Object> body) {
-    LogicalThread.simulated(this, "main")
+    ManagedThread.simulated(this, "main")
         .start(
             () -> {
               Actor self = Objects.requireNonNull(Actor.current());
@@ -147,7 +148,7 @@ final class Execution implements Simulation {
       strategy.finished(actors);
       for (Actor actor : actors) {
         // A Ruby thread's failure is a result like any other, as long as somebody asks for it.
-        LogicalThread thread = actor.strand.home();
+        ManagedThread thread = (ManagedThread) actor.strand.home();
         Throwable uncaught =
             actor.hasEnded && !thread.isFailureObserved() ? thread.failure() : null;
         if (uncaught != null && !(uncaught instanceof KilledError)) {
@@ -218,7 +219,7 @@ final class Execution implements Simulation {
           .thread()
           .setUncaughtExceptionHandler((_, uncaught) -> fail(Failure.thrown(actor, uncaught)));
     } else {
-      heap.of(strand.home().end()).actor = actor;
+      heap.of(strand.home().primitive()).actor = actor;
     }
   }
 
@@ -226,7 +227,7 @@ final class Execution implements Simulation {
   public void ended(LogicalThread thread) {
     Actor actor = Objects.requireNonNull(Actor.current());
     actor.isEnding = true;
-    if (thread.failure() instanceof AssertionError failed) {
+    if (((ManagedThread) thread).failure() instanceof AssertionError failed) {
       fail(Failure.thrown(actor, failed));
     }
   }
@@ -291,7 +292,7 @@ final class Execution implements Simulation {
     Heap.Shadow shadow = heap.of(blocker);
     Wait wait = RubatoModel.waitFor(actor, blocker);
     wait.cell = shadow.actor == null ? shadow.whole() : shadow.actor.life;
-    actor.waiting = wait.until(nanos == Context.FOREVER ? VirtualClock.NEVER : clock.after(nanos));
+    actor.waiting = wait.until(nanos == Times.FOREVER ? VirtualClock.NEVER : clock.after(nanos));
     actor.target = wait.cell;
     actor.spin.hadEffect();
     LockSupport.park(blocker);

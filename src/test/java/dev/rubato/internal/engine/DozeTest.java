@@ -47,13 +47,13 @@ class DozeTest {
 
     /** A sweep that saw the strand awake may yet rouse it. The watchdog pauses after each. */
     private boolean isDozingForGood() {
-      if (!strand.isDozing()) {
+      if (!strand.mount.isDozing()) {
         return false;
       }
       while (watchdog.getState() != Thread.State.TIMED_WAITING) {
         Thread.onSpinWait();
       }
-      return strand.isDozing();
+      return strand.mount.isDozing();
     }
 
     private String serve(Duration limit, Runnable afterward) {
@@ -97,7 +97,7 @@ class DozeTest {
         () -> {
           Dozer dozer = new Dozer();
           dozer.thread.kill();
-          assertThat(dozer.strand.isDozing()).isFalse();
+          assertThat(dozer.strand.mount.isDozing()).isFalse();
           assertThat(dozer.strand.lock.anyWaiter()).isSameAs(dozer.strand);
           until(() -> !dozer.thread.isAlive());
         });
@@ -120,7 +120,7 @@ class DozeTest {
   void aDozerThatIsLeftAloneParks() throws Exception {
     Dozer dozer = lock.call(() -> new Dozer());
     until(() -> dozer.strand.thread().getState() == Thread.State.WAITING);
-    assertThat(dozer.strand.mayDoze).isFalse();
+    assertThat(dozer.strand.mount.mayDoze).isFalse();
     dozer.queue.push("done");
     assertThat(dozer.thread.value()).isEqualTo("done");
   }

@@ -54,7 +54,7 @@ class RaiseLockTest {
     static final CompletableFuture<Boolean> BLOCKING = new CompletableFuture<>();
 
     static boolean look(Fiber<Void, Boolean> self, Void first) {
-      RESUMER.complete(Context.self().resumer);
+      RESUMER.complete(Context.self().resumer());
       ASKING.join();
       return BLOCKING.complete(Fiber.isBlocking());
     }

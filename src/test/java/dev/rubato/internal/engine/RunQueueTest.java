@@ -19,9 +19,9 @@ import org.junit.jupiter.api.Test;
 class RunQueueTest {
   @Test
   void eachStrandIsTakenOnceByTheOwnerOrAThief() throws Exception {
-    List<Strand> strands = new ArrayList<>();
+    List<Mountable> strands = new ArrayList<>();
     for (int i = 0; i < 7; i++) {
-      strands.add(GlobalLock.none().call(Strand::current));
+      strands.add(GlobalLock.none().call(Mountable::current));
     }
     int each = 50_000;
     int[] byOwner = new int[strands.size()];
@@ -54,7 +54,7 @@ class RunQueueTest {
     }
   }
 
-  private static void tally(Strand taken, List<Strand> strands, int[] counts) {
+  private static void tally(Mountable taken, List<Mountable> strands, int[] counts) {
     if (taken != null) {
       counts[strands.indexOf(taken)]++;
     }

@@ -4,6 +4,7 @@ import static java.lang.constant.ConstantDescs.CLASS_INIT_NAME;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rubato.internal.engine.stack.Frame.Position;
+import java.lang.StackWalker.Option;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -27,19 +28,13 @@ public final class CallStack {
   /** Stands for a stack that there was no room to take. */
   private static final CallStack UNKNOWN = new CallStack(List.of());
 
-  private static final StackWalker WALKER =
-      StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+  private static final StackWalker WALKER = StackWalker.getInstance(Option.RETAIN_CLASS_REFERENCE);
+  private static final StackWalker CLASSES =
+      StackWalker.getInstance(Set.of(Option.RETAIN_CLASS_REFERENCE, Option.DROP_METHOD_INFO));
 
-  private static final String ENGINE = "dev.rubato.internal.engine.";
-
-  /** Their handlers and their {@code close} are how interrupts work, and not a program's doing. */
+  /** Their handlers and their {@code close}, like the engine's, are how interrupts work. */
   private static final Set<String> MACHINERY =
       Set.of(
-          ENGINE + "Context",
-          ENGINE + "Edges",
-          ENGINE + "LockDomain",
-          ENGINE + "LogicalThread",
-          ENGINE + "Timeout",
           "dev.rubato.GlobalLock",
           "dev.rubato.fiber.Coroutine",
           "dev.rubato.fiber.Loop",
@@ -95,8 +90,7 @@ public final class CallStack {
     int left = nth;
     for (int i = 0; i < frames.size(); i++) {
       Frame frame = frames.get(i);
-      boolean edge =
-          frame.className().equals(ENGINE + "Timeout") && frame.methodName().equals("call");
+      boolean edge = frame.isEngine("Timeout") && frame.methodName().equals("call");
       if (edge && --left == 0) {
         return new CallStack(frames.subList(0, i + 1));
       }
@@ -107,6 +101,12 @@ public final class CallStack {
   /** Returns the frames as a stack trace has them. */
   public List<StackTraceElement> lines() {
     return frames.stream().map(Frame::element).toList();
+  }
+
+  /** Whether a class loader is on the caller's stack. It is quicker than taking that. */
+  public static boolean isCallerInALoader() {
+    return CLASSES.walk(
+        all -> all.anyMatch(at -> ClassLoader.class.isAssignableFrom(at.getDeclaringClass())));
   }
 
   /** Whether the thread is initialising or loading a class. */
@@ -130,10 +130,9 @@ public final class CallStack {
     return frames.stream()
         .anyMatch(
             at ->
-                at.className().equals(ENGINE + "Channel")
-                    || at.className().equals(ENGINE + "ExclusiveLock")
-                    || (at.className().equals(ENGINE + "Context")
-                        && at.methodName().equals("await")));
+                at.isEngine("Channel")
+                    || at.isEngine("ExclusiveLock")
+                    || (at.isEngine("WaitLoop") && at.methodName().equals("await")));
   }
 
   /** Whether it is in {@code Object.wait}, where a notification can win against the flag. */
@@ -274,7 +273,7 @@ public final class CallStack {
 
   private IntStream programFrames() {
     return IntStream.range(0, frames.size())
-        .filter(i -> !MACHINERY.contains(frames.get(i).className()));
+        .filter(i -> !frames.get(i).isEngine() && !MACHINERY.contains(frames.get(i).className()));
   }
 
   private Stream<Position> positions(int i) {

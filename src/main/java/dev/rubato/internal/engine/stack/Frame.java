@@ -28,6 +28,14 @@ record Frame(StackTraceElement element, int index, ClassLoader loader) {
     return element.getMethodName();
   }
 
+  boolean isEngine() {
+    return className().startsWith("dev.rubato.internal.engine.");
+  }
+
+  boolean isEngine(String simpleName) {
+    return isEngine() && className().endsWith("." + simpleName);
+  }
+
   boolean isJdk() {
     String module = element.getModuleName();
     return module != null && (module.startsWith("java.") || module.startsWith("jdk."));
