@@ -15,6 +15,7 @@ class ArchitectureTest {
           List.of("dev.rubato.error", "dev.rubato.function"),
           List.of("dev.rubato.internal.engine.."),
           List.of("dev.rubato.internal.copy..", "dev.rubato.internal.weave.."),
+          List.of("dev.rubato.internal.scan.."),
           List.of("dev.rubato", "dev.rubato.sync", "dev.rubato.sharing"),
           List.of("dev.rubato.fiber", "dev.rubato.ractor", "dev.rubato.trace"),
           List.of("dev.rubato.internal.explore..", "dev.rubato.race"));

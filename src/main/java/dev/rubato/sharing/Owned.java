@@ -6,8 +6,8 @@ import dev.rubato.error.IsolationException;
 import dev.rubato.error.MovedException;
 import dev.rubato.internal.copy.Movable;
 import dev.rubato.internal.copy.Shipment;
-import dev.rubato.internal.copy.scan.Bodies;
 import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.scan.Bodies;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,0 @@
-/**
- * Checks that a body shares no mutable state: not through what it captures, and not through the
- * static fields that its code can reach. {@link dev.rubato.internal.copy.scan.Bodies} is the way
- * in.
- */
-@NullMarked
-package dev.rubato.internal.copy.scan;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,154 @@
+package dev.rubato.internal.scan;
+
+import java.lang.classfile.CodeElement;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.Label;
+import java.lang.classfile.MethodModel;
+import java.lang.classfile.attribute.CodeAttribute;
+import java.lang.classfile.instruction.ExceptionCatch;
+import java.lang.classfile.instruction.LabelTarget;
+import java.lang.classfile.instruction.LineNumber;
+import java.lang.classfile.instruction.LocalVariable;
+import java.lang.classfile.instruction.ReturnInstruction;
+import java.lang.reflect.AccessFlag;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One method of an application class, with its instructions numbered from zero. */
+final class Code {
+  static final int NOT_OVERRIDABLE = Modifier.STATIC | Modifier.PRIVATE | Modifier.FINAL;
+
+  private final ClassCode owner;
+  private final MethodModel method;
+  private final List<Instruction> instructions = new ArrayList<>();
+  private final List<ExceptionCatch> handlers = new ArrayList<>();
+  private final List<LocalVariable> variables = new ArrayList<>();
+  private final Map<Label, Integer> labels = new HashMap<>();
+  private final NavigableMap<Integer, Integer> lines = new TreeMap<>();
+  private int maxLocals;
+  private @Nullable Flow flow;
+
+  Code(ClassCode owner, MethodModel method) {
+    this.owner = owner;
+    this.method = method;
+    if (method.code().orElse(null) instanceof CodeAttribute code) {
+      maxLocals = code.maxLocals();
+      for (CodeElement element : code) {
+        add(element);
+      }
+    }
+  }
+
+  private void add(CodeElement element) {
+    if (element instanceof Instruction instruction) {
+      instructions.add(instruction);
+    } else if (element instanceof LabelTarget target) {
+      labels.put(target.label(), size());
+    } else if (element instanceof LineNumber line) {
+      lines.put(size(), line.line());
+    } else if (element instanceof ExceptionCatch handler) {
+      handlers.add(handler);
+    } else if (element instanceof LocalVariable variable) {
+      variables.add(variable);
+    }
+  }
+
+  ClassCode owner() {
+    return owner;
+  }
+
+  String name() {
+    return method.methodName().stringValue();
+  }
+
+  boolean is(AccessFlag flag) {
+    return method.flags().has(flag);
+  }
+
+  boolean isOverridable() {
+    return isOverridable(method);
+  }
+
+  static boolean isOverridable(MethodModel method) {
+    return (method.flags().flagsMask() & NOT_OVERRIDABLE) == 0
+        && !method.methodName().equalsString("<init>");
+  }
+
+  boolean isConstructor() {
+    return name().equals("<init>");
+  }
+
+  boolean isClassInitialiser() {
+    return name().equals("<clinit>");
+  }
+
+  /** The number of instructions: zero if the method is abstract or native. */
+  int size() {
+    return instructions.size();
+  }
+
+  Instruction instruction(int index) {
+    return instructions.get(index);
+  }
+
+  int indexOf(Label label) {
+    return Objects.requireNonNull(labels.get(label));
+  }
+
+  List<ExceptionCatch> handlers() {
+    return handlers;
+  }
+
+  int maxLocals() {
+    return maxLocals;
+  }
+
+  Flow flow() {
+    if (flow == null) {
+      flow = new Flow(this);
+    }
+    return flow;
+  }
+
+  /** Where the method hands over its result. */
+  List<Flow.Use> returns() {
+    List<Flow.Use> returns = new ArrayList<>();
+    for (int index = 0; index < size(); index++) {
+      if (instruction(index) instanceof ReturnInstruction) {
+        returns.add(new Flow.Use(new Value(this, index), 0));
+      }
+    }
+    return returns;
+  }
+
+  /** A parameter's name in the source, or null if the class was compiled without {@code -g}. */
+  @Nullable String parameterName(int slot) {
+    for (LocalVariable variable : variables) {
+      if (variable.slot() == slot) {
+        return variable.name().stringValue();
+      }
+    }
+    return null;
+  }
+
+  /** Such as {@code Prices.quote (Prices.java:40)}. */
+  String describe(int index) {
+    String type = Names.of(owner.type());
+    String what;
+    if (name().startsWith("lambda$")) {
+      what = "a lambda in " + type;
+    } else {
+      what = isConstructor() ? "new " + type : type + "." + name();
+    }
+    String file = owner.sourceFile();
+    Map.Entry<Integer, Integer> line = lines.floorEntry(index);
+    return file == null || line == null ? what : what + " (" + file + ":" + line.getValue() + ")";
+  }
+}

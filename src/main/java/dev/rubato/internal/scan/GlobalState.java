@@ -1,0 +1,334 @@
+package dev.rubato.internal.scan;
+
+import dev.rubato.function.Shareable;
+import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.scan.Flow.Use;
+import java.lang.classfile.FieldModel;
+import java.lang.reflect.AccessFlag;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Judges a field that every Ractor can reach: a static field, or a field of an enum's constants.
+ * Ruby's rules for constants and class variables.
+ */
+final class GlobalState {
+  /**
+   * Why a field is refused.
+   *
+   * @param problem what follows the field's name in the message
+   */
+  record Fault(String problem, String remedy) {}
+
+  private static final String IF_SAFE =
+      "If it is safe to share as it is, mark the field @Shareable, or pass its class to Sharing.trust.";
+
+  private final Program program;
+  private final Field field;
+  private final Class<?> owner;
+  private final Contents contents;
+
+  /** Adds what a field that passes may hold to {@code contents}. */
+  GlobalState(Program program, Field field, Contents contents) {
+    this.program = program;
+    this.field = field;
+    this.owner = field.getDeclaringClass();
+    this.contents = contents;
+  }
+
+  static String name(Field field) {
+    return Names.of(field.getDeclaringClass()) + "." + field.getName();
+  }
+
+  /** Returns null if the field may be used. */
+  @Nullable Fault judge() {
+    // Compilers and coverage tools mark their fields synthetic: $VALUES, $SwitchMap, $jacocoData.
+    if (field.isSynthetic()
+        || field.isAnnotationPresent(Shareable.class)
+        || Program.isTrusted(owner)) {
+      return null;
+    }
+    ClassCode code = program.code(owner);
+    if (code == null) {
+      return Modifier.isFinal(field.getModifiers()) || !isStatic() ? null : variableOfLibrary();
+    }
+    // The class file decides, since a weaver may have taken the modifier off the loaded class.
+    FieldModel compiled = code.field(field.getName());
+    if (compiled != null && !compiled.flags().has(AccessFlag.FINAL) && !isAssignedOnlyOnce()) {
+      return variable();
+    }
+    Initialisers initialisers = new Initialisers(program, contents);
+    if (initialisers.prove(field)) {
+      return null;
+    }
+    Tables tables = new Tables(program);
+    boolean table = isSealedTable(tables);
+    if (!table) {
+      tables = new Tables(program); // The failed proof has left its assumptions behind.
+      table = isTable(tables);
+    }
+    boolean proven =
+        table
+            && initialisers.hasShareableElements(field)
+            && initialisers.proveAll(tables.comparators, false);
+    return proven ? null : judgeValues(table);
+  }
+
+  /** Whether the field is final in all but name. */
+  private boolean isAssignedOnlyOnce() {
+    if (!isHidden() || Modifier.isVolatile(field.getModifiers())) {
+      return false;
+    }
+    boolean assigned = false;
+    for (Value access : program.accesses(field)) {
+      if (Initialisers.stored(access) != null) {
+        if (!isInitialiser(access.code())) {
+          return false;
+        }
+        assigned = true;
+      }
+    }
+    return assigned;
+  }
+
+  /** Whether the field holds a table behind a read-only view, so that any class may read it. */
+  private boolean isSealedTable(Tables tables) {
+    boolean assigned = false;
+    for (Value access : program.accesses(field)) {
+      Use stored = Initialisers.stored(access);
+      if (stored != null && !tables.isSealed(stored)) {
+        return false;
+      }
+      assigned |= stored != null;
+    }
+    return assigned;
+  }
+
+  private boolean isTable(Tables tables) {
+    int depth = Tables.COLLECTION;
+    for (Class<?> type = field.getType(); type.isArray(); type = type.getComponentType()) {
+      depth++;
+    }
+    if (!isHidden() || (depth == Tables.COLLECTION && !isCollection(field.getType()))) {
+      return false;
+    }
+    for (Value access : program.accesses(field)) {
+      Use stored = Initialisers.stored(access);
+      if (stored == null
+          ? !tables.staysPrivate(access, depth, isInitialiser(access.code()))
+          : !tables.isFresh(stored, depth)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean isCollection(Class<?> type) {
+    return Collection.class.isAssignableFrom(type)
+        || Map.class.isAssignableFrom(type)
+        || type == BitSet.class;
+  }
+
+  /** Whether only the class and its nestmates can name the field. */
+  private boolean isHidden() {
+    return Modifier.isPrivate(field.getModifiers())
+        || Modifier.isPrivate(owner.getModifiers())
+        || owner.isLocalClass()
+        || owner.isAnonymousClass();
+  }
+
+  private boolean isInitialiser(Code code) {
+    return code.owner().type() == owner
+        && (program.onlyInitialises(code) || (code.isConstructor() && !isStatic()));
+  }
+
+  private boolean isStatic() {
+    return Modifier.isStatic(field.getModifiers());
+  }
+
+  /** The last resort, because it initialises the class. */
+  private @Nullable Fault judgeValues(boolean table) {
+    if (!field.trySetAccessible()) {
+      return closedPackage();
+    }
+    List<@Nullable Object> values;
+    try {
+      values = read();
+    } catch (LinkageError failedToInitialise) {
+      // The class is unusable for good, so nothing is shared through it. The body gets the error.
+      return null;
+    }
+    for (Object value : values) {
+      if (value == null && isBeingInitialised()) {
+        return notYetAssigned();
+      }
+      String reason = whyNot(value, name(field), table);
+      if (reason != null) {
+        return unshareable(reason);
+      }
+    }
+    return null;
+  }
+
+  private List<@Nullable Object> read() {
+    List<@Nullable Object> values = new ArrayList<>();
+    try {
+      if (isStatic()) {
+        values.add(field.get(null));
+        return values;
+      }
+      Object[] constants = (owner.isEnum() ? owner : owner.getSuperclass()).getEnumConstants();
+      if (constants == null) {
+        values.add(null); // this thread is still creating them
+        return values;
+      }
+      for (Object constant : constants) {
+        if (owner.isInstance(constant)) {
+          values.add(field.get(constant));
+        }
+      }
+      return values;
+    } catch (IllegalAccessException e) {
+      throw new AssertionError("the field was made accessible", e);
+    }
+  }
+
+  private @Nullable String whyNot(@Nullable Object value, String name, boolean table) {
+    if (value == null || isEmptyArray(value)) {
+      return null;
+    }
+    if (Initialisers.isPerThread(value.getClass())) {
+      contents.types().add(value.getClass());
+      return whyNotPerThread(value, name);
+    }
+    if (!table) {
+      contents.values().add(value);
+      return Shareability.whyNot(value, name);
+    }
+    String unordered = whyNot(Census.comparatorOf(value), name + ".comparator()", false);
+    if (unordered != null) {
+      return unordered;
+    }
+    for (Object element : elements(value)) {
+      boolean row = value instanceof Object[] && value.getClass().getComponentType().isArray();
+      String reason = whyNot(element, name + "[…]", row);
+      if (reason != null) {
+        return reason;
+      }
+    }
+    return null;
+  }
+
+  /** Each thread has a value of its own, but the fields of a subclass are common to all. */
+  private @Nullable String whyNotPerThread(Object variable, String name) {
+    for (Class<?> type = variable.getClass();
+        program.code(type) != null;
+        type = type.getSuperclass()) {
+      for (Field own : type.getDeclaredFields()) {
+        if (Modifier.isStatic(own.getModifiers()) || own.isAnnotationPresent(Shareable.class)) {
+          continue;
+        }
+        String path = name + "." + own.getName().replace("val$", "");
+        if (!Modifier.isFinal(own.getModifiers())) {
+          return path + " is not final, and all threads share it";
+        }
+        try {
+          Object held = own.trySetAccessible() ? own.get(variable) : null;
+          String reason = Shareability.whyNot(held, path);
+          if (reason != null) {
+            return reason;
+          }
+          if (held != null) {
+            contents.values().add(held);
+          }
+        } catch (IllegalAccessException e) {
+          throw new AssertionError("the field was made accessible", e);
+        }
+      }
+    }
+    return null;
+  }
+
+  private static boolean isEmptyArray(Object value) {
+    return value.getClass().isArray() && Array.getLength(value) == 0;
+  }
+
+  private static Collection<?> elements(Object table) {
+    return switch (table) {
+      case Object[] array -> Arrays.asList(array);
+      case Collection<?> collection -> collection;
+      case Map<?, ?> map -> {
+        List<Object> keysAndValues = new ArrayList<>(map.keySet());
+        keysAndValues.addAll(map.values());
+        yield keysAndValues;
+      }
+      default -> List.of();
+    };
+  }
+
+  private boolean isBeingInitialised() {
+    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+        .walk(
+            frames ->
+                frames.anyMatch(
+                    frame ->
+                        frame.getDeclaringClass() == owner
+                            && frame.getMethodName().equals("<clinit>")));
+  }
+
+  private Fault variable() {
+    return new Fault(
+        isStatic() ? "a static field that is not final:" : "a field of an enum that is not final:",
+        "Make a constant final, and a counter a final AtomicLong. Keep other state in one Ractor"
+            + " and send it messages. "
+            + IF_SAFE);
+  }
+
+  private Fault variableOfLibrary() {
+    return new Fault(
+        "a static field that is not final:",
+        "Read it into a local variable outside the body. If it is safe to share as it is, call"
+            + " Sharing.trust("
+            + Names.of(owner)
+            + ".class).");
+  }
+
+  private Fault unshareable(String reason) {
+    String remedy =
+        field.getType().isArray()
+            ? "Make it private and only index it, or replace it with List.of(...) or a frozen array"
+                + " from Sharing.makeShareable. "
+            : "Make a constant immutable (List.copyOf, Map.copyOf, Sharing.makeShareable). Create"
+                + " other state inside the body, or keep it in a RactorLocal or ThreadLocal. ";
+    return new Fault("which is not shareable:\n  " + reason, remedy + IF_SAFE);
+  }
+
+  private Fault notYetAssigned() {
+    return new Fault(
+        "which can't be checked, because " + Names.of(owner) + " has not assigned it yet:",
+        "Declare the field above the static initialiser that starts the body. " + IF_SAFE);
+  }
+
+  private Fault closedPackage() {
+    Module rubato = GlobalState.class.getModule();
+    return new Fault(
+        "a "
+            + field.getType().getTypeName()
+            + " that is not known to be shareable and can't be read:",
+        "Add `opens "
+            + owner.getPackageName()
+            + (rubato.isNamed() ? " to " + rubato.getName() : "")
+            + ";` to module "
+            + owner.getModule().getName()
+            + ", so that its value can be checked. "
+            + IF_SAFE);
+  }
+}

@@ -1,0 +1,261 @@
+package dev.rubato.internal.scan;
+
+import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.scan.Flow.Use;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.instruction.ArrayStoreInstruction;
+import java.lang.classfile.instruction.ConstantInstruction;
+import java.lang.classfile.instruction.FieldInstruction;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.classfile.instruction.NewObjectInstruction;
+import java.lang.classfile.instruction.NewReferenceArrayInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Proves from a constant's type and initialiser that its value is shareable. This needs neither
+ * access to the field, which a module may deny, nor an initialised class, which a lazy holder would
+ * rather put off.
+ */
+final class Initialisers {
+  /** Their static methods and combinators build immutable objects out of their arguments. */
+  private static final Set<String> COMBINERS =
+      Set.of(
+          "java/util/List",
+          "java/util/Set",
+          "java/util/Map",
+          "java/util/Optional",
+          "java/util/Comparator",
+          "java/util/function/Function",
+          "java/util/function/Predicate",
+          "java/lang/ThreadLocal",
+          "java/lang/ScopedValue");
+
+  private static final Set<String> COMBINATORS =
+      Set.of("andThen", "compose", "and", "or", "negate");
+
+  private final Program program;
+  private final Contents contents;
+  private final Set<Use> assumed = new HashSet<>();
+
+  /** Adds what it learns about the value to {@code contents}. */
+  Initialisers(Program program, Contents contents) {
+    this.program = program;
+    this.contents = contents;
+  }
+
+  /** The operand that a write to a field stores, or null if the instruction is a read. */
+  static @Nullable Use stored(Value access) {
+    if (access.instruction() instanceof FieldInstruction field) {
+      return switch (field.opcode()) {
+        case PUTSTATIC -> access.operand(0);
+        case PUTFIELD -> access.operand(1);
+        default -> null;
+      };
+    }
+    return null;
+  }
+
+  /** Whether a field that is never reassigned is sure to hold a shareable value. */
+  boolean prove(Field field) {
+    if (isShareable(field.getType())) {
+      return true;
+    }
+    boolean elements = hasShareableElements(field);
+    boolean assigned = false;
+    for (Value access : program.accesses(field)) {
+      Use stored = stored(access);
+      if (stored != null && !prove(stored, elements)) {
+        return false;
+      }
+      assigned |= stored != null;
+    }
+    return assigned;
+  }
+
+  /** Whether the declared type alone shows that what an array or collection holds is shareable. */
+  boolean hasShareableElements(Field field) {
+    Class<?> component = field.getType();
+    while (component.isArray()) {
+      component = component.getComponentType();
+    }
+    if (field.getType().isArray()) {
+      return isShareable(component);
+    }
+    if (!(field.getGenericType() instanceof ParameterizedType generic)) {
+      return component == BitSet.class;
+    }
+    for (Type argument : generic.getActualTypeArguments()) {
+      if (!(argument instanceof Class<?> element && isShareable(element))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean isShareable(@Nullable Class<?> type) {
+    if (type == null || !(type.isPrimitive() || Shareability.isAlwaysShareable(type))) {
+      return false;
+    }
+    contents.types().add(type);
+    return true;
+  }
+
+  /** With {@code elements}, whatever a collection here holds is known to be shareable. */
+  private boolean prove(Use use, boolean elements) {
+    if (assumed.add(use)) {
+      for (Value value : use.values()) {
+        if (!prove(value, elements)) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** Whether all the values that arrive at some places are shareable. */
+  boolean proveAll(@Nullable List<Use> uses, boolean elements) {
+    return uses != null && uses.stream().allMatch(use -> prove(use, elements));
+  }
+
+  private boolean prove(Value value, boolean elements) {
+    return switch (value.instruction()) {
+      case null -> proveAll(program.arguments(value), elements);
+      case ConstantInstruction _ -> true;
+      case NewObjectInstruction object -> proveNew(load(object.className().asSymbol(), value));
+      case FieldInstruction read when read.opcode() == Opcode.GETSTATIC ->
+          proveConstant(program.field(read, value.code()));
+      case InvokeDynamicInstruction call -> {
+        contents.lambdas().add(value);
+        yield proveArguments(value, call.typeSymbol(), 0);
+      }
+      case InvokeInstruction call -> proveResult(value, call, elements);
+      default -> false;
+    };
+  }
+
+  private boolean proveNew(@Nullable Class<?> type) {
+    if (type == null) {
+      return false;
+    }
+    contents.types().add(type);
+    return isShareable(type) || Shareability.isJdkValue(type) || hasOnlyShareableFields(type);
+  }
+
+  private boolean hasOnlyShareableFields(Class<?> type) {
+    for (Class<?> each = type; each != Object.class; each = each.getSuperclass()) {
+      if (Application.isPlatform(each)) {
+        return isPerThread(each);
+      }
+      for (Field field : each.getDeclaredFields()) {
+        int modifiers = field.getModifiers();
+        if (!Modifier.isStatic(modifiers)
+            && !(Modifier.isFinal(modifiers) && isShareable(field.getType()))) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** Whether this is a ThreadLocal whose values are not handed on to other threads. */
+  static boolean isPerThread(Class<?> type) {
+    return ThreadLocal.class.isAssignableFrom(type)
+        && !InheritableThreadLocal.class.isAssignableFrom(type);
+  }
+
+  /** The JDK's and libraries' constants pass here as they do when a body names them. */
+  private boolean proveConstant(@Nullable Field field) {
+    return field == null
+        || (Modifier.isFinal(field.getModifiers())
+            && (program.code(field.getDeclaringClass()) == null || prove(field)));
+  }
+
+  private boolean proveResult(Value value, InvokeInstruction call, boolean elements) {
+    Class<?> result = load(call.typeSymbol().returnType(), value);
+    if (isShareable(result)) {
+      return true;
+    }
+    Code target = program.onlyTarget(call, value.code());
+    if (target != null) {
+      return proveAll(target.returns(), elements);
+    }
+    String owner = call.owner().asInternalName();
+    String name = call.name().stringValue();
+    boolean isStatic = call.opcode() == Opcode.INVOKESTATIC;
+    if (elements && makesImmutableCollection(value)) {
+      return true;
+    }
+    if (!COMBINERS.contains(owner)) {
+      return owner.startsWith("java/") && result != null && Shareability.isJdkValue(result);
+    }
+    return (isStatic || COMBINATORS.contains(name) || owner.equals("java/util/Comparator"))
+        && (isStatic || prove(value.operand(0), false))
+        && proveArguments(value, call.typeSymbol(), isStatic ? 0 : 1);
+  }
+
+  private static boolean makesImmutableCollection(Value value) {
+    if (!(value.instruction() instanceof InvokeInstruction call)) {
+      return false;
+    }
+    String name = call.name().stringValue();
+    return switch (call.owner().asInternalName()) {
+      case "java/util/List", "java/util/Set", "java/util/Map" ->
+          call.opcode() == Opcode.INVOKESTATIC;
+      case "java/util/stream/Collectors" -> name.startsWith("toUnmodifiable");
+      case "java/util/stream/Stream" ->
+          name.equals("toList")
+              || (name.equals("collect")
+                  && value.operand(1).values().stream()
+                      .allMatch(Initialisers::makesImmutableCollection));
+      default ->
+          name.equals("makeShareable")
+              || (call.owner().asInternalName().startsWith("com/google/common/collect/Immutable")
+                  && name.matches("of|copyOf|build.*"));
+    };
+  }
+
+  private boolean proveArguments(Value call, MethodTypeDesc type, int firstSlot) {
+    int slot = firstSlot;
+    for (ClassDesc parameter : type.parameterList()) {
+      Use argument = call.operand(slot);
+      boolean varargs = parameter.isArray() && call.instruction() instanceof InvokeInstruction;
+      if (!parameter.isPrimitive()
+          && !(varargs ? proveVarargs(argument) : prove(argument, false))) {
+        return false;
+      }
+      slot += Flow.slots(parameter);
+    }
+    return true;
+  }
+
+  /** The collection factories copy the array that the compiler builds for them. */
+  private boolean proveVarargs(Use argument) {
+    for (Value array : argument.values()) {
+      if (!(array.instruction() instanceof NewReferenceArrayInstruction)) {
+        return false;
+      }
+      for (Use use : array.uses()) {
+        boolean fills = use.slot() == 0 && use.at().instruction() instanceof ArrayStoreInstruction;
+        if (!use.equals(argument) && !(fills && prove(use.at().operand(2), false))) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private static @Nullable Class<?> load(ClassDesc type, Value from) {
+    return Program.load(type, from.code());
+  }
+}

@@ -1,0 +1,146 @@
+package dev.rubato.internal.scan;
+
+import dev.rubato.function.Shareable;
+import dev.rubato.internal.copy.Captures;
+import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.engine.ClassCache;
+import java.io.Serializable;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** The class of an object, and for a lambda the code behind it. It lives as long as the class. */
+final class Kind {
+  /** The method that a serializable lambda or method reference runs. */
+  record Target(int referenceKind, String owner, String signature, String type) {
+    /** The types of what the lambda is called with. */
+    List<ClassDesc> arguments() {
+      return MethodTypeDesc.ofDescriptor(type).parameterList();
+    }
+  }
+
+  private static final String LAMBDA_SUFFIX = "$$Lambda";
+  private static final AtomicLong IDS = new AtomicLong();
+
+  private static final ClassValue<Kind> KINDS =
+      new ClassCache<>() {
+        @Override
+        protected Kind compute(Class<?> type) {
+          return new Kind(type);
+        }
+      };
+
+  private final Long id = IDS.getAndIncrement();
+  private final Class<?> type;
+  private final boolean lambda;
+  private final List<Field> references = new ArrayList<>();
+
+  /** Filled in from the first instance seen; every instance gives the same. */
+  private volatile @Nullable Target target;
+
+  private Kind(Class<?> type) {
+    this.type = type;
+    this.lambda = isLambda(type);
+    if (Shareability.isTrusted(type)) {
+      return;
+    }
+    for (Class<?> each = type; !Application.isPlatform(each); each = each.getSuperclass()) {
+      for (Field field : each.getDeclaredFields()) {
+        if (mayLeadToCode(field) && field.trySetAccessible()) {
+          references.add(field);
+        }
+      }
+    }
+  }
+
+  static Kind of(Object object) {
+    Kind kind = KINDS.get(object.getClass());
+    SerializedLambda form = kind.lambda && kind.target == null ? serializedForm(object) : null;
+    if (form != null) {
+      kind.target =
+          new Target(
+              form.getImplMethodKind(),
+              form.getImplClass(),
+              form.getImplMethodName() + form.getImplMethodSignature(),
+              form.getInstantiatedMethodType());
+    }
+    return kind;
+  }
+
+  /** Null unless the object is a serializable lambda. */
+  static @Nullable SerializedLambda serializedForm(Object object) {
+    return object instanceof Serializable body ? Captures.serializedLambda(body) : null;
+  }
+
+  private static boolean isLambda(Class<?> type) {
+    return type.isHidden() && type.isSynthetic() && type.getName().contains(LAMBDA_SUFFIX);
+  }
+
+  private static boolean mayLeadToCode(Field field) {
+    return !Modifier.isStatic(field.getModifiers())
+        && !field.getType().isPrimitive()
+        && field.getType() != String.class
+        && !field.isAnnotationPresent(Shareable.class);
+  }
+
+  /** The readable fields through which an instance may hold other objects of the application. */
+  List<Field> references() {
+    return references;
+  }
+
+  boolean isLambda() {
+    return lambda;
+  }
+
+  /** Stands for this kind where a reference would keep its class loader alive. */
+  Long id() {
+    return id;
+  }
+
+  Class<?> type() {
+    return type;
+  }
+
+  /** Null unless this is a serializable lambda. */
+  @Nullable Target target() {
+    return target;
+  }
+
+  /** The class in whose source the code was written. */
+  Class<?> home() {
+    if (!lambda) {
+      return type;
+    }
+    String name = type.getName();
+    Class<?> host = Program.load(name.substring(0, name.lastIndexOf(LAMBDA_SUFFIX)), type);
+    return host == null ? type.getNestHost() : host;
+  }
+
+  /**
+   * The instructions that may have made this lambda. One that is not serializable reveals only its
+   * home, its interface and the types that it captures.
+   */
+  List<Value> possibleCreations(ClassCode home) {
+    List<ClassDesc> captured = new ArrayList<>();
+    for (Field field : type.getDeclaredFields()) {
+      captured.add(ClassDesc.ofDescriptor(field.getType().descriptorString()));
+    }
+    String implemented = type.getInterfaces()[0].descriptorString();
+    List<Value> creations = new ArrayList<>();
+    for (Value each : home.instructions()) {
+      if (each.instruction() instanceof InvokeDynamicInstruction call
+          && call.typeSymbol().returnType().descriptorString().equals(implemented)
+          && call.typeSymbol().parameterList().equals(captured)) {
+        creations.add(each);
+      }
+    }
+    return creations;
+  }
+}

@@ -1,0 +1,14 @@
+package dev.rubato.internal.scan;
+
+/** How messages name classes. */
+final class Names {
+  private Names() {}
+
+  /** The simple name; for an anonymous class or a lambda, the compiler's without the package. */
+  static String of(Class<?> type) {
+    String name = type.getName().replaceFirst("/.*", "");
+    return type.isAnonymousClass() || type.isHidden()
+        ? name.substring(name.lastIndexOf('.') + 1)
+        : type.getSimpleName();
+  }
+}
