@@ -48,8 +48,8 @@ final class ArrayShape extends Shape {
   }
 
   @Override
-  Shortcut firstShortcut() {
-    return new Shortcut.TwoStep() {
+  ClassCopier firstCopier() {
+    return new ClassCopier.TwoStep() {
       @Override
       Object allocate(Object original) {
         return create(original, NO_PARTS);

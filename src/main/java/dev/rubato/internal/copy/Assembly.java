@@ -21,13 +21,13 @@ final class Assembly {
   private Assembly() {}
 
   /** Sets the result of each node. They come children first. */
-  static void build(List<Node> component, boolean cyclic) {
+  static void build(List<WalkNode> component, boolean cyclic) {
     if (cyclic) {
       createAll(component);
       fillAll(component);
       return;
     }
-    Node node = component.getFirst();
+    WalkNode node = component.getFirst();
     try {
       @Nullable Object[] parts = node.copiedParts();
       Object copy = node.shape.create(node.original, parts);
@@ -43,9 +43,9 @@ final class Assembly {
         ", which contains itself", "An immutable collection or record can't. Break the cycle.");
   }
 
-  private static void createAll(List<Node> component) {
+  private static void createAll(List<WalkNode> component) {
     boolean allCreated = true;
-    for (Node node : component) {
+    for (WalkNode node : component) {
       node.walked = 0;
       if (node.shape.needs(node.parts.length) == 0) {
         create(node);
@@ -56,16 +56,16 @@ final class Assembly {
     if (allCreated) {
       return;
     }
-    for (Node node : component) {
+    for (WalkNode node : component) {
       draft(node);
     }
-    for (Node node : component) {
+    for (WalkNode node : component) {
       createWithNeeds(node, component.size());
       draft(node);
     }
   }
 
-  private static void create(Node node) {
+  private static void create(WalkNode node) {
     try {
       node.result = node.shape.create(node.original, node.copiedParts());
     } catch (RuntimeException e) {
@@ -73,14 +73,14 @@ final class Assembly {
     }
   }
 
-  private static void createWithNeeds(Node target, int componentSize) {
+  private static void createWithNeeds(WalkNode target, int componentSize) {
     if (target.result != null) {
       return;
     }
-    Deque<Node> stack = new ArrayDeque<>();
+    Deque<WalkNode> stack = new ArrayDeque<>();
     stack.push(target);
     while (!stack.isEmpty()) {
-      Node node = stack.element();
+      WalkNode node = stack.element();
       int missing = node.firstMissing(node.walked, node.shape.needs(node.parts.length));
       if (missing < 0) {
         create(stack.pop());
@@ -88,21 +88,21 @@ final class Assembly {
         throw node.refuse(containsItself());
       } else {
         node.walked = missing;
-        stack.push((Node) requireNonNull(node.parts[missing]));
+        stack.push((WalkNode) requireNonNull(node.parts[missing]));
       }
     }
   }
 
   /** Gives an object what exists so far, for the sake of a constructor that will look at it. */
-  private static void draft(Node node) {
+  private static void draft(WalkNode node) {
     if (node.result != null
         && (node.shape.toleratesGaps() || node.firstMissing(0, node.parts.length) < 0)) {
       tryFill(node); // If that fails for a lasting reason, the final fill reports it.
     }
   }
 
-  private static void fillAll(List<Node> component) {
-    for (Node node : component) {
+  private static void fillAll(List<WalkNode> component) {
+    for (WalkNode node : component) {
       if (!node.shape.inspectsParts() || node.shape.toleratesGaps()) {
         RuntimeException failure = tryFill(node);
         if (failure != null && !node.shape.inspectsParts()) {
@@ -111,9 +111,9 @@ final class Assembly {
       }
     }
     for (int round = 0; ; round++) {
-      Node unsound = null;
+      WalkNode unsound = null;
       RuntimeException failure = null;
-      for (Node node : component) {
+      for (WalkNode node : component) {
         if (node.shape.inspectsParts() && (round == 0 || node.unfilled || !isIntact(node))) {
           unsound = node;
           failure = tryFill(node);
@@ -133,7 +133,7 @@ final class Assembly {
     }
   }
 
-  private static @Nullable RuntimeException tryFill(Node node) {
+  private static @Nullable RuntimeException tryFill(WalkNode node) {
     try {
       node.shape.fill(requireNonNull(node.result), node.copiedParts());
       node.unfilled = false;
@@ -144,7 +144,7 @@ final class Assembly {
     }
   }
 
-  private static boolean isIntact(Node node) {
+  private static boolean isIntact(WalkNode node) {
     try {
       return node.shape.isIntact(requireNonNull(node.result), node.copiedParts());
     } catch (RuntimeException _) {

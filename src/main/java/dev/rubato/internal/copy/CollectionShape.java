@@ -127,13 +127,13 @@ final class CollectionShape extends Shape {
   }
 
   @Override
-  Shortcut firstShortcut() {
+  ClassCopier firstCopier() {
     if (type == ArrayList.class) {
-      return new Shortcut.OfArrayList();
+      return new ClassCopier.OfArrayList();
     }
     return HashMap.class.isAssignableFrom(type)
-        ? new Shortcut.OfHashMap(this)
-        : Shortcut.general(this);
+        ? new ClassCopier.OfHashMap(this)
+        : ClassCopier.general(this);
   }
 
   /** Makes the parts from {@code first} on the {@link #contents} of a container, and returns it. */

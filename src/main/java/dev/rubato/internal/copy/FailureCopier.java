@@ -63,7 +63,7 @@ final class FailureCopier extends WalkWithoutMoves {
         }
 
         @Override
-        void copied(Node node) {
+        void copied(WalkNode node) {
           tried.add(node.original);
         }
       }.walk(throwable);

@@ -79,7 +79,7 @@ public final class Freezer {
           return new Keyed(value);
         }
       }
-      return new Refused(
+      return new RefusedShape(
           shape.whyMutable(),
           value.getClass().isArray()
               ? "Hold a List, or the FrozenArray that makeShareable gives for a primitive array."
@@ -87,7 +87,7 @@ public final class Freezer {
     }
 
     @Override
-    void copied(Node node) {
+    void copied(WalkNode node) {
       if (node.cyclic) {
         throw node.refuse(Assembly.containsItself());
       }
@@ -195,7 +195,7 @@ public final class Freezer {
             case Set<?> set -> Collections.unmodifiableSet(set);
             default -> Collections.unmodifiableMap((Map<?, ?>) hidden);
           };
-      Proofs.add(view);
+      KnownShareable.add(view);
       return view;
     }
 

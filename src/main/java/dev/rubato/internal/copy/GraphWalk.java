@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  * only finished objects. A component is shareable as a whole or not at all.
  */
 class GraphWalk {
-  private final IdentityHashMap<Object, Node> nodes = new IdentityHashMap<>(8);
+  private final IdentityHashMap<Object, WalkNode> nodes = new IdentityHashMap<>(8);
 
   /** Nodes whose parts have all been walked but whose component is still open, children first. */
-  private final List<Node> waiting = new ArrayList<>();
+  private final List<WalkNode> waiting = new ArrayList<>();
 
   /** Chooses the shape of each object. Subclasses refuse or replace objects through this. */
   Shape shapeOf(Object value) {
@@ -27,10 +27,10 @@ class GraphWalk {
   }
 
   /** Sees each object that is not known to be shareable, before it is taken apart. */
-  void admit(Node node) {}
+  void admit(WalkNode node) {}
 
   /** Sees each finished copy. */
-  void copied(Node node) {}
+  void copied(WalkNode node) {}
 
   /**
    * Returns the copy, which is the root itself if that is shareable.
@@ -42,14 +42,14 @@ class GraphWalk {
     if (rootShape.shares(root)) {
       return root;
     }
-    Node node = enter(root, rootShape, null);
+    WalkNode node = enter(root, rootShape, null);
     while (true) {
       if (node.walked < node.parts.length) {
         node = advance(node);
         continue;
       }
       leave(node);
-      Node parent = node.parent;
+      WalkNode parent = node.parent;
       if (parent == null) {
         return requireNonNull(node.result);
       }
@@ -60,7 +60,7 @@ class GraphWalk {
   }
 
   /** Passes the next part, and returns the node with which to go on. */
-  private Node advance(Node node) {
+  private WalkNode advance(WalkNode node) {
     int index = node.walked++;
     Object part = node.parts[index];
     if (part == null) {
@@ -70,9 +70,9 @@ class GraphWalk {
     if (shape.shares(part)) {
       return node;
     }
-    Node known = nodes.get(part);
+    WalkNode known = nodes.get(part);
     if (known == null) {
-      Node child = enter(part, shape, node);
+      WalkNode child = enter(part, shape, node);
       node.parts[index] = child;
       return child;
     }
@@ -84,8 +84,8 @@ class GraphWalk {
     return node;
   }
 
-  private Node enter(Object value, Shape shape, @Nullable Node parent) {
-    var node = new Node(value, shape, parent);
+  private WalkNode enter(Object value, Shape shape, @Nullable WalkNode parent) {
+    var node = new WalkNode(value, shape, parent);
     node.number = nodes.size();
     node.lowest = node.number;
     nodes.put(value, node);
@@ -99,7 +99,7 @@ class GraphWalk {
     return node;
   }
 
-  private void leave(Node node) {
+  private void leave(WalkNode node) {
     if (node.lowest < node.number) {
       waiting.add(node);
     } else if (!node.cyclic) {
@@ -110,21 +110,21 @@ class GraphWalk {
         start--;
       }
       waiting.add(node);
-      List<Node> component = waiting.subList(start, waiting.size());
+      List<WalkNode> component = waiting.subList(start, waiting.size());
       close(component, node);
       component.clear();
     }
   }
 
-  private void close(List<Node> component, Node head) {
+  private void close(List<WalkNode> component, WalkNode head) {
     boolean shareable = isShareable(component);
     if (!shareable) {
       Assembly.build(component, head.cyclic);
-    } else if (head.cost >= Proofs.WORTHWHILE) {
+    } else if (head.cost >= KnownShareable.WORTHWHILE) {
       head.shape.prove(head.original);
       head.cost = 0;
     }
-    for (Node node : component) {
+    for (WalkNode node : component) {
       node.closed = true;
       node.shared = shareable;
       node.parts = Shape.NO_PARTS;
@@ -136,13 +136,13 @@ class GraphWalk {
     }
   }
 
-  private static boolean isShareable(List<Node> component) {
-    for (Node node : component) {
+  private static boolean isShareable(List<WalkNode> component) {
+    for (WalkNode node : component) {
       if (node.shape.kind != Kind.FROZEN) {
         return false;
       }
       for (Object part : node.parts) {
-        if (part instanceof Node child && child.closed && !child.shared) {
+        if (part instanceof WalkNode child && child.closed && !child.shared) {
           return false;
         }
       }

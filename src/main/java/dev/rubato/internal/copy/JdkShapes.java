@@ -102,7 +102,7 @@ final class JdkShapes {
   /** A range or a reversal of a {@code TreeSet} is one too, and only its spliterator tells. */
   private static Object emptyTreeSet(Object original, @Nullable Object order) {
     if (((TreeSet<?>) original).spliterator().getClass() != WHOLE_TREE) {
-      throw Refused.liveView();
+      throw RefusedShape.liveView();
     }
     return new TreeSet<>(comparator(order));
   }
@@ -250,12 +250,12 @@ final class JdkShapes {
   static Shape refusal(Class<?> type) {
     String name = type.getName();
     if (name.startsWith("java.util.concurrent.locks.")) {
-      return Refused.RESOURCE;
+      return RefusedShape.RESOURCE;
     }
     if (name.startsWith("java.util.concurrent.") || name.startsWith(COLLECTIONS + "Synchronized")) {
-      return Refused.CONCURRENT;
+      return RefusedShape.CONCURRENT;
     }
     boolean container = Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
-    return container && name.contains("$") ? Refused.VIEW : Refused.RESOURCE;
+    return container && name.contains("$") ? RefusedShape.VIEW : RefusedShape.RESOURCE;
   }
 }

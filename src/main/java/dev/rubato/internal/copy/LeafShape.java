@@ -18,8 +18,8 @@ final class LeafShape extends Shape {
   }
 
   @Override
-  Shortcut firstShortcut() {
-    return new Shortcut() {
+  ClassCopier firstCopier() {
+    return new ClassCopier() {
       @Override
       Object copy(Object original, int entry, QuickCopier copier) {
         Object copy = duplicate.apply(original);

@@ -58,17 +58,17 @@ final class ObjectShape extends Shape {
   }
 
   @Override
-  @Nullable Shortcut compile() {
-    if (keyed || fields.all.size() > ShortcutCompiler.MAX_FIELDS) {
+  @Nullable ClassCopier compile() {
+    if (keyed || fields.all.size() > CopierCompiler.MAX_FIELDS) {
       return null;
     }
-    var compiler = new ShortcutCompiler(fields, allocator);
+    var compiler = new CopierCompiler(fields, allocator);
     if (kind == Kind.MUTABLE) {
       return compiler.forMutable();
     }
-    Shortcut partsFirst = compiler.forFrozen(this, false);
+    ClassCopier partsFirst = compiler.forFrozen(this, false);
     return cyclic
-        ? either(new ShortcutCompiler(fields, allocator).forMutable(), partsFirst)
+        ? either(new CopierCompiler(fields, allocator).forMutable(), partsFirst)
         : partsFirst;
   }
 
@@ -76,13 +76,13 @@ final class ObjectShape extends Shape {
   void metOnCycle() {
     if (!cyclic) {
       cyclic = true;
-      startOver(either(new Shortcut.GeneralTwoStep(this), Shortcut.general(this)));
+      startOver(either(new ClassCopier.GeneralTwoStep(this), ClassCopier.general(this)));
     }
   }
 
   /** An instance that is plainly not shareable can start empty, and so close a cycle. */
-  private Shortcut either(Shortcut emptyFirst, Shortcut partsFirst) {
-    return new Shortcut() {
+  private ClassCopier either(ClassCopier emptyFirst, ClassCopier partsFirst) {
+    return new ClassCopier() {
       @Override
       Object copy(Object original, int entry, QuickCopier copier) {
         return (holdsMutable(original) ? emptyFirst : partsFirst).copy(original, entry, copier);

@@ -23,7 +23,7 @@ final class QuickCopier {
   private static final Shape ARRAY_LIST = Shapes.ofClass(ArrayList.class);
   private static final Shape HASH_MAP = Shapes.ofClass(HashMap.class);
 
-  private record Unfilled(Shortcut.TwoStep shortcut, int entry) {}
+  private record Unfilled(ClassCopier.TwoStep classCopier, int entry) {}
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Check(Shape shape, Object copy, @Nullable Object[] parts) {}
@@ -64,7 +64,7 @@ final class QuickCopier {
       Object copy = copy(root, rootShape);
       while (unfilled != null && !unfilled.isEmpty()) {
         Unfilled next = unfilled.removeLast();
-        next.shortcut.fill(
+        next.classCopier.fill(
             requireNonNull(table.original(next.entry)),
             requireNonNull(table.copy(next.entry)),
             this);
@@ -136,7 +136,7 @@ final class QuickCopier {
       return value;
     }
     int entry = table.enter(value);
-    return entry >= 0 ? shape.shortcut().copy(value, entry, this) : again(value, ~entry);
+    return entry >= 0 ? shape.classCopier().copy(value, entry, this) : again(value, ~entry);
   }
 
   private Object again(Object value, int entry) {
@@ -166,7 +166,7 @@ final class QuickCopier {
   }
 
   /** Records an empty copy. If this returns true, the caller fills it and calls {@link #ascend}. */
-  boolean descend(Shortcut.TwoStep shortcut, int entry, Object copy) {
+  boolean descend(ClassCopier.TwoStep classCopier, int entry, Object copy) {
     table.setCopy(entry, copy);
     if (depth < MAX_FILL_DEPTH) {
       depth++;
@@ -175,7 +175,7 @@ final class QuickCopier {
     if (unfilled == null) {
       unfilled = new ArrayList<>();
     }
-    unfilled.add(new Unfilled(shortcut, entry));
+    unfilled.add(new Unfilled(classCopier, entry));
     doubts++;
     return false;
   }
@@ -200,7 +200,7 @@ final class QuickCopier {
   void endBuild(Shape shape, int entry, Object original, Object copy, int costBefore) {
     depth--;
     table.setCopy(entry, copy);
-    if (copy == original && cost - costBefore >= Proofs.WORTHWHILE) {
+    if (copy == original && cost - costBefore >= KnownShareable.WORTHWHILE) {
       shape.prove(original);
       cost = costBefore;
     }

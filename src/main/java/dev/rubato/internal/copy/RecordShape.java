@@ -36,7 +36,7 @@ final class RecordShape extends Shape {
       constructor.setAccessible(true);
       return new RecordShape(new Fields(fields), constructor);
     } catch (NoSuchMethodException _) {
-      return Refused.RESOURCE; // A hidden class, but no lambda.
+      return RefusedShape.RESOURCE; // A hidden class, but no lambda.
     }
   }
 
@@ -63,7 +63,7 @@ final class RecordShape extends Shape {
     for (int i = 0; i < arguments.length; i++) {
       Field field = fields.all.get(i);
       Object stored = Fields.get(field, copy);
-      boolean changedInPlace = before != null && Likeness.glance(arguments[i]) != before[i];
+      boolean changedInPlace = before != null && ContentEquality.glance(arguments[i]) != before[i];
       if (stored == arguments[i] && !changedInPlace) {
         continue;
       }
@@ -74,7 +74,7 @@ final class RecordShape extends Shape {
       if (changedInPlace
           || !(primitive
               ? Objects.equals(stored, arguments[i])
-              : Likeness.holds(stored, arguments[i]))) {
+              : ContentEquality.holds(stored, arguments[i]))) {
         throw new Refusal(
             ", whose constructor changes `" + field.getName() + "` each time it runs",
             "A record is copied through its constructor. Move that step to a factory method.");
@@ -87,16 +87,16 @@ final class RecordShape extends Shape {
   }
 
   @Override
-  @Nullable Shortcut compile() {
-    return rewrites || fields.all.size() > ShortcutCompiler.MAX_FIELDS
+  @Nullable ClassCopier compile() {
+    return rewrites || fields.all.size() > CopierCompiler.MAX_FIELDS
         ? null
-        : new ShortcutCompiler(fields, constructor).forFrozen(this, true);
+        : new CopierCompiler(fields, constructor).forFrozen(this, true);
   }
 
   private static int[] glance(@Nullable Object[] arguments) {
     int[] prints = new int[arguments.length];
     for (int i = 0; i < prints.length; i++) {
-      prints[i] = Likeness.glance(arguments[i]);
+      prints[i] = ContentEquality.glance(arguments[i]);
     }
     return prints;
   }

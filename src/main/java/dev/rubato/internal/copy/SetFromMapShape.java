@@ -18,7 +18,7 @@ final class SetFromMapShape extends SerialShape {
   @Nullable Object[] parts(Object original) {
     @Nullable Object[] parts = super.parts(original);
     Object map = requireNonNull(parts[0]);
-    return Shapes.of(map) instanceof Refused refused ? refused.parts(map) : parts;
+    return Shapes.of(map) instanceof RefusedShape refused ? refused.parts(map) : parts;
   }
 
   @Override

@@ -15,7 +15,7 @@ abstract class Shape {
     SHARED,
     /** An instance never changes, so it is shareable if its parts are. */
     FROZEN,
-    /** No instance is shareable, short of a {@linkplain Proofs proof}. */
+    /** No instance is shareable, short of a {@linkplain KnownShareable proof}. */
     MUTABLE
   }
 
@@ -34,10 +34,10 @@ abstract class Shape {
   final Kind kind;
 
   /*
-   * The rest only makes the QuickCopier quick. Threads race on it freely: a shortcut has no state but
+   * The rest only makes the QuickCopier quick. Threads race on it freely: a class copier has no state but
    * final fields, and any value of the others gives the same copy.
    */
-  @Nullable Shortcut shortcut;
+  @Nullable ClassCopier classCopier;
 
   /** Whether it is worth asking {@link #shares} about an instance. */
   boolean mayShare;
@@ -52,51 +52,51 @@ abstract class Shape {
     this.mayShare = kind == Kind.SHARED;
   }
 
-  final Shortcut shortcut() {
-    Shortcut known = shortcut;
+  final ClassCopier classCopier() {
+    ClassCopier known = classCopier;
     if (known == null) {
-      known = firstShortcut();
-      shortcut = known;
+      known = firstCopier();
+      classCopier = known;
     }
     return known;
   }
 
-  Shortcut firstShortcut() {
-    return Shortcut.general(this);
+  ClassCopier firstCopier() {
+    return ClassCopier.general(this);
   }
 
-  /** Compiles a shortcut once this class has been copied often enough to repay that. */
+  /** Compiles a class copier once this class has been copied often enough to repay that. */
   final void countUse() {
     if (uses < USES_BEFORE_COMPILING && ++uses == USES_BEFORE_COMPILING) {
-      Shortcut compiled = compile();
+      ClassCopier compiled = compile();
       if (compiled != null) {
-        shortcut = compiled;
+        classCopier = compiled;
       }
     }
   }
 
-  @Nullable Shortcut compile() {
+  @Nullable ClassCopier compile() {
     return null;
   }
 
   /** Learns that the quick copier gave up on a cycle back into an instance that it was building. */
   void metOnCycle() {}
 
-  /** Goes back to a shortcut that is not compiled, and counts towards the next. */
-  final void startOver(Shortcut general) {
-    shortcut = general;
+  /** Goes back to a class copier that is not compiled, and counts towards the next. */
+  final void startOver(ClassCopier general) {
+    classCopier = general;
     uses = 0;
   }
 
   /** Remembers that this instance is shareable. */
   final void prove(Object value) {
-    Proofs.add(value);
+    KnownShareable.add(value);
     mayShare = true;
   }
 
   /** Whether this instance is known to be shareable without a look at its parts. */
   boolean shares(Object value) {
-    return kind == Kind.SHARED || Proofs.has(value);
+    return kind == Kind.SHARED || KnownShareable.has(value);
   }
 
   /**

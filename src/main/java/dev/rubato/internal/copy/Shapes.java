@@ -44,7 +44,7 @@ final class Shapes {
       return Movable.SHAPE;
     }
     if (TypeRules.isLibrary(type)) {
-      return Refused.LIBRARY;
+      return RefusedShape.LIBRARY;
     }
     if (Throwable.class.isAssignableFrom(type)) {
       return new ThrowableShape(type);
@@ -56,7 +56,7 @@ final class Shapes {
     if (guava != null) {
       return guava;
     }
-    return JdkTypes.hidesFields(type) ? Refused.RESOURCE : byFields(type);
+    return JdkTypes.hidesFields(type) ? RefusedShape.RESOURCE : byFields(type);
   }
 
   private static Shape byFields(Class<?> type) {
@@ -65,7 +65,7 @@ final class Shapes {
     for (Field field : fields.reversed()) {
       Class<?> owner = field.getDeclaringClass();
       if (TypeRules.isLibrary(owner)) {
-        return Refused.LIBRARY;
+        return RefusedShape.LIBRARY;
       }
       if (TypeRules.isJdk(owner) && owner != type) {
         return SubclassShape.of(type, fields);
@@ -74,7 +74,7 @@ final class Shapes {
         if (type.isHidden() && Serializable.class.isAssignableFrom(type)) {
           return new SerializedLambdaShape();
         }
-        return TypeRules.isJdk(owner) ? Refused.JDK_LAMBDA : Refused.closed(owner);
+        return TypeRules.isJdk(owner) ? RefusedShape.JDK_LAMBDA : RefusedShape.closed(owner);
       }
     }
     return type.isRecord() || type.isHidden()

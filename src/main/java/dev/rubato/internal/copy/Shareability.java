@@ -97,7 +97,7 @@ public final class Shareability {
     try {
       new GraphWalk() {
         @Override
-        void admit(Node node) {
+        void admit(WalkNode node) {
           if (node.shape.kind != Kind.FROZEN) {
             throw new Refusal(node.shape.whyMutable(), "");
           }

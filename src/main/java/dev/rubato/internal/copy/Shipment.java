@@ -55,7 +55,7 @@ public final class Shipment<T extends @Nullable Object> {
             message,
             new GraphWalk() {
               @Override
-              void copied(Node node) {
+              void copied(WalkNode node) {
                 if (node.original instanceof Movable<?> from
                     && node.result instanceof Movable<?> to) {
                   moves.add(new Move(from, to));

@@ -86,7 +86,7 @@ final class SubclassShape extends Shape {
     }
     for (Method method : declared) {
       if (intercepts(method, base)) {
-        return new Refused(
+        return new RefusedShape(
             ", which extends " + base.getName() + " and has its own `" + method.getName() + "`",
             "It can't be refilled faithfully. Hold the collection in a field instead.");
       }

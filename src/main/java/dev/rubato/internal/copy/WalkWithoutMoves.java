@@ -3,7 +3,7 @@ package dev.rubato.internal.copy;
 /** A copy that must leave the original as it was, and so refuses a box. */
 class WalkWithoutMoves extends GraphWalk {
   @Override
-  final void admit(Node node) {
+  final void admit(WalkNode node) {
     if (node.original instanceof Movable) {
       throw new Refusal(
           ", which moves and is never copied",

@@ -77,15 +77,19 @@ public final class Bodies {
     Clearance clearance = verdict.clearance;
     if (clearance == null || !clearance.covers(captured)) {
       verdict.clearance =
-          clear(Kind.of(body), Census.of(captured, null).kinds(), clearance, role, inBox);
+          clear(ScannedClass.of(body), Census.of(captured, null).kinds(), clearance, role, inBox);
       verdict.settled = captured.length == 0;
     }
   }
 
   private static Clearance clear(
-      Kind body, Set<Kind> captured, @Nullable Clearance earlier, String role, boolean inBox) {
+      ScannedClass body,
+      Set<ScannedClass> captured,
+      @Nullable Clearance earlier,
+      String role,
+      boolean inBox) {
     scan(body, captured, role, inBox);
-    Set<Kind> union = earlier == null ? captured : earlier.union(captured);
+    Set<ScannedClass> union = earlier == null ? captured : earlier.union(captured);
     try {
       if (union.size() > captured.size()) {
         scan(body, union, role, inBox);
@@ -97,18 +101,19 @@ public final class Bodies {
     }
   }
 
-  private static void scan(Kind body, Set<Kind> captured, String role, boolean inBox) {
+  private static void scan(
+      ScannedClass body, Set<ScannedClass> captured, String role, boolean inBox) {
     Set<Class<?>> homes = new LinkedHashSet<>();
     homes.add(body.home());
-    for (Kind kind : captured) {
+    for (ScannedClass kind : captured) {
       if (kind.target() != null) {
         homes.add(kind.home()); // a body that this one wraps
       }
     }
     homes.removeIf(Application::isPlatform);
     try {
-      new Reachability(new Program(homes), role, inBox).scan(body, captured);
-    } catch (Program.UnreadableClassException e) {
+      new Reachability(new Linker(homes), role, inBox).scan(body, captured);
+    } catch (Linker.UnreadableClassException e) {
       throw new IsolationException(
           role
               + " can't be checked, because the loader of "

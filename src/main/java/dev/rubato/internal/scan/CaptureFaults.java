@@ -16,14 +16,14 @@ final class CaptureFaults {
 
   /** For a body that is an instance of a class. */
   static String of(Object body) {
-    String type = Names.of(body.getClass());
+    String type = ClassNames.of(body.getClass());
     return "is an instance of " + type + because(body, type);
   }
 
   /** For one of a lambda's captures. */
   static String of(Object body, SerializedLambda lambda, int index) {
     Object value = requireNonNull(lambda.getCapturedArg(index));
-    String type = Names.of(value.getClass());
+    String type = ClassNames.of(value.getClass());
     if (!lambda.getImplMethodName().startsWith("lambda$")) {
       return "is bound to its receiver (" + type + ")" + because(value);
     }
@@ -48,7 +48,7 @@ final class CaptureFaults {
   /** The compiler turns each captured variable into a parameter of the same name. */
   private static @Nullable String variableName(
       Object body, SerializedLambda lambda, int index, int receivers) {
-    Class<?> owner = Program.load(lambda.getImplClass(), body.getClass());
+    Class<?> owner = Linker.load(lambda.getImplClass(), body.getClass());
     ClassCode code = owner == null ? null : ClassCode.read(owner);
     String descriptor = lambda.getImplMethodSignature();
     Code method = code == null ? null : code.method(lambda.getImplMethodName() + descriptor);

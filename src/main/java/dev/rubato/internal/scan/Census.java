@@ -44,7 +44,7 @@ final class Census {
       };
 
   private final @Nullable WeakIdentitySet skipped;
-  private final Set<Kind> kinds = new LinkedHashSet<>(4);
+  private final Set<ScannedClass> kinds = new LinkedHashSet<>(4);
   private final Deque<Object> pending = new ArrayDeque<>(4);
   private final List<Object> bulky = new ArrayList<>();
   private int visits;
@@ -72,11 +72,11 @@ final class Census {
   }
 
   /** The kind of an object that can hold no other kinds, or else null. */
-  static @Nullable Kind onlyKind(Object value) {
+  static @Nullable ScannedClass onlyKind(Object value) {
     if (value instanceof Object[] || PLATFORM.get(value.getClass())) {
       return null;
     }
-    Kind kind = Kind.of(value);
+    ScannedClass kind = ScannedClass.of(value);
     return kind.isLambda() || !kind.references().isEmpty() ? null : kind;
   }
 
@@ -89,7 +89,7 @@ final class Census {
         || Map.Entry.class.isAssignableFrom(type);
   }
 
-  Set<Kind> kinds() {
+  Set<ScannedClass> kinds() {
     return kinds;
   }
 
@@ -129,7 +129,7 @@ final class Census {
   }
 
   private void open(Object object) {
-    Kind kind = Kind.of(object);
+    ScannedClass kind = ScannedClass.of(object);
     kinds.add(kind);
     if (kind.target() != null) {
       addCaptures(object);
@@ -186,7 +186,7 @@ final class Census {
   }
 
   private void addCaptures(Object object) {
-    SerializedLambda lambda = Kind.serializedForm(object);
+    SerializedLambda lambda = ScannedClass.serializedForm(object);
     if (lambda != null) {
       for (Object captured : Captures.values(lambda)) {
         add(captured);

@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  * kinds mean less code, so it passes with any subset of them. Holds nothing strongly.
  */
 final class Clearance {
-  private final Map<Long, WeakReference<Kind>> kinds = new HashMap<>();
+  private final Map<Long, WeakReference<ScannedClass>> kinds = new HashMap<>();
 
   /** Big captured structures in which there are no other kinds than these. */
   private final WeakIdentitySet cleared = new WeakIdentitySet();
 
-  Clearance(Collection<Kind> passed) {
-    for (Kind kind : passed) {
+  Clearance(Collection<ScannedClass> passed) {
+    for (ScannedClass kind : passed) {
       kinds.put(kind.id(), new WeakReference<>(kind));
     }
   }
@@ -27,7 +27,7 @@ final class Clearance {
   boolean covers(@Nullable Object[] captured) {
     for (Object value : captured) {
       if (value != null && !Census.isInert(value)) {
-        Kind kind = Census.onlyKind(value);
+        ScannedClass kind = Census.onlyKind(value);
         if (kind == null || !kinds.containsKey(kind.id())) {
           return covers(Census.of(captured, cleared));
         }
@@ -37,7 +37,7 @@ final class Clearance {
   }
 
   private boolean covers(Census census) {
-    for (Kind kind : census.kinds()) {
+    for (ScannedClass kind : census.kinds()) {
       if (!kinds.containsKey(kind.id())) {
         return false;
       }
@@ -49,10 +49,10 @@ final class Clearance {
   }
 
   /** Some more kinds, followed by those of this clearance whose classes still exist. */
-  Set<Kind> union(Set<Kind> more) {
-    Set<Kind> union = new LinkedHashSet<>(more);
-    for (WeakReference<Kind> reference : kinds.values()) {
-      Kind kind = reference.get();
+  Set<ScannedClass> union(Set<ScannedClass> more) {
+    Set<ScannedClass> union = new LinkedHashSet<>(more);
+    for (WeakReference<ScannedClass> reference : kinds.values()) {
+      ScannedClass kind = reference.get();
       if (kind != null) {
         union.add(kind);
       }

@@ -140,7 +140,7 @@ final class Code {
 
   /** Such as {@code Prices.quote (Prices.java:40)}. */
   String describe(int index) {
-    String type = Names.of(owner.type());
+    String type = ClassNames.of(owner.type());
     String what;
     if (name().startsWith("lambda$")) {
       what = "a lambda in " + type;

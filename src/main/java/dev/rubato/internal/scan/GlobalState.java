@@ -31,21 +31,21 @@ final class GlobalState {
   private static final String IF_SAFE =
       "If it is safe to share as it is, mark the field @Shareable, or pass its class to Sharing.trust.";
 
-  private final Program program;
+  private final Linker linker;
   private final Field field;
   private final Class<?> owner;
   private final Contents contents;
 
   /** Adds what a field that passes may hold to {@code contents}. */
-  GlobalState(Program program, Field field, Contents contents) {
-    this.program = program;
+  GlobalState(Linker linker, Field field, Contents contents) {
+    this.linker = linker;
     this.field = field;
     this.owner = field.getDeclaringClass();
     this.contents = contents;
   }
 
   static String name(Field field) {
-    return Names.of(field.getDeclaringClass()) + "." + field.getName();
+    return ClassNames.of(field.getDeclaringClass()) + "." + field.getName();
   }
 
   /** Returns null if the field may be used. */
@@ -53,10 +53,10 @@ final class GlobalState {
     // Compilers and coverage tools mark their fields synthetic: $VALUES, $SwitchMap, $jacocoData.
     if (field.isSynthetic()
         || field.isAnnotationPresent(Shareable.class)
-        || Program.isTrusted(owner)) {
+        || Linker.isTrusted(owner)) {
       return null;
     }
-    ClassCode code = program.code(owner);
+    ClassCode code = linker.code(owner);
     if (code == null) {
       return Modifier.isFinal(field.getModifiers()) || !isStatic() ? null : variableOfLibrary();
     }
@@ -65,20 +65,18 @@ final class GlobalState {
     if (compiled != null && !compiled.flags().has(AccessFlag.FINAL) && !isAssignedOnlyOnce()) {
       return variable();
     }
-    Initialisers initialisers = new Initialisers(program, contents);
-    if (initialisers.prove(field)) {
+    InitialiserProof proof = new InitialiserProof(linker, contents);
+    if (proof.prove(field)) {
       return null;
     }
-    Tables tables = new Tables(program);
+    LookupTables tables = new LookupTables(linker);
     boolean table = isSealedTable(tables);
     if (!table) {
-      tables = new Tables(program); // The failed proof has left its assumptions behind.
+      tables = new LookupTables(linker); // The failed proof has left its assumptions behind.
       table = isTable(tables);
     }
     boolean proven =
-        table
-            && initialisers.hasShareableElements(field)
-            && initialisers.proveAll(tables.comparators, false);
+        table && proof.hasShareableElements(field) && proof.proveAll(tables.comparators, false);
     return proven ? null : judgeValues(table);
   }
 
@@ -88,8 +86,8 @@ final class GlobalState {
       return false;
     }
     boolean assigned = false;
-    for (Value access : program.accesses(field)) {
-      if (Initialisers.stored(access) != null) {
+    for (Value access : linker.accesses(field)) {
+      if (InitialiserProof.stored(access) != null) {
         if (!isInitialiser(access.code())) {
           return false;
         }
@@ -100,10 +98,10 @@ final class GlobalState {
   }
 
   /** Whether the field holds a table behind a read-only view, so that any class may read it. */
-  private boolean isSealedTable(Tables tables) {
+  private boolean isSealedTable(LookupTables tables) {
     boolean assigned = false;
-    for (Value access : program.accesses(field)) {
-      Use stored = Initialisers.stored(access);
+    for (Value access : linker.accesses(field)) {
+      Use stored = InitialiserProof.stored(access);
       if (stored != null && !tables.isSealed(stored)) {
         return false;
       }
@@ -112,16 +110,16 @@ final class GlobalState {
     return assigned;
   }
 
-  private boolean isTable(Tables tables) {
-    int depth = Tables.COLLECTION;
+  private boolean isTable(LookupTables tables) {
+    int depth = LookupTables.COLLECTION;
     for (Class<?> type = field.getType(); type.isArray(); type = type.getComponentType()) {
       depth++;
     }
-    if (!isHidden() || (depth == Tables.COLLECTION && !isCollection(field.getType()))) {
+    if (!isHidden() || (depth == LookupTables.COLLECTION && !isCollection(field.getType()))) {
       return false;
     }
-    for (Value access : program.accesses(field)) {
-      Use stored = Initialisers.stored(access);
+    for (Value access : linker.accesses(field)) {
+      Use stored = InitialiserProof.stored(access);
       if (stored == null
           ? !tables.staysPrivate(access, depth, isInitialiser(access.code()))
           : !tables.isFresh(stored, depth)) {
@@ -147,7 +145,7 @@ final class GlobalState {
 
   private boolean isInitialiser(Code code) {
     return code.owner().type() == owner
-        && (program.onlyInitialises(code) || (code.isConstructor() && !isStatic()));
+        && (linker.onlyInitialises(code) || (code.isConstructor() && !isStatic()));
   }
 
   private boolean isStatic() {
@@ -205,7 +203,7 @@ final class GlobalState {
     if (value == null || isEmptyArray(value)) {
       return null;
     }
-    if (Initialisers.isPerThread(value.getClass())) {
+    if (InitialiserProof.isPerThread(value.getClass())) {
       contents.types().add(value.getClass());
       return whyNotPerThread(value, name);
     }
@@ -230,7 +228,7 @@ final class GlobalState {
   /** Each thread has a value of its own, but the fields of a subclass are common to all. */
   private @Nullable String whyNotPerThread(Object variable, String name) {
     for (Class<?> type = variable.getClass();
-        program.code(type) != null;
+        linker.code(type) != null;
         type = type.getSuperclass()) {
       for (Field own : type.getDeclaredFields()) {
         if (Modifier.isStatic(own.getModifiers()) || own.isAnnotationPresent(Shareable.class)) {
@@ -297,7 +295,7 @@ final class GlobalState {
         "a static field that is not final:",
         "Read it into a local variable outside the body. If it is safe to share as it is, call"
             + " Sharing.trust("
-            + Names.of(owner)
+            + ClassNames.of(owner)
             + ".class).");
   }
 
@@ -313,7 +311,7 @@ final class GlobalState {
 
   private Fault notYetAssigned() {
     return new Fault(
-        "which can't be checked, because " + Names.of(owner) + " has not assigned it yet:",
+        "which can't be checked, because " + ClassNames.of(owner) + " has not assigned it yet:",
         "Declare the field above the static initialiser that starts the body. " + IF_SAFE);
   }
 

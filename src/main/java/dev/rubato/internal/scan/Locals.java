@@ -37,20 +37,20 @@ final class Locals {
   }
 
   /** Whether the value that a call reads or writes can't end up on both sides of a box. */
-  static boolean isHarmless(Program program, @Nullable Site site) {
+  static boolean isHarmless(Linker linker, @Nullable CallPath site) {
     Value call = site == null ? null : new Value(site.code(), site.index());
     if (call == null || !(call.instruction() instanceof InvokeInstruction invoke)) {
       return false; // a method reference
     }
     if (new Value(call.code(), call.index() + 1).instruction() instanceof TypeCheckInstruction cast
         && !invoke.name().equalsString("set")
-        && isValue(Program.load(cast.type().asSymbol(), call.code()))) {
+        && isValue(Linker.load(cast.type().asSymbol(), call.code()))) {
       return true;
     }
     for (Value variable : call.operand(0).values()) {
       Field field =
           variable.instruction() instanceof FieldInstruction read
-              ? program.field(read, call.code())
+              ? linker.field(read, call.code())
               : null;
       if (field == null || !isHarmless(field, call)) {
         return false;

@@ -45,13 +45,13 @@ final class Reachability {
       "If it is another lambda of that class, make its interface Serializable: only then can they"
           + " be told apart.";
 
-  private final Program program;
+  private final Linker linker;
   private final String role;
 
   /** Whether the code is the function of a box, and so runs on its caller's thread. */
   private final boolean inBox;
 
-  private final Queue<Site> pending = new ArrayDeque<>();
+  private final Queue<CallPath> pending = new ArrayDeque<>();
   private final Set<Code> reached = new HashSet<>();
   private final Set<Field> judged = new HashSet<>();
   private final Set<Class<?>> live = new HashSet<>();
@@ -60,11 +60,11 @@ final class Reachability {
   private final Map<Class<?>, List<Class<?>>> liveSubtypes = new HashMap<>();
 
   /** For each type, the signatures called on it, each with the first place that calls it. */
-  private final Map<Class<?>, Map<String, @Nullable Site>> calls = new HashMap<>();
+  private final Map<Class<?>, Map<String, @Nullable CallPath>> calls = new HashMap<>();
 
-  Reachability(Program program, String role, boolean inBox) {
+  Reachability(Linker linker, String role, boolean inBox) {
     this.inBox = inBox;
-    this.program = program;
+    this.linker = linker;
     this.role = role;
   }
 
@@ -74,34 +74,34 @@ final class Reachability {
    * @param captured the kinds of object that it captures, at any depth
    * @throws IsolationException if it reaches mutable global state
    */
-  void scan(Kind body, Collection<Kind> captured) {
+  void scan(ScannedClass body, Collection<ScannedClass> captured) {
     if (!body.isLambda()) {
-      for (Class<?> type : program.supertypes(body.type())) {
+      for (Class<?> type : linker.supertypes(body.type())) {
         for (String signature : type.isInterface() ? overridables(type) : List.<String>of()) {
-          reach(program.method(body.type(), signature), null, "runs");
+          reach(linker.method(body.type(), signature), null, "runs");
         }
       }
     }
     admit(body, null, "runs");
-    Kind.Target target = body.target();
+    ScannedClass.Target target = body.target();
     for (ClassDesc argument : target == null ? List.<ClassDesc>of() : target.arguments()) {
-      enlivenAll(Program.load(argument, body.type()), null);
+      enlivenAll(Linker.load(argument, body.type()), null);
     }
-    for (Kind kind : captured) {
+    for (ScannedClass kind : captured) {
       admit(kind, null, "captures");
     }
-    for (Site method = pending.poll(); method != null; method = pending.poll()) {
+    for (CallPath method = pending.poll(); method != null; method = pending.poll()) {
       for (int index = 0; index < method.code().size(); index++) {
         visit(method.code().instruction(index), method.at(index));
       }
     }
   }
 
-  private void visit(Instruction instruction, Site site) {
+  private void visit(Instruction instruction, CallPath site) {
     if (instruction instanceof InvokeInstruction call) {
       boolean virtual =
           call.opcode() == Opcode.INVOKEVIRTUAL || call.opcode() == Opcode.INVOKEINTERFACE;
-      call(load(call.owner().asSymbol(), site), Program.signature(call), virtual, site, "calls");
+      call(load(call.owner().asSymbol(), site), Linker.signature(call), virtual, site, "calls");
     } else if (instruction instanceof FieldInstruction access) {
       access(access, site);
     } else if (instruction instanceof NewObjectInstruction object) {
@@ -114,10 +114,10 @@ final class Reachability {
     }
   }
 
-  private void reach(@Nullable Code code, @Nullable Site from, String verb) {
+  private void reach(@Nullable Code code, @Nullable CallPath from, String verb) {
     if (code != null && code.size() > 0 && reached.add(code)) {
-      pending.add(new Site(from, verb, code, 0));
-      if (Program.isEnum(code.owner().type())) {
+      pending.add(new CallPath(from, verb, code, 0));
+      if (Linker.isEnum(code.owner().type())) {
         enliven(code.owner().type(), from); // values() and valueOf() hand out its constants
       }
     }
@@ -127,33 +127,37 @@ final class Reachability {
       @Nullable Class<?> owner,
       String signature,
       boolean virtual,
-      @Nullable Site site,
+      @Nullable CallPath site,
       String verb) {
     if (inBox
         && owner != null
         && Locals.isAccessor(owner, signature)
-        && !Locals.isHarmless(program, site)) {
+        && !Locals.isHarmless(linker, site)) {
       throw new IsolationException(
           "%s uses the value of a %s, which its caller can still reach once the box has moved:\n%s%s"
               .formatted(
-                  role, Names.of(owner), site == null ? "" : site.path() + "\n", Locals.REMEDY));
+                  role,
+                  ClassNames.of(owner),
+                  site == null ? "" : site.path() + "\n",
+                  Locals.REMEDY));
     }
     // A call through a type of the JDK is one of the callbacks that every live class gets anyway.
     if (owner == null || Application.isPlatform(owner)) {
       return;
     }
-    Code declared = program.method(owner, signature);
+    Code declared = linker.method(owner, signature);
     reach(declared, site, verb);
     if (!virtual || (declared != null && !declared.isOverridable())) {
       return;
     }
-    Map<String, @Nullable Site> known = calls.computeIfAbsent(owner, _ -> new LinkedHashMap<>());
+    Map<String, @Nullable CallPath> known =
+        calls.computeIfAbsent(owner, _ -> new LinkedHashMap<>());
     if (!known.containsKey(signature)) {
       known.put(signature, site);
       List<Class<?>> receivers = new ArrayList<>(liveSubtypes.getOrDefault(owner, List.of()));
       addPermitted(owner, receivers); // a message may be any of them
       for (Class<?> receiver : receivers) {
-        reach(program.method(receiver, signature), site, verb);
+        reach(linker.method(receiver, signature), site, verb);
       }
     }
   }
@@ -166,24 +170,24 @@ final class Reachability {
     }
   }
 
-  private void enliven(@Nullable Class<?> type, @Nullable Site site) {
+  private void enliven(@Nullable Class<?> type, @Nullable CallPath site) {
     if (type == null || Application.isPlatform(type) || !live.add(type)) {
       return;
     }
-    ClassCode code = program.code(type);
+    ClassCode code = linker.code(type);
     if (code == null) {
       return;
     }
     String verb = "holds an object whose callbacks include";
-    for (Class<?> supertype : program.supertypes(type)) {
+    for (Class<?> supertype : linker.supertypes(type)) {
       liveSubtypes.computeIfAbsent(supertype, _ -> new ArrayList<>()).add(type);
       for (var call : List.copyOf(calls.getOrDefault(supertype, Map.of()).entrySet())) {
-        Site caller = call.getValue();
-        reach(program.method(type, call.getKey()), caller, caller == null ? "runs" : "calls");
+        CallPath caller = call.getValue();
+        reach(linker.method(type, call.getKey()), caller, caller == null ? "runs" : "calls");
       }
-      if (program.code(supertype) == null) {
+      if (linker.code(supertype) == null) {
         for (String signature : overridables(supertype)) {
-          reach(program.method(type, signature), site, verb);
+          reach(linker.method(type, signature), site, verb);
         }
       }
     }
@@ -193,7 +197,7 @@ final class Reachability {
   }
 
   /** Makes live the classes that a variable's type names: itself, and those that it permits. */
-  private void enlivenAll(@Nullable Class<?> type, @Nullable Site site) {
+  private void enlivenAll(@Nullable Class<?> type, @Nullable CallPath site) {
     if (type == null || Application.isPlatform(type)) {
       return;
     }
@@ -222,15 +226,15 @@ final class Reachability {
   }
 
   /** Follows the method handles of an {@code invokedynamic}, which is how lambdas are made. */
-  private void link(Value creation, @Nullable Site site, String verb) {
+  private void link(Value creation, @Nullable CallPath site, String verb) {
     if (creation.instruction() instanceof InvokeDynamicInstruction call) {
       for (ConstantDesc argument : call.bootstrapArgs()) {
         if (argument instanceof DirectMethodHandleDesc handle
             && handle.kind() == DirectMethodHandleDesc.Kind.GETTER) {
           // A record's toString, equals and hashCode call those of its components.
-          enlivenAll(Program.load(handle.invocationType().returnType(), creation.code()), site);
+          enlivenAll(Linker.load(handle.invocationType().returnType(), creation.code()), site);
         } else if (argument instanceof DirectMethodHandleDesc handle) {
-          Class<?> owner = Program.load(handle.owner(), creation.code());
+          Class<?> owner = Linker.load(handle.owner(), creation.code());
           String signature = handle.methodName() + handle.lookupDescriptor();
           invoke(handle.refKind(), owner, signature, site, verb);
         }
@@ -239,7 +243,7 @@ final class Reachability {
   }
 
   private void invoke(
-      int kind, @Nullable Class<?> owner, String signature, @Nullable Site site, String verb) {
+      int kind, @Nullable Class<?> owner, String signature, @Nullable CallPath site, String verb) {
     boolean virtual =
         kind == MethodHandleInfo.REF_invokeVirtual || kind == MethodHandleInfo.REF_invokeInterface;
     call(owner, signature, virtual, site, verb);
@@ -249,15 +253,15 @@ final class Reachability {
   }
 
   /** Takes in a kind of object that the body can get hold of. */
-  private void admit(Kind kind, @Nullable Site site, String verb) {
-    Kind.Target target = kind.target();
+  private void admit(ScannedClass kind, @Nullable CallPath site, String verb) {
+    ScannedClass.Target target = kind.target();
     if (!kind.isLambda()) {
       enliven(kind.type(), site);
     } else if (target != null) {
-      Class<?> owner = Program.load(target.owner(), kind.type());
+      Class<?> owner = Linker.load(target.owner(), kind.type());
       invoke(target.referenceKind(), owner, target.signature(), site, verb);
     } else {
-      ClassCode host = program.code(kind.home());
+      ClassCode host = linker.code(kind.home());
       List<Value> creations = host == null ? List.of() : kind.possibleCreations(host);
       for (Value creation : creations) {
         link(creation, site, creations.size() == 1 ? verb : verb + GUESS);
@@ -265,21 +269,21 @@ final class Reachability {
     }
   }
 
-  private void access(FieldInstruction access, Site site) {
+  private void access(FieldInstruction access, CallPath site) {
     boolean isStatic = access.opcode() == Opcode.GETSTATIC || access.opcode() == Opcode.PUTSTATIC;
     if (access.opcode() == Opcode.GETFIELD) {
       enlivenAll(load(access.typeSymbol(), site), site); // perhaps a part of a message
     }
     Class<?> owner = load(access.owner().asSymbol(), site);
-    if (owner == null || !(isStatic || Program.isEnum(owner))) {
+    if (owner == null || !(isStatic || Linker.isEnum(owner))) {
       return;
     }
-    Field field = program.field(access, site.code());
+    Field field = linker.field(access, site.code());
     if (field == null || !judged.add(field)) {
       return;
     }
     Contents contents = new Contents();
-    Fault fault = new GlobalState(program, field, contents).judge();
+    Fault fault = new GlobalState(linker, field, contents).judge();
     if (fault != null) {
       throw refusal(fault, field, site);
     }
@@ -289,12 +293,12 @@ final class Reachability {
     for (Value creation : contents.lambdas()) {
       link(creation, site, "uses");
     }
-    for (Kind kind : Census.of(contents.values().toArray(), null).kinds()) {
+    for (ScannedClass kind : Census.of(contents.values().toArray(), null).kinds()) {
       admit(kind, site, "uses");
     }
   }
 
-  private IsolationException refusal(Fault fault, Field field, Site site) {
+  private IsolationException refusal(Fault fault, Field field, CallPath site) {
     String path = site.path();
     return new IsolationException(
         role
@@ -309,7 +313,7 @@ final class Reachability {
             + (path.contains(GUESS) ? "\n" + GUESS_REMEDY : ""));
   }
 
-  private static @Nullable Class<?> load(ClassDesc type, Site site) {
-    return Program.load(type, site.code());
+  private static @Nullable Class<?> load(ClassDesc type, CallPath site) {
+    return Linker.load(type, site.code());
   }
 }

@@ -64,7 +64,7 @@ class QuickCopierTest {
     for (int i = 0; i < Shape.USES_BEFORE_COMPILING; i++) {
       quickCopy(message);
     }
-    assertThat(Shapes.of(message).shortcut().getClass().isHidden()).as("compiled").isTrue();
+    assertThat(Shapes.of(message).classCopier().getClass().isHidden()).as("compiled").isTrue();
   }
 
   @Test

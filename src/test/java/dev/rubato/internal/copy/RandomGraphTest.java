@@ -84,7 +84,7 @@ class RandomGraphTest {
         Shipment.copy(sample);
       }
     }
-    assertThat(Shapes.ofClass(Entity.class).shortcut().getClass().isHidden())
+    assertThat(Shapes.ofClass(Entity.class).classCopier().getClass().isHidden())
         .as("compiled")
         .isTrue();
     compareQuickCopies();

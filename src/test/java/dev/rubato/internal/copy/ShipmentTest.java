@@ -207,7 +207,7 @@ class ShipmentTest {
 
   @Test
   void aLongListOfFailuresInsideAFailureIsCopiedToo() {
-    List<Error> errors = Stream.generate(Error::new).limit(2 * Proofs.WORTHWHILE).toList();
+    List<Error> errors = Stream.generate(Error::new).limit(2 * KnownShareable.WORTHWHILE).toList();
 
     var copy = (Detailed) Shipment.copyFailure(new Detailed("batch", errors, null));
 

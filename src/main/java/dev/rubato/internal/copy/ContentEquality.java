@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Tells a defensive copy, shallow or deep, from a changed value. It compares contents, since arrays
  * and many classes have no {@code equals}, and goes no deeper than the copy did.
  */
-final class Likeness {
+final class ContentEquality {
   /** A change in place nearly always shows in the size or in this many leading elements. */
   private static final int GLANCE = 8;
 
@@ -34,18 +34,18 @@ final class Likeness {
   /** The objects whose comparison has begun, so that a cycle ends. */
   private final IdentityHashMap<Object, Object> begun = new IdentityHashMap<>(4);
 
-  private Likeness() {}
+  private ContentEquality() {}
 
   /** Whether what a constructor stored has the contents of what it was given. */
   static boolean holds(@Nullable Object stored, @Nullable Object given) {
     if (isShallowCopy(stored, given)) {
       return true;
     }
-    Likeness likeness = new Likeness();
-    boolean alike = likeness.defer(stored, given);
-    while (alike && !likeness.pending.isEmpty()) {
-      Pair next = likeness.pending.remove();
-      alike = likeness.compare(next.stored, next.given);
+    ContentEquality equality = new ContentEquality();
+    boolean alike = equality.defer(stored, given);
+    while (alike && !equality.pending.isEmpty()) {
+      Pair next = equality.pending.remove();
+      alike = equality.compare(next.stored, next.given);
     }
     return alike;
   }

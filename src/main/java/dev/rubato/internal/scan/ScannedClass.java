@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The class of an object, and for a lambda the code behind it. It lives as long as the class. */
-final class Kind {
+final class ScannedClass {
   /** The method that a serializable lambda or method reference runs. */
   record Target(int referenceKind, String owner, String signature, String type) {
     /** The types of what the lambda is called with. */
@@ -29,11 +29,11 @@ final class Kind {
   private static final String LAMBDA_SUFFIX = "$$Lambda";
   private static final AtomicLong IDS = new AtomicLong();
 
-  private static final ClassValue<Kind> KINDS =
+  private static final ClassValue<ScannedClass> KINDS =
       new ClassCache<>() {
         @Override
-        protected Kind compute(Class<?> type) {
-          return new Kind(type);
+        protected ScannedClass compute(Class<?> type) {
+          return new ScannedClass(type);
         }
       };
 
@@ -45,7 +45,7 @@ final class Kind {
   /** Filled in from the first instance seen; every instance gives the same. */
   private volatile @Nullable Target target;
 
-  private Kind(Class<?> type) {
+  private ScannedClass(Class<?> type) {
     this.type = type;
     this.lambda = isLambda(type);
     if (Shareability.isTrusted(type)) {
@@ -60,8 +60,8 @@ final class Kind {
     }
   }
 
-  static Kind of(Object object) {
-    Kind kind = KINDS.get(object.getClass());
+  static ScannedClass of(Object object) {
+    ScannedClass kind = KINDS.get(object.getClass());
     SerializedLambda form = kind.lambda && kind.target == null ? serializedForm(object) : null;
     if (form != null) {
       kind.target =
@@ -119,7 +119,7 @@ final class Kind {
       return type;
     }
     String name = type.getName();
-    Class<?> host = Program.load(name.substring(0, name.lastIndexOf(LAMBDA_SUFFIX)), type);
+    Class<?> host = Linker.load(name.substring(0, name.lastIndexOf(LAMBDA_SUFFIX)), type);
     return host == null ? type.getNestHost() : host;
   }
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The application's code as one scan sees it: links the names in bytecode to classes, methods and
  * fields as the JVM would, without initialising anything.
  */
-final class Program {
+final class Linker {
   /** An application class whose loader does not hand out its class file. */
   static final class UnreadableClassException extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -40,8 +40,8 @@ final class Program {
   private final Map<Class<?>, Map<String, List<Value>>> mentions = new HashMap<>();
   private final Map<Code, Boolean> initialising = new HashMap<>();
 
-  /** The program around the classes that declare a body and the bodies that it wraps. */
-  Program(Set<Class<?>> homes) {
+  /** Links the application around the classes that declare a body and the bodies that it wraps. */
+  Linker(Set<Class<?>> homes) {
     this.homes = homes;
     this.application = new Application(homes);
   }

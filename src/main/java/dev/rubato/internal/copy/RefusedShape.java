@@ -3,39 +3,39 @@ package dev.rubato.internal.copy;
 import org.jspecify.annotations.Nullable;
 
 /** The shape of what is neither shared nor copied. */
-final class Refused extends Shape {
+final class RefusedShape extends Shape {
   private static final String TRUST_IT =
       "If it is safe to use from several threads at once, pass Trusted.of(it) instead.";
 
   static final Shape RESOURCE =
-      new Refused(
+      new RefusedShape(
           "",
           "It can't be copied. Create it where it is used, or hand it over in Owned.adopt(it). "
               + TRUST_IT);
 
   static final Shape CONCURRENT =
-      new Refused(
+      new RefusedShape(
           "",
           "It is made to be shared, and a copy would silently part from the original. To share it,"
               + " pass Trusted.of(it); for a snapshot, pass its contents.");
 
   static final Shape LIBRARY =
-      new Refused("", "It belongs to one Ractor. Ractors talk through a Port. " + TRUST_IT);
+      new RefusedShape("", "It belongs to one Ractor. Ractors talk through a Port. " + TRUST_IT);
 
-  static final Refused VIEW =
-      new Refused(
+  static final RefusedShape VIEW =
+      new RefusedShape(
           ", which is a live view of another collection",
           "Pass that collection, or a snapshot such as new ArrayList<>(view).");
 
   static final Shape JDK_LAMBDA =
-      new Refused(
+      new RefusedShape(
           ", which is a lambda of the JDK's whose captures can't be read",
           "Write it as a lambda of your own, such as x -> !p.test(x) for Predicate.not(p).");
 
   private final String clause;
   private final String remedy;
 
-  Refused(String clause, String remedy) {
+  RefusedShape(String clause, String remedy) {
     super(Kind.MUTABLE);
     mayShare = true;
     this.clause = clause;
@@ -49,14 +49,14 @@ final class Refused extends Shape {
 
   /** For a class whose module keeps its fields from us. */
   static Shape closed(Class<?> owner) {
-    Module self = Refused.class.getModule();
+    Module self = RefusedShape.class.getModule();
     String packageName = owner.getPackageName();
     String module = owner.getModule().getName();
     String flag =
         "--add-opens %s/%s=%s"
             .formatted(module, packageName, self.isNamed() ? self.getName() : "ALL-UNNAMED");
     String opens = "opens " + packageName + (self.isNamed() ? " to " + self.getName() : "") + ";";
-    return new Refused(
+    return new RefusedShape(
         ", whose fields can't be read until module " + module + " says `" + opens + "`",
         "Add that line to its module-info.java, or run with " + flag + ".");
   }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * access to the field, which a module may deny, nor an initialised class, which a lazy holder would
  * rather put off.
  */
-final class Initialisers {
+final class InitialiserProof {
   /** Their static methods and combinators build immutable objects out of their arguments. */
   private static final Set<String> COMBINERS =
       Set.of(
@@ -44,13 +44,13 @@ final class Initialisers {
   private static final Set<String> COMBINATORS =
       Set.of("andThen", "compose", "and", "or", "negate");
 
-  private final Program program;
+  private final Linker linker;
   private final Contents contents;
   private final Set<Use> assumed = new HashSet<>();
 
   /** Adds what it learns about the value to {@code contents}. */
-  Initialisers(Program program, Contents contents) {
-    this.program = program;
+  InitialiserProof(Linker linker, Contents contents) {
+    this.linker = linker;
     this.contents = contents;
   }
 
@@ -73,7 +73,7 @@ final class Initialisers {
     }
     boolean elements = hasShareableElements(field);
     boolean assigned = false;
-    for (Value access : program.accesses(field)) {
+    for (Value access : linker.accesses(field)) {
       Use stored = stored(access);
       if (stored != null && !prove(stored, elements)) {
         return false;
@@ -130,11 +130,11 @@ final class Initialisers {
 
   private boolean prove(Value value, boolean elements) {
     return switch (value.instruction()) {
-      case null -> proveAll(program.arguments(value), elements);
+      case null -> proveAll(linker.arguments(value), elements);
       case ConstantInstruction _ -> true;
       case NewObjectInstruction object -> proveNew(load(object.className().asSymbol(), value));
       case FieldInstruction read when read.opcode() == Opcode.GETSTATIC ->
-          proveConstant(program.field(read, value.code()));
+          proveConstant(linker.field(read, value.code()));
       case InvokeDynamicInstruction call -> {
         contents.lambdas().add(value);
         yield proveArguments(value, call.typeSymbol(), 0);
@@ -178,7 +178,7 @@ final class Initialisers {
   private boolean proveConstant(@Nullable Field field) {
     return field == null
         || (Modifier.isFinal(field.getModifiers())
-            && (program.code(field.getDeclaringClass()) == null || prove(field)));
+            && (linker.code(field.getDeclaringClass()) == null || prove(field)));
   }
 
   private boolean proveResult(Value value, InvokeInstruction call, boolean elements) {
@@ -186,7 +186,7 @@ final class Initialisers {
     if (isShareable(result)) {
       return true;
     }
-    Code target = program.onlyTarget(call, value.code());
+    Code target = linker.onlyTarget(call, value.code());
     if (target != null) {
       return proveAll(target.returns(), elements);
     }
@@ -217,7 +217,7 @@ final class Initialisers {
           name.equals("toList")
               || (name.equals("collect")
                   && value.operand(1).values().stream()
-                      .allMatch(Initialisers::makesImmutableCollection));
+                      .allMatch(InitialiserProof::makesImmutableCollection));
       default ->
           name.equals("makeShareable")
               || (call.owner().asInternalName().startsWith("com/google/common/collect/Immutable")
@@ -256,6 +256,6 @@ final class Initialisers {
   }
 
   private static @Nullable Class<?> load(ClassDesc type, Value from) {
-    return Program.load(type, from.code());
+    return Linker.load(type, from.code());
   }
 }

@@ -6,12 +6,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** How the {@link QuickCopier} copies one class. It must give the copy that the shape would. */
-abstract class Shortcut {
+abstract class ClassCopier {
   /** Copies an object that the copier has just met and given the number {@code entry}. */
   abstract Object copy(Object original, int entry, QuickCopier copier);
 
   /** For a mutable object that can start empty, so that its parts can point back at it. */
-  abstract static class TwoStep extends Shortcut {
+  abstract static class TwoStep extends ClassCopier {
     /** Makes an object that holds nothing mutable of the original's. */
     abstract Object allocate(Object original);
 
@@ -29,7 +29,7 @@ abstract class Shortcut {
   }
 
   /** For an object whose parts come first. */
-  abstract static class OneStep extends Shortcut {
+  abstract static class OneStep extends ClassCopier {
     private final Shape shape;
 
     OneStep(Shape shape) {
@@ -56,8 +56,8 @@ abstract class Shortcut {
     }
   }
 
-  /** The shortcut that any shape can take, through its own methods. */
-  static Shortcut general(Shape shape) {
+  /** The class copier that any shape can take, through its own methods. */
+  static ClassCopier general(Shape shape) {
     return shape.kind == Shape.Kind.MUTABLE && shape.needs(1) == 0
         ? new GeneralTwoStep(shape)
         : new GeneralOneStep(shape);

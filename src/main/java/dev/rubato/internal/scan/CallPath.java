@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
  * @param caller the instruction that leads to this method; null if the body or a capture does
  * @param verb what the caller does with this method, such as "calls"
  */
-record Site(@Nullable Site caller, String verb, Code code, int index) {
-  Site at(int instruction) {
-    return new Site(caller, verb, code, instruction);
+record CallPath(@Nullable CallPath caller, String verb, Code code, int index) {
+  CallPath at(int instruction) {
+    return new CallPath(caller, verb, code, instruction);
   }
 
   /** One indented line for each method on the way, the body's first. */
   String path() {
     Deque<String> lines = new ArrayDeque<>();
-    for (Site site = this; site != null; site = site.caller) {
+    for (CallPath site = this; site != null; site = site.caller) {
       String subject = site.caller == null ? "  the body " : "  which ";
       lines.addFirst(subject + site.verb + " " + site.code.describe(site.index));
     }

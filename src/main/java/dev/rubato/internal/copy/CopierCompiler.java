@@ -30,11 +30,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a hidden {@link Shortcut} for a class that is copied often. Its code reaches the fields
+ * Writes a hidden {@link ClassCopier} for a class that is copied often. Its code reaches the fields
  * through constant method handles, which the JIT turns into plain loads and stores. So it never
  * names the user's class, and needs no access that reflection did not have.
  */
-final class ShortcutCompiler {
+final class CopierCompiler {
   /** Keeps each method small enough for the JIT, and each constructor for a method handle. */
   static final int MAX_FIELDS = 100;
 
@@ -42,8 +42,8 @@ final class ShortcutCompiler {
   private static final ClassDesc SELF = ClassDesc.of(LOOKUP.lookupClass().getName() + "$Compiled");
   private static final ClassDesc COPIER = describe(QuickCopier.class);
   private static final ClassDesc SHAPE = describe(Shape.class);
-  private static final ClassDesc ONE_STEP = describe(Shortcut.OneStep.class);
-  private static final ClassDesc TWO_STEP = describe(Shortcut.TwoStep.class);
+  private static final ClassDesc ONE_STEP = describe(ClassCopier.OneStep.class);
+  private static final ClassDesc TWO_STEP = describe(ClassCopier.TwoStep.class);
   private static final ClassDesc CONSTRUCTOR = describe(Constructor.class);
   private static final MethodTypeDesc UNARY = MethodTypeDesc.of(CD_Object, CD_Object);
   private static final MethodTypeDesc FILL =
@@ -54,13 +54,13 @@ final class ShortcutCompiler {
   private final Constructor<?> constructor;
   private final List<Object> constants = new ArrayList<>();
 
-  ShortcutCompiler(Fields fields, Constructor<?> constructor) {
+  CopierCompiler(Fields fields, Constructor<?> constructor) {
     this.fields = fields;
     this.constructor = constructor;
   }
 
   /** For a class with a variable field. The constructor only allocates. */
-  Shortcut forMutable() {
+  ClassCopier forMutable() {
     return define(
         TWO_STEP,
         type -> {
@@ -77,7 +77,7 @@ final class ShortcutCompiler {
   }
 
   /** For a class whose fields are all final. */
-  Shortcut forFrozen(Shape shape, boolean throughConstructor) {
+  ClassCopier forFrozen(Shape shape, boolean throughConstructor) {
     var init = MethodTypeDesc.of(CD_void, SHAPE);
     return define(
         ONE_STEP,
@@ -96,12 +96,13 @@ final class ShortcutCompiler {
         shape);
   }
 
-  private Shortcut define(ClassDesc parent, Consumer<ClassBuilder> methods, Object... arguments) {
+  private ClassCopier define(
+      ClassDesc parent, Consumer<ClassBuilder> methods, Object... arguments) {
     byte[] bytes = ClassFile.of().build(SELF, type -> methods.accept(type.withSuperclass(parent)));
     try {
       Class<?> compiled =
           LOOKUP.defineHiddenClassWithClassData(bytes, constants, true).lookupClass();
-      return (Shortcut) Fields.construct(compiled.getDeclaredConstructors()[0], arguments);
+      return (ClassCopier) Fields.construct(compiled.getDeclaredConstructors()[0], arguments);
     } catch (IllegalAccessException e) {
       throw new AssertionError(e);
     }
@@ -176,7 +177,8 @@ final class ShortcutCompiler {
   }
 
   /**
-   * Calls the constructor, and retires this shortcut unless it stored exactly what it was given.
+   * Calls the constructor, and retires this class copier unless it stored exactly what it was
+   * given.
    */
   private void construct(CodeBuilder code, int[] parts, int copy) {
     invoke(

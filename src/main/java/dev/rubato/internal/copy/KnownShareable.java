@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * structure is walked once and not on every send. What is shareable stays so: a proof never
  * expires.
  */
-final class Proofs {
+final class KnownShareable {
   /** A walk over fewer parts than this is cheaper to repeat than to remember. */
   static final int WORTHWHILE = 128;
 
@@ -32,7 +32,7 @@ final class Proofs {
   /** Slots in use, dead proofs included. Guarded by the class. */
   private static int taken;
 
-  private Proofs() {}
+  private KnownShareable() {}
 
   static boolean has(Object value) {
     @Nullable Proof[] table = slots;

@@ -5,14 +5,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One object that a {@link GraphWalk} has met, and what is to take its place. */
-final class Node {
+final class WalkNode {
   private static final int STEPS_SHOWN_AT_EACH_END = 8;
 
   final Object original;
   final Shape shape;
 
   /** The object through which this one was first reached, and as which of its parts. */
-  final @Nullable Node parent;
+  final @Nullable WalkNode parent;
 
   private final int place;
 
@@ -47,7 +47,7 @@ final class Node {
   /** The copy, or the original if that is shareable. */
   @Nullable Object result;
 
-  Node(Object original, Shape shape, @Nullable Node parent) {
+  WalkNode(Object original, Shape shape, @Nullable WalkNode parent) {
     this.original = original;
     this.shape = shape;
     this.parent = parent;
@@ -58,7 +58,7 @@ final class Node {
   @Nullable Object[] copiedParts() {
     @Nullable Object[] copied = new Object[parts.length];
     for (int i = 0; i < copied.length; i++) {
-      copied[i] = parts[i] instanceof Node node ? node.result : parts[i];
+      copied[i] = parts[i] instanceof WalkNode node ? node.result : parts[i];
     }
     return copied;
   }
@@ -66,7 +66,7 @@ final class Node {
   /** The first of the leading parts, from a given index, whose copy does not exist yet; or -1. */
   int firstMissing(int from, int to) {
     for (int i = from; i < to; i++) {
-      if (parts[i] instanceof Node node && node.result == null) {
+      if (parts[i] instanceof WalkNode node && node.result == null) {
         return i;
       }
     }
@@ -75,8 +75,8 @@ final class Node {
 
   /** Blames this node for a failure. */
   Refusal refuse(Throwable failure) {
-    List<Node> chain = new ArrayList<>();
-    for (Node node = this; node != null; node = node.parent) {
+    List<WalkNode> chain = new ArrayList<>();
+    for (WalkNode node = this; node != null; node = node.parent) {
       chain.add(node);
     }
     chain = chain.reversed();
@@ -87,7 +87,7 @@ final class Node {
         path.append(".<").append(hidden).append(" more steps>");
         i += hidden;
       }
-      Node holder = chain.get(i);
+      WalkNode holder = chain.get(i);
       path.append(holder.shape.step(holder.original, chain.get(i + 1).place));
     }
     return Refusal.of(failure).at(path.toString(), original);

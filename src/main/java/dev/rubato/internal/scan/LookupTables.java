@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * filled there, only read afterwards, and never handed to code that could keep or change it. Every
  * use that is not known to be harmless fails the proof.
  */
-final class Tables {
+final class LookupTables {
   private static final Set<String> COLLECTIONS =
       words(
           "ArrayList LinkedList HashSet LinkedHashSet TreeSet HashMap LinkedHashMap TreeMap EnumMap IdentityHashMap BitSet");
@@ -81,7 +81,7 @@ final class Tables {
     }
   }
 
-  private final Program program;
+  private final Linker linker;
 
   /** Aliases under examination. Meeting one again is recursion, which adds no new use. */
   private final Set<Alias> assumed = new HashSet<>();
@@ -89,8 +89,8 @@ final class Tables {
   /** Where a sorted table gets its comparator, which every look-up runs. */
   final List<Use> comparators = new ArrayList<>();
 
-  Tables(Program program) {
-    this.program = program;
+  LookupTables(Linker linker) {
+    this.linker = linker;
   }
 
   /** Whether a read of the table's field leads to nothing but harmless uses. */
@@ -127,7 +127,7 @@ final class Tables {
 
   private boolean isNew(Value value, int depth) {
     return switch (value.instruction()) {
-      case null -> areFresh(program.arguments(value), depth);
+      case null -> areFresh(linker.arguments(value), depth);
       case NewPrimitiveArrayInstruction _, NewReferenceArrayInstruction _ -> true;
       case NewMultiArrayInstruction _ -> true;
       case NewObjectInstruction object ->
@@ -145,7 +145,7 @@ final class Tables {
     if (method.startsWith("Collections.unmodifiable")) {
       return isFresh(value.operand(0), COLLECTION);
     }
-    Code target = program.onlyTarget(call, value.code());
+    Code target = linker.onlyTarget(call, value.code());
     if (target != null) {
       return areFresh(target.returns(), depth);
     }
@@ -183,7 +183,7 @@ final class Tables {
   }
 
   private boolean isHarmlessCapture(Alias alias, Use use) {
-    Code lambda = program.runAtOnce(use.at());
+    Code lambda = linker.runAtOnce(use.at());
     return lambda != null
         && isHarmless(alias.becomes(Value.parameter(lambda, use.slot()), alias.depth()));
   }
@@ -212,7 +212,7 @@ final class Tables {
   }
 
   private boolean isHarmlessArgument(Alias alias, Use use, InvokeInstruction call) {
-    Code target = program.onlyTarget(call, use.at().code());
+    Code target = linker.onlyTarget(call, use.at().code());
     if (target != null) {
       return isHarmless(alias.becomes(Value.parameter(target, use.slot()), alias.depth()));
     }

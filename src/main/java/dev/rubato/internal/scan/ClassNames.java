@@ -1,8 +1,8 @@
 package dev.rubato.internal.scan;
 
 /** How messages name classes. */
-final class Names {
-  private Names() {}
+final class ClassNames {
+  private ClassNames() {}
 
   /** The simple name; for an anonymous class or a lambda, the compiler's without the package. */
   static String of(Class<?> type) {
