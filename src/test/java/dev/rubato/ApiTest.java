@@ -71,6 +71,13 @@ class ApiTest {
             });
   }
 
+  @Test
+  void noPublicTypeExtendsAnInternalOne() {
+    assertThat(TYPES)
+        .flatMap(JavaClass::getAllRawSuperclasses)
+        .noneMatch(type -> type.getName().startsWith(INTERNAL));
+  }
+
   /** By binary name. */
   private static Map<String, String> javadocOfTypes() throws IOException {
     JavaCompiler javac = ToolProvider.getSystemJavaCompiler();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.MovedException;
+import dev.rubato.internal.copy.BoxShape;
 import dev.rubato.internal.copy.Movable;
 import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.Failures;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the contents, which are never null
  */
-public final class Owned<T> extends Movable<T> {
+public final class Owned<T> {
   /** Builds the contents of a box. Ruby has no equivalent. */
   @FunctionalInterface
   public interface Factory<T, X extends Exception> extends Serializable {
@@ -78,10 +79,18 @@ public final class Owned<T> extends Movable<T> {
       PASS_IT + "box.update(arg, (value, copy) -> { ... }).";
   private static final String MAP_REMEDY = PASS_IT + "box.map(arg, (value, copy) -> ...).";
 
-  private Owned() {}
+  static {
+    BoxShape.define(Owned::new, owned -> ((Owned<?>) owned).box);
+  }
+
+  private final Movable<T> box;
+
+  private Owned() {
+    box = new Movable<>();
+  }
 
   private Owned(T contents) {
-    super(requireNonNull(contents, "an Owned box can't hold null"));
+    box = new Movable<>(requireNonNull(contents, "an Owned box can't hold null"));
   }
 
   /**
@@ -186,25 +195,20 @@ public final class Owned<T> extends Movable<T> {
    * @throws IsolationException if the box is in use
    */
   public T take() {
-    T contents = acquire();
-    end();
+    T contents = box.acquire();
+    box.end();
     return contents;
   }
 
   /** Whether the box was sent, or ended by {@link #take} or {@link #map(Use)}. */
   public boolean isMoved() {
-    return isGone();
+    return box.isGone();
   }
 
   /** Never shows the contents, whose {@code toString} would run outside the box. */
   @Override
   public String toString() {
-    return isGone() ? "Owned[moved]" : "Owned[...]";
-  }
-
-  @Override
-  protected Movable<T> successor() {
-    return new Owned<>();
+    return box.isGone() ? "Owned[moved]" : "Owned[...]";
   }
 
   private static void check(Serializable function, String remedy) {
@@ -213,25 +217,25 @@ public final class Owned<T> extends Movable<T> {
 
   private <A extends @Nullable Object, R extends @Nullable Object> R visit(
       A argument, UseWith<? super T, ? super A, ? extends R, ?> function) {
-    T contents = acquire();
+    T contents = box.acquire();
     try {
       return Shipment.transfer(run(function, contents, Shipment.transfer(argument)));
     } finally {
-      release();
+      box.release();
     }
   }
 
   private <A extends @Nullable Object, U> Owned<U> convert(
       A argument, UseWith<? super T, ? super A, ? extends U, ?> function) {
-    T contents = acquire();
+    T contents = box.acquire();
     Owned<U> next;
     try {
       next = new Owned<>(run(function, contents, Shipment.transfer(argument)));
     } catch (Throwable failure) {
-      release();
+      box.release();
       throw failure;
     }
-    end();
+    box.end();
     return next;
   }
 

@@ -56,7 +56,7 @@ final class ArrayShape extends Shape {
       }
 
       @Override
-      void fill(Object original, Object copy, QuickCopier copier) {
+      void fill(Object original, Object copy, Copier copier) {
         Object[] from = (Object[]) original;
         @Nullable Object[] to = (Object[]) copy;
         for (int i = 0; i < from.length; i++) {

@@ -5,20 +5,20 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** How the {@link QuickCopier} copies one class. It must give the copy that the shape would. */
+/** How a {@link Copier} copies one class. It must give the copy that the shape would. */
 abstract class ClassCopier {
   /** Copies an object that the copier has just met and given the number {@code entry}. */
-  abstract Object copy(Object original, int entry, QuickCopier copier);
+  abstract Object copy(Object original, int entry, Copier copier);
 
   /** For a mutable object that can start empty, so that its parts can point back at it. */
   abstract static class TwoStep extends ClassCopier {
     /** Makes an object that holds nothing mutable of the original's. */
     abstract Object allocate(Object original);
 
-    abstract void fill(Object original, Object copy, QuickCopier copier);
+    abstract void fill(Object original, Object copy, Copier copier);
 
     @Override
-    Object copy(Object original, int entry, QuickCopier copier) {
+    Object copy(Object original, int entry, Copier copier) {
       Object copy = allocate(original);
       if (copier.descend(this, entry, copy)) {
         fill(original, copy, copier);
@@ -37,10 +37,10 @@ abstract class ClassCopier {
     }
 
     /** Returns the original itself if it is frozen and none of its parts needed a copy. */
-    abstract Object build(Object original, QuickCopier copier);
+    abstract Object build(Object original, Copier copier);
 
     @Override
-    final Object copy(Object original, int entry, QuickCopier copier) {
+    final Object copy(Object original, int entry, Copier copier) {
       int costBefore = copier.beginBuild();
       Object copy = build(original, copier);
       copier.endBuild(shape, entry, original, copy, costBefore);
@@ -52,7 +52,7 @@ abstract class ClassCopier {
      */
     final RuntimeException retire() {
       shape.startOver(general(shape));
-      return QuickCopier.giveUp();
+      return Copier.giveUp();
     }
   }
 
@@ -77,7 +77,7 @@ abstract class ClassCopier {
     }
 
     @Override
-    void fill(Object original, Object copy, QuickCopier copier) {
+    void fill(Object original, Object copy, Copier copier) {
       int doubts = copier.doubts();
       @Nullable Object[] parts = shape.parts(original);
       copier.copyInPlace(parts);
@@ -95,7 +95,7 @@ abstract class ClassCopier {
     }
 
     @Override
-    Object build(Object original, QuickCopier copier) {
+    Object build(Object original, Copier copier) {
       shape.countUse();
       int doubts = copier.doubts();
       @Nullable Object[] parts = shape.parts(original);
@@ -118,7 +118,7 @@ abstract class ClassCopier {
 
     @Override
     @SuppressWarnings("unchecked") // It takes the copies of what the original held.
-    void fill(Object original, Object copy, QuickCopier copier) {
+    void fill(Object original, Object copy, Copier copier) {
       var from = (ArrayList<?>) original;
       var to = (ArrayList<@Nullable Object>) copy;
       for (int i = 0, size = from.size(); i < size; i++) {
@@ -127,10 +127,10 @@ abstract class ClassCopier {
     }
 
     @Override
-    Object copy(Object original, int entry, QuickCopier copier) {
+    Object copy(Object original, int entry, Copier copier) {
       var list = (ArrayList<?>) original;
       for (int i = 0, size = list.size(); i < size; i++) {
-        if (!Shareability.isPlainValue(list.get(i))) {
+        if (!JdkTypes.isPlainValue(list.get(i))) {
           return super.copy(original, entry, copier);
         }
       }
@@ -149,13 +149,13 @@ abstract class ClassCopier {
     @Override
     Object allocate(Object original) {
       return original.getClass() == HashMap.class
-          ? HashMap.newHashMap(JdkShapes.roomFor(((HashMap<?, ?>) original).size()))
+          ? HashMap.newHashMap(JdkTypes.roomFor(((HashMap<?, ?>) original).size()))
           : shape.create(original, Shape.NO_PARTS);
     }
 
     @Override
     @SuppressWarnings("unchecked") // It takes the copies of what the original held.
-    void fill(Object original, Object copy, QuickCopier copier) {
+    void fill(Object original, Object copy, Copier copier) {
       var from = (HashMap<?, ?>) original;
       var to = (HashMap<@Nullable Object, @Nullable Object>) copy;
       int doubts = copier.doubts();
@@ -171,7 +171,7 @@ abstract class ClassCopier {
         }
       }
       if (to.size() != from.size()) {
-        throw QuickCopier.giveUp();
+        throw Copier.giveUp();
       }
       if (!sameKeys) {
         copier.checkLater(doubts, shape, copy, Shape.NO_PARTS);

@@ -80,7 +80,7 @@ final class ContentEquality {
 
   /** A number that changes when a container is changed in place. It takes constant time. */
   static int glance(@Nullable Object value) {
-    if (value == null || !(value.getClass().isArray() || TypeRules.isJdk(value.getClass()))) {
+    if (value == null || !(value.getClass().isArray() || JdkTypes.isJdk(value.getClass()))) {
       return 0;
     }
     try {
@@ -118,7 +118,7 @@ final class ContentEquality {
             || element instanceof Boolean
             || element instanceof Character
             || element instanceof Enum
-            || (element instanceof Number && TypeRules.isJdk(element.getClass()));
+            || (element instanceof Number && JdkTypes.isJdk(element.getClass()));
     return plain ? Objects.hashCode(element) : 0;
   }
 
@@ -130,7 +130,7 @@ final class ContentEquality {
     if (stored == null || given == null) {
       return false;
     }
-    if (Shareability.isShareableByClass(given) && !isContainer(given) && given.equals(stored)) {
+    if (Shapes.isShareableByClass(given) && !isContainer(given) && given.equals(stored)) {
       return true;
     }
     if (begun.put(stored, given) != given) {
@@ -176,7 +176,7 @@ final class ContentEquality {
     if (type.isArray()) {
       return false;
     }
-    if (TypeRules.isJdk(type)) {
+    if (JdkTypes.isJdk(type)) {
       return shape instanceof HolderShape
           ? deferAll(shape.parts(stored), shape.parts(given))
           : !hasEquals(type);
@@ -184,7 +184,7 @@ final class ContentEquality {
     for (Field field : TypeRules.fields(type)) {
       // A transient field is most often a cache, which a defensive copy leaves behind.
       if (!Modifier.isTransient(field.getModifiers())
-          && !TypeRules.isJdk(field.getDeclaringClass())
+          && !JdkTypes.isJdk(field.getDeclaringClass())
           && field.trySetAccessible()
           && !defer(Fields.get(field, stored), Fields.get(field, given))) {
         return false;
@@ -240,7 +240,7 @@ final class ContentEquality {
 
   /** Any other key may be a clone that hashes by identity, and has no partner to be found. */
   private static boolean isValue(@Nullable Object key) {
-    return Shareability.isShareableByClass(key);
+    return Shapes.isShareableByClass(key);
   }
 
   private boolean deferAll(@Nullable Object[] stored, @Nullable Object[] given) {

@@ -40,7 +40,7 @@ final class CopierCompiler {
 
   private static final MethodHandles.Lookup LOOKUP = MethodHandles.lookup();
   private static final ClassDesc SELF = ClassDesc.of(LOOKUP.lookupClass().getName() + "$Compiled");
-  private static final ClassDesc COPIER = describe(QuickCopier.class);
+  private static final ClassDesc COPIER = describe(Copier.class);
   private static final ClassDesc SHAPE = describe(Shape.class);
   private static final ClassDesc ONE_STEP = describe(ClassCopier.OneStep.class);
   private static final ClassDesc TWO_STEP = describe(ClassCopier.TwoStep.class);

@@ -71,7 +71,7 @@ public final class Freezer {
         return shape;
       }
       // Anything else would lose a class that its holder may well know it by.
-      if (value == root || TypeRules.isJdk(value.getClass())) {
+      if (value == root || JdkTypes.isJdk(value.getClass())) {
         if (value instanceof List) {
           return LIST;
         }

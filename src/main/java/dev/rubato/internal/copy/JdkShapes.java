@@ -75,11 +75,13 @@ final class JdkShapes {
           case "java.util.Vector" -> (_, _) -> new Vector<>();
           case "java.util.Stack" -> (_, _) -> new Stack<>();
           case "java.util.PriorityQueue" -> (_, order) -> new PriorityQueue<>(comparator(order));
-          case "java.util.HashSet" -> (original, _) -> HashSet.newHashSet(roomFor(size(original)));
+          case "java.util.HashSet" ->
+              (original, _) -> HashSet.newHashSet(JdkTypes.roomFor(size(original)));
           case "java.util.LinkedHashSet" ->
               (original, _) -> LinkedHashSet.newLinkedHashSet(size(original));
           case "java.util.TreeSet" -> JdkShapes::emptyTreeSet;
-          case "java.util.HashMap" -> (original, _) -> HashMap.newHashMap(roomFor(size(original)));
+          case "java.util.HashMap" ->
+              (original, _) -> HashMap.newHashMap(JdkTypes.roomFor(size(original)));
           case "java.util.TreeMap" -> (_, order) -> new TreeMap<>(comparator(order));
           case "java.util.IdentityHashMap" ->
               (original, _) -> new IdentityHashMap<>(size(original));
@@ -105,11 +107,6 @@ final class JdkShapes {
       throw RefusedShape.liveView();
     }
     return new TreeSet<>(comparator(order));
-  }
-
-  /** No less than a table holds by default, since its size decides the order of iteration. */
-  static int roomFor(int size) {
-    return Math.max(size, 12);
   }
 
   private static int size(Object container) {

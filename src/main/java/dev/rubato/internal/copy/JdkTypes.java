@@ -7,6 +7,7 @@ import java.time.InstantSource;
 import java.time.chrono.Chronology;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;
+import org.jspecify.annotations.Nullable;
 
 /** The well-known types that are shareable. They go by name, so that none is loaded for nothing. */
 final class JdkTypes {
@@ -14,7 +15,7 @@ final class JdkTypes {
 
   /** Whether instances of exactly this class are immutable, or safe and free of user references. */
   static boolean isShareable(Class<?> type) {
-    return TypeRules.isJdk(type)
+    return isJdk(type)
         && (isValue(type.getName()) || isThreadSafe(type.getName()) || implementsValue(type));
   }
 
@@ -136,5 +137,26 @@ final class JdkTypes {
   static boolean hidesFields(Class<?> type) {
     return ClassLoader.class.isAssignableFrom(type)
         || java.lang.reflect.AccessibleObject.class.isAssignableFrom(type);
+  }
+
+  static boolean isJdk(Class<?> type) {
+    ClassLoader loader = type.getClassLoader();
+    return type.getModule().isNamed()
+        && (loader == null || loader == ClassLoader.getPlatformClassLoader());
+  }
+
+  /** The commonest shareable values, told by a comparison each. */
+  static boolean isPlainValue(@Nullable Object value) {
+    return value == null
+        || value instanceof String
+        || value instanceof Integer
+        || value instanceof Long
+        || value instanceof Boolean
+        || value instanceof Double;
+  }
+
+  /** No less than a table holds by default, since its size decides the order of iteration. */
+  static int roomFor(int size) {
+    return Math.max(size, 12);
   }
 }

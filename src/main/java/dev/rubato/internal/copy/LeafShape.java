@@ -21,12 +21,8 @@ final class LeafShape extends Shape {
   ClassCopier firstCopier() {
     return new ClassCopier() {
       @Override
-      Object copy(Object original, int entry, QuickCopier copier) {
-        Object copy = duplicate.apply(original);
-        if (original instanceof Movable<?> box) {
-          copier.add(new Shipment.Move(box, (Movable<?>) copy));
-        }
-        return copier.finish(entry, copy);
+      Object copy(Object original, int entry, Copier copier) {
+        return copier.finish(entry, duplicate.apply(original));
       }
     };
   }

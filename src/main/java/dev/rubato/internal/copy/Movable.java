@@ -8,11 +8,11 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A box whose contents move to a successor when it is sent, and are never copied.
+ * The inside of a box, whose contents move to a successor when it is sent, and are never copied.
  *
  * @param <T> the contents
  */
-public abstract class Movable<T extends @Nullable Object> {
+public final class Movable<T extends @Nullable Object> {
   /*
    *              ┌──────acquire─────▶ IN_USE ────end────▶ ENDED
    * EMPTY ──▶ IDLE ◀──────release───────┘
@@ -33,8 +33,6 @@ public abstract class Movable<T extends @Nullable Object> {
     ENDED
   }
 
-  static final Shape SHAPE = new LeafShape(box -> ((Movable<?>) box).successor());
-
   private static final VarHandle STATE =
       Handles.field(MethodHandles.lookup(), "state", State.class);
 
@@ -42,55 +40,52 @@ public abstract class Movable<T extends @Nullable Object> {
   private @Nullable Object contents;
 
   /** Creates a box that waits for a predecessor's contents. */
-  protected Movable() {
+  public Movable() {
     state = State.EMPTY;
   }
 
   /** Creates a box around contents that nobody else holds. */
-  protected Movable(T contents) {
+  public Movable(T contents) {
     this.contents = contents;
     state = State.IDLE;
   }
 
-  /** Makes an empty box of the same class. */
-  protected abstract Movable<T> successor();
-
   /** Opens the box for the caller alone, who must then call {@link #release} or {@link #end}. */
   @SuppressWarnings({"unchecked", "NullAway"}) // An open box holds a T, so null only if T allows.
-  protected final T acquire() {
+  public T acquire() {
     leaveIdle(State.IN_USE);
     return (T) contents;
   }
 
   /** Closes the box again. */
-  protected final void release() {
+  public void release() {
     state = State.IDLE;
   }
 
   /** Leaves the contents to the caller of {@link #acquire} for good. */
-  protected final void end() {
+  public void end() {
     finish(State.ENDED);
   }
 
   /** Whether the contents have left for good. */
-  protected final boolean isGone() {
+  public boolean isGone() {
     State now = state;
     return now == State.MOVED || now == State.ENDED;
   }
 
   /** Closes this box and makes the successor usable. */
-  final void reserveFor(Movable<?> successor) {
+  void reserveFor(Movable<?> successor) {
     leaveIdle(State.RESERVED);
     successor.contents = contents;
     successor.state = State.IDLE;
   }
 
-  final void commit() {
+  void commit() {
     finish(State.MOVED);
   }
 
   /** Takes the contents back, unless the successor has them open or has passed them on. */
-  final void rollBack(Movable<?> successor) {
+  void rollBack(Movable<?> successor) {
     if (STATE.compareAndSet(successor, State.IDLE, State.RESERVED)) {
       successor.commit();
       state = State.IDLE;

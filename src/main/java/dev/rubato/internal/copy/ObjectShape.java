@@ -84,7 +84,7 @@ final class ObjectShape extends Shape {
   private ClassCopier either(ClassCopier emptyFirst, ClassCopier partsFirst) {
     return new ClassCopier() {
       @Override
-      Object copy(Object original, int entry, QuickCopier copier) {
+      Object copy(Object original, int entry, Copier copier) {
         return (holdsMutable(original) ? emptyFirst : partsFirst).copy(original, entry, copier);
       }
     };
@@ -119,7 +119,7 @@ final class ObjectShape extends Shape {
     Set<?> keys = copy instanceof Map<?, ?> map ? map.keySet() : (Set<?>) copy;
     int tried = 0;
     for (Object key : keys) {
-      if (Shareability.isShareableByClass(key)) {
+      if (Shapes.isShareableByClass(key)) {
         continue;
       }
       if (!keys.contains(key)) {

@@ -49,7 +49,7 @@ final class Refusal extends RuntimeException {
   /** What a path from this root starts with. */
   static String nameOf(Object root) {
     String simpleName = root.getClass().getSimpleName();
-    return simpleName.isEmpty() || root.getClass().isHidden() || TypeRules.isJdk(root.getClass())
+    return simpleName.isEmpty() || root.getClass().isHidden() || JdkTypes.isJdk(root.getClass())
         ? "value"
         : simpleName;
   }

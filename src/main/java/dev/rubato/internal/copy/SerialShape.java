@@ -28,7 +28,7 @@ class SerialShape extends Shape {
     Class<?> lastClosed = null;
     for (Field field : TypeRules.fields(type)) {
       Class<?> owner = field.getDeclaringClass();
-      if (!TypeRules.isJdk(owner) && field.trySetAccessible()) {
+      if (!JdkTypes.isJdk(owner) && field.trySetAccessible()) {
         reachable.add(field);
       } else if (owner != lastClosed) {
         lastClosed = owner;

@@ -4,6 +4,7 @@ import dev.rubato.internal.engine.ClassCache;
 import java.io.Serializable;
 import java.lang.reflect.Field;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the shape of each class, once. */
 final class Shapes {
@@ -29,6 +30,11 @@ final class Shapes {
     return cache.get(type);
   }
 
+  /** Whether the value's class alone makes it shareable. */
+  static boolean isShareableByClass(@Nullable Object value) {
+    return value == null || JdkTypes.isPlainValue(value) || of(value) == Shape.SHARED;
+  }
+
   static void forget() {
     cache = new Cache();
   }
@@ -40,8 +46,8 @@ final class Shapes {
     if (type.isArray()) {
       return ArrayShape.of(type);
     }
-    if (Movable.class.isAssignableFrom(type)) {
-      return Movable.SHAPE;
+    if (BoxShape.isBox(type)) {
+      return BoxShape.INSTANCE;
     }
     if (TypeRules.isLibrary(type)) {
       return RefusedShape.LIBRARY;
@@ -49,7 +55,7 @@ final class Shapes {
     if (Throwable.class.isAssignableFrom(type)) {
       return new ThrowableShape(type);
     }
-    if (TypeRules.isJdk(type) && !type.isHidden()) {
+    if (JdkTypes.isJdk(type) && !type.isHidden()) {
       return JdkShapes.of(type);
     }
     Shape guava = GuavaShapes.of(type);
@@ -67,14 +73,14 @@ final class Shapes {
       if (TypeRules.isLibrary(owner)) {
         return RefusedShape.LIBRARY;
       }
-      if (TypeRules.isJdk(owner) && owner != type) {
+      if (JdkTypes.isJdk(owner) && owner != type) {
         return SubclassShape.of(type, fields);
       }
-      if (TypeRules.isJdk(owner) || !field.trySetAccessible()) {
+      if (JdkTypes.isJdk(owner) || !field.trySetAccessible()) {
         if (type.isHidden() && Serializable.class.isAssignableFrom(type)) {
           return new SerializedLambdaShape();
         }
-        return TypeRules.isJdk(owner) ? RefusedShape.JDK_LAMBDA : RefusedShape.closed(owner);
+        return JdkTypes.isJdk(owner) ? RefusedShape.JDK_LAMBDA : RefusedShape.closed(owner);
       }
     }
     return type.isRecord() || type.isHidden()

@@ -21,17 +21,7 @@ public final class Shareability {
 
   /** A quick answer from the class alone, without allocation. False means "don't know". */
   public static boolean isShareableByClass(@Nullable Object value) {
-    return isPlainValue(value) || (value != null && Shapes.of(value) == Shape.SHARED);
-  }
-
-  /** The commonest shareable values, told by a comparison each. */
-  static boolean isPlainValue(@Nullable Object value) {
-    return value == null
-        || value instanceof String
-        || value instanceof Integer
-        || value instanceof Long
-        || value instanceof Boolean
-        || value instanceof Double;
+    return Shapes.isShareableByClass(value);
   }
 
   /**
@@ -70,8 +60,8 @@ public final class Shareability {
   }
 
   /** Takes every instance of a type and its subtypes for shareable from now on. */
-  public static void trust(Class<?> type) {
-    boolean unsafe = type.isArray() || Movable.class.isAssignableFrom(type);
+  public static synchronized void trust(Class<?> type) {
+    boolean unsafe = type.isArray() || BoxShape.isBox(type);
     for (Class<?> mutable :
         List.of(
             ArrayList.class,
@@ -90,7 +80,9 @@ public final class Shareability {
               + ", which covers objects that are not thread-safe. Trust a narrower type, or one"
               + " object with Trusted.of(it).");
     }
-    TypeRules.trust(type);
+    if (TypeRules.trust(type)) {
+      Shapes.forget();
+    }
   }
 
   private static @Nullable Refusal obstacle(Object value) {

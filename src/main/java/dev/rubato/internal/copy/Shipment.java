@@ -1,5 +1,7 @@
 package dev.rubato.internal.copy;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.MovedException;
 import dev.rubato.error.TimeoutExpiredException;
@@ -18,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the message
  */
 public final class Shipment<T extends @Nullable Object> {
-  /** A box of the sender's, and the one that the receiver gets. */
-  record Move(Movable<?> from, Movable<?> to) {}
 
   private final T contents;
   private List<Move> reserved;
@@ -56,9 +56,8 @@ public final class Shipment<T extends @Nullable Object> {
             new GraphWalk() {
               @Override
               void copied(WalkNode node) {
-                if (node.original instanceof Movable<?> from
-                    && node.result instanceof Movable<?> to) {
-                  moves.add(new Move(from, to));
+                if (node.shape == BoxShape.INSTANCE) {
+                  moves.add(BoxShape.move(node.original, requireNonNull(node.result)));
                 }
               }
             });
@@ -68,7 +67,7 @@ public final class Shipment<T extends @Nullable Object> {
 
   /** Packs and commits, for a hand-over that can't fail. */
   public static <T extends @Nullable Object> T transfer(T message) {
-    if (Shareability.isShareableByClass(message)) {
+    if (Shapes.isShareableByClass(message)) {
       return message;
     }
     Shipment<T> shipment = pack(message);
@@ -127,7 +126,7 @@ public final class Shipment<T extends @Nullable Object> {
     int done = 0;
     try {
       for (; done < moves.size(); done++) {
-        moves.get(done).from.reserveFor(moves.get(done).to);
+        moves.get(done).from().reserveFor(moves.get(done).to());
       }
     } finally {
       if (done < moves.size()) {
@@ -150,7 +149,7 @@ public final class Shipment<T extends @Nullable Object> {
   public void commit() {
     if (!reserved.isEmpty()) {
       for (Move move : reserved) {
-        move.from.commit();
+        move.from().commit();
       }
       reserved = List.of();
     }
@@ -164,7 +163,7 @@ public final class Shipment<T extends @Nullable Object> {
 
   private static void rollBack(List<Move> moves) {
     for (Move move : moves) {
-      move.from.rollBack(move.to);
+      move.from().rollBack(move.to());
     }
   }
 }

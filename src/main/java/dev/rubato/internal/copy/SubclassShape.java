@@ -78,7 +78,7 @@ final class SubclassShape extends Shape {
   static Shape of(Class<?> type, List<Field> fields) {
     Class<?> base = type;
     List<Method> declared = new ArrayList<>();
-    for (; !TypeRules.isJdk(base); base = base.getSuperclass()) {
+    for (; !JdkTypes.isJdk(base); base = base.getSuperclass()) {
       Collections.addAll(declared, base.getDeclaredMethods());
     }
     if (!BASES.contains(base.getName())) {
@@ -92,7 +92,7 @@ final class SubclassShape extends Shape {
       }
     }
     List<Field> own = new ArrayList<>(fields);
-    own.removeIf(field -> TypeRules.isJdk(field.getDeclaringClass()));
+    own.removeIf(field -> JdkTypes.isJdk(field.getDeclaringClass()));
     return new SubclassShape(type, base, own);
   }
 

@@ -20,10 +20,9 @@ final class TypeRules {
 
   private TypeRules() {}
 
-  static synchronized void trust(Class<?> type) {
-    if (TRUSTED.add(type)) {
-      Shapes.forget();
-    }
+  /** Returns false if the type was trusted already. */
+  static boolean trust(Class<?> type) {
+    return TRUSTED.add(type);
   }
 
   /** Whether every value of a variable of this type is shareable. */
@@ -42,7 +41,7 @@ final class TypeRules {
   }
 
   private static boolean isExempt(Field field) {
-    return !isJdk(field.getDeclaringClass()) && field.isAnnotationPresent(Shareable.class);
+    return !JdkTypes.isJdk(field.getDeclaringClass()) && field.isAnnotationPresent(Shareable.class);
   }
 
   /** Whether a field keeps its object from being shareable. */
@@ -63,12 +62,6 @@ final class TypeRules {
       }
     }
     return fields;
-  }
-
-  static boolean isJdk(Class<?> type) {
-    ClassLoader loader = type.getClassLoader();
-    return type.getModule().isNamed()
-        && (loader == null || loader == ClassLoader.getPlatformClassLoader());
   }
 
   /** Whether this is one of Rubato's own locks, queues, threads or fibers, or a piece of one. */
@@ -119,7 +112,7 @@ final class TypeRules {
   private static boolean isAnnotated(Class<?> type) {
     boolean ofBodies =
         type.isInterface() && Serializable.class.isAssignableFrom(type) && isOurs(type);
-    return !ofBodies && !isJdk(type) && type.isAnnotationPresent(Shareable.class);
+    return !ofBodies && !JdkTypes.isJdk(type) && type.isAnnotationPresent(Shareable.class);
   }
 
   /** A copy of an enum constant can't exist, so it is shared whatever its fields are. */
@@ -149,7 +142,7 @@ final class TypeRules {
         return this;
       }
       for (Field field : fields(type)) {
-        if (isVariable(field) || (isJdk(field.getDeclaringClass()) && !type.isRecord())) {
+        if (isVariable(field) || (JdkTypes.isJdk(field.getDeclaringClass()) && !type.isRecord())) {
           failed = true;
         } else if (!isExempt(field)) {
           declared(field.getType());

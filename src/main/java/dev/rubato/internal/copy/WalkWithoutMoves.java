@@ -4,7 +4,7 @@ package dev.rubato.internal.copy;
 class WalkWithoutMoves extends GraphWalk {
   @Override
   final void admit(WalkNode node) {
-    if (node.original instanceof Movable) {
+    if (node.shape == BoxShape.INSTANCE) {
       throw new Refusal(
           ", which moves and is never copied",
           "Send it, or copy what it holds: box.use(value -> value).");
