@@ -103,9 +103,9 @@ final class Assembly {
 
   private static void fillAll(List<WalkNode> component) {
     for (WalkNode node : component) {
-      if (!node.shape.inspectsParts() || node.shape.toleratesGaps()) {
+      if (!node.shape.inspectsParts || node.shape.toleratesGaps()) {
         RuntimeException failure = tryFill(node);
-        if (failure != null && !node.shape.inspectsParts()) {
+        if (failure != null && !node.shape.inspectsParts) {
           throw node.refuse(failure);
         }
       }
@@ -114,7 +114,7 @@ final class Assembly {
       WalkNode unsound = null;
       RuntimeException failure = null;
       for (WalkNode node : component) {
-        if (node.shape.inspectsParts() && (round == 0 || node.unfilled || !isIntact(node))) {
+        if (node.shape.inspectsParts && (round == 0 || node.unfilled || !isIntact(node))) {
           unsound = node;
           failure = tryFill(node);
         }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A byte buffer. Its array, if it shows one, is a part, so that slices of it stay connected. */
 final class ByteBufferShape extends Shape {
   ByteBufferShape() {
-    super(Kind.MUTABLE);
+    super(Kind.MUTABLE, ALL_PARTS, /* inspectsParts= */ false);
   }
 
   @Override
@@ -15,11 +15,6 @@ final class ByteBufferShape extends Shape {
   @Nullable Object[] parts(Object original) {
     var buffer = (ByteBuffer) original;
     return buffer.hasArray() ? new Object[] {buffer.array()} : NO_PARTS;
-  }
-
-  @Override
-  int needs(int partCount) {
-    return partCount;
   }
 
   @Override

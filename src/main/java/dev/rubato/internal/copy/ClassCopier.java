@@ -58,7 +58,7 @@ abstract class ClassCopier {
 
   /** The class copier that any shape can take, through its own methods. */
   static ClassCopier general(Shape shape) {
-    return shape.kind == Shape.Kind.MUTABLE && shape.needs(1) == 0
+    return shape.kind == Shape.Kind.MUTABLE && shape.needed == 0
         ? new GeneralTwoStep(shape)
         : new GeneralOneStep(shape);
   }

@@ -28,21 +28,18 @@ final class CollectionShape extends Shape {
 
   private final Class<?> type;
   private final Factory factory;
-  private final boolean keyed;
-
-  /** The index of the first element among the parts. */
-  private final int first;
 
   CollectionShape(Class<?> type, Factory factory) {
-    super(Kind.MUTABLE);
+    super(Kind.MUTABLE, hasSetting(type) ? 1 : 0, hasSetting(type) || JdkTypes.isKeyed(type));
     this.type = type;
     this.factory = factory;
-    boolean sorted =
-        SortedSet.class.isAssignableFrom(type)
-            || SortedMap.class.isAssignableFrom(type)
-            || PriorityQueue.class.isAssignableFrom(type);
-    this.first = sorted || type == Properties.class ? 1 : 0;
-    this.keyed = sorted || Set.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+  }
+
+  private static boolean hasSetting(Class<?> type) {
+    return SortedSet.class.isAssignableFrom(type)
+        || SortedMap.class.isAssignableFrom(type)
+        || type == PriorityQueue.class
+        || type == Properties.class;
   }
 
   /** The elements of a collection, or the keys and values of a map in turn. */
@@ -60,6 +57,15 @@ final class CollectionShape extends Shape {
       contents[next++] = entry.getValue();
     }
     return contents;
+  }
+
+  /** A setting, followed by the {@link #contents}. */
+  static @Nullable Object[] contentsAfter(@Nullable Object setting, Object container) {
+    @Nullable Object[] contents = contents(container);
+    @Nullable Object[] parts = new Object[1 + contents.length];
+    parts[0] = setting;
+    System.arraycopy(contents, 0, parts, 1, contents.length);
+    return parts;
   }
 
   /** The path to one of the {@link #contents}. It runs no {@code toString} of the user's. */
@@ -101,29 +107,17 @@ final class CollectionShape extends Shape {
 
   @Override
   @Nullable Object[] parts(Object original) {
-    @Nullable Object[] contents = contents(original);
-    if (first == 0) {
-      return contents;
-    }
-    @Nullable Object[] parts = new Object[contents.length + 1];
-    parts[0] = setting(original);
-    System.arraycopy(contents, 0, parts, 1, contents.length);
-    return parts;
-  }
-
-  @Override
-  int needs(int partCount) {
-    return first;
+    return needed == 0 ? contents(original) : contentsAfter(setting(original), original);
   }
 
   @Override
   Object create(Object original, @Nullable Object[] parts) {
-    return factory.empty(original, first == 0 ? null : parts[0]);
+    return factory.empty(original, needed == 0 ? null : parts[0]);
   }
 
   @Override
   void fill(Object copy, @Nullable Object[] parts) {
-    refill(copy, parts, first);
+    refill(copy, parts, needed);
   }
 
   @Override
@@ -168,11 +162,6 @@ final class CollectionShape extends Shape {
   }
 
   @Override
-  boolean inspectsParts() {
-    return keyed;
-  }
-
-  @Override
   boolean isIntact(Object copy, @Nullable Object[] parts) {
     return copy instanceof PriorityQueue<?> queue ? isHeap(queue) : findsItsKeys(copy);
   }
@@ -190,9 +179,9 @@ final class CollectionShape extends Shape {
 
   @Override
   String step(Object original, int part) {
-    if (part < first) {
+    if (part < needed) {
       return type == Properties.class ? ".defaults" : ".comparator()";
     }
-    return stepInto(original, part - first);
+    return stepInto(original, part - needed);
   }
 }

@@ -201,6 +201,9 @@ final class ContentEquality {
     }
   }
 
+  /**
+   * A key that is no value may be a clone that hashes by identity, and has no partner to be found.
+   */
   private boolean compareCollections(Collection<?> stored, Collection<?> given) {
     boolean ordered =
         !(given instanceof Set)
@@ -208,15 +211,8 @@ final class ContentEquality {
     if (ordered) {
       return deferAll(stored.toArray(), given.toArray());
     }
-    if (stored.size() != given.size()) {
-      return false;
-    }
-    for (Object element : stored) {
-      if (isValue(element) && !given.contains(element)) {
-        return false;
-      }
-    }
-    return true;
+    return stored.size() == given.size()
+        && stored.stream().filter(Shapes::isShareableByClass).allMatch(given::contains);
   }
 
   private boolean compareMaps(Map<?, ?> stored, Map<?, ?> given) {
@@ -230,17 +226,12 @@ final class ContentEquality {
       boolean alike =
           given.containsKey(entry.getKey())
               ? defer(entry.getValue(), given.get(entry.getKey()))
-              : !isValue(entry.getKey());
+              : !Shapes.isShareableByClass(entry.getKey());
       if (!alike) {
         return false;
       }
     }
     return true;
-  }
-
-  /** Any other key may be a clone that hashes by identity, and has no partner to be found. */
-  private static boolean isValue(@Nullable Object key) {
-    return Shapes.isShareableByClass(key);
   }
 
   private boolean deferAll(@Nullable Object[] stored, @Nullable Object[] given) {

@@ -140,7 +140,7 @@ abstract class Copier {
 
   /** Has a copy checked at the end, if it may have looked at unfinished parts. */
   void checkLater(int doubtsBefore, Shape shape, Object copy, @Nullable Object[] parts) {
-    if (doubts != doubtsBefore && shape.inspectsParts()) {
+    if (doubts != doubtsBefore && shape.inspectsParts) {
       if (checks == null) {
         checks = new ArrayList<>();
       }

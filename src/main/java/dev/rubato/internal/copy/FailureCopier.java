@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Copies an exception come what may: a failure that can't be reported is the worst kind. */
-final class FailureCopier extends WalkWithoutMoves {
+final class FailureCopier extends GraphWalk {
   private static final Shape STAND_IN = new StandInShape();
 
   /** Unlike {@link Shape#SHARED}, this does not make what holds the object shareable. */
@@ -27,20 +27,14 @@ final class FailureCopier extends WalkWithoutMoves {
   }
 
   static Throwable copy(Throwable failure) {
-    try {
-      return (Throwable) new FailureCopier(false).walk(failure);
-    } catch (RuntimeException | Error _) {
-      // A stand-in did not fit the field that held its original, or something worse.
-      return standInsFor(failure);
+    for (boolean onlyStandIns : new boolean[] {false, true}) {
+      try {
+        return (Throwable) new FailureCopier(onlyStandIns).walk(failure);
+      } catch (RuntimeException | Error _) {
+        // A stand-in did not fit the field that held its original, or something worse.
+      }
     }
-  }
-
-  private static Throwable standInsFor(Throwable failure) {
-    try {
-      return (Throwable) new FailureCopier(true).walk(failure);
-    } catch (RuntimeException | Error _) {
-      return new StandIn(failure);
-    }
+    return new StandIn(failure);
   }
 
   @Override
@@ -54,7 +48,7 @@ final class FailureCopier extends WalkWithoutMoves {
   /** Tries one exception on its own, so that a bad cause costs only the cause its class. */
   private boolean hasCopyableFields(Throwable throwable) {
     try {
-      new WalkWithoutMoves() {
+      new GraphWalk() {
         @Override
         Shape shapeOf(Object value) {
           return value != throwable && (value instanceof Throwable || tried.contains(value))

@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The accessible fields of a class, split into those that hold parts and those that can't. */
-final class Fields {
+public final class Fields {
   final List<Field> all;
 
   /** The fields whose values may need copying. */
@@ -32,10 +32,13 @@ final class Fields {
     return parts;
   }
 
-  void copySettled(Object original, Object copy) {
+  /** Makes a copy that has the settled fields of its original, and none of its parts yet. */
+  Object allocate(Object original, Constructor<?> allocator, @Nullable Object... arguments) {
+    Object copy = construct(allocator, arguments);
     for (Field field : settled) {
       set(field, copy, get(field, original));
     }
+    return copy;
   }
 
   /** Stores the leading parts, one in each open field. */
@@ -66,7 +69,8 @@ final class Fields {
     return "." + (name.startsWith("val$") ? name.substring("val$".length()) : name);
   }
 
-  static @Nullable Object get(Field field, Object owner) {
+  /** Reads a field that was made accessible. The owner of a static field is null. */
+  public static @Nullable Object get(Field field, @Nullable Object owner) {
     try {
       return field.get(owner);
     } catch (IllegalAccessException e) {

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * Makes a shareable equal of a graph, by putting an immutable collection in place of each other.
  */
 public final class Freezer {
-  private static final String HEADLINE = "cannot make this %s shareable";
 
   private static final Shape LIST =
       HolderShape.of(
@@ -44,7 +43,7 @@ public final class Freezer {
     try {
       return (T) new Walk(root).walk(root);
     } catch (Refusal refusal) {
-      throw refusal.toException(HEADLINE, root);
+      throw refusal.toException("cannot make this %s shareable", root);
     }
   }
 
@@ -116,7 +115,7 @@ public final class Freezer {
               return Optional.empty();
             }
             return TypeRules.fields(type).stream()
-                .filter(field -> isWrapped(field.getName()))
+                .filter(field -> field.getName().equals("c") || field.getName().equals("m"))
                 .findFirst()
                 .map(field -> new SerialForm(field.getDeclaringClass()));
           }
@@ -129,13 +128,9 @@ public final class Freezer {
     private final int first;
 
     Keyed(Object original) {
-      super(Kind.MUTABLE);
+      super(Kind.MUTABLE, ALL_PARTS, /* inspectsParts= */ false);
       backing = unwrap(original);
       first = backing instanceof SortedSet || backing instanceof SortedMap ? 1 : 0;
-    }
-
-    private static boolean isWrapped(String field) {
-      return field.equals("c") || field.equals("m");
     }
 
     private static Object unwrap(Object container) {
@@ -162,22 +157,9 @@ public final class Freezer {
 
     @Override
     @Nullable Object[] parts(Object original) {
-      @Nullable Object[] contents = CollectionShape.contents(original);
-      if (first == 0) {
-        return contents;
-      }
-      @Nullable Object[] parts = new Object[1 + contents.length];
-      parts[0] =
-          backing instanceof SortedSet<?> set
-              ? set.comparator()
-              : ((SortedMap<?, ?>) backing).comparator();
-      System.arraycopy(contents, 0, parts, 1, contents.length);
-      return parts;
-    }
-
-    @Override
-    int needs(int partCount) {
-      return partCount;
+      return first == 0
+          ? CollectionShape.contents(original)
+          : CollectionShape.contentsAfter(JdkTypes.comparatorOf(backing), original);
     }
 
     @Override
@@ -195,7 +177,7 @@ public final class Freezer {
             case Set<?> set -> Collections.unmodifiableSet(set);
             default -> Collections.unmodifiableMap((Map<?, ?>) hidden);
           };
-      KnownShareable.add(view);
+      KnownShareable.OBJECTS.add(view);
       return view;
     }
 

@@ -26,8 +26,17 @@ class GraphWalk {
     return Shapes.of(value);
   }
 
-  /** Sees each object that is not known to be shareable, before it is taken apart. */
-  void admit(WalkNode node) {}
+  /**
+   * Sees each object that is not known to be shareable, before it is taken apart. Unless
+   * overridden, it refuses a box, since a copy leaves its original as it was.
+   */
+  void admit(WalkNode node) {
+    if (node.shape == BoxShape.INSTANCE) {
+      throw new Refusal(
+          ", which moves and is never copied",
+          "Send it, or copy what it holds: box.use(value -> value).");
+    }
+  }
 
   /** Sees each finished copy. */
   void copied(WalkNode node) {}

@@ -1,7 +1,5 @@
 package dev.rubato.internal.copy;
 
-import java.util.Map;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -14,16 +12,13 @@ final class HolderShape extends Shape {
   /** The path to each part, or none for the contents of a collection. */
   private final String[] steps;
 
-  private final boolean keyed;
-
   private HolderShape(
       Kind kind,
       boolean keyed,
       Function<Object, @Nullable Object[]> takeApart,
       BiFunction<Object, @Nullable Object[], Object> rebuild,
       String... steps) {
-    super(kind);
-    this.keyed = keyed;
+    super(kind, ALL_PARTS, keyed);
     this.takeApart = takeApart;
     this.rebuild = rebuild;
     this.steps = steps;
@@ -40,8 +35,7 @@ final class HolderShape extends Shape {
 
   /** An immutable collection or map. */
   static Shape ofContents(Class<?> type, BiFunction<Object, @Nullable Object[], Object> rebuild) {
-    boolean keyed = Set.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
-    return new HolderShape(Kind.FROZEN, keyed, CollectionShape::contents, rebuild);
+    return new HolderShape(Kind.FROZEN, JdkTypes.isKeyed(type), CollectionShape::contents, rebuild);
   }
 
   @Override
@@ -50,18 +44,8 @@ final class HolderShape extends Shape {
   }
 
   @Override
-  int needs(int partCount) {
-    return partCount;
-  }
-
-  @Override
   Object create(Object original, @Nullable Object[] parts) {
     return rebuild.apply(original, parts);
-  }
-
-  @Override
-  boolean inspectsParts() {
-    return keyed;
   }
 
   @Override

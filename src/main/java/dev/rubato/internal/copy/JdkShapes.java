@@ -51,22 +51,8 @@ final class JdkShapes {
 
   private JdkShapes() {}
 
-  static Shape of(Class<?> type) {
-    Shape shape = collection(type);
-    if (shape == null) {
-      shape = holder(type);
-    }
-    if (shape == null) {
-      shape = wrapper(type);
-    }
-    if (shape == null) {
-      shape = leaf(type);
-    }
-    return shape == null ? refusal(type) : shape;
-  }
-
   @SuppressWarnings("JdkObsolete") // Not our choice: the copy has the class of the original.
-  private static @Nullable Shape collection(Class<?> type) {
+  static Shape of(Class<?> type) {
     CollectionShape.Factory factory =
         switch (type.getName()) {
           case "java.util.ArrayList" -> (original, _) -> new ArrayList<>(size(original));
@@ -93,7 +79,7 @@ final class JdkShapes {
           case "java.util.EnumMap" -> (original, _) -> emptied(((EnumMap<?, ?>) original).clone());
           default -> null;
         };
-    return factory == null ? null : new CollectionShape(type, factory);
+    return factory == null ? holder(type) : new CollectionShape(type, factory);
   }
 
   @SuppressWarnings("unchecked") // It orders the copies of what the original ordered.
@@ -118,7 +104,7 @@ final class JdkShapes {
     return map;
   }
 
-  private static @Nullable Shape holder(Class<?> type) {
+  private static Shape holder(Class<?> type) {
     return switch (type.getName()) {
       case "java.util.ImmutableCollections$List12",
           "java.util.ImmutableCollections$ListN",
@@ -156,7 +142,7 @@ final class JdkShapes {
       default ->
           Map.Entry.class.isAssignableFrom(type)
               ? entry(Kind.MUTABLE, AbstractMap.SimpleEntry::new)
-              : null;
+              : wrapper(type);
     };
   }
 
@@ -189,7 +175,7 @@ final class JdkShapes {
   }
 
   /** A wrapper is copied along with what it wraps, so that the two stay connected. */
-  private static @Nullable Shape wrapper(Class<?> type) {
+  private static Shape wrapper(Class<?> type) {
     String name = type.getName();
     boolean wraps =
         name.startsWith(COLLECTIONS + "Unmodifiable")
@@ -198,12 +184,12 @@ final class JdkShapes {
             || name.equals("java.util.Arrays$ArrayList");
     return wraps && Serializable.class.isAssignableFrom(type)
         ? new SerialShape(Kind.MUTABLE, type)
-        : null;
+        : leaf(type);
   }
 
   // Not our choice: the copy has the class of the original.
   @SuppressWarnings({"JdkObsolete", "JavaUtilDate", "UnnecessaryStringBuilder"})
-  private static @Nullable Shape leaf(Class<?> type) {
+  private static Shape leaf(Class<?> type) {
     if (ByteBuffer.class.isAssignableFrom(type)) {
       return new ByteBufferShape();
     }
@@ -227,7 +213,7 @@ final class JdkShapes {
               JdkShapes::statistics;
           default -> null;
         };
-    return duplicate == null ? null : new LeafShape(duplicate);
+    return duplicate == null ? refusal(type) : new LeafShape(duplicate);
   }
 
   private static Object statistics(Object original) {

@@ -7,14 +7,18 @@ import java.time.InstantSource;
 import java.time.chrono.Chronology;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 
-/** The well-known types that are shareable. They go by name, so that none is loaded for nothing. */
-final class JdkTypes {
+/** What is known of the JDK's types. Most go by name, so that none is loaded for nothing. */
+public final class JdkTypes {
   private JdkTypes() {}
 
   /** Whether instances of exactly this class are immutable, or safe and free of user references. */
-  static boolean isShareable(Class<?> type) {
+  public static boolean isShareable(Class<?> type) {
     return isJdk(type)
         && (isValue(type.getName()) || isThreadSafe(type.getName()) || implementsValue(type));
   }
@@ -158,5 +162,18 @@ final class JdkTypes {
   /** No less than a table holds by default, since its size decides the order of iteration. */
   static int roomFor(int size) {
     return Math.max(size, 12);
+  }
+
+  /** Whether this is a set or a map, which finds its keys by a hash or an order. */
+  static boolean isKeyed(Class<?> type) {
+    return Set.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+  }
+
+  /** Null unless this is a sorted set or map with an order of its own. */
+  public static @Nullable Object comparatorOf(Object container) {
+    if (container instanceof SortedSet<?> set) {
+      return set.comparator();
+    }
+    return container instanceof SortedMap<?, ?> map ? map.comparator() : null;
   }
 }

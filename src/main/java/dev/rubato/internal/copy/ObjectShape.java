@@ -14,25 +14,17 @@ final class ObjectShape extends Shape {
 
   private final Fields fields;
   private final Constructor<?> allocator;
-  private final boolean keyed;
 
   /** Whether this all-final class has been seen on a cycle. Only a hint. */
   private boolean cyclic;
 
   ObjectShape(Class<?> type, List<Field> fields) {
-    super(firstVariable(fields) == null ? Kind.FROZEN : Kind.MUTABLE);
+    super(
+        fields.stream().anyMatch(TypeRules::isVariable) ? Kind.MUTABLE : Kind.FROZEN,
+        0,
+        JdkTypes.isKeyed(type));
     this.fields = new Fields(fields);
     this.allocator = Fields.allocator(type, Object.class);
-    this.keyed = Set.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
-  }
-
-  private static @Nullable Field firstVariable(List<Field> fields) {
-    for (Field field : fields) {
-      if (TypeRules.isVariable(field)) {
-        return field;
-      }
-    }
-    return null;
   }
 
   @Override
@@ -42,15 +34,13 @@ final class ObjectShape extends Shape {
 
   @Override
   Object create(Object original, @Nullable Object[] parts) {
-    Object copy = Fields.construct(allocator);
-    fields.copySettled(original, copy);
-    return copy;
+    return fields.allocate(original, allocator);
   }
 
   @Override
   void fill(Object copy, @Nullable Object[] parts) {
     fields.fill(copy, parts);
-    if (keyed && !isIntact(copy, parts)) {
+    if (inspectsParts && !isIntact(copy, parts)) {
       throw new Refusal(
           ", whose copy can't find its own keys, because they hash by identity",
           "Use a java.util collection, or give the keys equals and hashCode.");
@@ -59,7 +49,7 @@ final class ObjectShape extends Shape {
 
   @Override
   @Nullable ClassCopier compile() {
-    if (keyed || fields.all.size() > CopierCompiler.MAX_FIELDS) {
+    if (inspectsParts || fields.all.size() > CopierCompiler.MAX_FIELDS) {
       return null;
     }
     var compiler = new CopierCompiler(fields, allocator);
@@ -108,11 +98,6 @@ final class ObjectShape extends Shape {
     return true;
   }
 
-  @Override
-  boolean inspectsParts() {
-    return keyed;
-  }
-
   /** Somebody else's hash table is copied slot for slot, which is right only if the hashes stay. */
   @Override
   boolean isIntact(Object copy, @Nullable Object[] parts) {
@@ -139,7 +124,7 @@ final class ObjectShape extends Shape {
 
   @Override
   String whyMutable() {
-    Field variable = firstVariable(fields.all);
+    Field variable = fields.all.stream().filter(TypeRules::isVariable).findFirst().orElse(null);
     return variable == null ? "" : ", whose field `" + variable.getName() + "` is not final";
   }
 }

@@ -21,16 +21,13 @@ final class RecordShape extends Shape {
   private int glances;
 
   private RecordShape(Fields fields, Constructor<?> constructor) {
-    super(Kind.FROZEN);
+    super(Kind.FROZEN, ALL_PARTS, /* inspectsParts= */ true);
     this.fields = fields;
     this.constructor = constructor;
   }
 
   static Shape of(Class<?> type, List<Field> fields) {
-    Class<?>[] types = new Class<?>[fields.size()];
-    for (int i = 0; i < types.length; i++) {
-      types[i] = fields.get(i).getType();
-    }
+    Class<?>[] types = fields.stream().map(Field::getType).toArray(Class<?>[]::new);
     try {
       Constructor<?> constructor = type.getDeclaredConstructor(types);
       constructor.setAccessible(true);
@@ -43,11 +40,6 @@ final class RecordShape extends Shape {
   @Override
   @Nullable Object[] parts(Object original) {
     return fields.parts(original);
-  }
-
-  @Override
-  int needs(int partCount) {
-    return partCount;
   }
 
   @Override
@@ -99,11 +91,6 @@ final class RecordShape extends Shape {
       prints[i] = ContentEquality.glance(arguments[i]);
     }
     return prints;
-  }
-
-  @Override
-  boolean inspectsParts() {
-    return true;
   }
 
   @Override

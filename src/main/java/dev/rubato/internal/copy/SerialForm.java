@@ -11,7 +11,7 @@ import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;
 import java.lang.invoke.MethodHandle;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,11 +57,9 @@ final class SerialForm {
   }
 
   List<String> names() {
-    List<String> names = new ArrayList<>();
-    for (ObjectStreamField field : ObjectStreamClass.lookup(owner).getFields()) {
-      names.add(field.getName());
-    }
-    return names;
+    return Arrays.stream(ObjectStreamClass.lookup(owner).getFields())
+        .map(ObjectStreamField::getName)
+        .toList();
   }
 
   /** The values by field name. */

@@ -22,7 +22,11 @@ class SerialShape extends Shape {
   private final Constructor<?> allocator;
 
   SerialShape(Kind kind, Class<?> type) {
-    super(kind);
+    this(kind, type, false);
+  }
+
+  SerialShape(Kind kind, Class<?> type, boolean inspectsParts) {
+    super(kind, 0, inspectsParts);
     mayShare = true; // A frozen set or map is one of the JDK's views.
     List<Field> reachable = new ArrayList<>();
     Class<?> lastClosed = null;
@@ -61,9 +65,7 @@ class SerialShape extends Shape {
 
   @Override
   final Object create(Object original, @Nullable Object[] parts) {
-    Object copy = Fields.construct(allocator);
-    fields.copySettled(original, copy);
-    return copy;
+    return fields.allocate(original, allocator);
   }
 
   @Override

@@ -14,7 +14,7 @@ final class SerializedLambdaShape extends Shape {
       requireNonNull(SerialReflection.step("readResolve", SerializedLambda.class));
 
   SerializedLambdaShape() {
-    super(Kind.FROZEN);
+    super(Kind.FROZEN, ALL_PARTS, /* inspectsParts= */ false);
   }
 
   private static SerializedLambda describe(Object original) {
@@ -28,11 +28,6 @@ final class SerializedLambdaShape extends Shape {
   @Override
   @Nullable Object[] parts(Object original) {
     return Captures.values(describe(original));
-  }
-
-  @Override
-  int needs(int partCount) {
-    return partCount;
   }
 
   @Override

@@ -9,7 +9,7 @@ final class SetFromMapShape extends SerialShape {
   private final SerialForm form;
 
   SetFromMapShape(Class<?> type) {
-    super(Kind.MUTABLE, type);
+    super(Kind.MUTABLE, type, /* inspectsParts= */ true);
     form = new SerialForm(TypeRules.fields(type).getFirst().getDeclaringClass());
   }
 
@@ -25,11 +25,6 @@ final class SetFromMapShape extends SerialShape {
   void fill(Object copy, @Nullable Object[] parts) {
     super.fill(copy, parts);
     form.finish(copy, NO_PARTS); // The set asks the map for its keys, and keeps that view.
-  }
-
-  @Override
-  boolean inspectsParts() {
-    return true;
   }
 
   @Override

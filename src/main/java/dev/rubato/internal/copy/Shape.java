@@ -21,6 +21,7 @@ abstract class Shape {
 
   static final int USES_BEFORE_COMPILING = 2000;
 
+  static final int ALL_PARTS = Integer.MAX_VALUE;
   static final @Nullable Object[] NO_PARTS = {};
 
   static final Shape SHARED =
@@ -32,6 +33,12 @@ abstract class Shape {
       };
 
   final Kind kind;
+
+  /** The number of leading parts without which there is no copy, or {@link #ALL_PARTS}. */
+  final int needed;
+
+  /** Whether building runs code that looks into the parts: a hash, a comparison, a constructor. */
+  final boolean inspectsParts;
 
   /*
    * The rest only makes the QuickCopier quick. Threads race on it freely: a class copier has no state but
@@ -47,8 +54,15 @@ abstract class Shape {
 
   private int uses;
 
+  /** For an object that starts empty and only stores its parts. */
   Shape(Kind kind) {
+    this(kind, 0, false);
+  }
+
+  Shape(Kind kind, int needed, boolean inspectsParts) {
     this.kind = kind;
+    this.needed = needed;
+    this.inspectsParts = inspectsParts;
     this.mayShare = kind == Kind.SHARED;
   }
 
@@ -90,13 +104,13 @@ abstract class Shape {
 
   /** Remembers that this instance is shareable. */
   final void prove(Object value) {
-    KnownShareable.add(value);
+    KnownShareable.OBJECTS.add(value);
     mayShare = true;
   }
 
   /** Whether this instance is known to be shareable without a look at its parts. */
   boolean shares(Object value) {
-    return kind == Kind.SHARED || KnownShareable.has(value);
+    return kind == Kind.SHARED || KnownShareable.OBJECTS.contains(value);
   }
 
   /**
@@ -109,8 +123,8 @@ abstract class Shape {
   }
 
   /** How many of the leading parts {@link #create} reads. */
-  int needs(int partCount) {
-    return 0;
+  final int needs(int partCount) {
+    return Math.min(needed, partCount);
   }
 
   /** Makes the copy. The parts that it needs have been replaced by their own copies. */
@@ -121,11 +135,6 @@ abstract class Shape {
 
   /** Whether {@link #fill} accepts null in place of a part that does not exist yet. */
   boolean toleratesGaps() {
-    return false;
-  }
-
-  /** Whether building runs code that looks into the parts: a hash, a comparison, a constructor. */
-  boolean inspectsParts() {
     return false;
   }
 

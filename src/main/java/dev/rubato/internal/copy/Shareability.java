@@ -12,6 +12,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides what several Ractors may hold at once. */
 public final class Shareability {
+  private static final List<Class<?>> UNSAFE =
+      List.of(
+          ArrayList.class,
+          ArrayDeque.class,
+          LinkedHashMap.class,
+          LinkedHashSet.class,
+          TreeMap.class,
+          TreeSet.class,
+          StringBuilder.class);
+
   private Shareability() {}
 
   /** Whether nothing that the value leads to can change, apart from what is trusted. */
@@ -44,36 +54,11 @@ public final class Shareability {
     return shape.kind == Kind.FROZEN ? shape.parts(holder) : Shape.NO_PARTS;
   }
 
-  /** Whether every value that a variable of this type can hold is shareable. */
-  public static boolean isAlwaysShareable(Class<?> declaredType) {
-    return TypeRules.coversSubtypes(declaredType);
-  }
-
-  /** Whether this is one of the JDK's immutable or trusted classes, such as {@code BigDecimal}. */
-  public static boolean isJdkValue(Class<?> type) {
-    return JdkTypes.isShareable(type);
-  }
-
-  /** Whether a type is shareable by somebody's promise: annotated, trusted or a logger. */
-  public static boolean isTrusted(Class<?> type) {
-    return TypeRules.isVouchedFor(type);
-  }
-
   /** Takes every instance of a type and its subtypes for shareable from now on. */
   public static synchronized void trust(Class<?> type) {
-    boolean unsafe = type.isArray() || BoxShape.isBox(type);
-    for (Class<?> mutable :
-        List.of(
-            ArrayList.class,
-            ArrayDeque.class,
-            LinkedHashMap.class,
-            LinkedHashSet.class,
-            TreeMap.class,
-            TreeSet.class,
-            StringBuilder.class)) {
-      unsafe |= type.isAssignableFrom(mutable);
-    }
-    if (unsafe) {
+    if (type.isArray()
+        || BoxShape.isBox(type)
+        || UNSAFE.stream().anyMatch(type::isAssignableFrom)) {
       throw new IllegalArgumentException(
           "cannot trust "
               + type.getTypeName()

@@ -41,28 +41,25 @@ public final class Shipment<T extends @Nullable Object> {
     }
     var quick = new QuickCopier(message, Shapes.of(message));
     Object copy = quick.run();
-    if (copy == null) {
-      return packByWalk(message);
+    if (copy != null) {
+      return new Shipment<>(as(copy), reserve(quick.moves()));
     }
-    reserve(quick.moves());
-    return new Shipment<>(as(copy), quick.moves());
+    var walk = new MovingWalk();
+    return new Shipment<>(walk(message, walk), reserve(walk.moves));
   }
 
-  private static <T> Shipment<T> packByWalk(T message) {
-    List<Move> moves = new ArrayList<>();
-    T copy =
-        walk(
-            message,
-            new GraphWalk() {
-              @Override
-              void copied(WalkNode node) {
-                if (node.shape == BoxShape.INSTANCE) {
-                  moves.add(BoxShape.move(node.original, requireNonNull(node.result)));
-                }
-              }
-            });
-    reserve(moves);
-    return new Shipment<>(copy, moves);
+  private static final class MovingWalk extends GraphWalk {
+    final List<Move> moves = new ArrayList<>();
+
+    @Override
+    void admit(WalkNode node) {}
+
+    @Override
+    void copied(WalkNode node) {
+      if (node.shape == BoxShape.INSTANCE) {
+        moves.add(BoxShape.move(node.original, requireNonNull(node.result)));
+      }
+    }
   }
 
   /** Packs and commits, for a hand-over that can't fail. */
@@ -86,7 +83,7 @@ public final class Shipment<T extends @Nullable Object> {
     }
     var quick = new QuickCopier(value, Shapes.of(value));
     Object copy = quick.run();
-    return copy != null && quick.moves().isEmpty() ? as(copy) : walk(value, new WalkWithoutMoves());
+    return copy != null && quick.moves().isEmpty() ? as(copy) : walk(value, new GraphWalk());
   }
 
   /**
@@ -122,7 +119,7 @@ public final class Shipment<T extends @Nullable Object> {
     }
   }
 
-  private static void reserve(List<Move> moves) {
+  private static List<Move> reserve(List<Move> moves) {
     int done = 0;
     try {
       for (; done < moves.size(); done++) {
@@ -133,6 +130,7 @@ public final class Shipment<T extends @Nullable Object> {
         rollBack(moves.subList(0, done));
       }
     }
+    return moves;
   }
 
   /** What the receiver gets. */

@@ -60,14 +60,14 @@ final class SubclassShape extends Shape {
   /** Present for a {@code LinkedHashMap}, which has no getter for its access order. */
   private final @Nullable SerialForm linked;
 
-  private SubclassShape(Class<?> type, Class<?> baseType, List<Field> own) {
-    super(Kind.MUTABLE);
-    base = JdkShapes.of(baseType);
+  private SubclassShape(Class<?> type, Class<?> baseType, Shape base, List<Field> own) {
+    super(Kind.MUTABLE, base.needed, base.inspectsParts);
+    this.base = base;
     fields = new Fields(own);
     linked = baseType == LinkedHashMap.class ? new SerialForm(baseType) : null;
     if (linked != null) {
       allocator = Fields.allocator(type, baseType, int.class, float.class, boolean.class);
-    } else if (base.needs(1) == 1) {
+    } else if (base.needed == 1) {
       allocator = Fields.allocator(type, baseType, Comparator.class);
     } else {
       allocator = Fields.allocator(type, baseType);
@@ -93,7 +93,7 @@ final class SubclassShape extends Shape {
     }
     List<Field> own = new ArrayList<>(fields);
     own.removeIf(field -> JdkTypes.isJdk(field.getDeclaringClass()));
-    return new SubclassShape(type, base, own);
+    return new SubclassShape(type, base, JdkShapes.of(base), own);
   }
 
   /**
@@ -122,18 +122,10 @@ final class SubclassShape extends Shape {
   }
 
   @Override
-  int needs(int partCount) {
-    return base.needs(partCount);
-  }
-
-  @Override
   Object create(Object original, @Nullable Object[] parts) {
-    Object copy =
-        linked == null
-            ? Fields.construct(allocator, Arrays.copyOf(parts, needs(1)))
-            : Fields.construct(allocator, 16, 0.75f, linked.read(original).get("accessOrder"));
-    fields.copySettled(original, copy);
-    return copy;
+    return linked == null
+        ? fields.allocate(original, allocator, Arrays.copyOf(parts, needed))
+        : fields.allocate(original, allocator, 16, 0.75f, linked.read(original).get("accessOrder"));
   }
 
   @Override
@@ -148,11 +140,6 @@ final class SubclassShape extends Shape {
       HASH_MAP.finish(copy, contents);
       CollectionShape.requireAll(2 * ((Map<?, ?>) copy).size(), inherited);
     }
-  }
-
-  @Override
-  boolean inspectsParts() {
-    return base.inspectsParts();
   }
 
   @Override

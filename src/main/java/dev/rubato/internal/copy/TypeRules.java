@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.WeakHashMap;
 
 /** What a class alone says about the shareability of its instances. */
-final class TypeRules {
+public final class TypeRules {
   private static final Set<Class<?>> TRUSTED =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
@@ -26,7 +26,7 @@ final class TypeRules {
   }
 
   /** Whether every value of a variable of this type is shareable. */
-  static boolean coversSubtypes(Class<?> declared) {
+  public static boolean coversSubtypes(Class<?> declared) {
     return new Search().declared(declared).succeeds();
   }
 
@@ -93,7 +93,7 @@ final class TypeRules {
   }
 
   /** Whether somebody vouches for this type or a supertype, and so for all of its subtypes. */
-  static boolean isVouchedFor(Class<?> type) {
+  public static boolean isVouchedFor(Class<?> type) {
     if (JdkTypes.isTrustedFamily(type) || TRUSTED.contains(type) || isAnnotated(type)) {
       return true;
     }

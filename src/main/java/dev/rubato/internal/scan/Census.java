@@ -1,7 +1,9 @@
 package dev.rubato.internal.scan;
 
 import dev.rubato.internal.copy.Captures;
+import dev.rubato.internal.copy.JdkTypes;
 import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.copy.WeakIdentitySet;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
 import java.util.ArrayDeque;
@@ -17,8 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 
 /** The kinds of object in a graph that is known to be shareable. Trusted objects stay closed. */
@@ -149,7 +149,7 @@ final class Census {
     if (Shareability.isShareableByClass(object)) {
       return;
     }
-    add(comparatorOf(object));
+    add(JdkTypes.comparatorOf(object));
     switch (object) {
       case Collection<?> collection when enters(collection, collection.size()) ->
           collection.forEach(this::add);
@@ -160,14 +160,6 @@ final class Census {
           Arrays.asList(Shareability.partsOfHolder(order)).forEach(this::add);
       default -> addCaptures(object);
     }
-  }
-
-  /** Null unless this is a sorted set or map with an order of its own. */
-  static @Nullable Object comparatorOf(Object container) {
-    if (container instanceof SortedSet<?> set) {
-      return set.comparator();
-    }
-    return container instanceof SortedMap<?, ?> map ? map.comparator() : null;
   }
 
   private boolean enters(Object container, int size) {

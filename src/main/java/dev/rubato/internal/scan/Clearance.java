@@ -1,10 +1,8 @@
 package dev.rubato.internal.scan;
 
-import java.lang.ref.WeakReference;
+import dev.rubato.internal.copy.WeakIdentitySet;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -13,22 +11,20 @@ import org.jspecify.annotations.Nullable;
  * kinds mean less code, so it passes with any subset of them. Holds nothing strongly.
  */
 final class Clearance {
-  private final Map<Long, WeakReference<ScannedClass>> kinds = new HashMap<>();
+  private final WeakIdentitySet kinds = new WeakIdentitySet();
 
   /** Big captured structures in which there are no other kinds than these. */
   private final WeakIdentitySet cleared = new WeakIdentitySet();
 
   Clearance(Collection<ScannedClass> passed) {
-    for (ScannedClass kind : passed) {
-      kinds.put(kind.id(), new WeakReference<>(kind));
-    }
+    passed.forEach(kinds::add);
   }
 
   boolean covers(@Nullable Object[] captured) {
     for (Object value : captured) {
       if (value != null && !Census.isInert(value)) {
         ScannedClass kind = Census.onlyKind(value);
-        if (kind == null || !kinds.containsKey(kind.id())) {
+        if (kind == null || !kinds.contains(kind)) {
           return covers(Census.of(captured, cleared));
         }
       }
@@ -38,25 +34,18 @@ final class Clearance {
 
   private boolean covers(Census census) {
     for (ScannedClass kind : census.kinds()) {
-      if (!kinds.containsKey(kind.id())) {
+      if (!kinds.contains(kind)) {
         return false;
       }
     }
-    for (Object structure : census.bulky()) {
-      cleared.add(structure);
-    }
+    census.bulky().forEach(cleared::add);
     return true;
   }
 
   /** Some more kinds, followed by those of this clearance whose classes still exist. */
   Set<ScannedClass> union(Set<ScannedClass> more) {
     Set<ScannedClass> union = new LinkedHashSet<>(more);
-    for (WeakReference<ScannedClass> reference : kinds.values()) {
-      ScannedClass kind = reference.get();
-      if (kind != null) {
-        union.add(kind);
-      }
-    }
+    kinds.members().forEach(kind -> union.add((ScannedClass) kind));
     return union;
   }
 }

@@ -1,6 +1,7 @@
 package dev.rubato.internal.scan;
 
 import dev.rubato.function.Shareable;
+import dev.rubato.internal.copy.JdkTypes;
 import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.scan.Flow.Use;
 import java.lang.classfile.FieldModel;
@@ -211,7 +212,7 @@ final class GlobalState {
       contents.values().add(value);
       return Shareability.whyNot(value, name);
     }
-    String unordered = whyNot(Census.comparatorOf(value), name + ".comparator()", false);
+    String unordered = whyNot(JdkTypes.comparatorOf(value), name + ".comparator()", false);
     if (unordered != null) {
       return unordered;
     }

@@ -1,6 +1,7 @@
 package dev.rubato.internal.scan;
 
-import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.copy.JdkTypes;
+import dev.rubato.internal.copy.TypeRules;
 import dev.rubato.internal.scan.Flow.Use;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.ArrayStoreInstruction;
@@ -104,7 +105,7 @@ final class InitialiserProof {
   }
 
   private boolean isShareable(@Nullable Class<?> type) {
-    if (type == null || !(type.isPrimitive() || Shareability.isAlwaysShareable(type))) {
+    if (type == null || !(type.isPrimitive() || TypeRules.coversSubtypes(type))) {
       return false;
     }
     contents.types().add(type);
@@ -149,7 +150,7 @@ final class InitialiserProof {
       return false;
     }
     contents.types().add(type);
-    return isShareable(type) || Shareability.isJdkValue(type) || hasOnlyShareableFields(type);
+    return isShareable(type) || JdkTypes.isShareable(type) || hasOnlyShareableFields(type);
   }
 
   private boolean hasOnlyShareableFields(Class<?> type) {
@@ -197,7 +198,7 @@ final class InitialiserProof {
       return true;
     }
     if (!COMBINERS.contains(owner)) {
-      return owner.startsWith("java/") && result != null && Shareability.isJdkValue(result);
+      return owner.startsWith("java/") && result != null && JdkTypes.isShareable(result);
     }
     return (isStatic || COMBINATORS.contains(name) || owner.equals("java/util/Comparator"))
         && (isStatic || prove(value.operand(0), false))

@@ -1,7 +1,7 @@
 package dev.rubato.internal.scan;
 
 import dev.rubato.function.Shareable;
-import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.copy.TypeRules;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
@@ -280,7 +280,7 @@ final class Linker {
   /** That every enum may cross between Ractors is no promise about its code or its fields. */
   static boolean isTrusted(Class<?> type) {
     if (!isEnum(type)) {
-      return Shareability.isTrusted(type);
+      return TypeRules.isVouchedFor(type);
     }
     Class<?> declaration = type.isAnonymousClass() ? type.getSuperclass() : type;
     return declaration.isAnnotationPresent(Shareable.class);

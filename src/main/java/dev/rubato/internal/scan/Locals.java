@@ -1,7 +1,8 @@
 package dev.rubato.internal.scan;
 
 import dev.rubato.function.Shareable;
-import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.copy.JdkTypes;
+import dev.rubato.internal.copy.TypeRules;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
@@ -84,6 +85,6 @@ final class Locals {
   }
 
   private static boolean isValue(@Nullable Class<?> type) {
-    return type != null && (Shareability.isAlwaysShareable(type) || Shareability.isJdkValue(type));
+    return type != null && (TypeRules.coversSubtypes(type) || JdkTypes.isShareable(type));
   }
 }

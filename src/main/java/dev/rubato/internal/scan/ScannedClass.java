@@ -2,7 +2,7 @@ package dev.rubato.internal.scan;
 
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.Captures;
-import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.copy.TypeRules;
 import dev.rubato.internal.engine.ClassCache;
 import java.io.Serializable;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
@@ -13,7 +13,6 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The class of an object, and for a lambda the code behind it. It lives as long as the class. */
@@ -27,7 +26,6 @@ final class ScannedClass {
   }
 
   private static final String LAMBDA_SUFFIX = "$$Lambda";
-  private static final AtomicLong IDS = new AtomicLong();
 
   private static final ClassValue<ScannedClass> KINDS =
       new ClassCache<>() {
@@ -37,7 +35,6 @@ final class ScannedClass {
         }
       };
 
-  private final Long id = IDS.getAndIncrement();
   private final Class<?> type;
   private final boolean lambda;
   private final List<Field> references = new ArrayList<>();
@@ -48,7 +45,7 @@ final class ScannedClass {
   private ScannedClass(Class<?> type) {
     this.type = type;
     this.lambda = isLambda(type);
-    if (Shareability.isTrusted(type)) {
+    if (TypeRules.isVouchedFor(type)) {
       return;
     }
     for (Class<?> each = type; !Application.isPlatform(each); each = each.getSuperclass()) {
@@ -97,11 +94,6 @@ final class ScannedClass {
 
   boolean isLambda() {
     return lambda;
-  }
-
-  /** Stands for this kind where a reference would keep its class loader alive. */
-  Long id() {
-    return id;
   }
 
   Class<?> type() {
