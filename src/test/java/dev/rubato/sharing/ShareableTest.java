@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableMap;
 import dev.rubato.error.IsolationException;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.copy.TypeRules;
 import dev.rubato.ractor.Port;
 import dev.rubato.sync.Mutex;
 import dev.rubato.testing.Waits;
@@ -197,7 +198,7 @@ class ShareableTest {
                 DayOfWeek.class,
                 LocalDate.class,
                 ZoneId.class))
-        .allMatch(Shareability::isAlwaysShareable);
+        .allMatch(TypeRules::coversSubtypes);
     assertThat(
             List.of(
                 Object.class,
@@ -208,7 +209,7 @@ class ShareableTest {
                 BigDecimal.class,
                 Owned.class,
                 Mutex.class))
-        .noneMatch(Shareability::isAlwaysShareable);
+        .noneMatch(TypeRules::coversSubtypes);
     assertThat(Shareability.isShareableByClass(new Sum(new Literal(1), new Literal(2)))).isTrue();
     assertThat(Shareability.isShareableByClass(new Box("a"))).isFalse();
   }

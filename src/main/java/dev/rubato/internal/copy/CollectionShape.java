@@ -61,10 +61,12 @@ final class CollectionShape extends Shape {
 
   /** A setting, followed by the {@link #contents}. */
   static @Nullable Object[] contentsAfter(@Nullable Object setting, Object container) {
-    @Nullable Object[] contents = contents(container);
-    @Nullable Object[] parts = new Object[1 + contents.length];
-    parts[0] = setting;
-    System.arraycopy(contents, 0, parts, 1, contents.length);
+    return concat(new Object[] {setting}, contents(container));
+  }
+
+  static @Nullable Object[] concat(@Nullable Object[] first, @Nullable Object[] rest) {
+    @Nullable Object[] parts = Arrays.copyOf(first, first.length + rest.length);
+    System.arraycopy(rest, 0, parts, first.length, rest.length);
     return parts;
   }
 

@@ -105,11 +105,8 @@ final class FailureCopier extends GraphWalk {
     @Override
     @Nullable Object[] parts(Object original) {
       var throwable = (Throwable) original;
-      Throwable[] suppressed = throwable.getSuppressed();
-      @Nullable Object[] parts = new Object[1 + suppressed.length];
-      parts[0] = ask(throwable::getCause, null);
-      System.arraycopy(suppressed, 0, parts, 1, suppressed.length);
-      return parts;
+      @Nullable Object[] cause = {ask(throwable::getCause, null)};
+      return CollectionShape.concat(cause, throwable.getSuppressed());
     }
 
     @Override

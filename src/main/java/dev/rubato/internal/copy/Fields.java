@@ -107,4 +107,13 @@ public final class Fields {
       throw Refusal.of(e);
     }
   }
+
+  /** The line of a {@code module-info.java} that lets us read the fields of a class. */
+  public static String opensDirective(Class<?> owner) {
+    Module self = Fields.class.getModule();
+    return "opens "
+        + owner.getPackageName()
+        + (self.isNamed() ? " to " + self.getName() : "")
+        + ";";
+  }
 }

@@ -50,12 +50,13 @@ final class RefusedShape extends Shape {
   /** For a class whose module keeps its fields from us. */
   static Shape closed(Class<?> owner) {
     Module self = RefusedShape.class.getModule();
-    String packageName = owner.getPackageName();
+
     String module = owner.getModule().getName();
     String flag =
         "--add-opens %s/%s=%s"
-            .formatted(module, packageName, self.isNamed() ? self.getName() : "ALL-UNNAMED");
-    String opens = "opens " + packageName + (self.isNamed() ? " to " + self.getName() : "") + ";";
+            .formatted(
+                module, owner.getPackageName(), self.isNamed() ? self.getName() : "ALL-UNNAMED");
+    String opens = Fields.opensDirective(owner);
     return new RefusedShape(
         ", whose fields can't be read until module " + module + " says `" + opens + "`",
         "Add that line to its module-info.java, or run with " + flag + ".");

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,18 +43,12 @@ final class SerialForm {
    * HashMap}, that stores the contents without a call of any method that a subclass can override.
    */
   void finish(Object instance, @Nullable Object[] contents) {
-    try {
-      MethodHandle step = readObject;
-      if (step == null) {
-        step = requireNonNull(SerialReflection.step("readObject", owner));
-        readObject = step;
-      }
-      step.invoke(instance, new Contents(contents));
-    } catch (RuntimeException | Error e) {
-      throw e;
-    } catch (Throwable e) {
-      throw Refusal.of(e);
+    MethodHandle step = readObject;
+    if (step == null) {
+      step = SerialReflection.step("readObject", owner);
+      readObject = step;
     }
+    run(step, instance, () -> new Contents(contents));
   }
 
   List<String> names() {
@@ -64,20 +59,19 @@ final class SerialForm {
 
   /** The values by field name. */
   Map<String, @Nullable Object> read(Object instance) {
-    try {
-      var sink = new Sink();
-      requireNonNull(getAll).invoke(instance, sink);
-      return sink.values;
-    } catch (Error e) {
-      throw e;
-    } catch (Throwable e) {
-      throw Refusal.of(e);
-    }
+    return run(getAll, instance, Sink::new).values;
   }
 
   void write(Object instance, Map<String, @Nullable Object> values) {
+    run(setAll, instance, () -> new Source(values));
+  }
+
+  /** Runs a step of serialization against a new stream, and returns the stream. */
+  private static <S> S run(@Nullable MethodHandle step, Object instance, Callable<S> opener) {
     try {
-      requireNonNull(setAll).invoke(instance, new Source(values));
+      S stream = opener.call();
+      requireNonNull(step).invoke(instance, stream);
+      return stream;
     } catch (Error e) {
       throw e;
     } catch (Throwable e) {

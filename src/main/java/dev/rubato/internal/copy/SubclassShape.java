@@ -7,10 +7,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -20,22 +22,6 @@ import org.jspecify.annotations.Nullable;
  * collection and then its own fields.
  */
 final class SubclassShape extends Shape {
-  private static final Set<String> BASES =
-      Set.of(
-          "java.util.ArrayDeque",
-          "java.util.ArrayList",
-          "java.util.HashMap",
-          "java.util.HashSet",
-          "java.util.Hashtable",
-          "java.util.IdentityHashMap",
-          "java.util.LinkedHashMap",
-          "java.util.LinkedHashSet",
-          "java.util.LinkedList",
-          "java.util.PriorityQueue",
-          "java.util.Stack",
-          "java.util.TreeMap",
-          "java.util.TreeSet",
-          "java.util.Vector");
 
   /** What copying calls, directly or not. An override could drop, double or count elements. */
   private static final Set<String> CALLED =
@@ -81,7 +67,11 @@ final class SubclassShape extends Shape {
     for (; !JdkTypes.isJdk(base); base = base.getSuperclass()) {
       Collections.addAll(declared, base.getDeclaredMethods());
     }
-    if (!BASES.contains(base.getName())) {
+    Shape inherited = JdkShapes.of(base);
+    // The constructors of these two need what only the original knows.
+    if (!(inherited instanceof CollectionShape)
+        || base == Properties.class
+        || base == EnumMap.class) {
       return JdkShapes.refusal(base);
     }
     for (Method method : declared) {
@@ -93,7 +83,7 @@ final class SubclassShape extends Shape {
     }
     List<Field> own = new ArrayList<>(fields);
     own.removeIf(field -> JdkTypes.isJdk(field.getDeclaringClass()));
-    return new SubclassShape(type, base, JdkShapes.of(base), own);
+    return new SubclassShape(type, base, inherited, own);
   }
 
   /**
@@ -114,11 +104,7 @@ final class SubclassShape extends Shape {
 
   @Override
   @Nullable Object[] parts(Object original) {
-    @Nullable Object[] inherited = base.parts(original);
-    @Nullable Object[] own = fields.parts(original);
-    @Nullable Object[] parts = Arrays.copyOf(inherited, inherited.length + own.length);
-    System.arraycopy(own, 0, parts, inherited.length, own.length);
-    return parts;
+    return CollectionShape.concat(base.parts(original), fields.parts(original));
   }
 
   @Override

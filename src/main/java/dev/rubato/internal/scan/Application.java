@@ -70,9 +70,12 @@ final class Application {
   /** Segments under which builds put their private copies of libraries. */
   private static final Set<String> RELOCATIONS = Set.of("shaded", "repackaged", "thirdparty");
 
+  private static final String RELEASE_MARK =
+      "(Implementation|Specification|Bundle|Automatic-Module)-.*";
+
   private final Set<Class<?>> homes;
   private final List<String> listed = new ArrayList<>();
-  private final Map<Class<?>, Boolean> verdicts = new HashMap<>();
+
   private final Map<String, Attributes> manifests = new HashMap<>();
 
   /** The application of the classes that declare a body and the bodies that it wraps. */
@@ -108,21 +111,10 @@ final class Application {
   }
 
   boolean contains(Class<?> type) {
-    Boolean verdict = verdicts.get(type);
-    if (verdict == null) {
-      verdict = !type.isArray() && !isPlatform(type) && decide(type);
-      verdicts.put(type, verdict);
-    }
-    return verdict;
-  }
-
-  private boolean decide(Class<?> type) {
-    for (Class<?> home : homes) {
-      if (belongTogether(type, home)) {
-        return true;
-      }
-    }
-    return isListed(type);
+    return !type.isArray()
+        && !isPlatform(type)
+        && (homes.stream().anyMatch(home -> belongTogether(type, home))
+            || listed.stream().anyMatch(type.getName()::startsWith));
   }
 
   private boolean belongTogether(Class<?> type, Class<?> home) {
@@ -150,28 +142,13 @@ final class Application {
 
   /** Whether a jar or module bears the marks of a release: a version, a vendor or a module name. */
   private boolean isReleased(Origin origin) {
-    if (origin.isInImage() || origin.hasVersion()) {
-      return true;
-    }
-    for (Object key : manifest(origin).keySet()) {
-      if (key.toString().matches("(Implementation|Specification|Bundle|Automatic-Module)-.*")) {
-        return true;
-      }
-    }
-    return false;
+    return origin.isInImage()
+        || origin.hasVersion()
+        || manifest(origin).keySet().stream().anyMatch(key -> key.toString().matches(RELEASE_MARK));
   }
 
   private Attributes manifest(Origin origin) {
     return manifests.computeIfAbsent(origin.root(), _ -> origin.manifest());
-  }
-
-  private boolean isListed(Class<?> type) {
-    for (String prefix : listed) {
-      if (type.getName().startsWith(prefix)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private static boolean isSameOrganisation(List<String> name, @Nullable String className) {

@@ -15,6 +15,10 @@ record CallPath(@Nullable CallPath caller, String verb, Code code, int index) {
     return new CallPath(caller, verb, code, instruction);
   }
 
+  Value value() {
+    return new Value(code, index);
+  }
+
   /** One indented line for each method on the way, the body's first. */
   String path() {
     Deque<String> lines = new ArrayDeque<>();

@@ -1,6 +1,7 @@
 package dev.rubato.internal.scan;
 
 import dev.rubato.internal.copy.Captures;
+import dev.rubato.internal.copy.Fields;
 import dev.rubato.internal.copy.JdkTypes;
 import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.copy.WeakIdentitySet;
@@ -136,11 +137,7 @@ final class Census {
       return;
     }
     for (Field field : kind.references()) {
-      try {
-        add(field.get(object));
-      } catch (IllegalAccessException e) {
-        throw new AssertionError("the field was made accessible", e);
-      }
+      add(Fields.get(field, object));
     }
   }
 
@@ -180,9 +177,7 @@ final class Census {
   private void addCaptures(Object object) {
     SerializedLambda lambda = ScannedClass.serializedForm(object);
     if (lambda != null) {
-      for (Object captured : Captures.values(lambda)) {
-        add(captured);
-      }
+      Arrays.asList(Captures.values(lambda)).forEach(this::add);
     }
   }
 }

@@ -1,14 +1,16 @@
 package dev.rubato.internal.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
-import java.lang.classfile.FieldModel;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.attribute.SourceFileAttribute;
+import java.lang.reflect.AccessFlag;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -63,23 +65,14 @@ final class ClassCode {
 
   /** The signatures that a subclass can override. */
   Set<String> overridables() {
-    Set<String> signatures = new LinkedHashSet<>();
-    for (Map.Entry<String, MethodModel> method : methods.entrySet()) {
-      if (Code.isOverridable(method.getValue())) {
-        signatures.add(method.getKey());
-      }
-    }
+    Set<String> signatures = new LinkedHashSet<>(methods.keySet());
+    signatures.removeIf(signature -> !Code.isOverridable(requireNonNull(methods.get(signature))));
     return signatures;
   }
 
   @Nullable Code method(String signature) {
-    Code code = decoded.get(signature);
     MethodModel method = methods.get(signature);
-    if (code == null && method != null) {
-      code = new Code(this, method);
-      decoded.put(signature, code);
-    }
-    return code;
+    return method == null ? null : decoded.computeIfAbsent(signature, _ -> new Code(this, method));
   }
 
   /** Every instruction of every method. */
@@ -94,13 +87,10 @@ final class ClassCode {
     return all;
   }
 
-  @Nullable FieldModel field(String name) {
-    for (FieldModel field : model.fields()) {
-      if (field.fieldName().equalsString(name)) {
-        return field;
-      }
-    }
-    return null;
+  /** Whether the source declares a field that is not final, whatever the loaded class says. */
+  boolean declaresVariable(String name) {
+    return model.fields().stream()
+        .anyMatch(it -> it.fieldName().equalsString(name) && !it.flags().has(AccessFlag.FINAL));
   }
 
   @Nullable String sourceFile() {

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One method of an application class, with its instructions numbered from zero. */
@@ -29,7 +30,7 @@ final class Code {
   private final MethodModel method;
   private final List<Instruction> instructions = new ArrayList<>();
   private final List<ExceptionCatch> handlers = new ArrayList<>();
-  private final List<LocalVariable> variables = new ArrayList<>();
+  private final Map<Integer, String> variableNames = new HashMap<>();
   private final Map<Label, Integer> labels = new HashMap<>();
   private final NavigableMap<Integer, Integer> lines = new TreeMap<>();
   private int maxLocals;
@@ -47,16 +48,14 @@ final class Code {
   }
 
   private void add(CodeElement element) {
-    if (element instanceof Instruction instruction) {
-      instructions.add(instruction);
-    } else if (element instanceof LabelTarget target) {
-      labels.put(target.label(), size());
-    } else if (element instanceof LineNumber line) {
-      lines.put(size(), line.line());
-    } else if (element instanceof ExceptionCatch handler) {
-      handlers.add(handler);
-    } else if (element instanceof LocalVariable variable) {
-      variables.add(variable);
+    switch (element) {
+      case Instruction instruction -> instructions.add(instruction);
+      case LabelTarget target -> labels.put(target.label(), size());
+      case LineNumber line -> lines.put(size(), line.line());
+      case ExceptionCatch handler -> handlers.add(handler);
+      case LocalVariable local ->
+          variableNames.putIfAbsent(local.slot(), local.name().stringValue());
+      default -> {}
     }
   }
 
@@ -119,23 +118,15 @@ final class Code {
 
   /** Where the method hands over its result. */
   List<Flow.Use> returns() {
-    List<Flow.Use> returns = new ArrayList<>();
-    for (int index = 0; index < size(); index++) {
-      if (instruction(index) instanceof ReturnInstruction) {
-        returns.add(new Flow.Use(new Value(this, index), 0));
-      }
-    }
-    return returns;
+    return IntStream.range(0, size())
+        .filter(index -> instruction(index) instanceof ReturnInstruction)
+        .mapToObj(index -> new Value(this, index).operand(0))
+        .toList();
   }
 
   /** A parameter's name in the source, or null if the class was compiled without {@code -g}. */
   @Nullable String parameterName(int slot) {
-    for (LocalVariable variable : variables) {
-      if (variable.slot() == slot) {
-        return variable.name().stringValue();
-      }
-    }
-    return null;
+    return variableNames.get(slot);
   }
 
   /** Such as {@code Prices.quote (Prices.java:40)}. */

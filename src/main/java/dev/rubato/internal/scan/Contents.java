@@ -2,6 +2,7 @@ package dev.rubato.internal.scan;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a field that passed may hold, and so what code a body may run through it.
@@ -10,7 +11,7 @@ import java.util.List;
  * @param lambdas the instructions that made lambdas that it may hold
  * @param values objects that it does hold
  */
-record Contents(List<Class<?>> types, List<Value> lambdas, List<Object> values) {
+record Contents(List<Class<?>> types, List<Value> lambdas, List<@Nullable Object> values) {
   Contents() {
     this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
   }

@@ -32,6 +32,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Links the instructions of one method that produce a value to those that consume it, looking
@@ -46,6 +47,13 @@ final class Flow {
     /** The values that may arrive here. */
     Set<Value> values() {
       return at.code().flow().operands.getOrDefault(this, Set.of());
+    }
+
+    /** Whether the value is the object that a method is called on. */
+    boolean isReceiver() {
+      return slot == 0
+          && at.instruction() instanceof InvokeInstruction
+          && !at.is(Opcode.INVOKESTATIC);
     }
   }
 
@@ -222,11 +230,7 @@ final class Flow {
   }
 
   private static List<Label> targets(List<SwitchCase> cases, Label otherwise) {
-    List<Label> targets = new ArrayList<>(List.of(otherwise));
-    for (SwitchCase each : cases) {
-      targets.add(each.target());
-    }
-    return targets;
+    return Stream.concat(Stream.of(otherwise), cases.stream().map(SwitchCase::target)).toList();
   }
 
   private static boolean fallsThrough(Instruction instruction) {

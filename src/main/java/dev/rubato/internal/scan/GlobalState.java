@@ -1,11 +1,10 @@
 package dev.rubato.internal.scan;
 
 import dev.rubato.function.Shareable;
+import dev.rubato.internal.copy.Fields;
 import dev.rubato.internal.copy.JdkTypes;
 import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.scan.Flow.Use;
-import java.lang.classfile.FieldModel;
-import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -62,8 +62,7 @@ final class GlobalState {
       return Modifier.isFinal(field.getModifiers()) || !isStatic() ? null : variableOfLibrary();
     }
     // The class file decides, since a weaver may have taken the modifier off the loaded class.
-    FieldModel compiled = code.field(field.getName());
-    if (compiled != null && !compiled.flags().has(AccessFlag.FINAL) && !isAssignedOnlyOnce()) {
+    if (code.declaresVariable(field.getName()) && !isAssignedOnlyOnce()) {
       return variable();
     }
     InitialiserProof proof = new InitialiserProof(linker, contents);
@@ -86,29 +85,14 @@ final class GlobalState {
     if (!isHidden() || Modifier.isVolatile(field.getModifiers())) {
       return false;
     }
-    boolean assigned = false;
-    for (Value access : linker.accesses(field)) {
-      if (InitialiserProof.stored(access) != null) {
-        if (!isInitialiser(access.code())) {
-          return false;
-        }
-        assigned = true;
-      }
-    }
-    return assigned;
+    List<Use> stores = linker.stores(field);
+    return !stores.isEmpty() && stores.stream().allMatch(store -> isInitialiser(store.at().code()));
   }
 
   /** Whether the field holds a table behind a read-only view, so that any class may read it. */
   private boolean isSealedTable(LookupTables tables) {
-    boolean assigned = false;
-    for (Value access : linker.accesses(field)) {
-      Use stored = InitialiserProof.stored(access);
-      if (stored != null && !tables.isSealed(stored)) {
-        return false;
-      }
-      assigned |= stored != null;
-    }
-    return assigned;
+    List<Use> stores = linker.stores(field);
+    return !stores.isEmpty() && stores.stream().allMatch(tables::isSealed);
   }
 
   private boolean isTable(LookupTables tables) {
@@ -120,7 +104,7 @@ final class GlobalState {
       return false;
     }
     for (Value access : linker.accesses(field)) {
-      Use stored = InitialiserProof.stored(access);
+      Use stored = access.stored();
       if (stored == null
           ? !tables.staysPrivate(access, depth, isInitialiser(access.code()))
           : !tables.isFresh(stored, depth)) {
@@ -178,26 +162,17 @@ final class GlobalState {
   }
 
   private List<@Nullable Object> read() {
-    List<@Nullable Object> values = new ArrayList<>();
-    try {
-      if (isStatic()) {
-        values.add(field.get(null));
-        return values;
-      }
-      Object[] constants = (owner.isEnum() ? owner : owner.getSuperclass()).getEnumConstants();
-      if (constants == null) {
-        values.add(null); // this thread is still creating them
-        return values;
-      }
-      for (Object constant : constants) {
-        if (owner.isInstance(constant)) {
-          values.add(field.get(constant));
-        }
-      }
-      return values;
-    } catch (IllegalAccessException e) {
-      throw new AssertionError("the field was made accessible", e);
+    if (isStatic()) {
+      return Collections.singletonList(Fields.get(field, null));
     }
+    Object[] constants = (owner.isEnum() ? owner : owner.getSuperclass()).getEnumConstants();
+    if (constants == null) {
+      return Collections.singletonList(null); // this thread is still creating them
+    }
+    return Arrays.stream(constants)
+        .filter(owner::isInstance)
+        .map(it -> Fields.get(field, it))
+        .toList();
   }
 
   private @Nullable String whyNot(@Nullable Object value, String name, boolean table) {
@@ -209,8 +184,7 @@ final class GlobalState {
       return whyNotPerThread(value, name);
     }
     if (!table) {
-      contents.values().add(value);
-      return Shareability.whyNot(value, name);
+      return whyNotShared(value, name);
     }
     String unordered = whyNot(JdkTypes.comparatorOf(value), name + ".comparator()", false);
     if (unordered != null) {
@@ -226,6 +200,11 @@ final class GlobalState {
     return null;
   }
 
+  private @Nullable String whyNotShared(@Nullable Object value, String name) {
+    contents.values().add(value);
+    return Shareability.whyNot(value, name);
+  }
+
   /** Each thread has a value of its own, but the fields of a subclass are common to all. */
   private @Nullable String whyNotPerThread(Object variable, String name) {
     for (Class<?> type = variable.getClass();
@@ -239,17 +218,10 @@ final class GlobalState {
         if (!Modifier.isFinal(own.getModifiers())) {
           return path + " is not final, and all threads share it";
         }
-        try {
-          Object held = own.trySetAccessible() ? own.get(variable) : null;
-          String reason = Shareability.whyNot(held, path);
-          if (reason != null) {
-            return reason;
-          }
-          if (held != null) {
-            contents.values().add(held);
-          }
-        } catch (IllegalAccessException e) {
-          throw new AssertionError("the field was made accessible", e);
+        String reason =
+            whyNotShared(own.trySetAccessible() ? Fields.get(own, variable) : null, path);
+        if (reason != null) {
+          return reason;
         }
       }
     }
@@ -275,12 +247,11 @@ final class GlobalState {
 
   private boolean isBeingInitialised() {
     return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-        .walk(
-            frames ->
-                frames.anyMatch(
-                    frame ->
-                        frame.getDeclaringClass() == owner
-                            && frame.getMethodName().equals("<clinit>")));
+        .walk(frames -> frames.anyMatch(this::initialisesOwner));
+  }
+
+  private boolean initialisesOwner(StackWalker.StackFrame frame) {
+    return frame.getDeclaringClass() == owner && frame.getMethodName().equals("<clinit>");
   }
 
   private Fault variable() {
@@ -295,9 +266,7 @@ final class GlobalState {
     return new Fault(
         "a static field that is not final:",
         "Read it into a local variable outside the body. If it is safe to share as it is, call"
-            + " Sharing.trust("
-            + ClassNames.of(owner)
-            + ".class).");
+            + " Sharing.trust(%s.class).".formatted(ClassNames.of(owner)));
   }
 
   private Fault unshareable(String reason) {
@@ -317,17 +286,10 @@ final class GlobalState {
   }
 
   private Fault closedPackage() {
-    Module rubato = GlobalState.class.getModule();
     return new Fault(
-        "a "
-            + field.getType().getTypeName()
-            + " that is not known to be shareable and can't be read:",
-        "Add `opens "
-            + owner.getPackageName()
-            + (rubato.isNamed() ? " to " + rubato.getName() : "")
-            + ";` to module "
-            + owner.getModule().getName()
-            + ", so that its value can be checked. "
-            + IF_SAFE);
+        "a %s that is not known to be shareable and can't be read:"
+            .formatted(field.getType().getTypeName()),
+        "Add `%s` to module %s, so that its value can be checked. %s"
+            .formatted(Fields.opensDirective(owner), owner.getModule().getName(), IF_SAFE));
   }
 }

@@ -16,7 +16,7 @@ import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.Type;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -55,33 +55,14 @@ final class InitialiserProof {
     this.contents = contents;
   }
 
-  /** The operand that a write to a field stores, or null if the instruction is a read. */
-  static @Nullable Use stored(Value access) {
-    if (access.instruction() instanceof FieldInstruction field) {
-      return switch (field.opcode()) {
-        case PUTSTATIC -> access.operand(0);
-        case PUTFIELD -> access.operand(1);
-        default -> null;
-      };
-    }
-    return null;
-  }
-
   /** Whether a field that is never reassigned is sure to hold a shareable value. */
   boolean prove(Field field) {
     if (isShareable(field.getType())) {
       return true;
     }
     boolean elements = hasShareableElements(field);
-    boolean assigned = false;
-    for (Value access : linker.accesses(field)) {
-      Use stored = stored(access);
-      if (stored != null && !prove(stored, elements)) {
-        return false;
-      }
-      assigned |= stored != null;
-    }
-    return assigned;
+    List<Use> stores = linker.stores(field);
+    return !stores.isEmpty() && proveAll(stores, elements);
   }
 
   /** Whether the declared type alone shows that what an array or collection holds is shareable. */
@@ -96,12 +77,8 @@ final class InitialiserProof {
     if (!(field.getGenericType() instanceof ParameterizedType generic)) {
       return component == BitSet.class;
     }
-    for (Type argument : generic.getActualTypeArguments()) {
-      if (!(argument instanceof Class<?> element && isShareable(element))) {
-        return false;
-      }
-    }
-    return true;
+    return Arrays.stream(generic.getActualTypeArguments())
+        .allMatch(argument -> argument instanceof Class<?> element && isShareable(element));
   }
 
   private boolean isShareable(@Nullable Class<?> type) {
@@ -114,14 +91,7 @@ final class InitialiserProof {
 
   /** With {@code elements}, whatever a collection here holds is known to be shareable. */
   private boolean prove(Use use, boolean elements) {
-    if (assumed.add(use)) {
-      for (Value value : use.values()) {
-        if (!prove(value, elements)) {
-          return false;
-        }
-      }
-    }
-    return true;
+    return !assumed.add(use) || use.values().stream().allMatch(value -> prove(value, elements));
   }
 
   /** Whether all the values that arrive at some places are shareable. */
@@ -133,9 +103,10 @@ final class InitialiserProof {
     return switch (value.instruction()) {
       case null -> proveAll(linker.arguments(value), elements);
       case ConstantInstruction _ -> true;
-      case NewObjectInstruction object -> proveNew(load(object.className().asSymbol(), value));
+      case NewObjectInstruction object ->
+          proveNew(Linker.load(object.className().asSymbol(), value.code()));
       case FieldInstruction read when read.opcode() == Opcode.GETSTATIC ->
-          proveConstant(linker.field(read, value.code()));
+          proveConstant(linker.field(value));
       case InvokeDynamicInstruction call -> {
         contents.lambdas().add(value);
         yield proveArguments(value, call.typeSymbol(), 0);
@@ -183,11 +154,11 @@ final class InitialiserProof {
   }
 
   private boolean proveResult(Value value, InvokeInstruction call, boolean elements) {
-    Class<?> result = load(call.typeSymbol().returnType(), value);
+    Class<?> result = Linker.load(call.typeSymbol().returnType(), value.code());
     if (isShareable(result)) {
       return true;
     }
-    Code target = linker.onlyTarget(call, value.code());
+    Code target = linker.onlyTarget(value);
     if (target != null) {
       return proveAll(target.returns(), elements);
     }
@@ -254,9 +225,5 @@ final class InitialiserProof {
       }
     }
     return true;
-  }
-
-  private static @Nullable Class<?> load(ClassDesc type, Value from) {
-    return Linker.load(type, from.code());
   }
 }

@@ -3,10 +3,8 @@ package dev.rubato.internal.scan;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.TypeRules;
 import java.lang.classfile.instruction.FieldInstruction;
-import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.constant.ClassDesc;
-import java.lang.constant.ConstantDesc;
 import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Field;
@@ -15,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +34,8 @@ final class Linker {
   private final Set<Class<?>> homes;
   private final Application application;
   private final Map<Class<?>, @Nullable ClassCode> classes = new HashMap<>();
-  private final Map<Class<?>, Set<Class<?>>> supertypes = new HashMap<>();
-  private final Map<Class<?>, List<Value>> nests = new HashMap<>();
+  private final Map<@Nullable Class<?>, Set<Class<?>>> supertypes = new HashMap<>();
+
   private final Map<Class<?>, Map<String, List<Value>>> mentions = new HashMap<>();
   private final Map<Code, Boolean> initialising = new HashMap<>();
 
@@ -89,8 +88,11 @@ final class Linker {
     return code;
   }
 
-  /** A class, then its superclasses from the nearest, then all their interfaces. */
-  Set<Class<?>> supertypes(Class<?> type) {
+  /**
+   * A class, then its superclasses from the nearest, then all their interfaces. A missing class has
+   * none.
+   */
+  Set<Class<?>> supertypes(@Nullable Class<?> type) {
     Set<Class<?>> all = supertypes.get(type);
     if (all == null) {
       all = new LinkedHashSet<>();
@@ -108,7 +110,7 @@ final class Linker {
   }
 
   /** The application method that a class declares or inherits under a signature, if any. */
-  @Nullable Code method(Class<?> type, String signature) {
+  @Nullable Code method(@Nullable Class<?> type, String signature) {
     Code best = null;
     for (Class<?> each : supertypes(type)) {
       ClassCode code = code(each);
@@ -126,10 +128,16 @@ final class Linker {
     return best;
   }
 
-  /** The application method that a call runs, if that does not depend on the receiver's class. */
-  @Nullable Code onlyTarget(InvokeInstruction call, Code from) {
-    Class<?> owner = load(call.owner().asSymbol(), from);
-    Code target = owner == null ? null : method(owner, signature(call));
+  /**
+   * The application method that an instruction calls, if that does not depend on the receiver's
+   * class.
+   */
+  @Nullable Code onlyTarget(Value at) {
+    Code target =
+        at.instruction() instanceof InvokeInstruction call
+            ? method(load(call.owner().asSymbol(), at.code()), signature(call))
+            : null;
+
     return target != null && target.size() > 0 && !target.isOverridable() ? target : null;
   }
 
@@ -137,10 +145,18 @@ final class Linker {
     return call.name().stringValue() + call.type().stringValue();
   }
 
-  /** The field that an instruction names, or null if it is no concern of the application. */
-  @Nullable Field field(FieldInstruction access, Code from) {
-    Class<?> owner = load(access.owner().asSymbol(), from);
-    for (Class<?> each : owner == null ? Set.<Class<?>>of() : supertypes(owner)) {
+  static String signature(DirectMethodHandleDesc handle) {
+    return handle.methodName() + handle.lookupDescriptor();
+  }
+
+  /**
+   * The field that an instruction names, or null if it names none that concerns the application.
+   */
+  @Nullable Field field(Value at) {
+    if (!(at.instruction() instanceof FieldInstruction access)) {
+      return null;
+    }
+    for (Class<?> each : supertypes(load(access.owner().asSymbol(), at.code()))) {
       try {
         if (!Application.isPlatform(each)) {
           return each.getDeclaredField(access.name().stringValue());
@@ -159,15 +175,14 @@ final class Linker {
 
   /** The instructions of a field's own class and its nestmates that read or write it. */
   List<Value> accesses(Field field) {
-    List<Value> accesses = new ArrayList<>();
-    for (Value each : nest(field.getDeclaringClass())) {
-      if (each.instruction() instanceof FieldInstruction access
-          && access.name().equalsString(field.getName())
-          && field.equals(field(access, each.code()))) {
-        accesses.add(each);
-      }
-    }
-    return accesses;
+    return mentions(field.getDeclaringClass(), field.getName()).stream()
+        .filter(each -> field.equals(field(each)))
+        .toList();
+  }
+
+  /** What those instructions store in it. */
+  List<Flow.Use> stores(Field field) {
+    return accesses(field).stream().map(Value::stored).filter(Objects::nonNull).toList();
   }
 
   /** Where a parameter gets its values. Only of an enum's constructor are all callers known. */
@@ -177,15 +192,10 @@ final class Linker {
     if (!parameter.isParameter() || !callee.isConstructor() || !isEnum(owner)) {
       return null;
     }
-    List<Flow.Use> arguments = new ArrayList<>();
-    for (Value each : nest(owner)) {
-      if (each.instruction() instanceof InvokeInstruction call
-          && call.name().equalsString(callee.name())
-          && onlyTarget(call, each.code()) == callee) {
-        arguments.add(each.operand(parameter.parameterSlot()));
-      }
-    }
-    return arguments;
+    return mentions(owner, callee.name()).stream()
+        .filter(each -> onlyTarget(each) == callee)
+        .map(each -> each.operand(parameter.parameterSlot()))
+        .toList();
   }
 
   /**
@@ -206,40 +216,42 @@ final class Linker {
 
   /** The application method behind the lambda that an instruction makes, if any. */
   private @Nullable Code handled(Value creation) {
-    DirectMethodHandleDesc handle = handle(creation);
-    Class<?> owner = handle == null ? null : load(handle.owner(), creation.code());
-    return handle == null || owner == null
-        ? null
-        : method(owner, handle.methodName() + handle.lookupDescriptor());
-  }
-
-  private static @Nullable DirectMethodHandleDesc handle(Value creation) {
-    if (creation.instruction() instanceof InvokeDynamicInstruction call) {
-      for (ConstantDesc argument : call.bootstrapArgs()) {
-        if (argument instanceof DirectMethodHandleDesc handle) {
-          return handle;
-        }
-      }
+    if (creation.handles().isEmpty()) {
+      return null;
     }
-    return null;
+    DirectMethodHandleDesc handle = creation.handles().getFirst();
+    return method(load(handle.owner(), creation.code()), signature(handle));
   }
 
-  /** The instructions of a nest that call a method of some name, or make a lambda of one. */
+  /**
+   * The instructions of a nest that use a field or method of some name, or make a lambda of one.
+   */
   private List<Value> mentions(Class<?> member, String name) {
-    Map<String, List<Value>> byName = mentions.get(member.getNestHost());
-    if (byName == null) {
-      byName = new HashMap<>();
-      for (Value each : nest(member)) {
-        DirectMethodHandleDesc handle = handle(each);
-        if (handle != null) {
-          byName.computeIfAbsent(handle.methodName(), _ -> new ArrayList<>()).add(each);
-        } else if (each.instruction() instanceof InvokeInstruction call) {
-          byName.computeIfAbsent(call.name().stringValue(), _ -> new ArrayList<>()).add(each);
+    return mentions
+        .computeIfAbsent(member.getNestHost(), this::index)
+        .getOrDefault(name, List.of());
+  }
+
+  /** Takes in every instruction that may use the private members of a class. */
+  private Map<String, List<Value>> index(Class<?> host) {
+    Map<String, List<Value>> byName = new HashMap<>();
+    for (Class<?> member : host.getNestMembers()) {
+      // Trust in a nestmate is no promise about what it does to this class's fields.
+      ClassCode code = isTrusted(member) ? ClassCode.read(member) : code(member);
+      for (Value each : code == null ? List.<Value>of() : code.instructions()) {
+        String name =
+            switch (each.instruction()) {
+              case FieldInstruction access -> access.name().stringValue();
+              case InvokeInstruction call -> call.name().stringValue();
+              case null, default ->
+                  each.handles().isEmpty() ? null : each.handles().getFirst().methodName();
+            };
+        if (name != null) {
+          byName.computeIfAbsent(name, _ -> new ArrayList<>()).add(each);
         }
       }
-      mentions.put(member.getNestHost(), byName);
     }
-    return byName.getOrDefault(name, List.of());
+    return byName;
   }
 
   /**
@@ -261,8 +273,7 @@ final class Linker {
     boolean called = false; // One that nothing calls is there for reflection, or a framework.
     for (Value each : mentions(owner, code.name())) {
       Code caller = each.code();
-      boolean calls =
-          each.instruction() instanceof InvokeInstruction call && onlyTarget(call, caller) == code;
+      boolean calls = onlyTarget(each) == code;
       if (calls ? caller == code : handled(each) != code) {
         continue;
       }
@@ -289,22 +300,5 @@ final class Linker {
   /** Unlike {@link Class#isEnum}, also true for the class of a constant that has a body. */
   static boolean isEnum(Class<?> type) {
     return Enum.class.isAssignableFrom(type);
-  }
-
-  /** Every instruction that may use the private members of a class. */
-  private List<Value> nest(Class<?> type) {
-    List<Value> all = nests.get(type.getNestHost());
-    if (all == null) {
-      all = new ArrayList<>();
-      for (Class<?> member : type.getNestMembers()) {
-        // Trust in a nestmate is no promise about what it does to this class's fields.
-        ClassCode code = isTrusted(member) ? ClassCode.read(member) : code(member);
-        if (code != null) {
-          all.addAll(code.instructions());
-        }
-      }
-      nests.put(type.getNestHost(), all);
-    }
-    return all;
   }
 }

@@ -3,8 +3,6 @@ package dev.rubato.internal.scan;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.JdkTypes;
 import dev.rubato.internal.copy.TypeRules;
-import java.lang.classfile.Opcode;
-import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.TypeCheckInstruction;
 import java.lang.reflect.Field;
@@ -38,9 +36,8 @@ final class Locals {
   }
 
   /** Whether the value that a call reads or writes can't end up on both sides of a box. */
-  static boolean isHarmless(Linker linker, @Nullable CallPath site) {
-    Value call = site == null ? null : new Value(site.code(), site.index());
-    if (call == null || !(call.instruction() instanceof InvokeInstruction invoke)) {
+  static boolean isHarmless(Linker linker, Value call) {
+    if (!(call.instruction() instanceof InvokeInstruction invoke)) {
       return false; // a method reference
     }
     if (new Value(call.code(), call.index() + 1).instruction() instanceof TypeCheckInstruction cast
@@ -48,19 +45,13 @@ final class Locals {
         && isValue(Linker.load(cast.type().asSymbol(), call.code()))) {
       return true;
     }
-    for (Value variable : call.operand(0).values()) {
-      Field field =
-          variable.instruction() instanceof FieldInstruction read
-              ? linker.field(read, call.code())
-              : null;
-      if (field == null || !isHarmless(field, call)) {
-        return false;
-      }
-    }
-    return true;
+    return call.operand(0).values().stream().allMatch(read -> isHarmless(linker.field(read), call));
   }
 
-  private static boolean isHarmless(Field variable, Value call) {
+  private static boolean isHarmless(@Nullable Field variable, Value call) {
+    if (variable == null) {
+      return false;
+    }
     if (variable.isAnnotationPresent(Shareable.class)) {
       return true;
     }
@@ -74,14 +65,7 @@ final class Locals {
   }
 
   private static boolean isOnlyCalled(Value tool) {
-    for (Flow.Use use : tool.uses()) {
-      if (use.slot() != 0
-          || !(use.at().instruction() instanceof InvokeInstruction call)
-          || call.opcode() == Opcode.INVOKESTATIC) {
-        return false;
-      }
-    }
-    return !tool.uses().isEmpty();
+    return !tool.uses().isEmpty() && tool.uses().stream().allMatch(Flow.Use::isReceiver);
   }
 
   private static boolean isValue(@Nullable Class<?> type) {

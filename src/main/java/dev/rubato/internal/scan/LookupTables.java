@@ -111,14 +111,13 @@ final class LookupTables {
 
   /** Whether all that arrives at {@code home} is the only view of a table, and is read-only. */
   boolean isSealed(Use home) {
-    for (Value value : home.values()) {
-      if (!(value.instruction() instanceof InvokeInstruction call
-          && qualifiedName(call).startsWith("Collections.unmodifiable")
-          && isFresh(value.operand(0), COLLECTION))) {
-        return false;
-      }
-    }
-    return true;
+    return home.values().stream().allMatch(this::isSealed);
+  }
+
+  private boolean isSealed(Value view) {
+    return view.instruction() instanceof InvokeInstruction call
+        && qualifiedName(call).startsWith("Collections.unmodifiable")
+        && isFresh(view.operand(0), COLLECTION);
   }
 
   private boolean areFresh(@Nullable List<Use> homes, int depth) {
@@ -145,7 +144,7 @@ final class LookupTables {
     if (method.startsWith("Collections.unmodifiable")) {
       return isFresh(value.operand(0), COLLECTION);
     }
-    Code target = linker.onlyTarget(call, value.code());
+    Code target = linker.onlyTarget(value);
     if (target != null) {
       return areFresh(target.returns(), depth);
     }
@@ -154,14 +153,9 @@ final class LookupTables {
   }
 
   private boolean isHarmless(Alias alias) {
-    if (assumed.add(alias)) {
-      for (Use use : alias.value().uses()) {
-        if (!use.equals(alias.home()) && !isHarmless(alias, use)) {
-          return false;
-        }
-      }
-    }
-    return true;
+    return !assumed.add(alias)
+        || alias.value().uses().stream()
+            .allMatch(use -> use.equals(alias.home()) || isHarmless(alias, use));
   }
 
   private boolean isHarmless(Alias alias, Use use) {
@@ -175,7 +169,7 @@ final class LookupTables {
               && (depth == 1 || isFresh(use.at().operand(2), depth - 1));
       case InvokeDynamicInstruction call ->
           call.name().equalsString("makeConcatWithConstants") || isHarmlessCapture(alias, use);
-      case InvokeInstruction call when use.slot() == 0 && call.opcode() != Opcode.INVOKESTATIC ->
+      case InvokeInstruction call when use.isReceiver() ->
           isHarmlessReceiver(alias, use.at(), call);
       case InvokeInstruction call -> isHarmlessArgument(alias, use, call);
       case null, default -> false;
@@ -212,7 +206,7 @@ final class LookupTables {
   }
 
   private boolean isHarmlessArgument(Alias alias, Use use, InvokeInstruction call) {
-    Code target = linker.onlyTarget(call, use.at().code());
+    Code target = linker.onlyTarget(use.at());
     if (target != null) {
       return isHarmless(alias.becomes(Value.parameter(target, use.slot()), alias.depth()));
     }

@@ -10,9 +10,7 @@ import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.NewObjectInstruction;
 import java.lang.classfile.instruction.TypeCheckInstruction;
 import java.lang.constant.ClassDesc;
-import java.lang.constant.ConstantDesc;
 import java.lang.constant.DirectMethodHandleDesc;
-import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -110,7 +108,7 @@ final class Reachability {
         && cast.opcode() == Opcode.CHECKCAST) {
       enlivenAll(load(cast.type().asSymbol(), site), site); // perhaps a message
     } else if (instruction instanceof InvokeDynamicInstruction) {
-      link(new Value(site.code(), site.index()), site, "uses");
+      link(site.value(), site, "uses");
     }
   }
 
@@ -132,7 +130,7 @@ final class Reachability {
     if (inBox
         && owner != null
         && Locals.isAccessor(owner, signature)
-        && !Locals.isHarmless(linker, site)) {
+        && (site == null || !Locals.isHarmless(linker, site.value()))) {
       throw new IsolationException(
           "%s uses the value of a %s, which its caller can still reach once the box has moved:\n%s%s"
               .formatted(
@@ -227,27 +225,21 @@ final class Reachability {
 
   /** Follows the method handles of an {@code invokedynamic}, which is how lambdas are made. */
   private void link(Value creation, @Nullable CallPath site, String verb) {
-    if (creation.instruction() instanceof InvokeDynamicInstruction call) {
-      for (ConstantDesc argument : call.bootstrapArgs()) {
-        if (argument instanceof DirectMethodHandleDesc handle
-            && handle.kind() == DirectMethodHandleDesc.Kind.GETTER) {
-          // A record's toString, equals and hashCode call those of its components.
-          enlivenAll(Linker.load(handle.invocationType().returnType(), creation.code()), site);
-        } else if (argument instanceof DirectMethodHandleDesc handle) {
-          Class<?> owner = Linker.load(handle.owner(), creation.code());
-          String signature = handle.methodName() + handle.lookupDescriptor();
-          invoke(handle.refKind(), owner, signature, site, verb);
-        }
-      }
+    for (DirectMethodHandleDesc handle : creation.handles()) {
+      invoke(handle, creation.code().owner().type(), site, verb);
     }
   }
 
   private void invoke(
-      int kind, @Nullable Class<?> owner, String signature, @Nullable CallPath site, String verb) {
-    boolean virtual =
-        kind == MethodHandleInfo.REF_invokeVirtual || kind == MethodHandleInfo.REF_invokeInterface;
-    call(owner, signature, virtual, site, verb);
-    if (kind == MethodHandleInfo.REF_newInvokeSpecial) {
+      DirectMethodHandleDesc handle, Class<?> from, @Nullable CallPath site, String verb) {
+    Class<?> owner = Linker.load(handle.owner(), from);
+    switch (handle.kind()) {
+      // A record's toString, equals and hashCode call those of its components.
+      case GETTER -> enlivenAll(Linker.load(handle.invocationType().returnType(), from), site);
+      case VIRTUAL, INTERFACE_VIRTUAL -> call(owner, Linker.signature(handle), true, site, verb);
+      default -> call(owner, Linker.signature(handle), false, site, verb);
+    }
+    if (handle.kind() == DirectMethodHandleDesc.Kind.CONSTRUCTOR) {
       enliven(owner, site);
     }
   }
@@ -258,8 +250,7 @@ final class Reachability {
     if (!kind.isLambda()) {
       enliven(kind.type(), site);
     } else if (target != null) {
-      Class<?> owner = Linker.load(target.owner(), kind.type());
-      invoke(target.referenceKind(), owner, target.signature(), site, verb);
+      invoke(target.method(), kind.type(), site, verb);
     } else {
       ClassCode host = linker.code(kind.home());
       List<Value> creations = host == null ? List.of() : kind.possibleCreations(host);
@@ -278,7 +269,7 @@ final class Reachability {
     if (owner == null || !(isStatic || Linker.isEnum(owner))) {
       return;
     }
-    Field field = linker.field(access, site.code());
+    Field field = linker.field(site.value());
     if (field == null || !judged.add(field)) {
       return;
     }
@@ -300,17 +291,11 @@ final class Reachability {
 
   private IsolationException refusal(Fault fault, Field field, CallPath site) {
     String path = site.path();
+    String guessed = path.contains(GUESS) ? "\n" + GUESS_REMEDY : "";
     return new IsolationException(
-        role
-            + " reaches "
-            + GlobalState.name(field)
-            + ", "
-            + fault.problem()
-            + "\n"
-            + path
-            + "\n"
-            + fault.remedy()
-            + (path.contains(GUESS) ? "\n" + GUESS_REMEDY : ""));
+        "%s reaches %s, %s\n%s\n%s%s"
+            .formatted(
+                role, GlobalState.name(field), fault.problem(), path, fault.remedy(), guessed));
   }
 
   private static @Nullable Class<?> load(ClassDesc type, CallPath site) {

@@ -7,23 +7,22 @@ import dev.rubato.internal.engine.ClassCache;
 import java.io.Serializable;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
+import java.lang.constant.DirectMethodHandleDesc;
+import java.lang.constant.MethodHandleDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.MethodType;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The class of an object, and for a lambda the code behind it. It lives as long as the class. */
 final class ScannedClass {
-  /** The method that a serializable lambda or method reference runs. */
-  record Target(int referenceKind, String owner, String signature, String type) {
-    /** The types of what the lambda is called with. */
-    List<ClassDesc> arguments() {
-      return MethodTypeDesc.ofDescriptor(type).parameterList();
-    }
-  }
+  /** The method that a serializable lambda runs, and the types of what it is called with. */
+  record Target(DirectMethodHandleDesc method, List<ClassDesc> arguments) {}
 
   private static final String LAMBDA_SUFFIX = "$$Lambda";
 
@@ -44,7 +43,7 @@ final class ScannedClass {
 
   private ScannedClass(Class<?> type) {
     this.type = type;
-    this.lambda = isLambda(type);
+    this.lambda = type.isHidden() && type.isSynthetic() && type.getName().contains(LAMBDA_SUFFIX);
     if (TypeRules.isVouchedFor(type)) {
       return;
     }
@@ -61,12 +60,14 @@ final class ScannedClass {
     ScannedClass kind = KINDS.get(object.getClass());
     SerializedLambda form = kind.lambda && kind.target == null ? serializedForm(object) : null;
     if (form != null) {
-      kind.target =
-          new Target(
-              form.getImplMethodKind(),
-              form.getImplClass(),
-              form.getImplMethodName() + form.getImplMethodSignature(),
-              form.getInstantiatedMethodType());
+      var method =
+          MethodHandleDesc.of(
+              DirectMethodHandleDesc.Kind.valueOf(form.getImplMethodKind()),
+              ClassDesc.ofInternalName(form.getImplClass()),
+              form.getImplMethodName(),
+              form.getImplMethodSignature());
+      var called = MethodTypeDesc.ofDescriptor(form.getInstantiatedMethodType());
+      kind.target = new Target(method, called.parameterList());
     }
     return kind;
   }
@@ -74,10 +75,6 @@ final class ScannedClass {
   /** Null unless the object is a serializable lambda. */
   static @Nullable SerializedLambda serializedForm(Object object) {
     return object instanceof Serializable body ? Captures.serializedLambda(body) : null;
-  }
-
-  private static boolean isLambda(Class<?> type) {
-    return type.isHidden() && type.isSynthetic() && type.getName().contains(LAMBDA_SUFFIX);
   }
 
   private static boolean mayLeadToCode(Field field) {
@@ -120,19 +117,14 @@ final class ScannedClass {
    * home, its interface and the types that it captures.
    */
   List<Value> possibleCreations(ClassCode home) {
-    List<ClassDesc> captured = new ArrayList<>();
-    for (Field field : type.getDeclaredFields()) {
-      captured.add(ClassDesc.ofDescriptor(field.getType().descriptorString()));
-    }
-    String implemented = type.getInterfaces()[0].descriptorString();
-    List<Value> creations = new ArrayList<>();
-    for (Value each : home.instructions()) {
-      if (each.instruction() instanceof InvokeDynamicInstruction call
-          && call.typeSymbol().returnType().descriptorString().equals(implemented)
-          && call.typeSymbol().parameterList().equals(captured)) {
-        creations.add(each);
-      }
-    }
-    return creations;
+    Class<?>[] captured =
+        Arrays.stream(type.getDeclaredFields()).map(Field::getType).toArray(Class<?>[]::new);
+    String factory = MethodType.methodType(type.getInterfaces()[0], captured).descriptorString();
+    return home.instructions().stream()
+        .filter(
+            each ->
+                each.instruction() instanceof InvokeDynamicInstruction call
+                    && call.type().equalsString(factory))
+        .toList();
   }
 }
