@@ -18,6 +18,22 @@ public final class TypeRules {
   private static final Set<Class<?>> TRUSTED =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
+  /** Found at run time, since a fat jar may have relocated it. It ends in a dot. */
+  private static final String ROOT = Shareable.class.getPackageName().replace(".function", ".");
+
+  private static final Set<String> PACKAGES =
+      Set.of(
+          "",
+          "error",
+          "function",
+          "internal",
+          "sync",
+          "sharing",
+          "fiber",
+          "ractor",
+          "trace",
+          "race");
+
   private TypeRules() {}
 
   /** Returns false if the type was trusted already. */
@@ -73,23 +89,11 @@ public final class TypeRules {
   }
 
   /** Tests share our packages, and a shaded jar shares our code source, so it takes both. */
-  static boolean isOurs(Class<?> type) {
-    return isLibraryPackage(type.getPackageName())
+  public static boolean isOurs(Class<?> type) {
+    String name = type.getPackageName() + ".";
+    return name.startsWith(ROOT)
+        && PACKAGES.contains(name.substring(ROOT.length()).split("\\.", 2)[0])
         && type.getProtectionDomain() == TypeRules.class.getProtectionDomain();
-  }
-
-  private static boolean isLibraryPackage(String name) {
-    return switch (name) {
-      case "dev.rubato",
-          "dev.rubato.sync",
-          "dev.rubato.sharing",
-          "dev.rubato.fiber",
-          "dev.rubato.ractor",
-          "dev.rubato.trace",
-          "dev.rubato.race" ->
-          true;
-      default -> name.startsWith("dev.rubato.internal.");
-    };
   }
 
   /** Whether somebody vouches for this type or a supertype, and so for all of its subtypes. */

@@ -1,6 +1,6 @@
 package dev.rubato.internal.scan;
 
-import dev.rubato.function.Shareable;
+import dev.rubato.internal.copy.TypeRules;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,13 +27,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Application {
   static final String PACKAGES = "dev.rubato.applicationPackages";
-
-  /** Found at run time, since a fat jar may have relocated it. */
-  private static final String RUBATO = Shareable.class.getPackageName().replace(".function", "");
-
-  private static final Set<String> RUBATO_PACKAGES =
-      Set.of(
-          "error", "function", "internal", "sync", "sharing", "fiber", "ractor", "trace", "race");
 
   private static final Set<String> DOMAINS = Set.of("com", "org", "net", "dev", "edu", "gov");
 
@@ -88,7 +81,7 @@ final class Application {
 
   /** Whether a class belongs to the JDK or to Rubato. */
   static boolean isPlatform(Class<?> type) {
-    return isJdk(type) || isRubato(type);
+    return isJdk(type) || TypeRules.isOurs(type);
   }
 
   static boolean isJdk(Class<?> type) {
@@ -98,16 +91,6 @@ final class Application {
         || loader == ClassLoader.getPlatformClassLoader()
         || (module != null && module.startsWith("jdk."))
         || Proxy.isProxyClass(type);
-  }
-
-  private static boolean isRubato(Class<?> type) {
-    if (type.getProtectionDomain() != Application.class.getProtectionDomain()) {
-      return false;
-    }
-    String name = type.getPackageName();
-    return name.equals(RUBATO)
-        || (name.startsWith(RUBATO + ".")
-            && RUBATO_PACKAGES.contains(segments(name.substring(RUBATO.length() + 1)).getFirst()));
   }
 
   boolean contains(Class<?> type) {
