@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * Makes a shareable equal of a graph, by putting an immutable collection in place of each other.
  */
 public final class Freezer {
-
   private static final Shape LIST =
       HolderShape.of(
           Kind.MUTABLE, CollectionShape::contents, (_, parts) -> Arrays.stream(parts).toList());

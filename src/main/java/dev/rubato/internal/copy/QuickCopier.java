@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * of immutable objects, a set that hashed an unfinished key, and every error.
  */
 final class QuickCopier extends Copier {
-
   // Neither class can be trusted, so these shapes never go out of date.
   private static final Shape ARRAY_LIST = Shapes.ofClass(ArrayList.class);
   private static final Shape HASH_MAP = Shapes.ofClass(HashMap.class);

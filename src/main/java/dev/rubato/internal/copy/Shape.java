@@ -20,7 +20,6 @@ abstract class Shape {
   }
 
   static final int USES_BEFORE_COMPILING = 2000;
-
   static final int ALL_PARTS = Integer.MAX_VALUE;
   static final @Nullable Object[] NO_PARTS = {};
 
@@ -41,8 +40,8 @@ abstract class Shape {
   final boolean inspectsParts;
 
   /*
-   * The rest only makes the QuickCopier quick. Threads race on it freely: a class copier has no state but
-   * final fields, and any value of the others gives the same copy.
+   * The rest only makes the QuickCopier quick. Threads race on it freely: a class copier has no
+   * state but final fields, and any value of the others gives the same copy.
    */
   @Nullable ClassCopier classCopier;
 

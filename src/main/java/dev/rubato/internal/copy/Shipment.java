@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the message
  */
 public final class Shipment<T extends @Nullable Object> {
-
   private final T contents;
   private List<Move> reserved;
 

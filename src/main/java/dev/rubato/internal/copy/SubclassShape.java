@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * collection and then its own fields.
  */
 final class SubclassShape extends Shape {
-
   /** What copying calls, directly or not. An override could drop, double or count elements. */
   private static final Set<String> CALLED =
       Set.of(

@@ -7,7 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread-safe set that compares by identity and keeps no member alive. Nothing is removed. */
 public final class WeakIdentitySet {
-
   private static final int MIN_SLOTS = 64;
 
   private static final class Member extends WeakReference<Object> {

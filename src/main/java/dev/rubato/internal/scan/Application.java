@@ -68,7 +68,6 @@ final class Application {
 
   private final Set<Class<?>> homes;
   private final List<String> listed = new ArrayList<>();
-
   private final Map<String, Attributes> manifests = new HashMap<>();
 
   /** The application of the classes that declare a body and the bodies that it wraps. */

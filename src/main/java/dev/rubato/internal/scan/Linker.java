@@ -35,7 +35,6 @@ final class Linker {
   private final Application application;
   private final Map<Class<?>, @Nullable ClassCode> classes = new HashMap<>();
   private final Map<@Nullable Class<?>, Set<Class<?>>> supertypes = new HashMap<>();
-
   private final Map<Class<?>, Map<String, List<Value>>> mentions = new HashMap<>();
   private final Map<Code, Boolean> initialising = new HashMap<>();
 
@@ -137,7 +136,6 @@ final class Linker {
         at.instruction() instanceof InvokeInstruction call
             ? method(load(call.owner().asSymbol(), at.code()), signature(call))
             : null;
-
     return target != null && target.size() > 0 && !target.isOverridable() ? target : null;
   }
 
