@@ -57,7 +57,8 @@ public final class WeakIdentitySet {
   public List<Object> members() {
     List<Object> alive = new ArrayList<>();
     for (Member member : slots) {
-      if (member != null && member.get() instanceof Object value) {
+      Object value = member == null ? null : member.get();
+      if (value != null) {
         alive.add(value);
       }
     }

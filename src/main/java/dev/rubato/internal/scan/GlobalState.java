@@ -142,7 +142,7 @@ final class GlobalState {
     if (!field.trySetAccessible()) {
       return closedPackage();
     }
-    List<@Nullable Object> values;
+    List<? extends @Nullable Object> values;
     try {
       values = read();
     } catch (LinkageError failedToInitialise) {
@@ -161,7 +161,7 @@ final class GlobalState {
     return null;
   }
 
-  private List<@Nullable Object> read() {
+  private List<? extends @Nullable Object> read() {
     if (isStatic()) {
       return Collections.singletonList(Fields.get(field, null));
     }
