@@ -48,15 +48,15 @@ final class ArrayShape extends Shape {
   }
 
   @Override
-  Shortcut firstShortcut() {
-    return new Shortcut.TwoStep() {
+  ClassCopier firstCopier() {
+    return new ClassCopier.TwoStep() {
       @Override
       Object allocate(Object original) {
         return create(original, NO_PARTS);
       }
 
       @Override
-      void fill(Object original, Object copy, QuickCopier copier) {
+      void fill(Object original, Object copy, Copier copier) {
         Object[] from = (Object[]) original;
         @Nullable Object[] to = (Object[]) copy;
         for (int i = 0; i < from.length; i++) {

@@ -26,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * Makes a shareable equal of a graph, by putting an immutable collection in place of each other.
  */
 public final class Freezer {
-  private static final String HEADLINE = "cannot make this %s shareable";
-
   private static final Shape LIST =
       HolderShape.of(
           Kind.MUTABLE, CollectionShape::contents, (_, parts) -> Arrays.stream(parts).toList());
@@ -44,7 +42,7 @@ public final class Freezer {
     try {
       return (T) new Walk(root).walk(root);
     } catch (Refusal refusal) {
-      throw refusal.toException(HEADLINE, root);
+      throw refusal.toException("cannot make this %s shareable", root);
     }
   }
 
@@ -71,7 +69,7 @@ public final class Freezer {
         return shape;
       }
       // Anything else would lose a class that its holder may well know it by.
-      if (value == root || TypeRules.isJdk(value.getClass())) {
+      if (value == root || JdkTypes.isJdk(value.getClass())) {
         if (value instanceof List) {
           return LIST;
         }
@@ -79,7 +77,7 @@ public final class Freezer {
           return new Keyed(value);
         }
       }
-      return new Refused(
+      return new RefusedShape(
           shape.whyMutable(),
           value.getClass().isArray()
               ? "Hold a List, or the FrozenArray that makeShareable gives for a primitive array."
@@ -87,7 +85,7 @@ public final class Freezer {
     }
 
     @Override
-    void copied(Node node) {
+    void copied(WalkNode node) {
       if (node.cyclic) {
         throw node.refuse(Assembly.containsItself());
       }
@@ -116,7 +114,7 @@ public final class Freezer {
               return Optional.empty();
             }
             return TypeRules.fields(type).stream()
-                .filter(field -> isWrapped(field.getName()))
+                .filter(field -> field.getName().equals("c") || field.getName().equals("m"))
                 .findFirst()
                 .map(field -> new SerialForm(field.getDeclaringClass()));
           }
@@ -129,13 +127,9 @@ public final class Freezer {
     private final int first;
 
     Keyed(Object original) {
-      super(Kind.MUTABLE);
+      super(Kind.MUTABLE, ALL_PARTS, /* inspectsParts= */ false);
       backing = unwrap(original);
       first = backing instanceof SortedSet || backing instanceof SortedMap ? 1 : 0;
-    }
-
-    private static boolean isWrapped(String field) {
-      return field.equals("c") || field.equals("m");
     }
 
     private static Object unwrap(Object container) {
@@ -162,22 +156,9 @@ public final class Freezer {
 
     @Override
     @Nullable Object[] parts(Object original) {
-      @Nullable Object[] contents = CollectionShape.contents(original);
-      if (first == 0) {
-        return contents;
-      }
-      @Nullable Object[] parts = new Object[1 + contents.length];
-      parts[0] =
-          backing instanceof SortedSet<?> set
-              ? set.comparator()
-              : ((SortedMap<?, ?>) backing).comparator();
-      System.arraycopy(contents, 0, parts, 1, contents.length);
-      return parts;
-    }
-
-    @Override
-    int needs(int partCount) {
-      return partCount;
+      return first == 0
+          ? CollectionShape.contents(original)
+          : CollectionShape.contentsAfter(JdkTypes.comparatorOf(backing), original);
     }
 
     @Override
@@ -195,7 +176,7 @@ public final class Freezer {
             case Set<?> set -> Collections.unmodifiableSet(set);
             default -> Collections.unmodifiableMap((Map<?, ?>) hidden);
           };
-      Proofs.add(view);
+      KnownShareable.OBJECTS.add(view);
       return view;
     }
 

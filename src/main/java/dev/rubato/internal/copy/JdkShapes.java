@@ -51,22 +51,8 @@ final class JdkShapes {
 
   private JdkShapes() {}
 
-  static Shape of(Class<?> type) {
-    Shape shape = collection(type);
-    if (shape == null) {
-      shape = holder(type);
-    }
-    if (shape == null) {
-      shape = wrapper(type);
-    }
-    if (shape == null) {
-      shape = leaf(type);
-    }
-    return shape == null ? refusal(type) : shape;
-  }
-
   @SuppressWarnings("JdkObsolete") // Not our choice: the copy has the class of the original.
-  private static @Nullable Shape collection(Class<?> type) {
+  static Shape of(Class<?> type) {
     CollectionShape.Factory factory =
         switch (type.getName()) {
           case "java.util.ArrayList" -> (original, _) -> new ArrayList<>(size(original));
@@ -75,11 +61,13 @@ final class JdkShapes {
           case "java.util.Vector" -> (_, _) -> new Vector<>();
           case "java.util.Stack" -> (_, _) -> new Stack<>();
           case "java.util.PriorityQueue" -> (_, order) -> new PriorityQueue<>(comparator(order));
-          case "java.util.HashSet" -> (original, _) -> HashSet.newHashSet(roomFor(size(original)));
+          case "java.util.HashSet" ->
+              (original, _) -> HashSet.newHashSet(JdkTypes.roomFor(size(original)));
           case "java.util.LinkedHashSet" ->
               (original, _) -> LinkedHashSet.newLinkedHashSet(size(original));
           case "java.util.TreeSet" -> JdkShapes::emptyTreeSet;
-          case "java.util.HashMap" -> (original, _) -> HashMap.newHashMap(roomFor(size(original)));
+          case "java.util.HashMap" ->
+              (original, _) -> HashMap.newHashMap(JdkTypes.roomFor(size(original)));
           case "java.util.TreeMap" -> (_, order) -> new TreeMap<>(comparator(order));
           case "java.util.IdentityHashMap" ->
               (original, _) -> new IdentityHashMap<>(size(original));
@@ -91,7 +79,7 @@ final class JdkShapes {
           case "java.util.EnumMap" -> (original, _) -> emptied(((EnumMap<?, ?>) original).clone());
           default -> null;
         };
-    return factory == null ? null : new CollectionShape(type, factory);
+    return factory == null ? holder(type) : new CollectionShape(type, factory);
   }
 
   @SuppressWarnings("unchecked") // It orders the copies of what the original ordered.
@@ -102,14 +90,9 @@ final class JdkShapes {
   /** A range or a reversal of a {@code TreeSet} is one too, and only its spliterator tells. */
   private static Object emptyTreeSet(Object original, @Nullable Object order) {
     if (((TreeSet<?>) original).spliterator().getClass() != WHOLE_TREE) {
-      throw Refused.liveView();
+      throw RefusedShape.liveView();
     }
     return new TreeSet<>(comparator(order));
-  }
-
-  /** No less than a table holds by default, since its size decides the order of iteration. */
-  static int roomFor(int size) {
-    return Math.max(size, 12);
   }
 
   private static int size(Object container) {
@@ -121,7 +104,7 @@ final class JdkShapes {
     return map;
   }
 
-  private static @Nullable Shape holder(Class<?> type) {
+  private static Shape holder(Class<?> type) {
     return switch (type.getName()) {
       case "java.util.ImmutableCollections$List12",
           "java.util.ImmutableCollections$ListN",
@@ -159,7 +142,7 @@ final class JdkShapes {
       default ->
           Map.Entry.class.isAssignableFrom(type)
               ? entry(Kind.MUTABLE, AbstractMap.SimpleEntry::new)
-              : null;
+              : wrapper(type);
     };
   }
 
@@ -192,7 +175,7 @@ final class JdkShapes {
   }
 
   /** A wrapper is copied along with what it wraps, so that the two stay connected. */
-  private static @Nullable Shape wrapper(Class<?> type) {
+  private static Shape wrapper(Class<?> type) {
     String name = type.getName();
     boolean wraps =
         name.startsWith(COLLECTIONS + "Unmodifiable")
@@ -201,12 +184,12 @@ final class JdkShapes {
             || name.equals("java.util.Arrays$ArrayList");
     return wraps && Serializable.class.isAssignableFrom(type)
         ? new SerialShape(Kind.MUTABLE, type)
-        : null;
+        : leaf(type);
   }
 
   // Not our choice: the copy has the class of the original.
   @SuppressWarnings({"JdkObsolete", "JavaUtilDate", "UnnecessaryStringBuilder"})
-  private static @Nullable Shape leaf(Class<?> type) {
+  private static Shape leaf(Class<?> type) {
     if (ByteBuffer.class.isAssignableFrom(type)) {
       return new ByteBufferShape();
     }
@@ -230,7 +213,7 @@ final class JdkShapes {
               JdkShapes::statistics;
           default -> null;
         };
-    return duplicate == null ? null : new LeafShape(duplicate);
+    return duplicate == null ? refusal(type) : new LeafShape(duplicate);
   }
 
   private static Object statistics(Object original) {
@@ -250,12 +233,12 @@ final class JdkShapes {
   static Shape refusal(Class<?> type) {
     String name = type.getName();
     if (name.startsWith("java.util.concurrent.locks.")) {
-      return Refused.RESOURCE;
+      return RefusedShape.RESOURCE;
     }
     if (name.startsWith("java.util.concurrent.") || name.startsWith(COLLECTIONS + "Synchronized")) {
-      return Refused.CONCURRENT;
+      return RefusedShape.CONCURRENT;
     }
     boolean container = Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
-    return container && name.contains("$") ? Refused.VIEW : Refused.RESOURCE;
+    return container && name.contains("$") ? RefusedShape.VIEW : RefusedShape.RESOURCE;
   }
 }

@@ -14,25 +14,17 @@ final class ObjectShape extends Shape {
 
   private final Fields fields;
   private final Constructor<?> allocator;
-  private final boolean keyed;
 
   /** Whether this all-final class has been seen on a cycle. Only a hint. */
   private boolean cyclic;
 
   ObjectShape(Class<?> type, List<Field> fields) {
-    super(firstVariable(fields) == null ? Kind.FROZEN : Kind.MUTABLE);
+    super(
+        fields.stream().anyMatch(TypeRules::isVariable) ? Kind.MUTABLE : Kind.FROZEN,
+        0,
+        JdkTypes.isKeyed(type));
     this.fields = new Fields(fields);
     this.allocator = Fields.allocator(type, Object.class);
-    this.keyed = Set.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
-  }
-
-  private static @Nullable Field firstVariable(List<Field> fields) {
-    for (Field field : fields) {
-      if (TypeRules.isVariable(field)) {
-        return field;
-      }
-    }
-    return null;
   }
 
   @Override
@@ -42,15 +34,13 @@ final class ObjectShape extends Shape {
 
   @Override
   Object create(Object original, @Nullable Object[] parts) {
-    Object copy = Fields.construct(allocator);
-    fields.copySettled(original, copy);
-    return copy;
+    return fields.allocate(original, allocator);
   }
 
   @Override
   void fill(Object copy, @Nullable Object[] parts) {
     fields.fill(copy, parts);
-    if (keyed && !isIntact(copy, parts)) {
+    if (inspectsParts && !isIntact(copy, parts)) {
       throw new Refusal(
           ", whose copy can't find its own keys, because they hash by identity",
           "Use a java.util collection, or give the keys equals and hashCode.");
@@ -58,17 +48,17 @@ final class ObjectShape extends Shape {
   }
 
   @Override
-  @Nullable Shortcut compile() {
-    if (keyed || fields.all.size() > ShortcutCompiler.MAX_FIELDS) {
+  @Nullable ClassCopier compile() {
+    if (inspectsParts || fields.all.size() > CopierCompiler.MAX_FIELDS) {
       return null;
     }
-    var compiler = new ShortcutCompiler(fields, allocator);
+    var compiler = new CopierCompiler(fields, allocator);
     if (kind == Kind.MUTABLE) {
       return compiler.forMutable();
     }
-    Shortcut partsFirst = compiler.forFrozen(this, false);
+    ClassCopier partsFirst = compiler.forFrozen(this, false);
     return cyclic
-        ? either(new ShortcutCompiler(fields, allocator).forMutable(), partsFirst)
+        ? either(new CopierCompiler(fields, allocator).forMutable(), partsFirst)
         : partsFirst;
   }
 
@@ -76,15 +66,15 @@ final class ObjectShape extends Shape {
   void metOnCycle() {
     if (!cyclic) {
       cyclic = true;
-      startOver(either(new Shortcut.GeneralTwoStep(this), Shortcut.general(this)));
+      startOver(either(new ClassCopier.GeneralTwoStep(this), ClassCopier.general(this)));
     }
   }
 
   /** An instance that is plainly not shareable can start empty, and so close a cycle. */
-  private Shortcut either(Shortcut emptyFirst, Shortcut partsFirst) {
-    return new Shortcut() {
+  private ClassCopier either(ClassCopier emptyFirst, ClassCopier partsFirst) {
+    return new ClassCopier() {
       @Override
-      Object copy(Object original, int entry, QuickCopier copier) {
+      Object copy(Object original, int entry, Copier copier) {
         return (holdsMutable(original) ? emptyFirst : partsFirst).copy(original, entry, copier);
       }
     };
@@ -108,18 +98,13 @@ final class ObjectShape extends Shape {
     return true;
   }
 
-  @Override
-  boolean inspectsParts() {
-    return keyed;
-  }
-
   /** Somebody else's hash table is copied slot for slot, which is right only if the hashes stay. */
   @Override
   boolean isIntact(Object copy, @Nullable Object[] parts) {
     Set<?> keys = copy instanceof Map<?, ?> map ? map.keySet() : (Set<?>) copy;
     int tried = 0;
     for (Object key : keys) {
-      if (Shareability.isShareableByClass(key)) {
+      if (Shapes.isShareableByClass(key)) {
         continue;
       }
       if (!keys.contains(key)) {
@@ -139,7 +124,7 @@ final class ObjectShape extends Shape {
 
   @Override
   String whyMutable() {
-    Field variable = firstVariable(fields.all);
+    Field variable = fields.all.stream().filter(TypeRules::isVariable).findFirst().orElse(null);
     return variable == null ? "" : ", whose field `" + variable.getName() + "` is not final";
   }
 }

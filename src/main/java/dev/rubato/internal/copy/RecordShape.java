@@ -21,33 +21,25 @@ final class RecordShape extends Shape {
   private int glances;
 
   private RecordShape(Fields fields, Constructor<?> constructor) {
-    super(Kind.FROZEN);
+    super(Kind.FROZEN, ALL_PARTS, /* inspectsParts= */ true);
     this.fields = fields;
     this.constructor = constructor;
   }
 
   static Shape of(Class<?> type, List<Field> fields) {
-    Class<?>[] types = new Class<?>[fields.size()];
-    for (int i = 0; i < types.length; i++) {
-      types[i] = fields.get(i).getType();
-    }
+    Class<?>[] types = fields.stream().map(Field::getType).toArray(Class<?>[]::new);
     try {
       Constructor<?> constructor = type.getDeclaredConstructor(types);
       constructor.setAccessible(true);
       return new RecordShape(new Fields(fields), constructor);
     } catch (NoSuchMethodException _) {
-      return Refused.RESOURCE; // A hidden class, but no lambda.
+      return RefusedShape.RESOURCE; // A hidden class, but no lambda.
     }
   }
 
   @Override
   @Nullable Object[] parts(Object original) {
     return fields.parts(original);
-  }
-
-  @Override
-  int needs(int partCount) {
-    return partCount;
   }
 
   @Override
@@ -63,7 +55,7 @@ final class RecordShape extends Shape {
     for (int i = 0; i < arguments.length; i++) {
       Field field = fields.all.get(i);
       Object stored = Fields.get(field, copy);
-      boolean changedInPlace = before != null && Likeness.glance(arguments[i]) != before[i];
+      boolean changedInPlace = before != null && ContentEquality.glance(arguments[i]) != before[i];
       if (stored == arguments[i] && !changedInPlace) {
         continue;
       }
@@ -74,7 +66,7 @@ final class RecordShape extends Shape {
       if (changedInPlace
           || !(primitive
               ? Objects.equals(stored, arguments[i])
-              : Likeness.holds(stored, arguments[i]))) {
+              : ContentEquality.holds(stored, arguments[i]))) {
         throw new Refusal(
             ", whose constructor changes `" + field.getName() + "` each time it runs",
             "A record is copied through its constructor. Move that step to a factory method.");
@@ -87,23 +79,18 @@ final class RecordShape extends Shape {
   }
 
   @Override
-  @Nullable Shortcut compile() {
-    return rewrites || fields.all.size() > ShortcutCompiler.MAX_FIELDS
+  @Nullable ClassCopier compile() {
+    return rewrites || fields.all.size() > CopierCompiler.MAX_FIELDS
         ? null
-        : new ShortcutCompiler(fields, constructor).forFrozen(this, true);
+        : new CopierCompiler(fields, constructor).forFrozen(this, true);
   }
 
   private static int[] glance(@Nullable Object[] arguments) {
     int[] prints = new int[arguments.length];
     for (int i = 0; i < prints.length; i++) {
-      prints[i] = Likeness.glance(arguments[i]);
+      prints[i] = ContentEquality.glance(arguments[i]);
     }
     return prints;
-  }
-
-  @Override
-  boolean inspectsParts() {
-    return true;
   }
 
   @Override

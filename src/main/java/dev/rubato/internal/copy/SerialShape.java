@@ -22,13 +22,17 @@ class SerialShape extends Shape {
   private final Constructor<?> allocator;
 
   SerialShape(Kind kind, Class<?> type) {
-    super(kind);
+    this(kind, type, false);
+  }
+
+  SerialShape(Kind kind, Class<?> type, boolean inspectsParts) {
+    super(kind, 0, inspectsParts);
     mayShare = true; // A frozen set or map is one of the JDK's views.
     List<Field> reachable = new ArrayList<>();
     Class<?> lastClosed = null;
     for (Field field : TypeRules.fields(type)) {
       Class<?> owner = field.getDeclaringClass();
-      if (!TypeRules.isJdk(owner) && field.trySetAccessible()) {
+      if (!JdkTypes.isJdk(owner) && field.trySetAccessible()) {
         reachable.add(field);
       } else if (owner != lastClosed) {
         lastClosed = owner;
@@ -61,9 +65,7 @@ class SerialShape extends Shape {
 
   @Override
   final Object create(Object original, @Nullable Object[] parts) {
-    Object copy = Fields.construct(allocator);
-    fields.copySettled(original, copy);
-    return copy;
+    return fields.allocate(original, allocator);
   }
 
   @Override

@@ -9,7 +9,7 @@ final class SetFromMapShape extends SerialShape {
   private final SerialForm form;
 
   SetFromMapShape(Class<?> type) {
-    super(Kind.MUTABLE, type);
+    super(Kind.MUTABLE, type, /* inspectsParts= */ true);
     form = new SerialForm(TypeRules.fields(type).getFirst().getDeclaringClass());
   }
 
@@ -18,18 +18,13 @@ final class SetFromMapShape extends SerialShape {
   @Nullable Object[] parts(Object original) {
     @Nullable Object[] parts = super.parts(original);
     Object map = requireNonNull(parts[0]);
-    return Shapes.of(map) instanceof Refused refused ? refused.parts(map) : parts;
+    return Shapes.of(map) instanceof RefusedShape refused ? refused.parts(map) : parts;
   }
 
   @Override
   void fill(Object copy, @Nullable Object[] parts) {
     super.fill(copy, parts);
     form.finish(copy, NO_PARTS); // The set asks the map for its keys, and keeps that view.
-  }
-
-  @Override
-  boolean inspectsParts() {
-    return true;
   }
 
   @Override

@@ -15,12 +15,12 @@ abstract class Shape {
     SHARED,
     /** An instance never changes, so it is shareable if its parts are. */
     FROZEN,
-    /** No instance is shareable, short of a {@linkplain Proofs proof}. */
+    /** No instance is shareable, short of a {@linkplain KnownShareable proof}. */
     MUTABLE
   }
 
   static final int USES_BEFORE_COMPILING = 2000;
-
+  static final int ALL_PARTS = Integer.MAX_VALUE;
   static final @Nullable Object[] NO_PARTS = {};
 
   static final Shape SHARED =
@@ -33,11 +33,17 @@ abstract class Shape {
 
   final Kind kind;
 
+  /** The number of leading parts without which there is no copy, or {@link #ALL_PARTS}. */
+  final int needed;
+
+  /** Whether building runs code that looks into the parts: a hash, a comparison, a constructor. */
+  final boolean inspectsParts;
+
   /*
-   * The rest only makes the QuickCopier quick. Threads race on it freely: a shortcut has no state but
-   * final fields, and any value of the others gives the same copy.
+   * The rest only makes the QuickCopier quick. Threads race on it freely: a class copier has no
+   * state but final fields, and any value of the others gives the same copy.
    */
-  @Nullable Shortcut shortcut;
+  @Nullable ClassCopier classCopier;
 
   /** Whether it is worth asking {@link #shares} about an instance. */
   boolean mayShare;
@@ -47,56 +53,63 @@ abstract class Shape {
 
   private int uses;
 
+  /** For an object that starts empty and only stores its parts. */
   Shape(Kind kind) {
+    this(kind, 0, false);
+  }
+
+  Shape(Kind kind, int needed, boolean inspectsParts) {
     this.kind = kind;
+    this.needed = needed;
+    this.inspectsParts = inspectsParts;
     this.mayShare = kind == Kind.SHARED;
   }
 
-  final Shortcut shortcut() {
-    Shortcut known = shortcut;
+  final ClassCopier classCopier() {
+    ClassCopier known = classCopier;
     if (known == null) {
-      known = firstShortcut();
-      shortcut = known;
+      known = firstCopier();
+      classCopier = known;
     }
     return known;
   }
 
-  Shortcut firstShortcut() {
-    return Shortcut.general(this);
+  ClassCopier firstCopier() {
+    return ClassCopier.general(this);
   }
 
-  /** Compiles a shortcut once this class has been copied often enough to repay that. */
+  /** Compiles a class copier once this class has been copied often enough to repay that. */
   final void countUse() {
     if (uses < USES_BEFORE_COMPILING && ++uses == USES_BEFORE_COMPILING) {
-      Shortcut compiled = compile();
+      ClassCopier compiled = compile();
       if (compiled != null) {
-        shortcut = compiled;
+        classCopier = compiled;
       }
     }
   }
 
-  @Nullable Shortcut compile() {
+  @Nullable ClassCopier compile() {
     return null;
   }
 
   /** Learns that the quick copier gave up on a cycle back into an instance that it was building. */
   void metOnCycle() {}
 
-  /** Goes back to a shortcut that is not compiled, and counts towards the next. */
-  final void startOver(Shortcut general) {
-    shortcut = general;
+  /** Goes back to a class copier that is not compiled, and counts towards the next. */
+  final void startOver(ClassCopier general) {
+    classCopier = general;
     uses = 0;
   }
 
   /** Remembers that this instance is shareable. */
   final void prove(Object value) {
-    Proofs.add(value);
+    KnownShareable.OBJECTS.add(value);
     mayShare = true;
   }
 
   /** Whether this instance is known to be shareable without a look at its parts. */
   boolean shares(Object value) {
-    return kind == Kind.SHARED || Proofs.has(value);
+    return kind == Kind.SHARED || KnownShareable.OBJECTS.contains(value);
   }
 
   /**
@@ -109,8 +122,8 @@ abstract class Shape {
   }
 
   /** How many of the leading parts {@link #create} reads. */
-  int needs(int partCount) {
-    return 0;
+  final int needs(int partCount) {
+    return Math.min(needed, partCount);
   }
 
   /** Makes the copy. The parts that it needs have been replaced by their own copies. */
@@ -121,11 +134,6 @@ abstract class Shape {
 
   /** Whether {@link #fill} accepts null in place of a part that does not exist yet. */
   boolean toleratesGaps() {
-    return false;
-  }
-
-  /** Whether building runs code that looks into the parts: a hash, a comparison, a constructor. */
-  boolean inspectsParts() {
     return false;
   }
 

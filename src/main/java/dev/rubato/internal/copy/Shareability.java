@@ -12,6 +12,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides what several Ractors may hold at once. */
 public final class Shareability {
+  private static final List<Class<?>> UNSAFE =
+      List.of(
+          ArrayList.class,
+          ArrayDeque.class,
+          LinkedHashMap.class,
+          LinkedHashSet.class,
+          TreeMap.class,
+          TreeSet.class,
+          StringBuilder.class);
+
   private Shareability() {}
 
   /** Whether nothing that the value leads to can change, apart from what is trusted. */
@@ -21,17 +31,7 @@ public final class Shareability {
 
   /** A quick answer from the class alone, without allocation. False means "don't know". */
   public static boolean isShareableByClass(@Nullable Object value) {
-    return isPlainValue(value) || (value != null && Shapes.of(value) == Shape.SHARED);
-  }
-
-  /** The commonest shareable values, told by a comparison each. */
-  static boolean isPlainValue(@Nullable Object value) {
-    return value == null
-        || value instanceof String
-        || value instanceof Integer
-        || value instanceof Long
-        || value instanceof Boolean
-        || value instanceof Double;
+    return Shapes.isShareableByClass(value);
   }
 
   /**
@@ -54,50 +54,27 @@ public final class Shareability {
     return shape.kind == Kind.FROZEN ? shape.parts(holder) : Shape.NO_PARTS;
   }
 
-  /** Whether every value that a variable of this type can hold is shareable. */
-  public static boolean isAlwaysShareable(Class<?> declaredType) {
-    return TypeRules.coversSubtypes(declaredType);
-  }
-
-  /** Whether this is one of the JDK's immutable or trusted classes, such as {@code BigDecimal}. */
-  public static boolean isJdkValue(Class<?> type) {
-    return JdkTypes.isShareable(type);
-  }
-
-  /** Whether a type is shareable by somebody's promise: annotated, trusted or a logger. */
-  public static boolean isTrusted(Class<?> type) {
-    return TypeRules.isVouchedFor(type);
-  }
-
   /** Takes every instance of a type and its subtypes for shareable from now on. */
-  public static void trust(Class<?> type) {
-    boolean unsafe = type.isArray() || Movable.class.isAssignableFrom(type);
-    for (Class<?> mutable :
-        List.of(
-            ArrayList.class,
-            ArrayDeque.class,
-            LinkedHashMap.class,
-            LinkedHashSet.class,
-            TreeMap.class,
-            TreeSet.class,
-            StringBuilder.class)) {
-      unsafe |= type.isAssignableFrom(mutable);
-    }
-    if (unsafe) {
+  public static synchronized void trust(Class<?> type) {
+    if (type.isArray()
+        || BoxShape.isBox(type)
+        || UNSAFE.stream().anyMatch(type::isAssignableFrom)) {
       throw new IllegalArgumentException(
           "cannot trust "
               + type.getTypeName()
               + ", which covers objects that are not thread-safe. Trust a narrower type, or one"
               + " object with Trusted.of(it).");
     }
-    TypeRules.trust(type);
+    if (TypeRules.trust(type)) {
+      Shapes.forget();
+    }
   }
 
   private static @Nullable Refusal obstacle(Object value) {
     try {
       new GraphWalk() {
         @Override
-        void admit(Node node) {
+        void admit(WalkNode node) {
           if (node.shape.kind != Kind.FROZEN) {
             throw new Refusal(node.shape.whyMutable(), "");
           }

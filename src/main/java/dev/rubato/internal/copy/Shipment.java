@@ -1,5 +1,7 @@
 package dev.rubato.internal.copy;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.KilledError;
 import dev.rubato.error.MovedException;
@@ -20,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the message
  */
 public final class Shipment<T extends @Nullable Object> {
-  /** A box of the sender's, and the one that the receiver gets. */
-  record Move(Movable<?> from, Movable<?> to) {}
-
   private final T contents;
   private List<Move> reserved;
 
@@ -43,34 +42,30 @@ public final class Shipment<T extends @Nullable Object> {
     }
     var quick = new QuickCopier(message, Shapes.of(message));
     Object copy = quick.run();
-    if (copy == null) {
-      return packByWalk(message);
+    if (copy != null) {
+      return new Shipment<>(as(copy), reserve(quick.moves()));
     }
-    reserve(quick.moves());
-    return new Shipment<>(as(copy), quick.moves());
+    var walk = new MovingWalk();
+    return new Shipment<>(walk(message, walk), reserve(walk.moves));
   }
 
-  private static <T> Shipment<T> packByWalk(T message) {
-    List<Move> moves = new ArrayList<>();
-    T copy =
-        walk(
-            message,
-            new GraphWalk() {
-              @Override
-              void copied(Node node) {
-                if (node.original instanceof Movable<?> from
-                    && node.result instanceof Movable<?> to) {
-                  moves.add(new Move(from, to));
-                }
-              }
-            });
-    reserve(moves);
-    return new Shipment<>(copy, moves);
+  private static final class MovingWalk extends GraphWalk {
+    final List<Move> moves = new ArrayList<>();
+
+    @Override
+    void admit(WalkNode node) {}
+
+    @Override
+    void copied(WalkNode node) {
+      if (node.shape == BoxShape.INSTANCE) {
+        moves.add(BoxShape.move(node.original, requireNonNull(node.result)));
+      }
+    }
   }
 
   /** Packs and commits, for a hand-over that can't fail. */
   public static <T extends @Nullable Object> T transfer(T message) {
-    if (Shareability.isShareableByClass(message)) {
+    if (Shapes.isShareableByClass(message)) {
       return message;
     }
     Shipment<T> shipment = pack(message);
@@ -89,7 +84,7 @@ public final class Shipment<T extends @Nullable Object> {
     }
     var quick = new QuickCopier(value, Shapes.of(value));
     Object copy = quick.run();
-    return copy != null && quick.moves().isEmpty() ? as(copy) : walk(value, new WalkWithoutMoves());
+    return copy != null && quick.moves().isEmpty() ? as(copy) : walk(value, new GraphWalk());
   }
 
   /**
@@ -127,17 +122,18 @@ public final class Shipment<T extends @Nullable Object> {
     }
   }
 
-  private static void reserve(List<Move> moves) {
+  private static List<Move> reserve(List<Move> moves) {
     int done = 0;
     try {
       for (; done < moves.size(); done++) {
-        moves.get(done).from.reserveFor(moves.get(done).to);
+        moves.get(done).from().reserveFor(moves.get(done).to());
       }
     } finally {
       if (done < moves.size()) {
         rollBack(moves.subList(0, done));
       }
     }
+    return moves;
   }
 
   /** What the receiver gets. */
@@ -154,7 +150,7 @@ public final class Shipment<T extends @Nullable Object> {
   public void commit() {
     if (!reserved.isEmpty()) {
       for (Move move : reserved) {
-        move.from.commit();
+        move.from().commit();
       }
       reserved = List.of();
     }
@@ -168,7 +164,7 @@ public final class Shipment<T extends @Nullable Object> {
 
   private static void rollBack(List<Move> moves) {
     for (Move move : moves) {
-      move.from.rollBack(move.to);
+      move.from().rollBack(move.to());
     }
   }
 }

@@ -7,10 +7,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -20,23 +22,6 @@ import org.jspecify.annotations.Nullable;
  * collection and then its own fields.
  */
 final class SubclassShape extends Shape {
-  private static final Set<String> BASES =
-      Set.of(
-          "java.util.ArrayDeque",
-          "java.util.ArrayList",
-          "java.util.HashMap",
-          "java.util.HashSet",
-          "java.util.Hashtable",
-          "java.util.IdentityHashMap",
-          "java.util.LinkedHashMap",
-          "java.util.LinkedHashSet",
-          "java.util.LinkedList",
-          "java.util.PriorityQueue",
-          "java.util.Stack",
-          "java.util.TreeMap",
-          "java.util.TreeSet",
-          "java.util.Vector");
-
   /** What copying calls, directly or not. An override could drop, double or count elements. */
   private static final Set<String> CALLED =
       Set.of(
@@ -60,14 +45,14 @@ final class SubclassShape extends Shape {
   /** Present for a {@code LinkedHashMap}, which has no getter for its access order. */
   private final @Nullable SerialForm linked;
 
-  private SubclassShape(Class<?> type, Class<?> baseType, List<Field> own) {
-    super(Kind.MUTABLE);
-    base = JdkShapes.of(baseType);
+  private SubclassShape(Class<?> type, Class<?> baseType, Shape base, List<Field> own) {
+    super(Kind.MUTABLE, base.needed, base.inspectsParts);
+    this.base = base;
     fields = new Fields(own);
     linked = baseType == LinkedHashMap.class ? new SerialForm(baseType) : null;
     if (linked != null) {
       allocator = Fields.allocator(type, baseType, int.class, float.class, boolean.class);
-    } else if (base.needs(1) == 1) {
+    } else if (base.needed == 1) {
       allocator = Fields.allocator(type, baseType, Comparator.class);
     } else {
       allocator = Fields.allocator(type, baseType);
@@ -78,22 +63,26 @@ final class SubclassShape extends Shape {
   static Shape of(Class<?> type, List<Field> fields) {
     Class<?> base = type;
     List<Method> declared = new ArrayList<>();
-    for (; !TypeRules.isJdk(base); base = base.getSuperclass()) {
+    for (; !JdkTypes.isJdk(base); base = base.getSuperclass()) {
       Collections.addAll(declared, base.getDeclaredMethods());
     }
-    if (!BASES.contains(base.getName())) {
+    Shape inherited = JdkShapes.of(base);
+    // The constructors of these two need what only the original knows.
+    if (!(inherited instanceof CollectionShape)
+        || base == Properties.class
+        || base == EnumMap.class) {
       return JdkShapes.refusal(base);
     }
     for (Method method : declared) {
       if (intercepts(method, base)) {
-        return new Refused(
+        return new RefusedShape(
             ", which extends " + base.getName() + " and has its own `" + method.getName() + "`",
             "It can't be refilled faithfully. Hold the collection in a field instead.");
       }
     }
     List<Field> own = new ArrayList<>(fields);
-    own.removeIf(field -> TypeRules.isJdk(field.getDeclaringClass()));
-    return new SubclassShape(type, base, own);
+    own.removeIf(field -> JdkTypes.isJdk(field.getDeclaringClass()));
+    return new SubclassShape(type, base, inherited, own);
   }
 
   /**
@@ -114,26 +103,14 @@ final class SubclassShape extends Shape {
 
   @Override
   @Nullable Object[] parts(Object original) {
-    @Nullable Object[] inherited = base.parts(original);
-    @Nullable Object[] own = fields.parts(original);
-    @Nullable Object[] parts = Arrays.copyOf(inherited, inherited.length + own.length);
-    System.arraycopy(own, 0, parts, inherited.length, own.length);
-    return parts;
-  }
-
-  @Override
-  int needs(int partCount) {
-    return base.needs(partCount);
+    return CollectionShape.concat(base.parts(original), fields.parts(original));
   }
 
   @Override
   Object create(Object original, @Nullable Object[] parts) {
-    Object copy =
-        linked == null
-            ? Fields.construct(allocator, Arrays.copyOf(parts, needs(1)))
-            : Fields.construct(allocator, 16, 0.75f, linked.read(original).get("accessOrder"));
-    fields.copySettled(original, copy);
-    return copy;
+    return linked == null
+        ? fields.allocate(original, allocator, Arrays.copyOf(parts, needed))
+        : fields.allocate(original, allocator, 16, 0.75f, linked.read(original).get("accessOrder"));
   }
 
   @Override
@@ -148,11 +125,6 @@ final class SubclassShape extends Shape {
       HASH_MAP.finish(copy, contents);
       CollectionShape.requireAll(2 * ((Map<?, ?>) copy).size(), inherited);
     }
-  }
-
-  @Override
-  boolean inspectsParts() {
-    return base.inspectsParts();
   }
 
   @Override

@@ -14,20 +14,35 @@ import java.util.Set;
 import java.util.WeakHashMap;
 
 /** What a class alone says about the shareability of its instances. */
-final class TypeRules {
+public final class TypeRules {
   private static final Set<Class<?>> TRUSTED =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
+  /** Found at run time, since a fat jar may have relocated it. It ends in a dot. */
+  private static final String ROOT = Shareable.class.getPackageName().replace(".function", ".");
+
+  private static final Set<String> PACKAGES =
+      Set.of(
+          "",
+          "error",
+          "function",
+          "internal",
+          "sync",
+          "sharing",
+          "fiber",
+          "ractor",
+          "trace",
+          "race");
+
   private TypeRules() {}
 
-  static synchronized void trust(Class<?> type) {
-    if (TRUSTED.add(type)) {
-      Shapes.forget();
-    }
+  /** Returns false if the type was trusted already. */
+  static boolean trust(Class<?> type) {
+    return TRUSTED.add(type);
   }
 
   /** Whether every value of a variable of this type is shareable. */
-  static boolean coversSubtypes(Class<?> declared) {
+  public static boolean coversSubtypes(Class<?> declared) {
     return new Search().declared(declared).succeeds();
   }
 
@@ -42,7 +57,7 @@ final class TypeRules {
   }
 
   private static boolean isExempt(Field field) {
-    return !isJdk(field.getDeclaringClass()) && field.isAnnotationPresent(Shareable.class);
+    return !JdkTypes.isJdk(field.getDeclaringClass()) && field.isAnnotationPresent(Shareable.class);
   }
 
   /** Whether a field keeps its object from being shareable. */
@@ -65,12 +80,6 @@ final class TypeRules {
     return fields;
   }
 
-  static boolean isJdk(Class<?> type) {
-    ClassLoader loader = type.getClassLoader();
-    return type.getModule().isNamed()
-        && (loader == null || loader == ClassLoader.getPlatformClassLoader());
-  }
-
   /** Whether this is one of Rubato's own locks, queues, threads or fibers, or a piece of one. */
   static boolean isLibrary(Class<?> type) {
     return isOurs(type)
@@ -80,27 +89,15 @@ final class TypeRules {
   }
 
   /** Tests share our packages, and a shaded jar shares our code source, so it takes both. */
-  static boolean isOurs(Class<?> type) {
-    return isLibraryPackage(type.getPackageName())
+  public static boolean isOurs(Class<?> type) {
+    String name = type.getPackageName() + ".";
+    return name.startsWith(ROOT)
+        && PACKAGES.contains(name.substring(ROOT.length()).split("\\.", 2)[0])
         && type.getProtectionDomain() == TypeRules.class.getProtectionDomain();
   }
 
-  private static boolean isLibraryPackage(String name) {
-    return switch (name) {
-      case "dev.rubato",
-          "dev.rubato.sync",
-          "dev.rubato.sharing",
-          "dev.rubato.fiber",
-          "dev.rubato.ractor",
-          "dev.rubato.trace",
-          "dev.rubato.race" ->
-          true;
-      default -> name.startsWith("dev.rubato.internal.");
-    };
-  }
-
   /** Whether somebody vouches for this type or a supertype, and so for all of its subtypes. */
-  static boolean isVouchedFor(Class<?> type) {
+  public static boolean isVouchedFor(Class<?> type) {
     if (JdkTypes.isTrustedFamily(type) || TRUSTED.contains(type) || isAnnotated(type)) {
       return true;
     }
@@ -119,7 +116,7 @@ final class TypeRules {
   private static boolean isAnnotated(Class<?> type) {
     boolean ofBodies =
         type.isInterface() && Serializable.class.isAssignableFrom(type) && isOurs(type);
-    return !ofBodies && !isJdk(type) && type.isAnnotationPresent(Shareable.class);
+    return !ofBodies && !JdkTypes.isJdk(type) && type.isAnnotationPresent(Shareable.class);
   }
 
   /** A copy of an enum constant can't exist, so it is shared whatever its fields are. */
@@ -149,7 +146,7 @@ final class TypeRules {
         return this;
       }
       for (Field field : fields(type)) {
-        if (isVariable(field) || (isJdk(field.getDeclaringClass()) && !type.isRecord())) {
+        if (isVariable(field) || (JdkTypes.isJdk(field.getDeclaringClass()) && !type.isRecord())) {
           failed = true;
         } else if (!isExempt(field)) {
           declared(field.getType());
