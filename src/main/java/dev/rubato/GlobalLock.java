@@ -6,15 +6,15 @@ import dev.rubato.error.DeadlockException;
 import dev.rubato.error.KilledError;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
-import dev.rubato.internal.engine.Access;
-import dev.rubato.internal.engine.Attention;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Delegation;
-import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.Initialisers;
-import dev.rubato.internal.engine.LockDomain;
-import dev.rubato.internal.engine.ManagedThread;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.interrupt.Delegation;
+import dev.rubato.internal.engine.life.Access;
+import dev.rubato.internal.engine.life.LockDomain;
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.support.CheckpointFlag;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Initialisers;
+import dev.rubato.internal.engine.thread.Context;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -153,7 +153,7 @@ public final class GlobalLock implements AutoCloseable {
    * own operations begin with one.
    */
   public static void checkpoint() {
-    if (Attention.isWanted()) {
+    if (CheckpointFlag.isWanted()) {
       Context.self().checkpoint();
     }
   }

@@ -1,7 +1,7 @@
 package dev.rubato;
 
 import dev.rubato.error.TimeoutExpiredException;
-import dev.rubato.internal.engine.Shutdown;
+import dev.rubato.internal.engine.life.Shutdown;
 import java.time.Duration;
 
 /** The runtime as a whole. Ruby's VM. It starts when it is first needed. */

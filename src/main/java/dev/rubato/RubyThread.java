@@ -7,18 +7,18 @@ import dev.rubato.error.KilledError;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
-import dev.rubato.internal.engine.Access;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Edges;
-import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.HeldBack;
-import dev.rubato.internal.engine.LockDomain;
-import dev.rubato.internal.engine.LogicalThread;
-import dev.rubato.internal.engine.ManagedThread;
-import dev.rubato.internal.engine.Mask;
-import dev.rubato.internal.engine.Owner;
-import dev.rubato.internal.engine.Times;
-import dev.rubato.internal.engine.WaitLoop;
+import dev.rubato.internal.engine.interrupt.Edges;
+import dev.rubato.internal.engine.life.Access;
+import dev.rubato.internal.engine.life.LockDomain;
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.support.Mask;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.HeldBack;
+import dev.rubato.internal.engine.sync.WaitLoop;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.LogicalThread;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -152,7 +152,7 @@ public final class RubyThread<T extends @Nullable Object> {
 
   /** Returns the living RubyThreads of the caller's Ractor, oldest first. */
   public static List<RubyThread<?>> list() {
-    return Owner.current().threads().stream().<RubyThread<?>>map(RubyThread::of).toList();
+    return RactorScope.current().threads().stream().<RubyThread<?>>map(RubyThread::of).toList();
   }
 
   /** Lets every thread that is waiting for the caller's lock run first. */

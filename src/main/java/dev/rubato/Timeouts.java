@@ -4,7 +4,7 @@ import dev.rubato.error.TimeLimitError;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
-import dev.rubato.internal.engine.Timeout;
+import dev.rubato.internal.engine.life.Timeout;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -3,9 +3,9 @@ package dev.rubato.fiber;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.DeadlockException;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.Initialisers;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.sync.Initialisers;
+import dev.rubato.internal.engine.thread.Context;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 

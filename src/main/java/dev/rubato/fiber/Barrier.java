@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.DeadlockException;
 import dev.rubato.function.Action;
-import dev.rubato.internal.engine.Completion;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.sync.SizedQueue;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.error.FiberException;
 import dev.rubato.error.KilledError;
 import dev.rubato.function.Computation;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Edges;
-import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.Initialisers;
-import dev.rubato.internal.engine.LogicalThread;
-import dev.rubato.internal.engine.Strand;
+import dev.rubato.internal.engine.interrupt.Edges;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.sync.Initialisers;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.LogicalThread;
+import dev.rubato.internal.engine.thread.Strand;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

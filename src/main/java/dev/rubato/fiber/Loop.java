@@ -5,22 +5,22 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.error.FiberException;
 import dev.rubato.error.KilledError;
 import dev.rubato.function.Action;
-import dev.rubato.internal.engine.Blocker;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Delegation;
-import dev.rubato.internal.engine.Edges;
-import dev.rubato.internal.engine.ExitHook;
-import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.Gate;
-import dev.rubato.internal.engine.LockDomain;
-import dev.rubato.internal.engine.LogicalThread;
-import dev.rubato.internal.engine.LoopGate;
-import dev.rubato.internal.engine.ManagedThread;
-import dev.rubato.internal.engine.Patience;
-import dev.rubato.internal.engine.Roster;
-import dev.rubato.internal.engine.Strand;
-import dev.rubato.internal.engine.Times;
-import dev.rubato.internal.engine.Track;
+import dev.rubato.internal.engine.carrier.Roster;
+import dev.rubato.internal.engine.interrupt.Delegation;
+import dev.rubato.internal.engine.interrupt.Edges;
+import dev.rubato.internal.engine.life.ExitHook;
+import dev.rubato.internal.engine.life.LockDomain;
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.support.Patience;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.LoopGate;
+import dev.rubato.internal.engine.thread.Blocker;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.LogicalThread;
+import dev.rubato.internal.engine.thread.SchedulerGate;
+import dev.rubato.internal.engine.thread.Strand;
+import dev.rubato.internal.engine.thread.Track;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class Loop extends LoopGate {
 
   private final Roster<ScheduledFiber> fibers = new Roster<>();
-  private final Hooks hooks;
+  private final SchedulerCalls hooks;
   final TaskWaits taskWaits = new TaskWaits();
   private int alive;
 
@@ -48,13 +48,13 @@ final class Loop extends LoopGate {
 
   Loop(LogicalThread home, FiberScheduler scheduler) {
     super(home);
-    hooks = new Hooks(scheduler, fibers);
+    hooks = new SchedulerCalls(scheduler, fibers);
     ExitHook.ensureInstalled();
   }
 
   /** Returns the loop that runs the caller, or else its thread's, if any. */
   static @Nullable Loop current(Context self) {
-    Gate gate = self.track().gate();
+    SchedulerGate gate = self.track().gate();
     return (Loop) (gate != null ? gate : self.home().scheduler);
   }
 
@@ -189,7 +189,7 @@ final class Loop extends LoopGate {
   }
 
   @Override
-  protected List<Track> tracks() {
+  public List<Track> tracks() {
     return fibers.members().stream().map(fiber -> fiber.track).toList();
   }
 

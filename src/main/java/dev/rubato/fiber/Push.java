@@ -2,10 +2,10 @@ package dev.rubato.fiber;
 
 import dev.rubato.error.FiberException;
 import dev.rubato.error.KilledError;
-import dev.rubato.internal.engine.Attention;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Edges;
-import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.interrupt.Edges;
+import dev.rubato.internal.engine.support.CheckpointFlag;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.thread.Context;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +68,7 @@ final class Push<T extends @Nullable Object> implements Generator.Yielder<T> {
       throw new FiberException(
           "the block yielded while it was being closed. Do not yield in finally or catch Error.");
     }
-    if (Attention.isWanted()) {
+    if (CheckpointFlag.isWanted()) {
       Context.enter(this);
     }
     if (!offer(element, caller)) {

@@ -2,9 +2,9 @@ package dev.rubato.fiber;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Roster;
-import dev.rubato.internal.engine.Track;
+import dev.rubato.internal.engine.carrier.Roster;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.Track;
 import org.jspecify.annotations.Nullable;
 
 /**

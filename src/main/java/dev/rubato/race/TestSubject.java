@@ -3,7 +3,7 @@ package dev.rubato.race;
 import static org.junit.platform.commons.support.HierarchyTraversalMode.BOTTOM_UP;
 import static org.junit.platform.commons.support.HierarchyTraversalMode.TOP_DOWN;
 
-import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.explore.Subject;
 import dev.rubato.internal.explore.Transplant;
 import java.lang.annotation.Annotation;

@@ -1,9 +1,9 @@
 package dev.rubato.ractor;
 
-import dev.rubato.internal.engine.Channel;
-import dev.rubato.internal.engine.Channel.Offer;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Channel;
+import dev.rubato.internal.engine.sync.Channel.Offer;
+import dev.rubato.internal.engine.thread.Context;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 

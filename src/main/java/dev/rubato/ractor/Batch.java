@@ -2,11 +2,11 @@ package dev.rubato.ractor;
 
 import dev.rubato.error.KilledError;
 import dev.rubato.internal.copy.Shipment;
-import dev.rubato.internal.engine.Completion;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Edges;
-import dev.rubato.internal.engine.LogicalThread;
-import dev.rubato.internal.engine.Roster;
+import dev.rubato.internal.engine.carrier.Roster;
+import dev.rubato.internal.engine.interrupt.Edges;
+import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.LogicalThread;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;

@@ -1,11 +1,11 @@
 package dev.rubato.ractor;
 
 import dev.rubato.error.KilledError;
-import dev.rubato.internal.engine.Channel;
-import dev.rubato.internal.engine.Completion;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.Owner;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.sync.Channel;
+import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.engine.thread.Context;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Predicate;
@@ -126,7 +126,7 @@ final class Crew {
    *
    * @param spared a Ractor not to wait for
    */
-  boolean awaitEnd(Predicate<Completion> wait, Owner spared) {
+  boolean awaitEnd(Predicate<Completion> wait, RactorScope spared) {
     for (int place = 0; place < size(); place++) {
       Ractor<?, ?> worker;
       do {

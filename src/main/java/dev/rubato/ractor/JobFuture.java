@@ -1,14 +1,14 @@
 package dev.rubato.ractor;
 
-import dev.rubato.internal.engine.Completion;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.LockDomain;
-import dev.rubato.internal.engine.LogicalThread;
-import dev.rubato.internal.engine.ManagedThread;
-import dev.rubato.internal.engine.Owner;
-import dev.rubato.internal.engine.Roster;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.carrier.Roster;
+import dev.rubato.internal.engine.life.LockDomain;
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.LogicalThread;
 import org.jspecify.annotations.Nullable;
 
 /** The result of a submitted job. */
@@ -44,7 +44,7 @@ final class JobFuture<R extends @Nullable Object> extends KillableFuture<R> {
 
   /** In case the courier's Ractor has ended, or the heap was full. The job runs all the same. */
   private void settle() {
-    if (!isDone() && batch.done.hasHappened() && !Owner.of(submitter).isEnding()) {
+    if (!isDone() && batch.done.hasHappened() && !RactorScope.of(submitter).isEnding()) {
       deliver();
     }
     super.cancel(false);

@@ -1,10 +1,10 @@
 package dev.rubato.ractor;
 
-import dev.rubato.internal.engine.Completion;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Patience;
-import dev.rubato.internal.engine.Source;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.support.Patience;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Awaitable;
+import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.engine.thread.Context;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -69,7 +69,7 @@ class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
     whenComplete((_, _) -> done.complete());
     Completion shortcut = shortcutFor(self);
     List<Completion> events = shortcut == null ? List.of(done) : List.of(done, shortcut);
-    if (!Source.awaitAny(self, events, nanos, patience)) {
+    if (!Awaitable.awaitAny(self, events, nanos, patience)) {
       return isDone();
     }
     if (!isDone()) {

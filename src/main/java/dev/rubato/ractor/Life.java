@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.RactorFailedException;
 import dev.rubato.internal.copy.Shipment;
-import dev.rubato.internal.engine.Completion;
-import dev.rubato.internal.engine.ManagedThread;
-import dev.rubato.internal.engine.Owner;
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.sync.Completion;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** One run of a Ractor's body, with the lock, ports and locals that end with it. */
 final class Life {
   final Ractor<?, ?> ractor;
-  final Owner owner;
+  final RactorScope owner;
 
   /** Happens when the life's threads have ended, and the Ractor has restarted or ended. */
   final Completion end = new Completion();
@@ -31,15 +31,15 @@ final class Life {
   /** Creates a life with an identity of its own, or else the main Ractor's. */
   Life(Ractor<?, ?> ractor, boolean main) {
     this.ractor = ractor;
-    owner = main ? Owner.MAIN : new Owner(this);
+    owner = main ? RactorScope.MAIN : new RactorScope(this);
   }
 
-  static Life of(Owner owner) {
+  static Life of(RactorScope owner) {
     return owner.handle() instanceof Life life ? life : Ractor.main().life;
   }
 
   static Life current() {
-    return of(Owner.current());
+    return of(RactorScope.current());
   }
 
   /** Returns what the body threw, for a caller that passes it on to the program. */

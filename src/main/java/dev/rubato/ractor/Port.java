@@ -6,13 +6,13 @@ import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.copy.Shipment;
-import dev.rubato.internal.engine.Channel;
-import dev.rubato.internal.engine.Channel.Offer;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.Owner;
-import dev.rubato.internal.engine.Roster;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.carrier.Roster;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Channel;
+import dev.rubato.internal.engine.sync.Channel.Offer;
+import dev.rubato.internal.engine.thread.Context;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -41,7 +41,7 @@ public final class Port<T extends @Nullable Object>
   /** False for an inbox, which outlives a restart, and for a reply port, which never refuses. */
   private final boolean endsWithOwner;
 
-  private volatile Owner owner;
+  private volatile RactorScope owner;
 
   // Classes whose every instance is shareable, which spares most sends a look-up. Races do no harm.
   private @Nullable Class<?> lastShareable;
@@ -49,10 +49,10 @@ public final class Port<T extends @Nullable Object>
 
   /** Creates a port without a limit, owned by the current Ractor. */
   public Port() {
-    this(Channel.UNBOUNDED, Owner.current(), true);
+    this(Channel.UNBOUNDED, RactorScope.current(), true);
   }
 
-  Port(int capacity, Owner owner, boolean endsWithOwner) {
+  Port(int capacity, RactorScope owner, boolean endsWithOwner) {
     this.channel = new Channel<>(capacity);
     this.owner = owner;
     this.endsWithOwner = endsWithOwner;
@@ -64,7 +64,7 @@ public final class Port<T extends @Nullable Object>
    * @throws IllegalArgumentException if the capacity is not positive
    */
   public static <T extends @Nullable Object> Port<T> bounded(int capacity) {
-    return new Port<>(checkCapacity(capacity), Owner.current(), true);
+    return new Port<>(checkCapacity(capacity), RactorScope.current(), true);
   }
 
   static int checkCapacity(int capacity) {
@@ -170,8 +170,8 @@ public final class Port<T extends @Nullable Object>
   }
 
   private boolean isOrphaned(Context self) {
-    Owner reader = owner;
-    if (!endsWithOwner || reader == Owner.MAIN) {
+    RactorScope reader = owner;
+    if (!endsWithOwner || reader == RactorScope.MAIN) {
       return false;
     }
     self.access(reader);
@@ -255,7 +255,7 @@ public final class Port<T extends @Nullable Object>
   }
 
   void checkOwner(Context self, String verb) {
-    if (Owner.of(self.home()) != owner) {
+    if (RactorScope.of(self.home()) != owner) {
       throw new IsolationException(
           """
           %s cannot %s a port that belongs to %s.
@@ -293,7 +293,7 @@ public final class Port<T extends @Nullable Object>
   }
 
   /** Gives an inbox to the next life of its Ractor. */
-  void passTo(Owner heir) {
+  void passTo(RactorScope heir) {
     owner = heir;
   }
 

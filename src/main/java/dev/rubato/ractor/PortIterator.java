@@ -1,6 +1,6 @@
 package dev.rubato.ractor;
 
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.support.Times;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.concurrent.CancellationException;

@@ -9,14 +9,14 @@ import dev.rubato.error.RactorFailedException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.Shareability;
-import dev.rubato.internal.engine.Channel;
-import dev.rubato.internal.engine.Completion;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Handles;
-import dev.rubato.internal.engine.ManagedThread;
-import dev.rubato.internal.engine.Owner;
-import dev.rubato.internal.engine.Simulation;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.support.Handles;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Channel;
+import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.Simulation;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -151,7 +151,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   }
 
   boolean isMain() {
-    return life.owner == Owner.MAIN;
+    return life.owner == RactorScope.MAIN;
   }
 
   /** Returns the caller's Ractor. */
@@ -279,7 +279,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   }
 
   Completion endSeenBy(Context self) {
-    if (isMain() || Life.of(Owner.of(self.home())).ractor == this) {
+    if (isMain() || Life.of(RactorScope.of(self.home())).ractor == this) {
       throw new DeadlockException(
           this + " cannot end while " + current() + " waits for it. Wait on a port instead.");
     }

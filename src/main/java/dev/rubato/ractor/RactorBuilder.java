@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.IsolationException;
 import dev.rubato.internal.copy.Shipment;
-import dev.rubato.internal.engine.Channel;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.HeldBack;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Channel;
+import dev.rubato.internal.engine.sync.HeldBack;
+import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.scan.Bodies;
 import java.io.Serializable;
 import java.time.Duration;

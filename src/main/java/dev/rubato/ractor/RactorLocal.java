@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rubato.function.Computation;
 import dev.rubato.function.Shareable;
-import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.sync.Mutex;
 import org.jspecify.annotations.Nullable;
 

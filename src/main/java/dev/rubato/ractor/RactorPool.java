@@ -7,19 +7,19 @@ import dev.rubato.error.IsolationException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.Shipment;
-import dev.rubato.internal.engine.Completion;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Edges;
-import dev.rubato.internal.engine.ExitHook;
-import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.HeldBack;
-import dev.rubato.internal.engine.Initialisers;
-import dev.rubato.internal.engine.ManagedThread;
-import dev.rubato.internal.engine.Owner;
-import dev.rubato.internal.engine.Patience;
-import dev.rubato.internal.engine.Roster;
-import dev.rubato.internal.engine.Source;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.carrier.Roster;
+import dev.rubato.internal.engine.interrupt.Edges;
+import dev.rubato.internal.engine.life.ExitHook;
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.support.Patience;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Awaitable;
+import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.engine.sync.HeldBack;
+import dev.rubato.internal.engine.sync.Initialisers;
+import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.scan.Bodies;
 import java.io.Serializable;
 import java.time.Duration;
@@ -323,11 +323,11 @@ public final class RactorPool implements AutoCloseable {
   private boolean awaitEnd(Context self, Patience patience) {
     return awaitEnd(
         self,
-        end -> end.isDone() || Source.awaitAny(self, List.of(end), Times.FOREVER, patience),
-        Owner.MAIN);
+        end -> end.isDone() || Awaitable.awaitAny(self, List.of(end), Times.FOREVER, patience),
+        RactorScope.MAIN);
   }
 
-  private boolean awaitEnd(Context self, Predicate<Completion> wait, Owner spared) {
+  private boolean awaitEnd(Context self, Predicate<Completion> wait, RactorScope spared) {
     if (!crew.awaitEnd(wait, spared)) {
       return false;
     }
@@ -339,7 +339,7 @@ public final class RactorPool implements AutoCloseable {
   }
 
   /** See {@link ExitHook.Jobs#finish}. */
-  private String finishAtExit(Predicate<Completion> wait, Owner exiter) {
+  private String finishAtExit(Predicate<Completion> wait, RactorScope exiter) {
     backlog.close();
     boolean finished = awaitEnd(Context.self(), wait, exiter);
     int waiting = backlog.waiting();

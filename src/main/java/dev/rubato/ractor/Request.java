@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.PortClosedException;
 import dev.rubato.error.TimeoutExpiredException;
-import dev.rubato.internal.engine.Channel;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.HeldBack;
-import dev.rubato.internal.engine.Owner;
-import dev.rubato.internal.engine.Source;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Awaitable;
+import dev.rubato.internal.engine.sync.Channel;
+import dev.rubato.internal.engine.sync.HeldBack;
+import dev.rubato.internal.engine.thread.Context;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -41,7 +41,7 @@ final class Request {
     Context self = Context.self();
     HeldBack.refuseToAwait(self, ractor.end);
     TimeLimit limit = new TimeLimit(self, Times.nanos(timeout));
-    Port<A> replies = new Port<>(Channel.UNBOUNDED, Owner.of(self.home()), false);
+    Port<A> replies = new Port<>(Channel.UNBOUNDED, RactorScope.of(self.home()), false);
     Request request = new Request();
     Life life = ractor.life;
     boolean inTime = request.sendTo(ractor, compose.apply(replies), limit.left());
@@ -57,7 +57,7 @@ final class Request {
         throw new PortClosedException(ractor + " finished the reply port without replying");
       }
       if (!over) {
-        inTime = limit.awaitAny(List.<Source>of(replies.channel, life.end));
+        inTime = limit.awaitAny(List.<Awaitable>of(replies.channel, life.end));
       } else {
         life = request.nextToAnswer(ractor, life);
       }

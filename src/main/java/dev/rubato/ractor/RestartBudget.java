@@ -1,6 +1,6 @@
 package dev.rubato.ractor;
 
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.support.Times;
 import java.util.ArrayDeque;
 
 /** Allows so many restarts in any stretch of time. The lives of one Ractor use it in turn. */

@@ -2,8 +2,8 @@ package dev.rubato.ractor;
 
 import dev.rubato.error.PortClosedException;
 import dev.rubato.error.RactorFailedException;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Source;
+import dev.rubato.internal.engine.sync.Awaitable;
+import dev.rubato.internal.engine.thread.Context;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +77,7 @@ public final class Selected<T extends @Nullable Object> {
       throw new IllegalArgumentException("select needs at least one port or Ractor to wait for");
     }
     Context self = Context.enterInterruptibly(sources);
-    List<Source> watched = new ArrayList<>(sources.size());
+    List<Awaitable> watched = new ArrayList<>(sources.size());
     for (Selectable<?> source : sources) {
       switch (source) {
         case Port<?> port -> {

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.KilledError;
 import dev.rubato.internal.copy.Shipment;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.engine.ManagedThread;
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.thread.Context;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.rubato.ractor;
 
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Patience;
-import dev.rubato.internal.engine.Source;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.support.Patience;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Awaitable;
+import dev.rubato.internal.engine.thread.Context;
 import java.util.List;
 
 /** One time limit for a series of waits by one thread. */
@@ -23,8 +23,8 @@ final class TimeLimit {
   }
 
   /** Waits until one of the sources is ready. Returns false if the time has passed. */
-  boolean awaitAny(List<Source> sources) throws InterruptedException {
-    if (Source.awaitAny(self, sources, left(), Patience.INTERRUPTIBLE)) {
+  boolean awaitAny(List<Awaitable> sources) throws InterruptedException {
+    if (Awaitable.awaitAny(self, sources, left(), Patience.INTERRUPTIBLE)) {
       return true;
     }
     self.throwIfInterrupted();

@@ -7,7 +7,7 @@ import dev.rubato.error.MovedException;
 import dev.rubato.internal.copy.BoxShape;
 import dev.rubato.internal.copy.Movable;
 import dev.rubato.internal.copy.Shipment;
-import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.scan.Bodies;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;

@@ -3,9 +3,9 @@ package dev.rubato.sync;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.ClosedQueueException;
-import dev.rubato.internal.engine.Channel;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Channel;
+import dev.rubato.internal.engine.thread.Context;
 import java.time.Duration;
 import java.util.AbstractQueue;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package dev.rubato.sync;
 
-import dev.rubato.internal.engine.ConditionQueue;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.ConditionQueue;
 import java.time.Duration;
 
 /**

@@ -1,10 +1,10 @@
 package dev.rubato.sync;
 
-import dev.rubato.internal.engine.ConditionQueue;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.ExclusiveLock;
-import dev.rubato.internal.engine.Patience;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.support.Patience;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.ConditionQueue;
+import dev.rubato.internal.engine.sync.ExclusiveLock;
+import dev.rubato.internal.engine.thread.Context;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;

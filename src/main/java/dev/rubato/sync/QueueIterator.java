@@ -1,7 +1,7 @@
 package dev.rubato.sync;
 
-import dev.rubato.internal.engine.Channel;
-import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.sync.Channel;
+import dev.rubato.internal.engine.thread.Context;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 

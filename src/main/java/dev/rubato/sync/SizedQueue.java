@@ -1,7 +1,7 @@
 package dev.rubato.sync;
 
 import dev.rubato.error.ClosedQueueException;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.support.Times;
 import java.time.Duration;
 
 /**

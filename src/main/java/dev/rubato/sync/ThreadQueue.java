@@ -1,7 +1,7 @@
 package dev.rubato.sync;
 
 import dev.rubato.error.ClosedQueueException;
-import dev.rubato.internal.engine.Channel;
+import dev.rubato.internal.engine.sync.Channel;
 import java.util.Collection;
 
 /**

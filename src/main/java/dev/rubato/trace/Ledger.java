@@ -1,11 +1,11 @@
 package dev.rubato.trace;
 
-import dev.rubato.internal.engine.LockDomain;
-import dev.rubato.internal.engine.LogicalThread;
-import dev.rubato.internal.engine.ManagedThread;
-import dev.rubato.internal.engine.Owner;
-import dev.rubato.internal.engine.Tracer;
-import dev.rubato.internal.engine.Tracer.Activity;
+import dev.rubato.internal.engine.life.LockDomain;
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.thread.LogicalThread;
+import dev.rubato.internal.engine.thread.Tracer;
+import dev.rubato.internal.engine.thread.Tracer.Activity;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,7 +40,7 @@ final class Ledger {
       this.domain = domain;
       this.number = number;
       serial = thread.lock() != null;
-      ractor = Owner.ractorLockedBy(thread);
+      ractor = RactorScope.ractorLockedBy(thread);
     }
   }
 

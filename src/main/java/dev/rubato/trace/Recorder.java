@@ -1,10 +1,10 @@
 package dev.rubato.trace;
 
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.LockDomain;
-import dev.rubato.internal.engine.LogicalThread;
-import dev.rubato.internal.engine.Owner;
-import dev.rubato.internal.engine.Tracer;
+import dev.rubato.internal.engine.life.LockDomain;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.LogicalThread;
+import dev.rubato.internal.engine.thread.Tracer;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +60,7 @@ final class Recorder extends Tracer {
     } finally {
       unlock();
     }
-    for (LogicalThread thread : Owner.knownThreads(only)) {
+    for (LogicalThread thread : RactorScope.knownThreads(only)) {
       lock();
       try {
         ledger.discover(thread, System.nanoTime() - ledger.origin);

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
 import dev.rubato.function.Action;
-import dev.rubato.internal.engine.Access;
-import dev.rubato.internal.engine.LockDomain;
-import dev.rubato.internal.engine.LogicalThread;
+import dev.rubato.internal.engine.life.Access;
+import dev.rubato.internal.engine.life.LockDomain;
+import dev.rubato.internal.engine.thread.LogicalThread;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 

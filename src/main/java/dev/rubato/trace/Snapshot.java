@@ -3,7 +3,7 @@ package dev.rubato.trace;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.rubato.internal.engine.Tracer.Activity;
+import dev.rubato.internal.engine.thread.Tracer.Activity;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

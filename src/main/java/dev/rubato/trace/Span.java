@@ -1,6 +1,6 @@
 package dev.rubato.trace;
 
-import dev.rubato.internal.engine.Tracer.Activity;
+import dev.rubato.internal.engine.thread.Tracer.Activity;
 
 /** A stretch of one thread's time in one activity, in nanoseconds since the recording began. */
 record Span(Activity activity, long start, long end) {

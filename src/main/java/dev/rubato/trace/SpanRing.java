@@ -1,6 +1,6 @@
 package dev.rubato.trace;
 
-import dev.rubato.internal.engine.Tracer.Activity;
+import dev.rubato.internal.engine.thread.Tracer.Activity;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

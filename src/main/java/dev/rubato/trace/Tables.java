@@ -2,7 +2,7 @@ package dev.rubato.trace;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.rubato.internal.engine.Tracer.Activity;
+import dev.rubato.internal.engine.thread.Tracer.Activity;
 import java.util.ArrayList;
 import java.util.List;
 

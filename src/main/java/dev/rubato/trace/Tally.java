@@ -1,6 +1,6 @@
 package dev.rubato.trace;
 
-import dev.rubato.internal.engine.Tracer.Activity;
+import dev.rubato.internal.engine.thread.Tracer.Activity;
 import java.time.Duration;
 
 /** The running {@link Usage} of any number of threads, which it can tell in constant time. */

@@ -3,7 +3,7 @@ package dev.rubato.trace;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
-import dev.rubato.internal.engine.Tracer.Activity;
+import dev.rubato.internal.engine.thread.Tracer.Activity;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.rubato.trace;
 
-import dev.rubato.internal.engine.Tracer.Activity;
+import dev.rubato.internal.engine.thread.Tracer.Activity;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;

@@ -7,6 +7,7 @@ import dev.rubato.embedding.Workload.Blow;
 import dev.rubato.error.KilledError;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
+import dev.rubato.internal.engine.life.LivingThreads;
 import dev.rubato.sync.SizedQueue;
 import dev.rubato.testing.Exclusion;
 import dev.rubato.testing.SlowMachine;

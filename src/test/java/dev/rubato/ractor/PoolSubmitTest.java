@@ -12,8 +12,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
 import dev.rubato.error.IsolationException;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Owner;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.testing.Caller;
 import java.io.IOException;
 import java.time.Duration;
@@ -164,7 +164,8 @@ class PoolSubmitTest {
           gate.countDown();
           until(stage::isDone);
           assertThat(stage.join().home().lock()).isSameAs(Context.self().home().lock());
-          assertThat(Owner.of(stage.join().home())).isSameAs(Owner.of(Context.self().home()));
+          assertThat(RactorScope.of(stage.join().home()))
+              .isSameAs(RactorScope.of(Context.self().home()));
         });
   }
 

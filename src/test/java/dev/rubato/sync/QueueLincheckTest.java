@@ -3,7 +3,7 @@ package dev.rubato.sync;
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
 import dev.rubato.error.ClosedQueueException;
-import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.thread.Context;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jetbrains.lincheck.datastructures.IntGen;

@@ -1,7 +1,7 @@
 package dev.rubato.testing;
 
 import dev.rubato.GlobalLock;
-import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.support.Failures;
 import java.lang.reflect.Method;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.fail;
 
 import dev.rubato.RubyThread;
 import dev.rubato.function.Action;
-import dev.rubato.internal.engine.Access;
+import dev.rubato.internal.engine.life.Access;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;

@@ -1,13 +1,13 @@
 package dev.rubato.trace;
 
-import static dev.rubato.internal.engine.Tracer.Activity.BLOCKED;
-import static dev.rubato.internal.engine.Tracer.Activity.ENDED;
-import static dev.rubato.internal.engine.Tracer.Activity.RUNNING;
-import static dev.rubato.internal.engine.Tracer.Activity.WAITING;
+import static dev.rubato.internal.engine.thread.Tracer.Activity.BLOCKED;
+import static dev.rubato.internal.engine.thread.Tracer.Activity.ENDED;
+import static dev.rubato.internal.engine.thread.Tracer.Activity.RUNNING;
+import static dev.rubato.internal.engine.thread.Tracer.Activity.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.rubato.internal.engine.ManagedThread;
+import dev.rubato.internal.engine.life.ManagedThread;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;

@@ -1,17 +1,17 @@
 package dev.rubato.trace;
 
-import static dev.rubato.internal.engine.Tracer.Activity.BLOCKED;
-import static dev.rubato.internal.engine.Tracer.Activity.ENDED;
-import static dev.rubato.internal.engine.Tracer.Activity.OUTSIDE;
-import static dev.rubato.internal.engine.Tracer.Activity.RUNNING;
-import static dev.rubato.internal.engine.Tracer.Activity.WAITING;
+import static dev.rubato.internal.engine.thread.Tracer.Activity.BLOCKED;
+import static dev.rubato.internal.engine.thread.Tracer.Activity.ENDED;
+import static dev.rubato.internal.engine.thread.Tracer.Activity.OUTSIDE;
+import static dev.rubato.internal.engine.thread.Tracer.Activity.RUNNING;
+import static dev.rubato.internal.engine.thread.Tracer.Activity.WAITING;
 import static dev.rubato.trace.Script.MILLI;
 import static dev.rubato.trace.Script.lanes;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rubato.internal.engine.ManagedThread;
+import dev.rubato.internal.engine.life.ManagedThread;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

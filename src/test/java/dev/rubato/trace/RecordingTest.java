@@ -8,7 +8,7 @@ import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
 import dev.rubato.fiber.Async;
 import dev.rubato.fiber.Generator;
-import dev.rubato.internal.engine.Tracer.Activity;
+import dev.rubato.internal.engine.thread.Tracer.Activity;
 import dev.rubato.ractor.Ractor;
 import dev.rubato.sync.ThreadQueue;
 import dev.rubato.testing.ChildJvm;

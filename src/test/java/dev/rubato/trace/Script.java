@@ -1,9 +1,9 @@
 package dev.rubato.trace;
 
-import dev.rubato.internal.engine.LockDomain;
-import dev.rubato.internal.engine.ManagedThread;
-import dev.rubato.internal.engine.Owner;
-import dev.rubato.internal.engine.Tracer.Activity;
+import dev.rubato.internal.engine.life.LockDomain;
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.thread.Tracer.Activity;
 import java.time.Duration;
 import java.util.List;
 
@@ -32,7 +32,7 @@ final class Script {
 
   /** Returns the first thread of a Ractor, which is the one kind that is born with a given name. */
   static ManagedThread ractor(String name) {
-    return ManagedThread.firstOf(new Owner(null), name);
+    return ManagedThread.firstOf(new RactorScope(null), name);
   }
 
   Script at(long millis, ManagedThread thread, Activity activity) {

@@ -1,6 +1,6 @@
 package dev.rubato.internal.copy;
 
-import dev.rubato.internal.engine.SerialReflection;
+import dev.rubato.internal.engine.support.SerialReflection;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;

@@ -1,6 +1,6 @@
 package dev.rubato.internal.copy;
 
-import dev.rubato.internal.engine.SerialReflection;
+import dev.rubato.internal.engine.support.SerialReflection;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.IsolationException;
 import dev.rubato.internal.copy.Shape.Kind;
-import dev.rubato.internal.engine.ClassCache;
+import dev.rubato.internal.engine.support.ClassCache;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Collections;

@@ -2,7 +2,7 @@ package dev.rubato.internal.copy;
 
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.MovedException;
-import dev.rubato.internal.engine.Handles;
+import dev.rubato.internal.engine.support.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;

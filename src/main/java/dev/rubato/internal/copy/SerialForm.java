@@ -2,7 +2,7 @@ package dev.rubato.internal.copy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rubato.internal.engine.SerialReflection;
+import dev.rubato.internal.engine.support.SerialReflection;
 import java.io.IOException;
 import java.io.ObjectInputFilter;
 import java.io.ObjectInputStream;

@@ -1,6 +1,6 @@
 package dev.rubato.internal.copy;
 
-import dev.rubato.internal.engine.ClassCache;
+import dev.rubato.internal.engine.support.ClassCache;
 import java.io.Serializable;
 import java.lang.reflect.Field;
 import java.util.List;

@@ -3,9 +3,7 @@ package dev.rubato.internal.copy;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.IsolationException;
-import dev.rubato.error.KilledError;
 import dev.rubato.error.MovedException;
-import dev.rubato.error.TimeLimitError;
 import dev.rubato.error.TimeoutExpiredException;
 import java.util.ArrayList;
 import java.util.List;
@@ -103,8 +101,6 @@ public final class Shipment<T extends @Nullable Object> {
   /** Whether this is Rubato's own way to unwind a thread, which its catcher knows by identity. */
   public static boolean isSignal(Throwable failure) {
     return failure instanceof TimeoutExpiredException
-        || failure instanceof TimeLimitError
-        || failure instanceof KilledError
         || (failure instanceof Error && TypeRules.isOurs(failure.getClass()));
   }
 

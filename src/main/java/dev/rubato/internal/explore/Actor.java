@@ -1,6 +1,6 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.internal.engine.Strand;
+import dev.rubato.internal.engine.thread.Strand;
 import dev.rubato.internal.weave.Site;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -1,6 +1,6 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.internal.engine.Failures;
+import dev.rubato.internal.engine.support.Failures;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;

@@ -1,11 +1,11 @@
 package dev.rubato.internal.explore;
 
 import dev.rubato.error.KilledError;
-import dev.rubato.internal.engine.LogicalThread;
-import dev.rubato.internal.engine.ManagedThread;
-import dev.rubato.internal.engine.Simulation;
-import dev.rubato.internal.engine.Strand;
-import dev.rubato.internal.engine.Times;
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.thread.LogicalThread;
+import dev.rubato.internal.engine.thread.Simulation;
+import dev.rubato.internal.engine.thread.Strand;
 import dev.rubato.internal.weave.Site;
 import java.util.ArrayList;
 import java.util.HashMap;

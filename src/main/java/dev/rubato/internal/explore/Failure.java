@@ -1,9 +1,9 @@
 package dev.rubato.internal.explore;
 
 import dev.rubato.error.DeadlockException;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.ExclusiveLock;
-import dev.rubato.internal.engine.Strand;
+import dev.rubato.internal.engine.sync.ExclusiveLock;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.Strand;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Weaver;
 import dev.rubato.internal.weave.WeavingLoader;

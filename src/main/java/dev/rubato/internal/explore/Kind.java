@@ -1,6 +1,6 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.internal.engine.ClassCache;
+import dev.rubato.internal.engine.support.ClassCache;
 import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.io.PrintStream;

@@ -1,8 +1,8 @@
 package dev.rubato.internal.explore;
 
 import dev.rubato.RubyThread;
-import dev.rubato.internal.engine.Blocker;
-import dev.rubato.internal.engine.Gate;
+import dev.rubato.internal.engine.thread.Blocker;
+import dev.rubato.internal.engine.thread.SchedulerGate;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.sharing.Owned;
 import java.util.Set;
@@ -66,8 +66,12 @@ final class RubatoModel {
     Wait wait;
     if (thread != null) {
       wait = new Wait("waits for the end of", thread, null);
-    } else if (primitive == Blocker.SLEEP || primitive instanceof Gate || call == null) {
-      wait = new Wait(primitive instanceof Gate ? "waits for its fibers" : Wait.SLEEPS, null, null);
+    } else if (primitive == Blocker.SLEEP || primitive instanceof SchedulerGate || call == null) {
+      wait =
+          new Wait(
+              primitive instanceof SchedulerGate ? "waits for its fibers" : Wait.SLEEPS,
+              null,
+              null);
     } else {
       String verb = "waits in " + Names.operation(call.site);
       wait =

@@ -2,7 +2,7 @@ package dev.rubato.internal.explore;
 
 import dev.rubato.internal.copy.Captures;
 import dev.rubato.internal.copy.Shareability;
-import dev.rubato.internal.engine.SerialReflection;
+import dev.rubato.internal.engine.support.SerialReflection;
 import dev.rubato.internal.weave.Weaver;
 import dev.rubato.sharing.Trusted;
 import java.io.ByteArrayInputStream;

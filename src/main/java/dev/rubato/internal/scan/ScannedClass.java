@@ -3,7 +3,7 @@ package dev.rubato.internal.scan;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.Captures;
 import dev.rubato.internal.copy.TypeRules;
-import dev.rubato.internal.engine.ClassCache;
+import dev.rubato.internal.engine.support.ClassCache;
 import java.io.Serializable;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;

@@ -1,8 +1,8 @@
 package dev.rubato.internal.weave.agent;
 
-import dev.rubato.internal.engine.Handles;
-import dev.rubato.internal.engine.Preemption;
-import dev.rubato.internal.engine.Strand;
+import dev.rubato.internal.engine.support.Handles;
+import dev.rubato.internal.engine.thread.Preemption;
+import dev.rubato.internal.engine.thread.Strand;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.rubato.internal.weave.agent;
 
-import dev.rubato.internal.engine.Preemption;
-import dev.rubato.internal.engine.Strand;
+import dev.rubato.internal.engine.thread.Preemption;
+import dev.rubato.internal.engine.thread.Strand;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;

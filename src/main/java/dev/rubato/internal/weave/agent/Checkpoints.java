@@ -1,11 +1,11 @@
 package dev.rubato.internal.weave.agent;
 
-import dev.rubato.internal.engine.Attention;
-import dev.rubato.internal.engine.Context;
-import dev.rubato.internal.engine.Preemption;
-import dev.rubato.internal.engine.Strand;
 import dev.rubato.internal.engine.stack.CallStack;
 import dev.rubato.internal.engine.stack.CallStack.Answer;
+import dev.rubato.internal.engine.support.CheckpointFlag;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.Preemption;
+import dev.rubato.internal.engine.thread.Strand;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
@@ -39,7 +39,7 @@ public final class Checkpoints {
 
   /** Comes first in a method, and before a jump back. */
   public static void checkpoint() {
-    if (Attention.seemsWanted()) {
+    if (CheckpointFlag.seemsWanted()) {
       attend();
     }
   }

@@ -1,7 +1,0 @@
-package dev.rubato.internal.engine;
-
-/** A mutex, as a global lock knows it. */
-public interface HeldLock {
-  /** Makes a wake-up that was put off, unless its waiter would only find the mutex taken. */
-  void wakeContenderUnlessFutile();
-}

@@ -1,0 +1,91 @@
+package dev.rubato.internal.engine.interrupt;
+
+import dev.rubato.error.TimeLimitError;
+import java.util.Arrays;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The interrupt of one time limit, and what it makes of the block's outcome. */
+public final class Expiry {
+  private final Interruptible self;
+  private final Interrupts interrupts;
+  private final int depth;
+  private final int shields;
+
+  // Guarded by the lock of the interrupts, so that the timer cannot fire once the block is over.
+  // This object's monitor would not do: only a lambda shares it, and C2 has been seen to take it
+  // for thread-local and drop the lock.
+  private boolean over;
+  private @Nullable Raised fired;
+
+  /** Enters a time limit, which the caller must {@link #leave}. */
+  public Expiry(Interruptible self) {
+    this.self = self;
+    interrupts = self.interrupts();
+    shields = interrupts.shields();
+    depth = self.timeLimits++;
+  }
+
+  public void leave() {
+    self.timeLimits--;
+  }
+
+  /** Interrupts the block, unless it is over. For the timer. */
+  public void fire() {
+    interrupts.lock();
+    try {
+      if (!over && fired == null) {
+        Raised raised = new Raised(new TimeLimitError(), self, depth, shields);
+        interrupts.raise(raised);
+        fired = raised;
+      }
+    } finally {
+      interrupts.unlock();
+    }
+  }
+
+  /** Says that the block is over, and leaves no interrupt behind. */
+  public void disarm() {
+    interrupts.lock();
+    over = true;
+    interrupts.unlock();
+    if (fired != null) {
+      interrupts.withdraw(self, fired);
+    }
+  }
+
+  /** A block that returned undisturbed keeps its result, which may be a message that it took. */
+  public boolean hasCutShort() {
+    return fired != null && fired.mayHaveCutShort();
+  }
+
+  /**
+   * Returns what leaves a block that threw. Another raise, or an outer time limit, goes on to its
+   * own edge.
+   */
+  public Throwable outcomeOf(Throwable thrown, Supplier<RuntimeException> expired) {
+
+    Raised last = interrupts.delivered;
+    boolean own = fired != null && thrown == fired.exception;
+    boolean foreign =
+        !own && (thrown instanceof Error || (last != null && thrown == last.exception));
+    Throwable outcome = Edges.supersede(self, thrown);
+    if (fired == null || foreign || outcome != thrown) {
+      return outcome;
+    }
+    RuntimeException exception = expired.get();
+    attach(thrown, exception);
+    return exception;
+  }
+
+  /** Attaches what the body threw, but not the errors of time limits, which say nothing more. */
+  private static void attach(Throwable thrown, RuntimeException exception) {
+    if (thrown instanceof TimeLimitError) {
+      Arrays.stream(thrown.getSuppressed())
+          .filter(detail -> !(detail instanceof TimeLimitError))
+          .forEach(exception::addSuppressed);
+    } else {
+      exception.addSuppressed(thrown);
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package dev.rubato.internal.engine.life;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.internal.engine.carrier.Carrier;
+import dev.rubato.internal.engine.carrier.CarrierPool;
+import dev.rubato.internal.engine.carrier.Mountable;
+import dev.rubato.internal.engine.carrier.Roster;
+import dev.rubato.internal.engine.support.Handles;
+import dev.rubato.internal.engine.sync.Channel;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.LogicalThread;
+import dev.rubato.internal.engine.thread.Simulation;
+import dev.rubato.internal.engine.thread.Strand;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The identity of one life of a Ractor: whose thread this is, and whose port. */
+public final class RactorScope {
+  /** The owner of plain Java threads, and of every thread that they start. */
+  public static final RactorScope MAIN = new RactorScope(null);
+
+  private static final VarHandle DOMAIN =
+      Handles.field(MethodHandles.lookup(), "domain", LockDomain.class);
+
+  /** Made on first use, so that a bad timeslice setting cannot break this class's initialiser. */
+  private volatile @Nullable LockDomain domain;
+
+  /** The thread that runs a Ractor's body, once it has one. */
+  volatile @Nullable ManagedThread first;
+
+  private final @Nullable Object handle;
+
+  /** Threads that end with this owner. Its first thread, which ends it, is not among them. */
+  final Roster<ManagedThread> threads = new Roster<>();
+
+  private final Roster<Channel<?>> awaitedChannels = new Roster<>();
+
+  /** What a shutdown has to do besides killing the owner's threads. */
+  @Nullable Runnable atShutdown;
+
+  /** Creates an owner with a lock of its own, on behalf of a public object. */
+  public RactorScope(@Nullable Object handle) {
+    this.handle = handle;
+  }
+
+  /** Returns the caller's owner. */
+  public static RactorScope current() {
+    return of(Context.self().home);
+  }
+
+  public static RactorScope of(LogicalThread thread) {
+    return thread instanceof ManagedThread managed ? managed.owner() : MAIN;
+  }
+
+  /** Returns the public object, or null for {@link #MAIN}. */
+  public @Nullable Object handle() {
+    return handle;
+  }
+
+  /** Names a step for a shutdown to take, perhaps twice. Call it before the first thread starts. */
+  public void atShutdown(Runnable step) {
+    atShutdown = step;
+  }
+
+  /** Returns the owner's own lock. */
+  public LockDomain domain() {
+    if (domain == null) {
+      DOMAIN.compareAndSet(
+          this, (LockDomain) null, LockDomain.serial(LockDomain.defaultTimeslice()));
+    }
+    return requireNonNull(domain);
+  }
+
+  /** Returns the owner's living threads, oldest first, as the caller's simulation knows them. */
+  public List<ManagedThread> threads() {
+    Simulation simulation = Context.touch(this).home.simulation;
+    return Stream.concat(Stream.ofNullable(first), threads.members().stream())
+        .filter(thread -> thread.simulation == simulation && !thread.end().isDone())
+        .toList();
+  }
+
+  /**
+   * Returns the channels on which senders are waiting, which the owner closes when it ends. Others
+   * need no list, so a dropped port is garbage: their senders ask {@link #hasEnded}.
+   */
+  public Roster<Channel<?>> awaitedChannels() {
+    return awaitedChannels;
+  }
+
+  /** Whether {@link #end} has begun. */
+  public boolean isEnding() {
+    return threads.isClosed();
+  }
+
+  /** Whether {@link #end} has finished with the owner's threads. */
+  public boolean hasEnded() {
+    return awaitedChannels.isClosed();
+  }
+
+  /** Kills the owner's other threads, waits for them, and turns away those who wait to send. */
+  public void end() {
+    ManagedThread.killAndAwait(threads.close());
+    Context self = Context.touch(this);
+    for (Channel<?> channel : awaitedChannels.close()) {
+      self.access(channel);
+      channel.close();
+    }
+  }
+
+  /** Returns the name of the Ractor whose own lock the thread runs under, unless it is the main. */
+  public static @Nullable String ractorLockedBy(LogicalThread thread) {
+    ManagedThread first = of(thread).first;
+    return first != null && first.domain == ManagedThread.domainOf(thread) ? first.name() : null;
+  }
+
+  /**
+   * Returns the threads of a lock or, given none, those of the main Ractor and of each Ractor that
+   * is running. Idle Ractors are on no list.
+   */
+  public static List<ManagedThread> knownThreads(@Nullable LockDomain domain) {
+    if (domain != null) {
+      return domain.threads.members();
+    }
+    Set<RactorScope> owners = new LinkedHashSet<>(List.of(MAIN));
+    for (Carrier carrier : CarrierPool.carriers()) {
+      Mountable mounted = carrier.mounted;
+      if (mounted != null) {
+        owners.add(of(((Strand) mounted.client).home));
+      }
+    }
+    return owners.stream().flatMap(owner -> owner.threads().stream()).toList();
+  }
+}

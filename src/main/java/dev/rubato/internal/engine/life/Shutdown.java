@@ -1,0 +1,137 @@
+package dev.rubato.internal.engine.life;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.internal.engine.carrier.Carrier;
+import dev.rubato.internal.engine.carrier.CarrierPool;
+import dev.rubato.internal.engine.carrier.Mountable;
+import dev.rubato.internal.engine.carrier.Watchdog;
+import dev.rubato.internal.engine.interrupt.Interruptible;
+import dev.rubato.internal.engine.support.ClassCache;
+import dev.rubato.internal.engine.support.Errands;
+import dev.rubato.internal.engine.support.Phase;
+import dev.rubato.internal.engine.support.PlatformThreads;
+import dev.rubato.internal.engine.support.Reports;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.Guest;
+import dev.rubato.internal.engine.thread.Strand;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One attempt to end every thread of the engine, and to undo all that refers to its classes. */
+public final class Shutdown {
+  private final Duration timeout;
+  private final long begun = System.nanoTime();
+
+  /** Begins to count the time. */
+  Shutdown(Duration timeout) {
+    this.timeout = timeout;
+  }
+
+  /** Shuts the engine down. See {@code Rubato.shutdown}. */
+  public static void run(Duration timeout) throws InterruptedException {
+    if (timeout.isNegative()) {
+      throw new IllegalArgumentException(
+          "cannot wait for " + timeout + ". Give a timeout of zero or more.");
+    }
+    if (Strand.current() != null) {
+      throw new IllegalStateException(
+          "Rubato cannot be shut down from one of its own threads or fibers, since shutdown waits"
+              + " for them. Call it from a plain Java thread.");
+    }
+    new Shutdown(timeout).run();
+  }
+
+  private void run() throws InterruptedException {
+    Phase.beginShutdown();
+    ExitHook.uninstall();
+    try {
+      refuseToWaitFor(end(Shutdown::programThreads));
+      refuseToWaitFor(end(Roots::timers)); // Only now: a finally block may rely on its time limit.
+    } finally {
+      Phase.endShutdown();
+      CarrierPool.wakeToRetire();
+      Watchdog.rouse();
+
+      Guest.letGo();
+      ClassCache.clearOutlivingClasses();
+    }
+    awaitPlatformThreads();
+  }
+
+  /** The main Ractor's come first, or they would see the others end and take it for a failure. */
+  static List<ManagedThread> programThreads() {
+    Stream<RactorScope> ractors = Roots.ractors().stream().map(ManagedThread::owner);
+    return Stream.concat(Stream.of(RactorScope.MAIN), ractors)
+        .flatMap(owner -> owner.threads().stream())
+        .toList();
+  }
+
+  /** Kills threads until none is left. Returns the running fibers of those that are late. */
+  List<Context> end(Supplier<List<ManagedThread>> living) throws InterruptedException {
+    boolean inTime = true;
+    for (List<ManagedThread> left = living.get(); inTime && !left.isEmpty(); left = living.get()) {
+      left.forEach(ManagedThread::dismiss);
+      for (ManagedThread thread : left) {
+        inTime = inTime && thread.end().await(nanosLeft());
+      }
+    }
+    List<Context> late = new ArrayList<>();
+    if (!inTime) {
+      living.get().forEach(thread -> late.add(thread.running()));
+    }
+    return late;
+  }
+
+  private void awaitPlatformThreads() throws InterruptedException {
+    for (List<Thread> left = platformThreads(); !left.isEmpty(); left = platformThreads()) {
+      if (!left.getFirst().join(Duration.ofNanos(nanosLeft()))) {
+        List<Thread> late = platformThreads();
+        refuseToWaitFor(
+            late.size(),
+            late.stream().limit(Reports.MOST_STACKS).map(Shutdown::describe).collect(joining()));
+      }
+    }
+  }
+
+  /** Asks the JVM, since a thread leaves the engine's own lists a moment before it ends. */
+  private static List<Thread> platformThreads() {
+    return PlatformThreads.all().stream().filter(Shutdown::isOurs).toList();
+  }
+
+  static boolean isOurs(Thread thread) {
+    return thread instanceof Carrier || thread instanceof Watchdog || thread instanceof Errands;
+  }
+
+  long nanosLeft() {
+    return Math.max(0, Times.nanos(timeout) - (System.nanoTime() - begun));
+  }
+
+  private static String describe(Thread thread) {
+    Mountable mounted = thread instanceof Carrier carrier ? carrier.mounted : null;
+    return mounted != null
+        ? ((Strand) mounted.client).stack()
+        : Reports.stack(thread.getName(), thread, "is in");
+  }
+
+  private void refuseToWaitFor(List<Context> late) {
+    refuseToWaitFor(late.size(), Interruptible.stacks(late));
+  }
+
+  private void refuseToWaitFor(int late, String stacks) {
+    if (late > 0) {
+      throw new TimeoutExpiredException(
+          """
+          Rubato is not shut down: %d of its threads did not end within %s.
+          %sA kill needs a checkpoint or a wait that can be interrupted, and must not be masked. \
+          Call shutdown again to go on waiting.\
+          """
+              .formatted(late, timeout, stacks));
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package dev.rubato.internal.engine.life;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.function.Computation;
+import dev.rubato.internal.engine.interrupt.Edges;
+import dev.rubato.internal.engine.interrupt.Expiry;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.support.Patience;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Awaitable;
+import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.Track;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One time limit on one body. Its timer is a thread, so that it follows a simulation's clock. */
+public final class Timeout {
+  private final Context self;
+  private final Track track;
+  private final Expiry expiry;
+  private final Completion cancelled = new Completion();
+
+  private Timeout(Context self) {
+    this.self = self;
+    track = self.track;
+    expiry = new Expiry(self);
+  }
+
+  /**
+   * Runs the body, and throws a {@link TimeoutExpiredException} if the time passes first.
+   *
+   * @param onExpiry runs just before that
+   */
+  public static <T extends @Nullable Object, X extends Exception> T call(
+      Duration limit, Computation<T, X> body, Runnable onExpiry) throws X {
+    requireNonNull(body, "body");
+    Supplier<RuntimeException> expired =
+        () -> {
+          onExpiry.run();
+          return new TimeoutExpiredException("the block did not finish within " + limit);
+        };
+    if (!limit.isPositive()) {
+      throw expired.get();
+    }
+
+    Context self = Context.self();
+    Timeout timeout = new Timeout(self);
+
+    try {
+      Context.enter(body);
+      return timeout.run(Times.nanos(limit), body, expired);
+    } finally {
+      timeout.expiry.leave();
+    }
+  }
+
+  private <T extends @Nullable Object, X extends Exception> T run(
+      long nanos, Computation<T, X> body, Supplier<RuntimeException> expired) throws X {
+    long began = Edges.now();
+    start(nanos);
+    T result;
+    try {
+      result = body.compute();
+    } catch (Throwable thrown) {
+      stop();
+      throw Failures.sneak(expiry.outcomeOf(thrown, expired));
+    }
+    stop();
+    Edges.throwIfCutShort(self, began);
+    if (expiry.hasCutShort()) {
+      throw expired.get();
+    }
+    return result;
+  }
+
+  private void start(long nanos) {
+    if (track.gate != null) {
+      track.gate.timeoutBegan(track, nanos);
+    }
+    long begun = self.nanoTime();
+    ManagedThread.timerOf(self.home)
+        .start(
+            () -> {
+              Context timer = Context.self();
+              while (true) {
+                try {
+                  fireUnlessCancelled(timer, nanos - (timer.nanoTime() - begun));
+                  return null;
+                } catch (OutOfMemoryError passing) {
+                  Failures.awaitMemory();
+                }
+              }
+            },
+            timer -> {
+              if (timer.failure() != null) {
+                expiry.fire(); // A shutdown has killed it, and nothing else would end the body.
+              }
+            });
+    track.timeouts++;
+  }
+
+  private void fireUnlessCancelled(Context timer, long nanos) {
+    if (!Awaitable.awaitAny(timer, List.of(cancelled), nanos, Patience.KILLABLE)) {
+      timer.access(self.home.primitive());
+      expiry.fire();
+    }
+  }
+
+  private void stop() {
+    track.timeouts--;
+    expiry.disarm();
+    cancelled.complete();
+  }
+}

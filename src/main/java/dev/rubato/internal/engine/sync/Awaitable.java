@@ -1,0 +1,119 @@
+package dev.rubato.internal.engine.sync;
+
+import dev.rubato.internal.engine.carrier.SpinLock;
+import dev.rubato.internal.engine.support.Patience;
+import dev.rubato.internal.engine.support.WaitList;
+import dev.rubato.internal.engine.thread.Blocker;
+import dev.rubato.internal.engine.thread.Context;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Something that becomes ready, and that a thread can watch together with others. */
+public abstract class Awaitable extends SpinLock implements Blocker {
+  private static final Blocker SEVERAL =
+      new Blocker() {
+        @Override
+        public String describe() {
+          return "one of several ports and Ractors";
+        }
+
+        @Override
+        public boolean crossesRactors() {
+          return true;
+        }
+      };
+
+  /** Threads to wake when the source may have become ready. Made on first use, under the lock. */
+  private @Nullable WaitList<Waiter<Void>> watchers;
+
+  Awaitable() {}
+
+  /** Called under the lock. */
+  abstract boolean isReadyLocked();
+
+  /**
+   * Waits until one of the sources is ready, and takes nothing. Another thread may then get there
+   * first, so callers try and wait again.
+   *
+   * @return false if the wait ended for another reason; see {@link WaitLoop#await}
+   */
+  public static boolean awaitAny(
+      Context self, List<? extends Awaitable> sources, long nanos, Patience patience) {
+    List<Waiter<Void>> places = new ArrayList<>(sources.size());
+    try {
+      for (Awaitable source : sources) {
+        Waiter<Void> place = new Waiter<>(self, null);
+        places.add(place);
+        if (!source.watch(place)) {
+          return true;
+        }
+      }
+      boolean ready =
+          WaitLoop.await(self, () -> anyAnswered(places), blockerOf(sources), nanos, patience);
+      self.holdIfExiting();
+      return ready;
+    } finally {
+      for (int i = 0; i < places.size(); i++) {
+        Awaitable source = sources.get(i);
+        source.unwatch(places.get(i));
+      }
+    }
+  }
+
+  /** Ports and Ractors are the only sources that are waited for together. */
+  private static Blocker blockerOf(List<? extends Awaitable> sources) {
+    return sources.size() == 1 ? sources.getFirst() : SEVERAL;
+  }
+
+  private static boolean anyAnswered(List<Waiter<Void>> places) {
+    for (Waiter<Void> place : places) {
+      if (place.wasServed()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean watch(Waiter<Void> place) {
+    lock();
+    try {
+      if (isReadyLocked()) {
+        return false;
+      }
+      if (watchers == null) {
+        watchers = new WaitList<>();
+      }
+      watchers.add(place);
+      return true;
+    } finally {
+      unlock();
+    }
+  }
+
+  private void unwatch(Waiter<Void> place) {
+    lock();
+    try {
+      if (watchers != null) {
+        watchers.remove(place);
+      }
+    } finally {
+      unlock();
+    }
+  }
+
+  final boolean hasWatchers() {
+    lock();
+    boolean any = watchers != null && watchers.size() > 0;
+    unlock();
+    return any;
+  }
+
+  /** Unlocks a source that has become ready, and wakes everyone who watches it. */
+  final void unlockAndAnnounce() {
+    WaitList<Waiter<Void>> line = watchers;
+    Waiter<Void> woken = line == null || line.size() == 0 ? null : Waiter.serveAll(line);
+    unlock();
+    Waiter.wakeFrom(woken);
+  }
+}

@@ -1,0 +1,75 @@
+package dev.rubato.internal.engine.sync;
+
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+
+/**
+ * Tells equal and repeated items of a queue apart, by numbers that rise toward its end. Only items
+ * that a snapshot has shown get one, so pushes and pops pay nothing. Its owner guards it.
+ */
+final class Numbering {
+  /** Those from {@link #from} up to {@link #to} belong to the first items of the queue. */
+  private long[] numbers = {};
+
+  private int from;
+  private int to;
+
+  /** How many items had left by the front when {@link #from} was last moved. */
+  private long departed;
+
+  private long next;
+
+  /** Forgets the items that have left by the front. Comes first in each use. */
+  void catchUp(long nowDeparted) {
+    from += (int) Math.min(nowDeparted - departed, to - from);
+    departed = nowDeparted;
+  }
+
+  /** Returns the numbers of all the items, first giving one to each that has none. */
+  long[] numberAll(int size) {
+    long[] all = Arrays.copyOfRange(numbers, from, from + size);
+    for (int i = to - from; i < size; i++) {
+      all[i] = next += 2; // The odd ones are for addFirst.
+    }
+
+    numbers = all;
+    from = 0;
+    to = size;
+    return all.clone();
+  }
+
+  /** Returns the index of the item with this number, or less than zero if it has left. */
+  int indexOf(long number) {
+    int found = Arrays.binarySearch(numbers, from, to, number);
+    return found < 0 ? -1 : found - from;
+  }
+
+  /** Follows {@link Ring#remove}. */
+  void remove(int index) {
+    System.arraycopy(numbers, from, numbers, from + 1, index);
+    from++;
+  }
+
+  /** Follows {@link Ring#removeAt}. */
+  void removeAt(IntPredicate indexes) {
+    int kept = from;
+    for (int i = from; i < to; i++) {
+      if (!indexes.test(i - from)) {
+        numbers[kept++] = numbers[i];
+      }
+    }
+    to = kept;
+  }
+
+  /** Makes room for an item that has come back to the front. */
+  void addFirst() {
+    if (from < to) {
+      long[] more = new long[to - from + 1];
+      System.arraycopy(numbers, from, more, 1, to - from);
+      more[0] = more[1] - 1;
+      numbers = more;
+      from = 0;
+      to = more.length;
+    }
+  }
+}

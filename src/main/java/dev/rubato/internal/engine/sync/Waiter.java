@@ -1,0 +1,72 @@
+package dev.rubato.internal.engine.sync;
+
+import dev.rubato.internal.engine.support.WaitList;
+import dev.rubato.internal.engine.thread.Context;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One thread's place in a line, used once. As a condition, it is true when it has an answer. */
+final class Waiter<E> extends WaitList.Node<Waiter<E>> implements BooleanSupplier {
+  private static final int WAITING = 0;
+  private static final int SERVED = 1;
+  private static final int REFUSED = 2;
+
+  final Context context;
+
+  /** What a producer brings or a consumer is given. Published by the answer. */
+  @Nullable E item;
+
+  /** Leaves WAITING once, under the lock of the line from which the waiter was just removed. */
+  private volatile int answer;
+
+  Waiter(Context context, @Nullable E item) {
+    this.context = context;
+    this.item = item;
+  }
+
+  void serve() {
+    answer = SERVED;
+  }
+
+  /** Serves a whole line, which the caller has locked. Returns what to {@link #wakeFrom}. */
+  static <E> @Nullable Waiter<E> serveAll(WaitList<Waiter<E>> line) {
+    return answerAll(line, SERVED);
+  }
+
+  /** As {@link #serveAll}, with a refusal. */
+  static <E> @Nullable Waiter<E> refuseAll(WaitList<Waiter<E>> line) {
+    return answerAll(line, REFUSED);
+  }
+
+  /** Needs no memory, or a full heap would leave the waiters asleep for good. */
+  private static <E> @Nullable Waiter<E> answerAll(WaitList<Waiter<E>> line, int answer) {
+    Waiter<E> first = line.removeAll();
+    for (Waiter<E> waiter = first; waiter != null; waiter = waiter.next) {
+      waiter.answer = answer;
+    }
+    return first;
+  }
+
+  boolean wasServed() {
+    return answer == SERVED;
+  }
+
+  @Override
+  public boolean getAsBoolean() {
+    return answer != WAITING;
+  }
+
+  /** Wakes the thread, if there is one. Call it after unlocking. */
+  static void wake(@Nullable Waiter<?> waiter) {
+    if (waiter != null) {
+      waiter.context.wake();
+    }
+  }
+
+  /** Wakes the waiters of a line that has been answered as a whole. */
+  static void wakeFrom(@Nullable Waiter<?> first) {
+    for (Waiter<?> waiter = first; waiter != null; waiter = waiter.next) {
+      waiter.context.wake();
+    }
+  }
+}

@@ -1,0 +1,289 @@
+package dev.rubato.internal.engine.thread;
+
+import dev.rubato.internal.engine.carrier.Mountable;
+import dev.rubato.internal.engine.carrier.Parking;
+import dev.rubato.internal.engine.interrupt.Interruptible;
+import dev.rubato.internal.engine.interrupt.Interrupts;
+import dev.rubato.internal.engine.support.CheckpointFlag;
+import dev.rubato.internal.engine.support.Headroom;
+import dev.rubato.internal.engine.support.Mask.Timing;
+import dev.rubato.internal.engine.support.Times;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Java thread as Rubato sees it: a {@link Strand} that the engine schedules, or a {@link Guest}
+ * that it does not. Every primitive waits through its caller's context, and so works from both.
+ *
+ * <p>Only the thread itself calls these methods, except where one says otherwise.
+ */
+public abstract sealed class Context extends Interruptible permits Guest, Strand {
+  public final LogicalThread home;
+
+  /** The line of control that this fiber is part of. It changes only while it is suspended. */
+  public Track track;
+
+  /** The fiber that resumed this one and waits for it, if any. */
+  private @Nullable Context resumer;
+
+  /** The fiber's public object, once it has one. */
+  private @Nullable Object handle;
+
+  /** Fiber storage. It is replaced, never changed, so that new fibers and threads can share it. */
+  private Map<Object, Object> storage = Map.of();
+
+  /** The thread waits for its turn where it stands, because it cannot be unmounted. */
+  volatile boolean waitingInPlace;
+
+  Context(Track track) {
+    this.home = track.home;
+    this.track = track;
+  }
+
+  /** Returns the caller's context. */
+  public static Context self() {
+    Headroom.ensureToFinish();
+    Mountable mount = Mountable.handling(Thread.currentThread());
+    return mount != null ? (Strand) mount.client : Guest.ofCaller();
+  }
+
+  /**
+   * Begins an operation that must not fail, such as a query or a close. It still passes when the
+   * timeslice is over, or a loop that polls would keep the lock from the thread that it waits for.
+   */
+  public static Context touch(Object primitive) {
+    Context self = self();
+    if (CheckpointFlag.isWanted()) {
+      self.passIfOverdue();
+    }
+    self.access(primitive);
+    return self;
+  }
+
+  /**
+   * As {@link #touch}, for a query that a loop may have as its condition. It throws an interrupt
+   * that the loop's body keeps swallowing.
+   */
+  public static Context query(Object primitive) {
+    Context self = touch(primitive);
+    if (CheckpointFlag.isWanted()) {
+      self.track.interrupts.deliverIfSwallowed(self);
+    }
+    return self;
+  }
+
+  /** Begins an operation with a checkpoint, so that one that throws here has had no effect. */
+  public static Context enter(Object primitive) {
+    Headroom.ensureToBegin();
+    Context self = touch(primitive);
+    if (CheckpointFlag.isWanted()) {
+      self.track.interrupts.deliverUnlessUnwinding(self);
+    }
+    return self;
+  }
+
+  /** As {@link #enter}, for an operation that may wait. */
+  public static Context enterInterruptibly(Object primitive) throws InterruptedException {
+    Context self = enter(primitive);
+    if (self.isOnlyInterrupted()) {
+      self.throwIfInterrupted();
+    }
+    return self;
+  }
+
+  @Override
+  public final String name() {
+    return home.name();
+  }
+
+  @Override
+  protected final boolean isLost() {
+    return home.lost;
+  }
+
+  @Override
+  protected final Interrupts interrupts() {
+    return track.interrupts;
+  }
+
+  @Override
+  protected final @Nullable Context outer() {
+    return resumer != null || this == track.base() ? resumer : track.base();
+  }
+
+  /** Returns the thread, in Ruby's sense, of which this is a fiber. Any thread may ask. */
+  public final LogicalThread home() {
+    return home;
+  }
+
+  /** Returns the line of control that this fiber is part of. */
+  public final Track track() {
+    return track;
+  }
+
+  public final @Nullable Context resumer() {
+    return resumer;
+  }
+
+  public final void setResumer(@Nullable Context resumer) {
+    this.resumer = resumer;
+  }
+
+  public final @Nullable Object handle() {
+    return handle;
+  }
+
+  public final void setHandle(@Nullable Object handle) {
+    this.handle = handle;
+  }
+
+  public final Map<Object, Object> storage() {
+    return storage;
+  }
+
+  public final void setStorage(Map<Object, Object> storage) {
+    this.storage = storage;
+  }
+
+  /** Whether it is bound to its track. Under a scheduler, any task may resume one that yielded. */
+  public final boolean staysOnItsTrack() {
+    return resumer != null || this == track.base();
+  }
+
+  @Override
+  public final void checkpoint() {
+    if (CheckpointFlag.isWanted()) {
+      passIfOverdue();
+      track.interrupts.deliver(this, Timing.IMMEDIATE);
+    }
+  }
+
+  /** Makes a raise take effect at once if the caller has aimed it at itself. */
+  public final void checkpointIfOn(Track target) {
+    if (track == target) {
+      checkpoint();
+    }
+  }
+
+  /** Lets the threads that wait for the lock, or for the processor, run first. */
+  public abstract void pass();
+
+  /** Whether the caller is a virtual thread of ours that cannot unmount. */
+  public boolean isPinned() {
+    return false;
+  }
+
+  /**
+   * As {@link #leaveLock}, for a stretch that needs no other thread of the lock. A class
+   * initialiser or loader passes the lock to nobody: a holder that needed the class would keep it
+   * for good.
+   */
+  public boolean stepOutside() {
+    return false;
+  }
+
+  /** Gives up the lock, if it is held. Returns whether {@link #retakeLock} must follow. */
+  public boolean leaveLock() {
+    return false;
+  }
+
+  /** Waits in line for the lock that {@link #leaveLock} gave up. */
+  public void retakeLock() {}
+
+  /**
+   * Follows a wait for an end. If the JVM's exit has brought that about, a plain Java thread must
+   * not take it for a finished job, so it waits for the halt.
+   */
+  public void holdIfExiting() {}
+
+  /**
+   * A quick first try at an endless, interruptible wait for something that nobody holds. After a
+   * false result, the usual wait does the rest.
+   */
+  public boolean dozeFor(BooleanSupplier waiter) {
+    return false;
+  }
+
+  @Override
+  public boolean isInOurWait() {
+    Object blocker = LockSupport.getBlocker(thread());
+    return blocker instanceof Blocker || blocker == home;
+  }
+
+  /** Lets the other fibers of a scheduler run first or, without one, the other threads. */
+  public final void yieldFiber() {
+    if (track.gate != null && track.yieldsWhenBlocked()) {
+      track.blocker = Blocker.SLEEP;
+      track.blockedForNanos = 0;
+      track.gate.yieldTurn(this);
+    } else {
+      pass();
+    }
+  }
+
+  /** Makes the thread look at its condition again. Any thread may call this. */
+  public abstract void wake();
+
+  /**
+   * Suspends this fiber and runs another of the same thread, with the lock still held. Returns when
+   * a fiber switches back.
+   */
+  public final void switchTo(Context target) {
+    target.join(track);
+    suspendFor(target);
+    track.arrive(this);
+  }
+
+  /** Makes a suspended fiber part of the track that is about to switch to it. */
+  final void join(Track adopter) {
+    if (track != adopter) {
+      track = adopter;
+    }
+  }
+
+  /** Announces an operation to the simulation, if there is one. */
+  public void access(Object primitive) {}
+
+  abstract void suspendFor(Context target);
+
+  /** Lets this context continue, once it has the lock that it needs. Any thread may call this. */
+  abstract void schedule();
+
+  void passIfOverdue() {}
+
+  public boolean spinUntil(BooleanSupplier condition) {
+    return false;
+  }
+
+  void spinForTurn() {}
+
+  public void prepareToPark() {}
+
+  public void park(Blocker blocker, long nanos) {
+    Parking.park(blocker, nanos);
+  }
+
+  /** Blocks until {@link #endWaitInPlace}, passing a Java interrupt on to the running fiber. */
+  final void waitInPlace() {
+    boolean interrupted = false;
+    spinForTurn();
+    for (prepareToPark(); waitingInPlace; prepareToPark()) {
+      Parking.park(home, Times.FOREVER);
+      if (track.interrupts.putAside(this)) {
+        interrupted = true;
+        track.interrupts.relayFrom(this);
+      }
+    }
+    if (interrupted) {
+      track.interrupts.endRelay(this);
+    }
+    track.interrupts.putBack(this, interrupted);
+  }
+
+  final void endWaitInPlace() {
+    waitingInPlace = false;
+    wake();
+  }
+}
