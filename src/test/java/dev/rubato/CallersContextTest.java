@@ -11,6 +11,7 @@ import dev.rubato.function.Action;
 import dev.rubato.testing.Caller;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -61,6 +62,13 @@ class CallersContextTest {
             });
     assertThat(endless.stream().skip(1).limit(2).toList()).containsExactly(1, 2);
     assertThat(events).containsExactly("unwound");
+  }
+
+  @Test
+  void aBlockThatWrapsTheErrorFromYieldIsUnwoundAllTheSame() {
+    Generator<Integer> staged =
+        Generator.of(out -> CompletableFuture.completedFuture(1).thenAccept(out::yield).join());
+    assertThat(staged.stream().findFirst()).hasValue(1);
   }
 
   private interface Call {

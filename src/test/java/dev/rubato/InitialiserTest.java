@@ -25,6 +25,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -198,17 +199,19 @@ public class InitialiserTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aLoaderCanUseWithoutWhileAnotherThreadNeedsIt(boolean calledDirectly) throws Exception {
+  @CsvSource({"false, without", "true, without", "false, sleep", "true, sleep"})
+  void aLoaderCanWaitWhileAnotherThreadNeedsIt(boolean calledDirectly, String use)
+      throws Exception {
     ClassLoader slow =
         new ClassLoader() {
           @Override
           protected Class<?> findClass(String name) throws ClassNotFoundException {
             try {
-              throw new ClassNotFoundException(name + GlobalLock.without(InitialiserTest::slowly));
-            } catch (InterruptedException e) {
+              name += elsewhere(use);
+            } catch (Exception e) {
               throw new AssertionError(e);
             }
+            throw new ClassNotFoundException(name);
           }
         };
     Action<?> byName = () -> Class.forName("a.Plugin", false, slow);

@@ -13,6 +13,7 @@ import dev.rubato.internal.engine.life.LockDomain;
 import dev.rubato.internal.engine.life.ManagedThread;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Patience;
+import dev.rubato.internal.engine.support.Phase;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.LoopGate;
 import dev.rubato.internal.engine.thread.Blocker;
@@ -237,13 +238,16 @@ final class Loop extends LoopGate {
     if (Strand.current() != null) {
       serve(work);
     } else {
+      boolean wasExiting = Phase.isExiting();
       Fiber.<@Nullable Void, @Nullable Void>create(
               (_, _) -> {
                 serve(work);
                 return null;
               })
           .resume(null);
-      Context.self().holdIfExiting();
+      if (!wasExiting) {
+        Context.self().holdIfExiting();
+      }
     }
     if (interrupted) {
       Thread.currentThread().interrupt();

@@ -5,12 +5,15 @@ import dev.rubato.error.KilledError;
 import dev.rubato.internal.engine.interrupt.Edges;
 import dev.rubato.internal.engine.support.CheckpointFlag;
 import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.support.Reports;
 import dev.rubato.internal.engine.thread.Context;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a generator's block on the stack of its reader, who gets each element by a call. */
 final class Push<T extends @Nullable Object> implements Generator.Yielder<T> {
+  private static final int STUBBORN = 1_000;
+
   /** Takes an element, and returns whether it wants another. */
   private final Predicate<? super T> reader;
 
@@ -24,6 +27,8 @@ final class Push<T extends @Nullable Object> implements Generator.Yielder<T> {
 
   /** What the reader threw, which is not the block's to catch. */
   private @Nullable Throwable failure;
+
+  private int refusals;
 
   private Push(Context self, Predicate<? super T> reader) {
     this.self = self;
@@ -40,7 +45,7 @@ final class Push<T extends @Nullable Object> implements Generator.Yielder<T> {
     try {
       body.run(this);
     } catch (Throwable thrown) {
-      outcome = thrown == closing ? null : Edges.supersede(self, thrown);
+      outcome = isClosing(thrown) ? null : Edges.supersede(self, thrown);
     } finally {
       producer = null;
     }
@@ -65,6 +70,9 @@ final class Push<T extends @Nullable Object> implements Generator.Yielder<T> {
       throw new FiberException("only a generator's block can yield. Call yield from within it.");
     }
     if (closing != null) {
+      if (++refusals == STUBBORN) {
+        Reports.warn("A generator's block keeps catching the error that ends it.\n" + self.stack());
+      }
       throw new FiberException(
           "the block yielded while it was being closed. Do not yield in finally or catch Error.");
     }
@@ -75,6 +83,10 @@ final class Push<T extends @Nullable Object> implements Generator.Yielder<T> {
       closing = new KilledError();
       throw closing;
     }
+  }
+
+  private boolean isClosing(Throwable thrown) {
+    return closing != null && Edges.isCauseOf(thrown, closing);
   }
 
   private boolean offer(T element, Thread caller) {

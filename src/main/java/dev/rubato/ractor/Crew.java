@@ -6,6 +6,7 @@ import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.sync.Channel;
 import dev.rubato.internal.engine.sync.Completion;
 import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.LogicalThread;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Predicate;
@@ -22,6 +23,7 @@ final class Crew {
   /** The places whose worker has yet to see the end of the backlog. */
   private final AtomicInteger manned;
 
+  private final AtomicInteger busy = new AtomicInteger();
   private final Runnable whenOver;
 
   Crew(String name, int size, Backlog backlog, Runnable whenOver) {
@@ -85,7 +87,7 @@ final class Crew {
     try {
       for (Batch batch = backlog.take(); batch != null; batch = backlog.take()) {
         // The kill of a stop may have come too late for the job, or been swallowed there.
-        if (!batch.work(self, size()) || worker.stopping) {
+        if (!work(self, batch) || worker.stopping) {
           return false;
         }
       }
@@ -95,9 +97,27 @@ final class Crew {
     }
   }
 
+  private boolean work(Context self, Batch batch) {
+    busy.incrementAndGet();
+    try {
+      return batch.work(self, size());
+    } finally {
+      busy.decrementAndGet();
+    }
+  }
+
+  /** Returns the number of workers that have a job. */
+  int busy() {
+    return busy.get();
+  }
+
   /** Whether the caller is a thread of one of the workers. */
   boolean includesCaller() {
-    Ractor<?, ?> caller = Ractor.current();
+    return includes(Context.self().home());
+  }
+
+  boolean includes(LogicalThread thread) {
+    Ractor<?, ?> caller = Life.of(RactorScope.of(thread)).ractor;
     for (int place = 0; !caller.isMain() && place < size(); place++) {
       if (places.get(place) == caller) {
         return true;
@@ -121,17 +141,13 @@ final class Crew {
     }
   }
 
-  /**
-   * Waits for every worker and its successors. Returns false as soon as one wait does.
-   *
-   * @param spared a Ractor not to wait for
-   */
-  boolean awaitEnd(Predicate<Completion> wait, RactorScope spared) {
+  /** Waits for every worker and its successors. Returns false as soon as one wait does. */
+  boolean awaitEnd(Predicate<Completion> wait) {
     for (int place = 0; place < size(); place++) {
       Ractor<?, ?> worker;
       do {
         worker = workerAt(place);
-        if (worker.life.owner != spared && !wait.test(worker.end)) {
+        if (!wait.test(worker.end)) {
           return false;
         }
       } while (workerAt(place) != worker);

@@ -23,7 +23,8 @@ final class JobFuture<R extends @Nullable Object> extends KillableFuture<R> {
   private final Backlog backlog;
   private final LogicalThread submitter = Context.self().home();
 
-  JobFuture(Batch batch, Backlog backlog) {
+  JobFuture(Batch batch, Backlog backlog, @Nullable Object heldJob) {
+    super(heldJob);
     this.batch = batch;
     this.backlog = backlog;
   }

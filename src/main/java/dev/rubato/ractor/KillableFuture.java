@@ -4,19 +4,32 @@ import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Awaitable;
 import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.engine.sync.HeldBack;
 import dev.rubato.internal.engine.thread.Context;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A future whose endless waits, and those of its stages, are Rubato's. So a kill ends a join. */
 class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
+  /** The job that this depends on, if a class initialiser holds that back. */
+  private final @Nullable Object heldJob;
+
+  private final AtomicReference<@Nullable Completion> completed = new AtomicReference<>();
+
+  KillableFuture(@Nullable Object heldJob) {
+    this.heldJob = heldJob;
+  }
+
   @Override
   public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
-    return new KillableFuture<>();
+    return new KillableFuture<>(heldJob);
   }
 
   @Override
@@ -59,22 +72,59 @@ class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
   void takeShortcut() {}
 
   /** Returns false if the caller was disturbed first. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Completing an event cannot fail.
   private boolean await(long nanos, Patience patience) {
     Context self = Context.self();
     if (isDone() || self.home().replaysVersion1()) {
       return true;
     }
-    Completion done = Completion.relayed();
-    whenComplete((_, _) -> done.complete());
+    if (heldJob != null) {
+      HeldBack.refuseToAwait(self, heldJob);
+    }
+    Completion done = completion();
     Completion shortcut = shortcutFor(self);
     List<Completion> events = shortcut == null ? List.of(done) : List.of(done, shortcut);
-    if (!Awaitable.awaitAny(self, events, nanos, patience)) {
+    if (!managed(() -> Awaitable.awaitAny(self, events, nanos, patience))) {
       return isDone();
     }
     if (!isDone()) {
       takeShortcut();
     }
     return true;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Completing an event cannot fail.
+  private Completion completion() {
+    Completion fresh = Completion.relayed();
+    Completion known = completed.compareAndExchange(null, fresh);
+    if (known != null) {
+      return known;
+    }
+    whenComplete((_, _) -> fresh.complete());
+    return fresh;
+  }
+
+  /** Lets a {@link ForkJoinPool} make up for a worker that waits, as the JDK's own wait does. */
+  private static boolean managed(BooleanSupplier wait) {
+    var blocker =
+        new ForkJoinPool.ManagedBlocker() {
+          boolean result;
+
+          @Override
+          public boolean block() {
+            result = wait.getAsBoolean();
+            return true;
+          }
+
+          @Override
+          public boolean isReleasable() {
+            return false;
+          }
+        };
+    try {
+      ForkJoinPool.managedBlock(blocker);
+    } catch (InterruptedException poolIsStopping) {
+      return wait.getAsBoolean();
+    }
+    return blocker.result;
   }
 }

@@ -13,7 +13,7 @@ import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a Ractor's body, with the lock, ports and locals that end with it. */
-final class Life {
+final class Life implements RactorScope.Tenant {
   final Ractor<?, ?> ractor;
   final RactorScope owner;
 
@@ -64,5 +64,11 @@ final class Life {
   /** Lets go of what a handle that outlives the Ractor would otherwise keep. */
   void dropLocals() {
     locals = null;
+  }
+
+  @Override
+  public void abandon() {
+    ractor.conclude(Exit.Reason.STOPPED);
+    end.complete();
   }
 }

@@ -11,7 +11,6 @@ import dev.rubato.internal.engine.carrier.Roster;
 import dev.rubato.internal.engine.interrupt.Edges;
 import dev.rubato.internal.engine.life.ExitHook;
 import dev.rubato.internal.engine.life.ManagedThread;
-import dev.rubato.internal.engine.life.RactorScope;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.Times;
@@ -20,6 +19,7 @@ import dev.rubato.internal.engine.sync.Completion;
 import dev.rubato.internal.engine.sync.HeldBack;
 import dev.rubato.internal.engine.sync.Initialisers;
 import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.LogicalThread;
 import dev.rubato.internal.scan.Bodies;
 import java.io.Serializable;
 import java.time.Duration;
@@ -108,7 +108,7 @@ public final class RactorPool implements AutoCloseable {
     }
     RactorPool pool = new RactorPool(workers, backlog);
     if (Context.enter(pool).home().simulation() == null) {
-      pool.placeAtExit = ExitHook.POOLS.add(pool::finishAtExit);
+      pool.placeAtExit = ExitHook.POOLS.add(pool.new AtExit());
     }
     try {
       pool.crew.start();
@@ -148,8 +148,10 @@ public final class RactorPool implements AutoCloseable {
     check(job);
     long nanos = Times.nanos(timeout);
     try (Cargo cargo = new Cargo()) {
-      Batch batch = new Batch(afterInitialiser(job), null, cargo.pack(new Object[] {argument}));
-      JobFuture<R> future = new JobFuture<>(batch, backlog);
+      HeldBack held = HeldBack.of(job);
+      Batch batch =
+          new Batch(afterInitialiser(job, held), null, cargo.pack(new Object[] {argument}));
+      JobFuture<R> future = new JobFuture<>(batch, backlog, held == null ? null : job);
       try {
         future.startCourier(couriers);
         if (!(crew.includesCaller() ? backlog.force(batch) : backlog.add(batch, nanos))) {
@@ -222,6 +224,9 @@ public final class RactorPool implements AutoCloseable {
 
   private static void check(Serializable job) {
     Bodies.check(requireNonNull(job, "job"), ROLE, REMEDY);
+    if (ExitHook.refusesJobsOf(Context.self().home())) {
+      throw new RejectedExecutionException("the job was not run: the JVM is exiting.");
+    }
   }
 
   private static <A extends @Nullable Object> JobWith<?, A, ?> withoutContext(Job<A, ?> job) {
@@ -229,12 +234,13 @@ public final class RactorPool implements AutoCloseable {
   }
 
   /** As {@link #withoutContext}, for a job that a class initialiser need not wait for. */
-  private <A extends @Nullable Object> JobWith<?, A, ?> afterInitialiser(Job<A, ?> job) {
-    HeldBack held = HeldBack.of(job);
+  private <A extends @Nullable Object> JobWith<?, A, ?> afterInitialiser(
+      Job<A, ?> job, @Nullable HeldBack held) {
     if (held == null) {
       return withoutContext(job);
     }
     held.delays(this);
+    held.delays(job);
     return (_, item) -> {
       held.await();
       return job.run(item);
@@ -321,14 +327,9 @@ public final class RactorPool implements AutoCloseable {
   }
 
   private boolean awaitEnd(Context self, Patience patience) {
-    return awaitEnd(
-        self,
-        end -> end.isDone() || Awaitable.awaitAny(self, List.of(end), Times.FOREVER, patience),
-        RactorScope.MAIN);
-  }
-
-  private boolean awaitEnd(Context self, Predicate<Completion> wait, RactorScope spared) {
-    if (!crew.awaitEnd(wait, spared)) {
+    Predicate<Completion> wait =
+        end -> end.isDone() || Awaitable.awaitAny(self, List.of(end), Times.FOREVER, patience);
+    if (!crew.awaitEnd(wait)) {
       return false;
     }
     self.access(couriers);
@@ -338,15 +339,23 @@ public final class RactorPool implements AutoCloseable {
         || underWay.stream().map(ManagedThread::end).allMatch(wait);
   }
 
-  /** See {@link ExitHook.Jobs#finish}. */
-  private String finishAtExit(Predicate<Completion> wait, RactorScope exiter) {
-    backlog.close();
-    boolean finished = awaitEnd(Context.self(), wait, exiter);
-    int waiting = backlog.waiting();
-    return finished && waiting == 0
-        ? ""
-        : "%s has not finished its jobs: %d that wait are cancelled, and those that run are killed."
-            .formatted(this, waiting);
+  private final class AtExit implements ExitHook.Jobs {
+    @Override
+    public boolean employs(LogicalThread thread) {
+      return crew.includes(thread) || couriers.members().stream().anyMatch(own -> own == thread);
+    }
+
+    @Override
+    public String unfinished(@Nullable LogicalThread exiter) {
+      int spared = exiter != null && employs(exiter) ? 1 : 0;
+      int stuck = exiter != null && crew.includes(exiter) ? 1 : 0;
+      int waiting = backlog.waiting();
+      boolean idle = waiting == 0 && crew.busy() <= stuck && couriers.size() <= spared;
+      return idle
+          ? ""
+          : "%s has not finished its jobs: %d that wait are cancelled, and those that run are killed.\n"
+              .formatted(RactorPool.this, waiting);
+    }
   }
 
   /** Whether the pool refuses new jobs. */

@@ -167,15 +167,8 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
     int drained = 0;
     while (drained < limit) {
       Context.touch(channel);
-      E item = channel.poll();
-      if (item == null) {
+      if (!channel.moveFirstTo(target)) {
         break;
-      }
-      try {
-        target.add(item);
-      } catch (Throwable refusal) {
-        channel.putBack(item);
-        throw refusal;
       }
       drained++;
     }

@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
 import dev.rubato.fiber.Async;
+import dev.rubato.fiber.Task;
 import dev.rubato.function.Action;
 import dev.rubato.ractor.Ractor;
 import dev.rubato.ractor.RactorPool;
 import dev.rubato.sharing.Trusted;
 import dev.rubato.testing.ChildJvm;
-import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,11 +27,17 @@ class ExitTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"return", "thread", "task", "ractor", "job"})
+  @ValueSource(strings = {"return", "thread", "task", "ractor", "job", "call"})
   void jobsRunAndEverythingUnwindsWhoeverExits(String exiter) throws Exception {
     assertThat(run(exiter, PATIENT).cleanOutput().lines())
         .startsWith("job", "stage")
+        .filteredOn(line -> !line.equals("sibling"))
         .containsExactlyInAnyOrder("job", "stage", "thread", "task", "plain task", "ractor");
+  }
+
+  @Test
+  void theSiblingsOfATaskThatExitsUnwind() throws Exception {
+    assertThat(run("task", PATIENT).cleanOutput().lines()).contains("sibling");
   }
 
   @Test
@@ -71,17 +77,27 @@ class ExitTest {
             IO.println("a plain thread took the kill for the end of the work");
           });
       ready.get().await();
+      RactorPool later = RactorPool.create(1);
       RactorPool pool = RactorPool.create(1);
-      pool.submit(0, _ -> pause());
-      pool.submit(0, _ -> say("job")).thenRun(() -> say("stage"));
+      pool.submit(0, _ -> pause())
+          .thenCompose(_ -> later.submit(0, _ -> say("job")))
+          .thenRun(() -> say("stage"));
       Trusted<Runnable> exit = Trusted.of(() -> System.exit(0));
       switch (exiter) {
         case "thread" -> RubyThread.start(exit.get()::run).join();
-        case "task" -> Async.run(_ -> exit.get().run());
+        case "task" -> Async.run(task -> exitBesideASibling(task, exit));
+        case "call" ->
+            RubyThread.start(() -> say("went on after " + GlobalLock.none().call(() -> run(exit))))
+                .join();
         case "ractor" -> Ractor.spawn(_ -> exit.get().run()).join();
-        case "job" -> RactorPool.create(1).map(List.of(0), _ -> run(exit));
+        case "job" -> RactorPool.create(1).submit(0, _ -> run(exit)).join();
         default -> {}
       }
+    }
+
+    private static void exitBesideASibling(Task<?> task, Trusted<Runnable> exit) {
+      task.spawn(() -> linger("sibling", Trusted.of(new CountDownLatch(1))));
+      run(exit);
     }
 
     private static int run(Trusted<Runnable> code) {

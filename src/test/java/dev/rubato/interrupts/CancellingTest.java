@@ -6,6 +6,7 @@ import static dev.rubato.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rubato.Timeouts;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.fiber.Async;
 import dev.rubato.fiber.Task;
@@ -17,7 +18,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -57,6 +60,29 @@ class CancellingTest {
       limited.cancel(true);
       assertThat(events.receive()).isEqualTo("unwound");
       assertThat(pool.map(List.of(1), n -> n + 1)).containsExactly(2);
+    }
+  }
+
+  @Test
+  void aForkJoinPoolMakesUpForAWorkerThatJoinsAJob() throws Exception {
+    try (RactorPool pool = RactorPool.create(1);
+        ForkJoinPool workers = new ForkJoinPool(1)) {
+      Callable<Integer> joins =
+          () -> pool.submit(1, n -> n).thenApplyAsync(n -> n + 1, workers).join();
+      assertThat(workers.submit(joins).get()).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void abandonedWaitsLeaveNoStagesBehind() throws Exception {
+    try (RactorPool pool = RactorPool.create(1)) {
+      CompletableFuture<String> future = occupy(pool);
+      for (int i = 0; i < 5; i++) {
+        assertThatThrownBy(() -> Timeouts.call(SHORT, future::join))
+            .isInstanceOf(TimeoutExpiredException.class);
+      }
+      assertThat(future.getNumberOfDependents()).isOne();
+      pool.stop();
     }
   }
 

@@ -11,11 +11,16 @@ import dev.rubato.RubyThread;
 import dev.rubato.Timeouts;
 import dev.rubato.error.KilledError;
 import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.function.Action;
 import dev.rubato.race.Races;
 import dev.rubato.sync.ThreadQueue;
 import dev.rubato.testing.Warnings;
+import java.nio.channels.Selector;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What {@link EveryInterruptTest} does not cross: loops, nesting, the log and the explorer. */
@@ -110,6 +115,37 @@ class SwallowingTest {
     queue.push("next");
     assertThat(queue.pop()).isEqualTo("next");
     assertThat(Thread.interrupted()).isFalse();
+  }
+
+  @Test
+  void aBlockThatReadsTheFlagThroughALambdaDoesNotReturnAsIfItHadFinished() {
+    BooleanSupplier stop = () -> Thread.currentThread().isInterrupted();
+    List<Action<?>> blocks =
+        List.of(
+            () -> {
+              while (!stop.getAsBoolean()) {
+                compute();
+              }
+            },
+            () ->
+                Stream.generate(() -> 0)
+                    .takeWhile(_ -> !stop.getAsBoolean())
+                    .forEach(_ -> compute()),
+            () -> {
+              try (Selector selector = Selector.open()) {
+                selector.select();
+              }
+            });
+    for (Action<?> block : blocks) {
+      assertThatThrownBy(() -> Timeouts.run(SHORT, block))
+          .isInstanceOf(TimeoutExpiredException.class);
+    }
+  }
+
+  private static void compute() {
+    for (long start = System.nanoTime(); System.nanoTime() - start < 1_000_000; ) {
+      Thread.onSpinWait();
+    }
   }
 
   @Test

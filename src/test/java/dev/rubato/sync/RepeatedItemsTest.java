@@ -66,8 +66,8 @@ class RepeatedItemsTest {
     assertThatThrownBy(() -> queue.drainTo(new ArrayBlockingQueue<>(1)))
         .isInstanceOf(IllegalStateException.class);
     assertThat(queue).containsExactly("a", "b", "a");
-    assertThat(List.of(items.next(), items.next(), items.next())).containsExactly("a", "a", "b");
+    assertThat(List.of(items.next(), items.next())).containsExactly("a", "a");
     items.remove();
-    assertThat(queue).containsExactly("a", "a");
+    assertThat(queue).containsExactly("b", "a");
   }
 }

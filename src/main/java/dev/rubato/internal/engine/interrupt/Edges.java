@@ -87,7 +87,8 @@ public final class Edges {
         || (!raised.lasts() && carries(thrown, raised.exception));
   }
 
-  private static boolean isCauseOf(Throwable thrown, Throwable raised) {
+  /** Whether one is the other, or wraps it. */
+  public static boolean isCauseOf(Throwable thrown, Throwable raised) {
     return Stream.iterate(thrown, cause -> cause != null, Throwable::getCause)
         .limit(MOST_CAUSES)
         .anyMatch(cause -> cause == raised);

@@ -57,7 +57,7 @@ public final class Interrupts extends InterruptFlag {
 
   private volatile boolean killed;
 
-  private boolean closed;
+  private volatile boolean closed;
 
   private @Nullable Reminder reminder;
 
@@ -535,6 +535,10 @@ public final class Interrupts extends InterruptFlag {
     if (own != null) {
       own.noteStep(self);
     }
+  }
+
+  public boolean isClosed() {
+    return closed;
   }
 
   /** Takes no more raises. */

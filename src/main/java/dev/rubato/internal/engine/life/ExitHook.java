@@ -4,7 +4,6 @@ import dev.rubato.internal.engine.carrier.Roster;
 import dev.rubato.internal.engine.interrupt.Interruptible;
 import dev.rubato.internal.engine.support.Phase;
 import dev.rubato.internal.engine.support.Times;
-import dev.rubato.internal.engine.sync.Completion;
 import dev.rubato.internal.engine.sync.LoopGate;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.LogicalThread;
@@ -12,7 +11,8 @@ import dev.rubato.internal.engine.thread.Strand;
 import dev.rubato.internal.engine.thread.Track;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,14 +23,15 @@ import org.jspecify.annotations.Nullable;
 public final class ExitHook extends LastHook {
   /** A pool, as the hook needs it. */
   public interface Jobs {
+    /** Whether the thread runs one of its jobs, or the stages of one of its futures. */
+    boolean employs(LogicalThread thread);
+
     /**
-     * Refuses new jobs, and waits for the others.
+     * Says what is left to do, or returns the empty string.
      *
-     * @param wait waits for an event, and returns false if the time is up
-     * @param exiter the Ractor that has called {@code exit}, and will never end
-     * @return what has been given up on, or the empty string
+     * @param exiter the thread that has called {@code exit}, whose job will never end
      */
-    String finish(Predicate<Completion> wait, RactorScope exiter);
+    String unfinished(@Nullable LogicalThread exiter);
   }
 
   /** The pools that have workers. */
@@ -41,10 +42,13 @@ public final class ExitHook extends LastHook {
 
   private static volatile @Nullable ExitHook installed;
 
+  /** From now on, only the jobs that have been accepted may submit others. */
+  private static volatile boolean finishingJobs;
+
   private final Duration timeout = Times.property(TIMEOUT_PROPERTY, USUAL_TIMEOUT);
 
-  /** The thread that has called {@code exit}, if Rubato knows it. Published by the start. */
-  private @Nullable LogicalThread exiter;
+  /** What has called {@code exit}, if it is a strand. Published by the start. */
+  private @Nullable Track exiter;
 
   private ExitHook() {
     super("rubato-exit");
@@ -78,15 +82,15 @@ public final class ExitHook extends LastHook {
     }
   }
 
-  /** The exiter never returns, so it must depend on no lock and no scheduler. */
+  /** Whether the exit keeps a thread from submitting a job. */
+  public static boolean refusesJobsOf(LogicalThread thread) {
+    return finishingJobs && POOLS.members().stream().noneMatch(pool -> pool.employs(thread));
+  }
+
   @Override
   void exitBegins() {
     Strand strand = Strand.current();
-    if (strand != null) {
-      exiter = strand.home;
-      strand.leaveLock();
-      strand.track.holdThread(1);
-    }
+    exiter = strand == null ? null : strand.detach();
   }
 
   @Override
@@ -105,32 +109,44 @@ public final class ExitHook extends LastHook {
     }
   }
 
-  private void finishJobs() {
+  private void finishJobs() throws InterruptedException {
+    finishingJobs = true;
     Shutdown limit = new Shutdown(timeout);
-    for (Jobs pool : POOLS.members()) {
-      report(
-          pool.finish(
-              end -> end.await(Context.self(), limit.nanosLeft()),
-              exiter == null ? RactorScope.MAIN : RactorScope.of(exiter)));
+    String left = "";
+    // Twice in a row, since a stage may carry a job from a pool not yet seen to one that has been.
+    for (int idle = 0; idle < 2 && limit.nanosLeft() > 0; Thread.sleep(1)) {
+      left =
+          POOLS.members().stream()
+              .map(pool -> pool.unfinished(exiter == null ? null : exiter.home))
+              .collect(Collectors.joining());
+      idle = left.isEmpty() ? idle + 1 : 0;
     }
+    report(left);
   }
 
   private void unwind() throws InterruptedException {
     Phase.beginExit();
+    // Other tasks are killed by their thread.
     List<Track> tasks =
-        LoopGate.OF_PLAIN_THREADS.members().stream()
-            .filter(loop -> loop.home != exiter)
+        Stream.concat(
+                LoopGate.OF_PLAIN_THREADS.members().stream(),
+                Stream.ofNullable(exiter == null ? null : exiter.gate()))
+            .distinct()
             .flatMap(loop -> loop.tracks().stream())
+            .filter(task -> task != exiter)
             .toList();
     tasks.forEach(Track::kill);
-    if (exiter instanceof ManagedThread managed) {
-      Shutdown.programThreads().stream().filter(t -> t != exiter).forEach(ManagedThread::dismiss);
-      managed.end().complete(); // For those that wait for it as they unwind.
+    if (exiter != null && exiter.home instanceof ManagedThread thread) {
+      Shutdown.programThreads().stream().filter(t -> t != thread).forEach(ManagedThread::dismiss);
+      thread.abandon();
     }
     Shutdown limit = new Shutdown(timeout);
     List<Context> late = limit.end(Shutdown::programThreads);
     for (Track task : tasks) {
-      if (!task.base().thread().join(Duration.ofNanos(limit.nanosLeft()))) {
+      while (!task.hasUnwound() && limit.nanosLeft() > 0) {
+        Thread.sleep(1);
+      }
+      if (!task.hasUnwound()) {
         late.add(task.running());
       }
     }

@@ -1,6 +1,7 @@
 package dev.rubato.internal.engine.life;
 
 import dev.rubato.internal.engine.support.PlatformThreads;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
@@ -50,12 +51,21 @@ abstract class LastHook extends Thread {
       }
     }
     for (Thread thread : PlatformThreads.all()) {
-      if (thread != this
-          && thread.threadId() < newestId
-          && !runningBefore.contains(thread)
-          && !Shutdown.isOurs(thread)) {
-        TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+      while (mayBeALaterHook(thread) && System.nanoTime() - deadline < 0) {
+        thread.join(10);
       }
     }
+  }
+
+  /** An earlier hook may have made a pool's thread just before this one started. */
+  private boolean mayBeALaterHook(Thread thread) {
+    return thread != this
+        && thread.isAlive()
+        && thread.threadId() < newestId
+        && !runningBefore.contains(thread)
+        && !Shutdown.isOurs(thread)
+        && (thread.getClass() == Thread.class || thread.getClass().getClassLoader() != null)
+        && Arrays.stream(thread.getStackTrace())
+            .noneMatch(frame -> frame.getMethodName().equals("runWorker"));
   }
 }

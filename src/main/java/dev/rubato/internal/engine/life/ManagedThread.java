@@ -310,6 +310,14 @@ public final class ManagedThread extends JoinableThread {
     reportsFailure = reports;
   }
 
+  /** Ends the waits for a thread that is exiting the JVM, and for its Ractor if that is its own. */
+  void abandon() {
+    end().complete();
+    if (owner.first == this && owner.handle() instanceof RactorScope.Tenant life) {
+      life.abandon();
+    }
+  }
+
   /** Kills the thread for a shutdown. */
   void dismiss() {
     main.kill();

@@ -22,6 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The identity of one life of a Ractor: whose thread this is, and whose port. */
 public final class RactorScope {
+  /** The life of a Ractor whose scope this is. */
+  public interface Tenant {
+    /** Counts the Ractor as stopped, although its body will never end. */
+    void abandon();
+  }
+
   /** The owner of plain Java threads, and of every thread that they start. */
   public static final RactorScope MAIN = new RactorScope(null);
 
@@ -34,7 +40,7 @@ public final class RactorScope {
   /** The thread that runs a Ractor's body, once it has one. */
   volatile @Nullable ManagedThread first;
 
-  private final @Nullable Object handle;
+  private final @Nullable Tenant handle;
 
   /** Threads that end with this owner. Its first thread, which ends it, is not among them. */
   final Roster<ManagedThread> threads = new Roster<>();
@@ -45,7 +51,7 @@ public final class RactorScope {
   @Nullable Runnable atShutdown;
 
   /** Creates an owner with a lock of its own, on behalf of a public object. */
-  public RactorScope(@Nullable Object handle) {
+  public RactorScope(@Nullable Tenant handle) {
     this.handle = handle;
   }
 
@@ -59,7 +65,7 @@ public final class RactorScope {
   }
 
   /** Returns the public object, or null for {@link #MAIN}. */
-  public @Nullable Object handle() {
+  public @Nullable Tenant handle() {
     return handle;
   }
 

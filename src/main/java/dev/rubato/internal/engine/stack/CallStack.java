@@ -147,12 +147,15 @@ public final class CallStack {
             || frames.getFirst().methodName().startsWith("park"));
   }
 
-  /** Whether it is in an operation of a channel, which the flag ends by closing that. */
+  /** Whether it is in an operation of a channel, which the flag closes, or of a selector. */
   public boolean isInChannel() {
     return frames.stream()
         .takeWhile(Frame::isJdk)
         .map(Frame::className)
-        .anyMatch(name -> name.startsWith("sun.nio.ch.") && name.endsWith("ChannelImpl"));
+        .anyMatch(
+            name ->
+                name.startsWith("sun.nio.ch.")
+                    && (name.endsWith("ChannelImpl") || name.endsWith("SelectorImpl")));
   }
 
   /** Whether it is in a wait of the JDK's that no interrupt ends. */
@@ -254,11 +257,17 @@ public final class CallStack {
    * set. Reads class files.
    */
   public boolean mayGiveUp() {
-    return programFrames()
-        .filter(i -> !frames.get(i).isJdk() || frames.get(i).methodName().equals("close"))
-        .filter(i -> !frames.get(i).methodName().endsWith("Uninterruptibly"))
-        .filter(i -> !frames.get(i).className().startsWith("dev.rubato.internal.explore."))
-        .anyMatch(i -> positions(i).anyMatch(new FlagReaders(frames.get(i).loader())::anyAfter));
+    boolean isCalledBack =
+        frames.stream()
+            .dropWhile(Frame::isJdk)
+            .anyMatch(at -> at.className().matches("java\\.util\\.(stream\\.)?[^.]+"));
+    return isCalledBack
+        || programFrames()
+            .filter(i -> !frames.get(i).isJdk() || frames.get(i).methodName().equals("close"))
+            .filter(i -> !frames.get(i).methodName().endsWith("Uninterruptibly"))
+            .filter(i -> !frames.get(i).className().startsWith("dev.rubato.internal.explore."))
+            .anyMatch(
+                i -> positions(i).anyMatch(new FlagReaders(frames.get(i).loader())::anyAfter));
   }
 
   /** Whether it may be inside {@code synchronized}. Reads class files. */

@@ -158,15 +158,27 @@ final class MethodCode {
    *
    * @param mayFail the calls whose handlers count
    */
-  Stream<InvokeInstruction> callsOnTheWayOut(int from, Predicate<InvokeInstruction> mayFail) {
-    IntFunction<IntStream> paths =
-        step ->
-            handlersAt(step).findAny().isPresent()
-                    && instruction(step) instanceof InvokeInstruction call
-                    && mayFail.test(call)
-                ? IntStream.concat(next(step), handlersAt(step).mapToInt(Handler::entry))
-                : next(step);
-    return reach(IntStream.of(from), paths).stream()
+  Stream<InvokeInstruction> callsAfter(int from, Predicate<InvokeInstruction> mayFail) {
+    IntFunction<IntStream> paths = paths(mayFail);
+    return callsAmong(reach(paths.apply(from), paths));
+  }
+
+  /** As {@link #callsAfter}, from the start of the method. */
+  Stream<InvokeInstruction> calls(Predicate<InvokeInstruction> mayFail) {
+    return callsAmong(reach(IntStream.of(0), paths(mayFail)));
+  }
+
+  private IntFunction<IntStream> paths(Predicate<InvokeInstruction> mayFail) {
+    return step ->
+        handlersAt(step).findAny().isPresent()
+                && instruction(step) instanceof InvokeInstruction call
+                && mayFail.test(call)
+            ? IntStream.concat(next(step), handlersAt(step).mapToInt(Handler::entry))
+            : next(step);
+  }
+
+  private Stream<InvokeInstruction> callsAmong(BitSet reached) {
+    return reached.stream()
         .filter(returning::get)
         .mapToObj(this::instruction)
         .filter(InvokeInstruction.class::isInstance)

@@ -58,6 +58,10 @@ public final class Phase {
     haltsBy = System.nanoTime() + HALT_NANOS;
   }
 
+  public static boolean isExiting() {
+    return exitHook != null;
+  }
+
   /** Waits for the JVM to halt, if its exit has begun to kill threads. */
   public static void holdIfExiting() {
     Thread hook = exitHook;

@@ -2,6 +2,7 @@ package dev.rubato.internal.engine.sync;
 
 import dev.rubato.internal.engine.carrier.SpinLock;
 import dev.rubato.internal.engine.support.Patience;
+import dev.rubato.internal.engine.support.Phase;
 import dev.rubato.internal.engine.support.WaitList;
 import dev.rubato.internal.engine.thread.Blocker;
 import dev.rubato.internal.engine.thread.Context;
@@ -49,9 +50,12 @@ public abstract class Awaitable extends SpinLock implements Blocker {
           return true;
         }
       }
+      boolean wasExiting = Phase.isExiting();
       boolean ready =
           WaitLoop.await(self, () -> anyAnswered(places), blockerOf(sources), nanos, patience);
-      self.holdIfExiting();
+      if (!wasExiting && patience != Patience.ENDLESS) {
+        self.holdIfExiting();
+      }
       return ready;
     } finally {
       for (int i = 0; i < places.size(); i++) {

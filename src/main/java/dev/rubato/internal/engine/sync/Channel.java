@@ -6,6 +6,7 @@ import dev.rubato.internal.engine.support.WaitList;
 import dev.rubato.internal.engine.thread.Context;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.IntSupplier;
@@ -88,15 +89,34 @@ public final class Channel<E> extends Awaitable {
     return waiter.wasServed() ? Offer.ACCEPTED : Offer.CLOSED;
   }
 
-  /** Undoes a {@link #poll}, even if the channel has been filled or closed since. */
-  public void putBack(E item) {
+  /**
+   * Gives the first item to a target, or keeps it if that throws. Returns false if there is none.
+   */
+  public boolean moveFirstTo(Collection<? super E> target) {
+    lock();
+    long number = numbering == null ? Numbering.NONE : numbering().first();
+    E item = removeFirstAndUnlock();
+    if (item == null) {
+      return false;
+    }
+    try {
+      target.add(item);
+      return true;
+    } catch (Throwable refusal) {
+      putBack(item, number);
+      throw refusal;
+    }
+  }
+
+  /** Works even if the channel has been filled or closed meanwhile. */
+  private void putBack(E item, long number) {
     lock();
     if (items.size() == 0 && waiters.size() > 0) {
       addAndUnlock(item, UNBOUNDED);
       return;
     }
     try {
-      numbering().addFirst();
+      numbering().addFirst(number);
       items.addFirst(item);
     } finally {
       unlockAndAnnounce();

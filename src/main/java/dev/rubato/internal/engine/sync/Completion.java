@@ -48,10 +48,6 @@ public final class Completion extends Awaitable implements Held {
     return event;
   }
 
-  boolean isRelayed() {
-    return relayed;
-  }
-
   /** Makes it happen. */
   public void complete() {
     Context.touch(this);

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * and could not be killed. If the initialiser then waits for them, it gets an exception.
  */
 public final class HeldBack {
-  /** How long the initialiser may wait for something that they might, or might not, bring. */
+  /** How long the initialiser may wait on a port or queue, which they might or might not fill. */
   private static final long DOUBT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /** Those of the initialisers that are running, or have only just ended. */
@@ -87,12 +87,12 @@ public final class HeldBack {
     }
   }
 
-  /** Reports an initialiser that waits where no exception can be given to it. */
+  /** Reports an initialiser that waits for something that they may have to bring. */
   private void look(Alarms.Alarm rung) {
     if (initialised.hasHappened()) {
       return;
     }
-    if (initialiser.thread().getState() == Thread.State.WAITING && !initialiser.isInOurWait()) {
+    if (initialiser.thread().getState() == Thread.State.WAITING) {
       Reports.warn(
           "The class initialiser of %s waits, and so do the lambdas that it has started.\n%s%s"
               .formatted(className, initialiser.stack(), Stall.REMEDY));
@@ -128,11 +128,8 @@ public final class HeldBack {
   static void beforeWait(Context self, BooleanSupplier over, Blocker blocker, Patience patience) {
     refuseToAwait(self, blocker);
     List<HeldBack> own = ownOf(self);
-    boolean isForAnother =
-        Held.holderOf(blocker) != null
-            || (blocker instanceof Completion event && !event.isRelayed());
     if (!own.isEmpty()
-        && !isForAnother
+        && blocker instanceof Channel
         && !WaitLoop.await(self, over, blocker, DOUBT_NANOS, patience)
         && !self.isDisturbed(patience)) {
       self.track.raise(

@@ -8,6 +8,8 @@ import java.util.function.IntPredicate;
  * that a snapshot has shown get one, so pushes and pops pay nothing. Its owner guards it.
  */
 final class Numbering {
+  static final long NONE = Long.MIN_VALUE;
+
   /** Those from {@link #from} up to {@link #to} belong to the first items of the queue. */
   private long[] numbers = {};
 
@@ -61,12 +63,16 @@ final class Numbering {
     to = kept;
   }
 
-  /** Makes room for an item that has come back to the front. */
-  void addFirst() {
-    if (from < to) {
+  long first() {
+    return from < to ? numbers[from] : NONE;
+  }
+
+  /** Gives an item that has come back to the front its number again, if that keeps the order. */
+  void addFirst(long number) {
+    if (from < to || number != NONE) {
       long[] more = new long[to - from + 1];
       System.arraycopy(numbers, from, more, 1, to - from);
-      more[0] = more[1] - 1;
+      more[0] = from < to && (number == NONE || number > more[1]) ? more[1] - 1 : number;
       numbers = more;
       from = 0;
       to = more.length;

@@ -193,10 +193,10 @@ public abstract sealed class Context extends Interruptible permits Guest, Strand
   public void retakeLock() {}
 
   /**
-   * Follows a wait for an end. If the JVM's exit has brought that about, a plain Java thread must
-   * not take it for a finished job, so it waits for the halt.
+   * Follows a wait for an end. If the JVM's exit has brought that about, the caller must not take
+   * it for a finished job: a plain Java thread waits for the halt, and any other is killed.
    */
-  public void holdIfExiting() {}
+  public abstract void holdIfExiting();
 
   /**
    * A quick first try at an endless, interruptible wait for something that nobody holds. After a

@@ -92,8 +92,8 @@ public final class Stall {
         + strand.stack("holds the lock")
         + waiter.stack("waits for it")
         + (stack.isPreparingAClass()
-            ? "A class initialiser or loader keeps the lock, since the next holder might need the"
-                + " class. Move the wait out of it, or use the class before starting threads."
+            ? "A thread that initialises or loads a class keeps the lock. Move waits out of initialisers"
+                + " and loaders, or use the class before starting threads."
             : "Wrap the call in GlobalLock.without, or run with Rubato's agent.");
   }
 

@@ -10,6 +10,7 @@ import dev.rubato.internal.engine.carrier.UnlistedThreads;
 import dev.rubato.internal.engine.carrier.Watchdog;
 import dev.rubato.internal.engine.interrupt.MonitorWait;
 import dev.rubato.internal.engine.stack.CallStack;
+import dev.rubato.internal.engine.support.Phase;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.thread.Tracer.Activity;
 import java.util.concurrent.locks.LockSupport;
@@ -350,10 +351,17 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
     return true;
   }
 
-  /** A loader that Java code has called is not pinned, and takes a longer look to find. */
   private boolean mustKeepLock() {
-    return (isPinned() || (home.hasRivals() && CallStack.isCallerInALoader()))
-        && CallStack.of(mount.thread).isPreparingAClass();
+    return (isPinned() || isInALoader()) && CallStack.of(mount.thread).isPreparingAClass();
+  }
+
+  /** A loader that Java code has called is not pinned, and takes a longer look to find. */
+  private boolean isInALoader() {
+    try {
+      return holding && track.gate == null && home.hasRivals() && CallStack.isCallerInALoader();
+    } catch (VirtualMachineError noRoomToLook) {
+      return false;
+    }
   }
 
   /** Finds out by switching to itself, which gives no other strand a turn. */
@@ -424,7 +432,8 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
       mount.noteWait();
     }
     boolean inPlace = pinned;
-    boolean left = (inPlace || keepsLock) && makeWayFor(blocker, nanos);
+    boolean naps = blocker == Blocker.SLEEP && nanos != Times.FOREVER;
+    boolean left = (inPlace || keepsLock || (naps && isInALoader())) && makeWayFor(blocker, naps);
     if (inPlace) {
       Tracer.note(home, Activity.BLOCKED);
     }
@@ -440,8 +449,8 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
   }
 
   /** For a wait that unmounting does not free the lock for. Returns whether to retake that. */
-  private boolean makeWayFor(Blocker blocker, long nanos) {
-    if (blocker == Blocker.SLEEP ? nanos != Times.FOREVER : !blocker.mayNeedTheLock()) {
+  private boolean makeWayFor(Blocker blocker, boolean naps) {
+    if (naps || !blocker.mayNeedTheLock()) {
       return stepOutside();
     }
     boolean left = leaveLock();
@@ -458,6 +467,29 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
     if (!mount.rouse()) {
       LockSupport.unpark(mount.thread);
     }
+  }
+
+  @Override
+  public void holdIfExiting() {
+    if (Phase.isExiting() && !home.isTimer()) {
+      track.kill();
+      throwIfRaised();
+    }
+  }
+
+  /**
+   * For the thread that exits the JVM, and never returns: frees it of its lock and its scheduler,
+   * and them of it. Returns the track that it leaves behind.
+   */
+  public Track detach() {
+    Track left = track;
+    track = new Track(home, null);
+    track.begin(this);
+    leaveLock();
+    if (left.driver != null) {
+      SchedulerGate.takeDriver(left).schedule();
+    }
+    return left;
   }
 
   @Override

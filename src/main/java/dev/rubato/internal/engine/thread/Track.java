@@ -210,6 +210,11 @@ public final class Track implements InterruptTarget {
     interrupts.kill();
   }
 
+  /** Whether the body has ended, although the track may still wait for those that it started. */
+  public boolean hasUnwound() {
+    return interrupts.isClosed();
+  }
+
   /** Whether a kill has been sent. */
   public boolean wasKilled() {
     return interrupts.wasKilled();
