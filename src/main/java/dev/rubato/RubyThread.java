@@ -180,9 +180,17 @@ public final class RubyThread<T extends @Nullable Object> {
     }
   }
 
-  /** Sleeps until someone calls {@link #wakeup}. Ruby's {@code Thread.stop}. */
-  public static void stop() throws InterruptedException {
+  /** Sleeps until someone calls {@link #wakeup}. Ruby's {@code sleep} without an argument. */
+  public static void sleep() throws InterruptedException {
     sleep(Duration.ofNanos(Times.FOREVER));
+  }
+
+  /**
+   * The same as {@link #sleep()}, under the name of Ruby's {@code Thread.stop}. Unlike the {@code
+   * stop} of a Ractor, pool, task or barrier, it ends nothing: for that, use {@link #kill}.
+   */
+  public static void stop() throws InterruptedException {
+    sleep();
   }
 
   /**
@@ -305,8 +313,8 @@ public final class RubyThread<T extends @Nullable Object> {
   }
 
   /**
-   * Ends the {@link #sleep}, {@link #stop} or wait on a condition that the thread is in. If it is
-   * in none, nothing is remembered.
+   * Ends the {@link #sleep(Duration)}, {@link #stop} or wait on a condition that the thread is in.
+   * If it is in none, nothing is remembered.
    *
    * @throws IllegalStateException if the thread has ended
    */

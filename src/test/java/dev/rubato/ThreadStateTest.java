@@ -12,6 +12,7 @@ import dev.rubato.ractor.Ractor;
 import dev.rubato.sync.ConditionVariable;
 import dev.rubato.sync.Mutex;
 import dev.rubato.testing.OnRubyThread;
+import dev.rubato.testing.Waits;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
@@ -116,5 +117,13 @@ class ThreadStateTest {
           System.gc();
           return thread.refersTo(null);
         });
+  }
+
+  @Test
+  void aSleepWithoutALimitLastsUntilAWakeup() throws Exception {
+    RubyThread<Void> sleeper = Waits.parked(() -> RubyThread.sleep());
+    assertThat(sleeper.status()).isEqualTo(RubyThread.Status.SLEEPING);
+    sleeper.wakeup();
+    assertThat(sleeper.join(Waits.LONG)).isTrue();
   }
 }

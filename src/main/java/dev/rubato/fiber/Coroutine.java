@@ -83,7 +83,7 @@ final class Coroutine {
     if (self.handle() == null) {
       self.setHandle(new Coroutine(self));
     }
-    return (Coroutine) self.handle();
+    return (Coroutine) requireNonNull(self.handle());
   }
 
   boolean hasEnded() {

@@ -79,7 +79,7 @@ final class GeneratorSource<T extends @Nullable Object>
       return false;
     }
     pushed = true;
-    Gatherer<Object, @Nullable Void, T> all =
+    Gatherer<Object, ?, T> all =
         Gatherer.ofSequential(
             (_, _, downstream) -> {
               push.accept(downstream::push);

@@ -192,13 +192,20 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
    * @throws TimeoutExpiredException if nothing was ready in time
    */
   public static <T extends @Nullable Object> Selected<T> select(
-      Duration timeout, List<? extends Selectable<? extends T>> sources)
+      List<? extends Selectable<? extends T>> sources, Duration timeout)
       throws InterruptedException {
     Selected<T> selected = Selected.await(sources, Times.nanos(timeout));
     if (selected == null) {
       throw new TimeoutExpiredException("no port or Ractor was ready within " + timeout);
     }
     return selected;
+  }
+
+  /** As {@link #select(List, Duration)}, in the order that the varargs form needs. */
+  public static <T extends @Nullable Object> Selected<T> select(
+      Duration timeout, List<? extends Selectable<? extends T>> sources)
+      throws InterruptedException {
+    return select(sources, timeout);
   }
 
   /** As {@link #select(List)}. */
@@ -209,7 +216,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     return select(List.of(sources));
   }
 
-  /** As {@link #select(Duration, List)}. */
+  /** As {@link #select(List, Duration)}. */
   @SafeVarargs
   @SuppressWarnings("varargs") // The array is only read.
   public static <T extends @Nullable Object> Selected<T> select(

@@ -36,7 +36,7 @@ enum Wait {
   LOCK_CLOSE(Wait::closeALock),
   POOL_MAP(() -> inAPool(pool -> pool.map(List.of(0), Wait::sleep))),
   POOL_FUTURE(() -> inAPool(pool -> pool.submit(0, Wait::sleep).join())),
-  POOL_CLOSE(() -> inAPool(pool -> pool.submit(0, Wait::sleep))),
+  POOL_CLOSE(() -> inAPool(pool -> pool.submit(0, Wait::sleep).isDone())),
   TASK(() -> Async.call(task -> task.async(_ -> sleep(0)).value())),
   BLOCKING_TASK(() -> Async.call(_ -> Fiber.blocking(() -> new ThreadQueue<>().pop()))),
   GENERATOR(() -> Generator.of(out -> out.yield(sleep(0))).next()),

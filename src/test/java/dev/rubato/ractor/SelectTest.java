@@ -14,6 +14,7 @@ import dev.rubato.error.IsolationException;
 import dev.rubato.error.PortClosedException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.testing.Caller;
+import dev.rubato.testing.Waits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -153,5 +154,14 @@ class SelectTest {
       }
     }
     return received;
+  }
+
+  @Test
+  void aListTakesItsTimeLimitLast() throws Exception {
+    Port<String> port = new Port<>();
+    assertThatThrownBy(() -> Ractor.select(List.of(port), Waits.SHORT))
+        .isInstanceOf(TimeoutExpiredException.class);
+    port.send("ready");
+    assertThat(Ractor.select(List.of(port), Waits.LONG).value()).isEqualTo("ready");
   }
 }

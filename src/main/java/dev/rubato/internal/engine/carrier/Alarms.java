@@ -24,6 +24,8 @@ public final class Alarms {
   private static final long ORIGIN = System.nanoTime();
 
   /**
+   * A thread to unpark, or an errand.
+   *
    * @param number tells alarms of one time apart: a thread's id, or else below zero
    */
   public record Alarm(

@@ -313,7 +313,8 @@ public final class ManagedThread extends JoinableThread {
   /** Ends the waits for a thread that is exiting the JVM, and for its Ractor if that is its own. */
   void abandon() {
     end().complete();
-    if (owner.first == this && owner.handle() instanceof RactorScope.Tenant life) {
+    RactorScope.Tenant life = owner.handle();
+    if (owner.first == this && life != null) {
       life.abandon();
     }
   }

@@ -3,14 +3,12 @@ package dev.rubato.internal.engine.stack;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.classfile.ClassFile;
-import java.lang.classfile.ClassModel;
+import java.lang.classfile.MethodModel;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The methods of the classes that a loader can find, read once from their files. */
 final class ClassFiles {
@@ -36,19 +34,18 @@ final class ClassFiles {
   }
 
   private static List<MethodCode> read(ClassLoader loader, Method method) {
-    return Stream.ofNullable(parse(loader, method.className))
-        .flatMap(file -> file.methods().stream())
+    return methodsOf(loader, method.className).stream()
         .filter(model -> model.methodName().equalsString(method.name) && model.code().isPresent())
         .map(MethodCode::new)
         .toList();
   }
 
-  /** Returns a class's file, or null if there is none that can be read. */
-  static @Nullable ClassModel parse(ClassLoader loader, String className) {
+  /** Returns all methods of a class, or none if its file cannot be read. */
+  static List<MethodModel> methodsOf(ClassLoader loader, String className) {
     try (InputStream in = loader.getResourceAsStream(className.replace('.', '/') + ".class")) {
-      return in == null ? null : ClassFile.of().parse(in.readAllBytes());
+      return in == null ? List.of() : ClassFile.of().parse(in.readAllBytes()).methods();
     } catch (IOException | IllegalArgumentException unreadable) {
-      return null;
+      return List.of();
     }
   }
 }

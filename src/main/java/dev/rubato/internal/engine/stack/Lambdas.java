@@ -1,13 +1,11 @@
 package dev.rubato.internal.engine.stack;
 
-import java.lang.classfile.ClassModel;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.constant.DirectMethodHandleDesc.Kind;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the class of a lambda or a method reference tells of its code. */
@@ -30,10 +28,8 @@ public final class Lambdas {
   public static boolean needsItsHost(Class<?> lambda, String host) {
     ClassDesc type = ClassDesc.of(lambda.getInterfaces()[0].getName());
     int captures = lambda.getDeclaredFields().length;
-    ClassModel file = ClassFiles.parse(CallStack.orOurs(lambda.getClassLoader()), host);
     List<InvokeDynamicInstruction> sites =
-        Stream.ofNullable(file)
-            .flatMap(model -> model.methods().stream())
+        ClassFiles.methodsOf(CallStack.orOurs(lambda.getClassLoader()), host).stream()
             .flatMap(method -> method.code().stream())
             .flatMap(code -> code.elementStream())
             .filter(InvokeDynamicInstruction.class::isInstance)

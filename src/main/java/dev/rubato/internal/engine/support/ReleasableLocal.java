@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReleasableLocal<T> {
   /** A cell holds the value or else a weak reference to it. No class here may be Rubato's own. */
+  @SuppressWarnings("ThreadLocalUsage") // This object is what a static field holds.
   private final ThreadLocal<@Nullable AtomicReference<Object>> own = new ThreadLocal<>();
 
   private final Set<Reference<AtomicReference<Object>>> cells = ConcurrentHashMap.newKeySet();

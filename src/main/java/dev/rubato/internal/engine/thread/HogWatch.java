@@ -9,13 +9,6 @@ import java.util.concurrent.TimeUnit;
 final class HogWatch {
   private static final long HOG_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-  private static final String WARNING =
-      """
-      A scheduled fiber has kept the others of its thread waiting for %d ms.
-      %sLet them run with RubyThread.sleep(Duration.ZERO), or move the work to a RubyThread or a \
-      Ractor.\
-      """;
-
   private int dispatch;
   private long since;
   private boolean reported;
@@ -29,7 +22,15 @@ final class HogWatch {
     } else if (now - since >= HOG_NANOS && !reported) {
       reported = true;
       long millis = TimeUnit.NANOSECONDS.toMillis(now - since);
-      Errands.add(() -> Reports.warn(WARNING.formatted(millis, running.stack())));
+      Errands.add(
+          () ->
+              Reports.warn(
+                  """
+      A scheduled fiber has kept the others of its thread waiting for %d ms.
+      %sLet them run with RubyThread.sleep(Duration.ZERO), or move the work to a RubyThread or a \
+      Ractor.\
+      """
+                      .formatted(millis, running.stack())));
     }
   }
 }
