@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 /** Checks the reduced search against one that tries every choice. */
 class ReductionTest {
   private static final Settings SETTINGS =
-      new Settings(0, 100_000, 0, Duration.ofSeconds(1), false, false, Set.of());
+      new Settings(0, 100_000, 0, Duration.ofSeconds(1), false, false, Set.of(), Settings.VERSION);
 
   /** Raise this for a longer run. */
   private static final int PROGRAMS = Integer.getInteger("programs", 100);
