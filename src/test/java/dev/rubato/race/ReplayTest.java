@@ -20,19 +20,30 @@ import dev.rubato.sync.Mutex;
 import dev.rubato.sync.SizedQueue;
 import dev.rubato.testing.ChildJvm;
 import java.io.File;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -49,6 +60,14 @@ class ReplayTest {
 
   private static final String RUBY = "r1-sw4jub0kv840jji9s6o1xo07f";
   private static final String MIXED = "r1-8nqnardjwfxaee070ie27xcn98s22t9nmnid4n3xy61hqew";
+
+  private static final String LOCKS =
+      "r1-2tenbjauld6g13hp6s5gv2pq6oz2tlg2ikz133v8urgpuvn4dec2gd3hs22as40fwx";
+  private static final String SIGNALS =
+      "r1-1fe86jl66vateaq0wl9vbxnjhb3w6qm7xxx46h4875ezksdbpo3dzikd5mnw";
+  private static final String FUTURES =
+      "r1-3yfxlh575anynsy9waucnl180cnks5f1gg06kikbr51ci1bfxhk3bt7agdp3fdd7lsm5i";
+  private static final String HANDLES = "r1-vcwodpgesjlrwrfx5mveit";
 
   /** Uses Rubato's own switch points: a Mutex, a queue, a fiber, a Ractor and a port. */
   private static String ruby() throws InterruptedException {
@@ -93,6 +112,104 @@ class ReplayTest {
     }
     ruby.join();
     return log.toString();
+  }
+
+  /** Uses a ReentrantLock, its condition, a latch, and wait and notify. */
+  private static String locks() throws InterruptedException {
+    StringBuffer log = new StringBuffer();
+    ReentrantLock lock = new ReentrantLock();
+    Condition changed = lock.newCondition();
+    CountDownLatch latch = new CountDownLatch(1);
+    together(
+        () -> {
+          lock.lock();
+          try {
+            log.append(changed.await(5, MILLISECONDS));
+          } finally {
+            lock.unlock();
+          }
+          latch.countDown();
+        },
+        () -> {
+          if (lock.tryLock()) {
+            try {
+              changed.signal();
+            } finally {
+              lock.unlock();
+            }
+          }
+          synchronized (log) {
+            log.append('n').notifyAll();
+          }
+        },
+        () -> {
+          synchronized (log) {
+            log.wait(5);
+          }
+          log.append(latch.await(5, MILLISECONDS));
+        });
+    return log.toString();
+  }
+
+  /** Uses parking, an interrupt, a sleep, the clock, a timed join and a busy wait. */
+  private static String signals() throws InterruptedException {
+    StringBuffer log = new StringBuffer();
+    AtomicInteger turn = new AtomicInteger();
+    Thread parker =
+        start(
+            () -> {
+              LockSupport.parkNanos(1_000);
+              log.append(Thread.interrupted());
+              while (turn.get() == 0) {
+                Thread.onSpinWait();
+              }
+              log.append(System.nanoTime());
+            });
+    together(
+        () -> LockSupport.unpark(parker),
+        () -> {
+          Thread.sleep(1);
+          parker.interrupt();
+        });
+    turn.set(1);
+    parker.join(1);
+    log.append(parker.isAlive());
+    parker.join();
+    return log.toString();
+  }
+
+  /** Uses a scheduled pool, its futures and a CompletableFuture. */
+  private static String futures() throws Exception {
+    StringBuffer log = new StringBuffer();
+    try (ScheduledExecutorService pool = Executors.newScheduledThreadPool(2)) {
+      Future<?> late = pool.schedule(() -> log.append("late "), 1, MILLISECONDS);
+      Future<?> soon = pool.submit(() -> log.append("soon "));
+      CompletableFuture<String> stage =
+          CompletableFuture.supplyAsync(() -> "made ")
+              .completeOnTimeout("overdue ", 1, MILLISECONDS)
+              .thenApply(made -> made + soon.isDone());
+      log.append(late.cancel(true)).append(stage.get());
+      soon.get();
+    }
+    return log.toString();
+  }
+
+  /** Uses a var handle, reflection, an array that is passed to the JDK and a concurrent map. */
+  private static String handles() throws Exception {
+    Counter counter = new Counter();
+    VarHandle value = MethodHandles.lookup().findVarHandle(Counter.class, "value", int.class);
+    int[] cells = new int[2];
+    Map<Integer, String> seen = new ConcurrentHashMap<>();
+    together(
+        () -> {
+          Arrays.fill(cells, (int) value.getAndAdd(counter, 1) + 1);
+          seen.putIfAbsent(0, "first");
+        },
+        () -> {
+          Counter.class.getDeclaredField("value").setInt(counter, 5);
+          seen.put(seen.size(), Arrays.toString(cells.clone()));
+        });
+    return counter.value + " " + seen;
   }
 
   @Test
@@ -190,6 +307,15 @@ class ReplayTest {
         .hasMessage("lost an update");
     assertThat(Races.replayValue(MIXED, ReplayTest::mixed)).isEqualTo("ruby 97pool  ");
     assertThat(Races.replayValue(RUBY, ReplayTest::ruby)).isEqualTo("ba ab ba");
+  }
+
+  @Test
+  void storedTokensStillReplayThroughEachModel() {
+    assertThat(Races.replayValue(LOCKS, ReplayTest::locks)).isEqualTo("falsenfalse");
+    assertThat(Races.replayValue(SIGNALS, ReplayTest::signals)).isEqualTo("true1001000true");
+    assertThat(Races.replayValue(FUTURES, ReplayTest::futures))
+        .isEqualTo("truelate overdue falsesoon ");
+    assertThat(Races.replayValue(HANDLES, ReplayTest::handles)).isEqualTo("6 {0=first, 1=[6, 6]}");
   }
 
   static final class ReplayOften {
