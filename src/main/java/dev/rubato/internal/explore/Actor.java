@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread or fiber of one execution. */
 final class Actor {
-  final Execution run;
 
   /** Counts from zero in order of creation. */
   final int id;
@@ -64,7 +63,7 @@ final class Actor {
   // Where the actor stands in its own code.
 
   /** The innermost call out of woven code that has not returned. */
-  @Nullable Call call;
+  @Nullable OpenCall call;
 
   /** Above zero where a switch could leave a lock of the JVM's held. */
   int atomicDepth;
@@ -77,24 +76,16 @@ final class Actor {
   /** The cell of the global lock under which the present step runs, if there is one. */
   @Nullable Cell globalLock;
 
-  private @Nullable SplittableRandom random;
+  @Nullable SplittableRandom random;
   private int hashes;
 
-  Actor(Execution run, int id, Strand strand) {
-    this.run = run;
+  Actor(int id, Strand strand) {
+
     this.id = id;
     this.strand = strand;
     this.face = strand.thread();
     this.clock = new int[id + 1];
     clock[id] = 1;
-  }
-
-  /** Returns the caller's actor, or null if no execution controls the caller. */
-  static @Nullable Actor current() {
-    Strand strand = Strand.current();
-    return strand != null && strand.attachment instanceof Actor actor
-        ? actor.run.scheduler.arrive(actor)
-        : null;
   }
 
   static Actor withId(int id, List<Actor> among, Actor otherwise) {
@@ -133,6 +124,13 @@ final class Actor {
     return call == null ? null : call.site;
   }
 
+  /** Puts that call into the trace. */
+  void showCall() {
+    if (call != null) {
+      call.show();
+    }
+  }
+
   /** Runs code that may call back into the program, as part of the present step. */
   <T extends @Nullable Object> T atomically(Supplier<T> code) {
     atomicDepth++;
@@ -141,14 +139,6 @@ final class Actor {
     } finally {
       atomicDepth--;
     }
-  }
-
-  SplittableRandom random() {
-    if (random == null) {
-      run.usedRandomness = true;
-      random = new SplittableRandom(new SplittableRandom(run.seed).nextLong() + id).split();
-    }
-    return random;
   }
 
   int nextHash() {

@@ -194,7 +194,7 @@ final class Arguments {
       call.run.scheduler.step(call.actor, call.site, cell);
     }
     if (mode.writes) {
-      call.run.program.noteWrite(target);
+      call.run.code.noteWrite(target);
     }
   }
 }

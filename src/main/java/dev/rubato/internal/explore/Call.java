@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site;
 import java.time.Duration;
@@ -11,14 +12,15 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A call out of woven code, from the hook before it to its return. A {@link Model} directs it. */
-final class Call {
+final class Call extends OpenCall {
+  /** Marks an argument that a model has added, which the trace leaves out. */
+  interface Supplied {}
+
+  final Caller caller;
   final Actor actor;
   final Execution run;
-  final @Nullable Call outer;
-  final Site site;
-  final @Nullable Object[] arguments;
 
-  private final @Nullable Object receiver;
+  final @Nullable Object[] arguments;
 
   /** The cell on which the real method works for as long as it runs, and how. */
   private @Nullable Cell cell;
@@ -31,37 +33,16 @@ final class Call {
   private boolean hasTimedOut;
   private Trace.@Nullable Event event;
 
-  /** The wait in which the real method has unmounted. */
-  @Nullable Wait blocked;
-
-  /** This is no call, but marks a callback during which the calls outside it do no work. */
-  boolean isCallback;
-
-  /** A callback that comes to a switch point has lost a switch that could really happen. */
-  boolean hidesSwitches;
-
-  /** This call or one around it is {@code GlobalLock.without}. */
-  boolean isOutsideLock;
-
-  /** The last thread that the call started, if it is being traced. */
-  @Nullable Actor started;
-
   /** This is no call of the program's, so the trace leaves it out. */
   boolean isHidden;
 
-  Call(Actor actor, @Nullable Object receiver, @Nullable Object[] arguments, Site site) {
-    this.actor = actor;
-    this.run = actor.run;
-    this.outer = actor.call;
-    this.receiver = receiver;
+  Call(Caller caller, @Nullable Object receiver, @Nullable Object[] arguments, Site site) {
+    super(caller.actor().call, receiver, site);
+    this.caller = caller;
+    this.actor = caller.actor();
+    this.run = caller.run();
     this.arguments = arguments;
-    this.site = site;
-    this.isOutsideLock = outer != null && outer.isOutsideLock;
     actor.call = this;
-  }
-
-  String name() {
-    return site.member().name();
   }
 
   boolean hasReceiver() {
@@ -139,7 +120,8 @@ final class Call {
     mode = mode.reading();
   }
 
-  void touch() {
+  @Override
+  protected void touch() {
     if (cell != null) {
       run.memory.use(actor, cell, mode);
     }
@@ -176,7 +158,7 @@ final class Call {
 
   /** Reports the call as beyond the explorer's control. */
   void escape(String what, boolean goesOnOutside) {
-    run.program.noteEscape(
+    run.code.noteEscape(
         what
             + ": "
             + (name().equals("<init>") ? "" : site.member().simpleOwner() + ".")
@@ -186,16 +168,14 @@ final class Call {
     run.outside.isAtWork |= goesOnOutside;
   }
 
-  /** Describes the wait of a real method that has unmounted. */
-  Wait block() {
+  @Override
+  protected Wait block() {
     Thread.State state = actor.strand.thread().getState();
     if (state == Thread.State.BLOCKED
         || (state == Thread.State.TIMED_WAITING && deadline == VirtualClock.NEVER)) {
       escape(state == Thread.State.BLOCKED ? "a lock inside the JDK" : "a wait in real time", true);
     }
-    blocked =
-        new Wait(
-            "waits in " + Names.operation(site) + (receiver == null ? "" : " on"), receiver, null);
+    blocked = waitInside();
     blocked.cell = cell;
     actor.site = site;
     actor.target = cell;
@@ -203,7 +183,8 @@ final class Call {
     return blocked.until(hasTimedOut ? VirtualClock.NEVER : deadline);
   }
 
-  void timeOut() {
+  @Override
+  protected void timeOut() {
     hasTimedOut = true;
     actor.strand.thread().interrupt();
   }
@@ -217,7 +198,7 @@ final class Call {
     close();
     if (started != null
         && result != null
-        && Selection.isRubato(result.getClass().getName())
+        && Packages.isRubato(result.getClass().getName())
         && onlyStarts()) {
       run.names.alias(result, started);
     }
@@ -266,17 +247,17 @@ final class Call {
   /** Ends a reflective call before it has done anything, and opens the one that it makes. */
   Call become(@Nullable Object target, @Nullable Object[] passed, Site standIn) {
     close();
-    return new Call(actor, target, passed, standIn);
+    return new Call(caller, target, passed, standIn);
   }
 
-  /** Puts the call into the trace, once. */
-  void show() {
+  @Override
+  protected void show() {
     if (event != null || isHidden || onlyStarts() || !run.trace.isOn(actor)) {
       return;
     }
     StringJoiner shown = new StringJoiner(", ", "(", ")");
     for (Object argument : arguments) {
-      if (!(argument instanceof ExecutorModel.CommonPool)) {
+      if (!(argument instanceof Supplied)) {
         shown.add(run.names.of(argument));
       }
     }

@@ -14,23 +14,30 @@ import org.jspecify.annotations.Nullable;
 final class Candidates {
   final List<Actor> enabled = new ArrayList<>();
 
-  private final Execution run;
+  /** Every actor of the execution, by id. */
+  final List<Actor> all;
 
-  Candidates(Execution run) {
-    this.run = run;
+  final VirtualClock clock;
+
+  /** The one that took the last step. */
+  @Nullable Actor last;
+
+  Candidates(List<Actor> all, VirtualClock clock) {
+    this.all = all;
+    this.clock = clock;
   }
 
   /** Finds who can take the next step, by going on or by giving up a wait. */
   void find(boolean timersRun) {
     enabled.clear();
-    for (int i = 0; i < run.actors.size(); i++) {
-      Actor actor = run.actors.get(i);
+    for (int i = 0; i < all.size(); i++) {
+      Actor actor = all.get(i);
       Wait wait = actor.waiting;
       boolean canGoOn = wait == null ? actor.isReady : wait.isMet(actor);
       actor.isGivingUp =
           !canGoOn
               && wait != null
-              && ((timersRun && run.clock.isDue(wait))
+              && ((timersRun && clock.isDue(wait))
                   || (wait.isInterruptible && actor.isInterrupted()));
       if (canGoOn || actor.isGivingUp) {
         enabled.add(actor);
@@ -42,20 +49,20 @@ final class Candidates {
    * Stays with the running actor until it waits or tires, and then goes round by id. Timers come
    * last, earliest first, unless the actor is tired and may be spinning until one fires.
    */
-  Actor usual(@Nullable Actor last, boolean takesTurns) {
+  Actor usual(boolean takesTurns) {
     int lastId = last == null ? 0 : last.id;
     boolean movesOn = last != null && (last.isTired || takesTurns);
     Actor best = enabled.getFirst();
     long bestRank = Long.MAX_VALUE;
     for (int i = 0; i < enabled.size(); i++) {
       Actor actor = enabled.get(i);
-      long rank = Math.floorMod(actor.id - lastId - (movesOn ? 1 : 0), run.actors.size());
+      long rank = Math.floorMod(actor.id - lastId - (movesOn ? 1 : 0), all.size());
       Wait wait = actor.waiting;
       if (actor.isGivingUp
           && wait != null
           && !actor.isInterrupted()
           && !(movesOn && last != null && last.waiting == null)) {
-        rank += run.actors.size() + Math.min(wait.deadline, Long.MAX_VALUE / 2);
+        rank += all.size() + Math.min(wait.deadline, Long.MAX_VALUE / 2);
       }
       if (rank < bestRank) {
         bestRank = rank;

@@ -21,8 +21,8 @@ final class Cell {
   Detector.@Nullable Access lastWrite;
   Detector.@Nullable Access lastReads;
 
-  /** The systematic search's view. */
-  Conflicts.@Nullable Uses uses;
+  /** The systematic search numbers cells in order of first use. Negative until then. */
+  int number = -1;
 
   Cell(Object key, @Nullable Cell next) {
     this.key = key;

@@ -4,28 +4,28 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Orders the steps of one execution by vector clocks, and finds its races: pairs of steps that
- * conflict, and that nothing else orders. The events are those of {@link Strategy}.
+ * conflict, and that nothing else orders.
  */
-final class Conflicts {
+final class Conflicts implements StepListener {
   /** The steps of this execution that last used a cell. */
   static final class Uses {
-    /** Given in order of first use, and so the same in executions that begin alike. */
-    final int number;
 
     @Nullable Node write;
     @Nullable Node lock;
     final List<Node> reads = new ArrayList<>(0);
-
-    Uses(int number) {
-      this.number = number;
-    }
   }
 
   private final BiConsumer<Node, Node> onRace;
+  private final IntSupplier nextIndex;
+
+  /** By the number of the cell, which is the same in executions that begin alike. */
+  private final List<Uses> cells = new ArrayList<>();
+
   private final List<Node> races = new ArrayList<>();
   private final @Nullable Node[] lastSteps = new Node[Dpor.MAX_ACTORS];
   private final List<List<Node>> enablers = new ArrayList<>();
@@ -40,10 +40,10 @@ final class Conflicts {
   private int branch;
 
   private int firstAfterIdling = -1;
-  private int cells;
 
   /** Tells {@code onRace} the earlier and the later step of each race. */
-  Conflicts(BiConsumer<Node, Node> onRace) {
+  Conflicts(BiConsumer<Node, Node> onRace, IntSupplier nextIndex) {
+    this.nextIndex = nextIndex;
     this.onRace = onRace;
     for (int i = 0; i < Dpor.MAX_ACTORS; i++) {
       enablers.add(new ArrayList<>());
@@ -59,7 +59,7 @@ final class Conflicts {
     }
     lastGlobal = null;
     firstAfterIdling = -1;
-    cells = 0;
+    cells.clear();
   }
 
   /** Opens a step. The list of actors grows as the execution starts more. */
@@ -77,7 +77,7 @@ final class Conflicts {
       order(edges.removeLast(), step);
     }
     step.clock[step.actor] = step.index + 1;
-    step.footprint = step.index == branch ? new Footprint(cells) : step.footprint.reset(cells);
+    step.footprint = (step.index == branch ? new Footprint() : step.footprint).reset(cells.size());
     open = step;
   }
 
@@ -108,13 +108,14 @@ final class Conflicts {
     open = null;
   }
 
-  void touched(Cell cell, boolean writes) {
+  @Override
+  public void touched(Cell cell, boolean writes) {
     Node step = open;
     if (step == null) {
       return;
     }
     Uses uses = uses(cell);
-    step.footprint.add(uses.number, writes);
+    step.footprint.add(cell.number, writes);
     if (writes) {
       for (int i = uses.reads.size() - 1; i >= 0; i--) {
         conflict(uses.reads.get(i), step);
@@ -129,7 +130,8 @@ final class Conflicts {
     }
   }
 
-  void locked(Cell lock, boolean waited) {
+  @Override
+  public void locked(Cell lock, boolean waited) {
     Node step = open;
     if (step == null) {
       return;
@@ -144,40 +146,43 @@ final class Conflicts {
     uses.lock = step;
   }
 
-  void followed(Cell cell) {
+  @Override
+  public void followed(Cell cell) {
     if (open != null) {
       order(uses(cell).write, open);
     }
   }
 
-  void enabled(Actor actor) {
+  @Override
+  public void enabled(Actor actor) {
     if (open != null && actor.id < Dpor.MAX_ACTORS) {
       enablers.get(actor.id).add(open);
     }
   }
 
-  void touchedEverything() {
+  @Override
+  public void touchedEverything() {
     if (open != null) {
       open.footprint.addEverything();
     }
   }
 
-  void idled(int nextIndex) {
+  @Override
+  public void idled() {
     close();
-    firstAfterIdling = nextIndex;
+    firstAfterIdling = nextIndex.getAsInt();
   }
 
   /** Reports the races that an actor's next step would have had, had its wait ended. */
-  void leftWaiting(Actor actor, Wait wait, int index) {
+  void leftWaiting(Actor actor, Wait wait, VirtualClock clock, int index) {
     Node global = lastGlobal;
     Node own = lastSteps[actor.id];
     Node untaken = new Node(index);
     untaken.actor = actor.id;
-    begin(untaken, actor.run.actors);
-    Cell lock = wait.contendedLock();
-    if (lock != null) {
-      conflict(uses(lock).lock, untaken);
-    } else if (actor.run.clock.isDue(wait)) {
+    begin(untaken, actors);
+    if (wait.lock != null) {
+      conflict(uses(wait.lock.cell).lock, untaken);
+    } else if (clock.isDue(wait)) {
       touchedEverything();
     } else {
       order(global, untaken);
@@ -189,10 +194,11 @@ final class Conflicts {
 
   /** Returns the record of a cell, which gets its number at the first call. */
   Uses uses(Cell cell) {
-    if (cell.uses == null) {
-      cell.uses = new Uses(cells++);
+    if (cell.number < 0) {
+      cell.number = cells.size();
+      cells.add(new Uses());
     }
-    return cell.uses;
+    return cells.get(cell.number);
   }
 
   private int known() {

@@ -23,7 +23,7 @@ final class Dpor implements Strategy {
   private static final int MAX_STEPS = 5_000;
 
   private final List<Node> path = new ArrayList<>();
-  private final Conflicts conflicts = new Conflicts(this::reverse);
+  private final Conflicts conflicts = new Conflicts(this::reverse, () -> this.depth);
   private final int[] firstSteps = new int[MAX_ACTORS];
   private final @Nullable SplittableRandom shuffle;
 
@@ -79,15 +79,16 @@ final class Dpor implements Strategy {
   }
 
   @Override
-  public Actor choose(List<Actor> enabled, Actor usual) {
+  public Actor choose(Candidates candidates, Actor usual) {
+    List<Actor> enabled = candidates.enabled;
     Node previous = conflicts.close();
-    actors = usual.run.actors;
+    actors = candidates.all;
     Node node = nextNode(enabled);
     if (node == null) {
       return usual;
     }
     if (depth > path.size() && !extend(node, previous, enabled, usual)) {
-      stopRecording();
+      stopRecording(candidates.clock);
       return usual;
     }
     Actor chosen = actors.get(node.actor);
@@ -123,46 +124,21 @@ final class Dpor implements Strategy {
   }
 
   @Override
-  public void touched(Cell cell, boolean writes) {
-    conflicts.touched(cell, writes);
+  public StepListener listener() {
+    return conflicts;
   }
 
   @Override
-  public void locked(Cell lock, boolean waited) {
-    conflicts.locked(lock, waited);
-  }
-
-  @Override
-  public void followed(Cell cell) {
-    conflicts.followed(cell);
-  }
-
-  @Override
-  public void enabled(Actor actor) {
-    conflicts.enabled(actor);
-  }
-
-  @Override
-  public void touchedEverything() {
-    conflicts.touchedEverything();
-  }
-
-  @Override
-  public void idled() {
-    conflicts.idled(depth);
-  }
-
-  @Override
-  public void finished(List<Actor> all) {
+  public void finished(Candidates left) {
     conflicts.close();
     if (recording && depth < path.size()) {
       diverge("it ended after " + depth + " steps, where it had gone on before");
     }
-    stopRecording();
+    stopRecording(left.clock);
   }
 
-  @Override
-  public @Nullable String divergence() {
+  /** Returns how the execution differed from an earlier one with the same choices, if it did. */
+  @Nullable String divergence() {
     return divergence;
   }
 
@@ -226,7 +202,7 @@ final class Dpor implements Strategy {
   }
 
   /** Steps that were left waiting would have conflicted too, had they been taken. */
-  private void stopRecording() {
+  private void stopRecording(VirtualClock clock) {
     if (!recording || actors.size() > MAX_ACTORS) {
       tooLarge |= recording;
       return;
@@ -234,7 +210,7 @@ final class Dpor implements Strategy {
     recording = false;
     for (Actor actor : actors) {
       if (actor.waiting != null && !actor.hasEnded) {
-        conflicts.leftWaiting(actor, actor.waiting, depth);
+        conflicts.leftWaiting(actor, actor.waiting, clock, depth);
       }
     }
   }

@@ -24,8 +24,8 @@ final class Driver {
    *
    * @throws CancellationException if the caller is interrupted, whose flag then stays set
    */
-  static Findings run(Program program, Supplier<Findings> search, Supplier<Findings> stuck) {
-    if (Actor.current() != null) {
+  static Findings run(Runner runner, Supplier<Findings> search, Supplier<Findings> stuck) {
+    if (Caller.current() != null) {
       throw new IllegalStateException(
           "A race test cannot start another. Call Races from an ordinary test.");
     }
@@ -43,7 +43,7 @@ final class Driver {
         try {
           return task.get(1, TimeUnit.SECONDS);
         } catch (TimeoutException stillRunning) {
-          Execution run = program.current();
+          Execution run = runner.current();
           boolean isUnchanged = run != null && run == watched && run.scheduler.steps() == progress;
           idleLooks = isUnchanged ? idleLooks + 1 : 0;
           if (run != null && idleLooks >= PATIENCE_SECONDS && !isDebugged()) {
@@ -61,7 +61,7 @@ final class Driver {
       throw new CancellationException("the search for races was interrupted");
     } finally {
       if (!task.isDone()) {
-        program.stop();
+        runner.stop();
       }
     }
   }

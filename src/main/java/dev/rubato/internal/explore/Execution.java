@@ -1,7 +1,9 @@
 package dev.rubato.internal.explore;
 
 import dev.rubato.error.KilledError;
+import dev.rubato.internal.engine.Blocker;
 import dev.rubato.internal.engine.Context;
+import dev.rubato.internal.engine.Gate;
 import dev.rubato.internal.engine.LogicalThread;
 import dev.rubato.internal.engine.Simulation;
 import dev.rubato.internal.engine.Strand;
@@ -23,16 +25,16 @@ final class Execution implements Simulation {
   private static final long STEPS_PER_THREAD = 5;
   private static final int CROWD = 128;
 
-  final Program program;
+  final WovenCode code;
   final Settings settings;
-  final Strategy strategy;
+  final StepListener listener;
 
   /** The source of the program's own random numbers. */
   final long seed;
 
   final List<Actor> actors = new ArrayList<>();
   final History history = new History();
-  final Heap heap = new Heap(this);
+  final Heap heap = new Heap(actors);
   final Outside outside = new Outside(this);
   final Names names = new Names();
   final VirtualClock clock;
@@ -66,10 +68,10 @@ final class Execution implements Simulation {
 
   private final Map<Object, Object> locals = new HashMap<>();
 
-  Execution(Program program, Settings settings, Strategy strategy, long seed, boolean traced) {
-    this.program = program;
+  Execution(WovenCode code, Settings settings, Strategy strategy, long seed, boolean traced) {
+    this.code = code;
     this.settings = settings;
-    this.strategy = strategy;
+    this.listener = strategy.listener();
     this.seed = seed;
     this.clock = new VirtualClock(settings.maxStall().toNanos());
     this.scheduler = new Scheduler(this, strategy);
@@ -97,13 +99,13 @@ final class Execution implements Simulation {
     LogicalThread.simulated(this, "main")
         .start(
             () -> {
-              Actor self = Objects.requireNonNull(Actor.current());
+              Actor self = self();
               try {
                 if (!isOver) {
                   body.call();
                 }
               } catch (Throwable uncaught) {
-                fail(Failure.thrown(self, uncaught));
+                fail(self, uncaught);
               }
               return null;
             });
@@ -112,6 +114,11 @@ final class Execution implements Simulation {
     actor.isBackground = isBackground;
     foreground += isBackground ? 0 : 1;
     return actor;
+  }
+
+  /** Returns the calling thread's actor, which must be one of this execution's. */
+  Actor self() {
+    return Objects.requireNonNull(Caller.current()).actor();
   }
 
   boolean hasForeground() {
@@ -134,9 +141,16 @@ final class Execution implements Simulation {
     }
   }
 
+  /** Ends the execution with what an actor has thrown, unless it is over already. */
+  void fail(Actor actor, Throwable thrown) {
+    if (!isOver) {
+      fail(Failure.thrown(this, actor, thrown));
+    }
+  }
+
   /** Ends the execution because it has slipped out of control. */
   void abandon(String reason) {
-    program.noteEscape(reason);
+    code.noteEscape(reason);
     outside.wasAbandoned = true;
     isOver = true;
   }
@@ -144,18 +158,20 @@ final class Execution implements Simulation {
   /** Judges an execution in which nobody will run again, and ends it. */
   void finish() {
     if (!isOver) {
-      strategy.finished(actors);
+
       for (Actor actor : actors) {
         // A Ruby thread's failure is a result like any other, as long as somebody asks for it.
         LogicalThread thread = actor.strand.home();
         Throwable uncaught =
             actor.hasEnded && !thread.isFailureObserved() ? thread.failure() : null;
         if (uncaught != null && !(uncaught instanceof KilledError)) {
-          fail(Failure.thrown(actor, uncaught));
+          fail(actor, uncaught);
         }
       }
     }
-    if (!isOver && (hasForeground() || actors.stream().anyMatch(Failure::isInLockCycle))) {
+    if (!isOver
+        && (hasForeground()
+            || actors.stream().anyMatch(actor -> Failure.isInLockCycle(this, actor)))) {
       fail(Failure.stuck(this));
     } else {
       isInexact |= memory.hasLookedAgain;
@@ -201,12 +217,12 @@ final class Execution implements Simulation {
 
   @Override
   public void created(Strand strand) {
-    Actor actor = new Actor(this, actors.size(), strand);
-    strand.attachment = actor;
-    strand.thread().setContextClassLoader(program.loader());
-    Actor parent = Actor.current();
+    Actor actor = new Actor(actors.size(), strand);
+    strand.attachment = new Caller(this, actor);
+    strand.thread().setContextClassLoader(code.loader());
+    Caller creator = Caller.current();
     actors.add(actor);
-    if (parent != null && parent.run == this) {
+    if (creator instanceof Caller(Execution run, Actor parent) && run == this) {
       isSolo = false;
       actor.isFiber = strand.home() == parent.strand.home();
       memory.wakes(parent, actor);
@@ -214,9 +230,7 @@ final class Execution implements Simulation {
     }
     hasScheduledFibers |= strand.track().gate() != null;
     if (actor.isFiber) {
-      strand
-          .thread()
-          .setUncaughtExceptionHandler((_, uncaught) -> fail(Failure.thrown(actor, uncaught)));
+      strand.thread().setUncaughtExceptionHandler((_, uncaught) -> fail(actor, uncaught));
     } else {
       heap.of(strand.home().end()).actor = actor;
     }
@@ -224,39 +238,39 @@ final class Execution implements Simulation {
 
   @Override
   public void ended(LogicalThread thread) {
-    Actor actor = Objects.requireNonNull(Actor.current());
+    Actor actor = self();
     actor.isEnding = true;
     if (thread.failure() instanceof AssertionError failed) {
-      fail(Failure.thrown(actor, failed));
+      fail(actor, failed);
     }
   }
 
   @Override
   public void ready(Strand strand) {
-    Actor actor = (Actor) Objects.requireNonNull(strand.attachment);
+    Actor actor = Caller.of(strand).actor();
     Actor waker = scheduler.running();
     Thread caller = Thread.currentThread();
     if (caller != driver && (waker == null || caller != waker.strand.thread())) {
       Strand calling = Strand.current();
-      if (calling == null || !(calling.attachment instanceof Actor fiber) || fiber.run != this) {
+      if (calling == null || !(calling.attachment instanceof Caller fiber) || fiber.run() != this) {
         outside.wake(actor);
         return;
       }
-      waker = scheduler.arrive(fiber);
+      waker = scheduler.arrive(fiber.actor());
     }
     actor.isReady = true;
     Wait wait = actor.waiting;
     if (caller != driver && waker != null && wait != null && wait.condition == null && !isOver) {
       memory.wakes(waker, actor);
       if (wait.cell != waker.target) {
-        strategy.touchedEverything(); // They share something that no cell stands for.
+        listener.touchedEverything(); // They share something that no cell stands for.
       }
     }
   }
 
   @Override
   public void access(Strand self, Object primitive) {
-    Actor actor = scheduler.arrive((Actor) Objects.requireNonNull(self.attachment));
+    Actor actor = scheduler.arrive(Caller.of(self).actor());
     Heap.Shadow shadow = heap.of(primitive);
     Actor owner = shadow.actor;
     Cell cell = owner == null ? shadow.whole() : owner.life;
@@ -268,14 +282,12 @@ final class Execution implements Simulation {
       memory.use(actor, cell, Mode.UPDATE);
     } else {
       memory.use(actor, cell, Mode.ACQUIRE);
-      if (!RubatoModel.onlyWaits(actor.call)) {
-        memory.useEverything(
-            actor); // It may raise in the thread, which any of its steps could see.
+      if (actor.call == null || !actor.call.onlyWaits()) {
+        // It may raise in the thread, which any of its steps could see.
+        memory.useEverything(actor);
       }
     }
-    if (actor.call != null) {
-      actor.call.show();
-    }
+    actor.showCall();
   }
 
   private void end(Actor actor) {
@@ -286,10 +298,10 @@ final class Execution implements Simulation {
 
   @Override
   public void park(Strand self, Object blocker, long nanos) {
-    Actor actor = scheduler.arrive((Actor) Objects.requireNonNull(self.attachment));
+    Actor actor = scheduler.arrive(Caller.of(self).actor());
     scheduler.abortIfOver(actor);
     Heap.Shadow shadow = heap.of(blocker);
-    Wait wait = RubatoModel.waitFor(actor, blocker);
+    Wait wait = waitFor(actor, blocker, shadow.actor);
     wait.cell = shadow.actor == null ? shadow.whole() : shadow.actor.life;
     actor.waiting = wait.until(nanos == Context.FOREVER ? VirtualClock.NEVER : clock.after(nanos));
     actor.target = wait.cell;
@@ -297,6 +309,23 @@ final class Execution implements Simulation {
     LockSupport.park(blocker);
     scheduler.arrive(actor).waiting = null;
     scheduler.abortIfOver(actor);
+  }
+
+  private static Wait waitFor(Actor actor, Object primitive, @Nullable Actor joined) {
+    Wait wait;
+    if (joined != null) {
+      wait = new Wait("waits for the end of", joined, null);
+    } else if (primitive == Blocker.SLEEP || primitive instanceof Gate || actor.call == null) {
+      wait = new Wait(primitive instanceof Gate ? "waits for its fibers" : Wait.SLEEPS, null, null);
+    } else {
+      wait = actor.call.waitInside();
+    }
+    wait.primitive = primitive;
+    if (actor.call != null) {
+      actor.site = actor.call.site;
+      actor.call.show();
+    }
+    return wait;
   }
 
   @Override

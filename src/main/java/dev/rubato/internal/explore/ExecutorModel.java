@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.util.Collection;
-import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -47,20 +46,15 @@ final class ExecutorModel {
   }
 
   /** Stands in for the common pool, with a new thread for each task. */
-  static Executor commonPool(Site site) {
-    return new CommonPool(site);
-  }
-
-  record CommonPool(Site site) implements Executor {
+  record CommonPool(Site site) implements Executor, Call.Supplied {
     @Override
     public void execute(Runnable task) {
-      Actor actor = Actor.current();
-      if (actor == null) {
-        ForkJoinPool.commonPool().execute(task);
-      } else {
+      if (Caller.current() instanceof Caller(Execution run, Actor actor)) {
         actor.spin.hadEffect();
         Thread face = Thread.ofPlatform().name("pool-0-thread-0").daemon().unstarted(task);
-        actor.run.spawn(face, true, Executors.callable(() -> Workers.runTask(site, task)));
+        run.spawn(face, true, Executors.callable(() -> Workers.runTask(site, task)));
+      } else {
+        ForkJoinPool.commonPool().execute(task);
       }
     }
   }
@@ -72,9 +66,8 @@ final class ExecutorModel {
         Thread.ofPlatform().name("timer").daemon().unstarted(action),
         true,
         () -> {
-          Actor timer = Objects.requireNonNull(Actor.current());
-          run.scheduler.await(
-              timer, null, null, new Wait(Workers.IDLES, null, () -> false).until(deadline));
+          Wait wait = new Wait(Wait.IDLES, null, () -> false).until(deadline);
+          run.scheduler.await(run.self(), null, null, wait);
           action.run();
           return null;
         });
@@ -83,7 +76,7 @@ final class ExecutorModel {
   /** Handles what the pools do not override; the real method then keeps the pool's own state. */
   static @Nullable Object onPool(Call call) throws InterruptedException {
     ThreadPoolExecutor pool = (ThreadPoolExecutor) call.receiver();
-    Workers workers = Workers.of(call.actor, pool);
+    Workers workers = Workers.of(call.run, pool);
     switch (call.name()) {
       case "shutdown" -> workers.shutDown(call, false);
       case "shutdownNow" -> {

@@ -32,7 +32,6 @@ public record Failure(
     @Nullable Throwable thrown,
     String signature,
     Set<Integer> culprits) {
-  static final String SPINS = "spins, and nobody is left to change what it reads,";
 
   private static final int MAX_CAUSES = 100;
   private static final int LISTED_LINES = 12;
@@ -79,10 +78,7 @@ public record Failure(
     return new Failure(kind, summary.stripTrailing() + "\n\n" + note, thrown, signature, culprits);
   }
 
-  static Failure thrown(Actor actor, Throwable thrown) {
-    if (actor.run.isOver) {
-      return new Failure(Kind.EXCEPTION, "", thrown, "", Set.of());
-    }
+  static Failure thrown(Execution run, Actor actor, Throwable thrown) {
     StackTraceElement[] frames =
         Arrays.stream(thrown.getStackTrace())
             .filter(Failure::isProgramFrame)
@@ -90,7 +86,7 @@ public record Failure(
     thrown.setStackTrace(frames);
     String where =
         Arrays.stream(frames)
-            .filter(frame -> actor.run.program.isWoven(frame.getClassName()))
+            .filter(frame -> run.code.weaver.weaves(frame.getClassName()))
             .filter(
                 frame ->
                     !frame
@@ -135,20 +131,20 @@ public record Failure(
                 actor ->
                     actor.waiting != null
                         && !actor.hasEnded
-                        && !actor.waiting.verb.equals(Workers.IDLES))
-            .sorted(Comparator.comparing(actor -> !isInLockCycle(actor)))
+                        && !actor.waiting.verb.equals(Wait.IDLES))
+            .sorted(Comparator.comparing(actor -> !isInLockCycle(run, actor)))
             .toList();
     boolean spins =
         waiting.stream()
-            .anyMatch(actor -> actor.waiting != null && actor.waiting.verb.equals(SPINS));
+            .anyMatch(actor -> actor.waiting != null && actor.waiting.verb.equals(Wait.SPINS));
     Set<Integer> cycle =
         waiting.stream()
-            .filter(Failure::isInLockCycle)
+            .filter(actor -> isInLockCycle(run, actor))
             .map(actor -> actor.id)
             .collect(Collectors.toSet());
     Kind kind = spins ? Kind.LIVELOCK : Kind.DEADLOCK;
     String heading = (spins ? "Livelock" : "Deadlock") + ": no thread can go on.";
-    return new Failure(kind, heading + list(waiting, null), null, kind.name(), cycle);
+    return new Failure(kind, heading + list(run, waiting, null), null, kind.name(), cycle);
   }
 
   static Failure endless(Execution run, Actor running) {
@@ -160,7 +156,7 @@ public record Failure(
             .toList();
     String summary =
         "Livelock: the test has not ended within %,d steps of a fair schedule.%s\nIf it does need that many, raise maxSteps."
-            .formatted(run.settings.maxSteps(), list(left, running));
+            .formatted(run.settings.maxSteps(), list(run, left, running));
     return new Failure(Kind.LIVELOCK, summary, null, "endless", Set.of(running.id));
   }
 
@@ -177,9 +173,9 @@ public record Failure(
    * Tells whether an actor waits for a lock whose holder waits for it, which is a fault even in a
    * daemon.
    */
-  static boolean isInLockCycle(Actor start) {
+  static boolean isInLockCycle(Execution run, Actor start) {
     Actor actor = holderFor(start);
-    for (int i = 0; actor != null && actor != start && i < start.run.actors.size(); i++) {
+    for (int i = 0; actor != null && actor != start && i < run.actors.size(); i++) {
       actor = holderFor(actor);
     }
     return actor == start;
@@ -191,14 +187,14 @@ public record Failure(
       return null;
     }
     Context holder = wait.primitive instanceof ExclusiveLock mutex ? mutex.owner() : null;
-    if (holder instanceof Strand strand && strand.attachment instanceof Actor owner) {
-      return owner;
+    if (holder instanceof Strand strand && strand.attachment instanceof Caller owner) {
+      return owner.actor();
     }
     return wait.lock == null ? null : wait.lock.owner;
   }
 
-  private static String describe(Actor actor, Wait wait) {
-    String subject = wait.subject == null ? "" : " " + actor.run.names.withType(wait.subject);
+  private static String describe(Execution run, Actor actor, Wait wait) {
+    String subject = wait.subject == null ? "" : " " + run.names.withType(wait.subject);
     String line = wait.verb + subject + at(actor.site);
     Actor holder = holderFor(actor);
     if (holder == null) {
@@ -226,11 +222,12 @@ public record Failure(
   }
 
   /** Says what each actor is doing, on one line for all that do the same. */
-  private static String list(List<Actor> actors, @Nullable Actor running) {
+  private static String list(Execution run, List<Actor> actors, @Nullable Actor running) {
     Map<String, List<Actor>> alike = new LinkedHashMap<>();
     for (Actor actor : actors) {
       Wait wait = actor == running ? null : actor.waiting;
-      String doing = wait == null ? "is still running" + at(actor.site) : describe(actor, wait);
+      String doing =
+          wait == null ? "is still running" + at(actor.site) : describe(run, actor, wait);
       alike.computeIfAbsent(doing, _ -> new ArrayList<>()).add(actor);
     }
     StringBuilder text = new StringBuilder();
@@ -256,6 +253,6 @@ public record Failure(
 
   private static boolean isProgramFrame(StackTraceElement frame) {
     return !frame.getMethodName().matches(Weaver.PREFIX.replace("$", "\\$") + "\\d+")
-        && !frame.getClassName().startsWith(Failure.class.getPackageName());
+        && !frame.getClassName().startsWith(Names.EXPLORER);
   }
 }

@@ -15,10 +15,6 @@ final class Footprint {
   private boolean everything;
 
   /** Starts the footprint of a step before which this many cells have a number. */
-  Footprint(int numbered) {
-    this.numbered = numbered;
-  }
-
   Footprint reset(int alreadyNumbered) {
     numbered = alreadyNumbered;
     length = 0;

@@ -64,7 +64,7 @@ final class HandleModel implements Model {
         handle -> {
           String owner = call.argument(0, Class.class).getName();
           String name = call.argument(nameIndex, String.class);
-          Member field = call.run.program.loader().weaver().field(owner, name);
+          Member field = call.run.code.weaver.field(owner, name);
           if (handle != null) {
             call.run.heap.of(handle).state = new Target(field, isStatic, false);
           }
@@ -80,13 +80,13 @@ final class HandleModel implements Model {
     Cell cell = cellOf(call, targetOf(call));
     if (cell == null) {
       call.stepAlone();
-      cell = call.run.heap.cellFor(Kind.REFLECTIVE);
+      cell = call.run.heap.anywhere;
     } else {
       call.step(cell);
     }
     call.worksOn(cell, mode);
     if (mode.writes && call.arguments.length > 0 && call.arguments[0] != null) {
-      call.run.program.noteWrite(call.argument(0, Object.class));
+      call.run.code.noteWrite(call.argument(0, Object.class));
     }
     return call.proceed(
         result -> {
@@ -137,7 +137,7 @@ final class HandleModel implements Model {
     }
     String descriptor = owner.descriptorString();
     String className = descriptor.substring(1, descriptor.length() - 1).replace('/', '.');
-    Member field = call.run.program.loader().weaver().field(className, description.constantName());
+    Member field = call.run.code.weaver.field(className, description.constantName());
     return new Target(field, coordinates.isEmpty(), false);
   }
 }

@@ -2,6 +2,7 @@ package dev.rubato.internal.explore;
 
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ final class Heap {
     /** A model's state for this object. */
     @Nullable Object state;
 
-    @Nullable Monitor monitor;
+    @Nullable LockState monitor;
     int threadId;
 
     private int hash;
@@ -70,11 +71,14 @@ final class Heap {
     }
   }
 
-  private final Execution run;
+  /** Stands for every place that is reached in ways that cannot be followed. */
+  final Cell anywhere = new Cell("anywhere", null);
+
+  private final List<Actor> actors;
   private final IdentityHashMap<Object, Shadow> shadows = new IdentityHashMap<>();
 
-  Heap(Execution run) {
-    this.run = run;
+  Heap(List<Actor> actors) {
+    this.actors = actors;
   }
 
   Shadow of(Object object) {
@@ -97,19 +101,11 @@ final class Heap {
     if (started != null) {
       return started;
     }
-    for (Actor actor : run.actors) {
+    for (Actor actor : actors) {
       if (actor.face == thread) {
         return actor;
       }
     }
     return null;
-  }
-
-  Monitor monitorOf(Object object) {
-    Shadow shadow = of(object);
-    if (shadow.monitor == null) {
-      shadow.monitor = new Monitor(object);
-    }
-    return shadow.monitor;
   }
 }

@@ -152,7 +152,7 @@ enum Kind {
       return CONSTANT;
     }
     if (Packages.isTool(name)
-        || Selection.isRubato(name)
+        || Packages.isRubato(name)
         || PRIVATE_PREFIXES.stream().anyMatch(name::startsWith)) {
       return PRIVATE;
     }

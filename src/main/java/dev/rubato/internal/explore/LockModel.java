@@ -2,10 +2,9 @@ package dev.rubato.internal.explore;
 
 import static dev.rubato.internal.weave.Probe.PROCEED;
 
-import dev.rubato.internal.weave.Site;
+import dev.rubato.internal.weave.Site.Member;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -16,13 +15,16 @@ import org.jspecify.annotations.Nullable;
 final class LockModel {
   private LockModel() {}
 
+  static boolean isMonitorMethod(Member method) {
+    return method.owner().equals("java.lang.Object")
+        && (method.name().equals("wait") || method.name().startsWith("notify"));
+  }
+
   static @Nullable Object onMonitor(Call call) throws InterruptedException {
     if (call.name().equals("wait")) {
       await(call, call.receiver(), ThreadModel.nanosOf(call));
     } else {
-      call.run
-          .heap
-          .monitorOf(call.receiver())
+      Monitor.of(call.run, call.receiver())
           .waitSet
           .signal(call, call.name().equals("notifyAll"), false);
     }
@@ -32,21 +34,7 @@ final class LockModel {
   /** As {@link Object#wait}, for which zero means for ever. */
   static void await(Call call, Object monitor, long nanos) throws InterruptedException {
     long deadline = nanos == 0 ? VirtualClock.NEVER : call.run.clock.after(nanos);
-    Call.wasMet(call.run.heap.monitorOf(monitor).waitSet.await(call, deadline, true));
-  }
-
-  /** Woven code holds no real monitor, so for an outside thread a wait is a short sleep. */
-  static @Nullable Object fromOutside(
-      @Nullable Object receiver, @Nullable Object[] arguments, Site site)
-      throws InterruptedException {
-    if (receiver == null || !Models.isMonitorMethod(site.member())) {
-      StageModel.supplyExecutor(arguments, site, ForkJoinPool::commonPool);
-      return PROCEED;
-    }
-    if (site.member().name().equals("wait")) {
-      Thread.sleep(1);
-    }
-    return null;
+    Call.wasMet(Monitor.of(call.run, monitor).waitSet.await(call, deadline, true));
   }
 
   static @Nullable Object onLock(Call call, Model general) throws Throwable {
@@ -135,7 +123,7 @@ final class LockModel {
       call.step(cell);
       boolean counts = call.name().equals("countDown") && latch.getCount() > 0;
       call.run.memory.use(call.actor, cell, counts ? Mode.RELEASE : Mode.ACQUIRE);
-      call.run.program.noteWrite(latch);
+      call.run.code.noteWrite(latch);
       return PROCEED;
     }
     Wait wait = new Wait("waits for", latch, () -> latch.getCount() == 0);
@@ -164,7 +152,7 @@ final class LockModel {
   private static Monitor modelOf(Execution run, ReentrantLock real) {
     Heap.Shadow shadow = run.heap.of(real);
     if (!(shadow.state instanceof Monitor)) {
-      shadow.state = new Monitor(real);
+      shadow.state = new Monitor(run, real);
     }
     return (Monitor) shadow.state;
   }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Tells the strategy, the race detector and any spinning actors what each step does to cells. */
 final class Memory {
   private final Execution run;
-  private final Strategy strategy;
+  private final StepListener listener;
   private final Detector detector = new Detector();
   private final List<Actor> spinners = new ArrayList<>();
 
@@ -17,7 +17,7 @@ final class Memory {
 
   Memory(Execution run) {
     this.run = run;
-    this.strategy = run.strategy;
+    this.listener = run.listener;
   }
 
   Detector.@Nullable Race race() {
@@ -55,7 +55,7 @@ final class Memory {
       actor.spin.read(cell);
     }
     if (isRecorded(actor)) {
-      strategy.touched(cell, mode.writes);
+      listener.touched(cell, mode.writes);
     }
     synchronize(actor, cell, mode);
   }
@@ -76,7 +76,7 @@ final class Memory {
    */
   void awaited(Actor actor, Cell cell, Wait wait, boolean couldGiveUp) {
     if (!couldGiveUp && !run.clock.isDue(wait) && isRecorded(actor)) {
-      strategy.followed(cell);
+      listener.followed(cell);
     }
     use(actor, cell, Mode.ACQUIRE);
   }
@@ -85,7 +85,7 @@ final class Memory {
     actor.spin.locked();
     changed(lock);
     if (isRecorded(actor)) {
-      strategy.locked(lock, waited);
+      listener.locked(lock, waited);
     }
     Detector.acquire(actor, lock);
   }
@@ -94,14 +94,14 @@ final class Memory {
     actor.spin.unlocked();
     changed(lock);
     if (isRecorded(actor)) {
-      strategy.touched(lock, true);
+      listener.touched(lock, true);
     }
     Detector.release(actor, lock);
   }
 
   /** Notes that one actor has started another, or let it go on. */
   void wakes(Actor waker, Actor woken) {
-    strategy.enabled(woken);
+    listener.enabled(woken);
     Detector.order(waker, woken);
   }
 
@@ -109,14 +109,14 @@ final class Memory {
   void useEverything(Actor actor) {
     actor.spin.hadEffect();
     if (!run.isSolo) {
-      strategy.touchedEverything();
+      listener.touchedEverything();
     }
   }
 
   /** Holds a spinning actor until something that it reads is written. */
   void awaitChange(Actor actor, Site loop) {
     spinners.add(actor);
-    Wait wait = new Wait(Failure.SPINS, null, actor.spin::hasChanged);
+    Wait wait = new Wait(Wait.SPINS, null, actor.spin::hasChanged);
     run.scheduler.await(actor, loop, null, wait.interruptible(!actor.isInterrupted()));
     spinners.remove(actor);
   }
@@ -153,11 +153,11 @@ final class Memory {
   void endStep(Actor actor) {
     run.trace.flush();
     // A call that is still open has been at work in this step, between its callbacks or its waits.
-    for (Call call = actor.call; call != null && !call.isCallback; call = call.outer) {
+    for (OpenCall call = actor.call; call != null && !call.isCallback; call = call.outer) {
       call.touch();
     }
     if (run.hasScheduledFibers) {
-      strategy.touchedEverything();
+      listener.touchedEverything();
     }
     leaveStep(actor);
   }
@@ -175,7 +175,7 @@ final class Memory {
     cell.version++;
     for (int i = spinners.size() - 1; i >= 0; i--) {
       if (spinners.get(i).spin.watches(cell)) {
-        strategy.enabled(spinners.remove(i));
+        listener.enabled(spinners.remove(i));
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Site.Member;
@@ -50,7 +51,7 @@ final class Models {
     Class<?> type = receiver == null ? void.class : receiver.getClass();
     if (type.isHidden()
         && type.getClassLoader() instanceof WeavingLoader
-        && !isMonitorMethod(site.member())) {
+        && !LockModel.isMonitorMethod(site.member())) {
       return TRANSPARENT;
     }
     if (!(site.attachment instanceof Bindings bindings)) {
@@ -72,7 +73,7 @@ final class Models {
     if (receiver == null) {
       return method.name().equals("<init>") ? orEscape(method) : ofStatic(method);
     }
-    if (isMonitorMethod(method)) {
+    if (LockModel.isMonitorMethod(method)) {
       return LockModel::onMonitor;
     }
     Class<?> type = receiver.getClass();
@@ -107,7 +108,7 @@ final class Models {
       case SimulatedPool _, SimulatedScheduledPool _ -> ExecutorModel::onPool;
       case Executor _
           when !(type.getClassLoader() instanceof WeavingLoader)
-              && !Selection.isRubato(type.getName()) ->
+              && !Packages.isRubato(type.getName()) ->
           ExecutorModel::onOutsideExecutor;
       case TimeUnit _ -> TimeModel::onTimeUnit;
       case Clock _ when type.getSimpleName().equals("SystemClock") -> TimeModel::onClock;
@@ -126,7 +127,7 @@ final class Models {
         || (method.name().equals("parallel") && className.startsWith("java.util.stream."))) {
       return call -> ExecutorModel.sequential(call, general);
     }
-    return Selection.isRubato(className) ? RubatoModel::apply : general;
+    return Packages.isRubato(className) ? RubatoModel::apply : general;
   }
 
   private static Model ofStatic(Member method) {
@@ -146,7 +147,7 @@ final class Models {
       case String owner when owner.endsWith("FieldUpdater") -> HandleModel::onNewUpdater;
       case String owner when owner.startsWith("java.time.") && name.equals("now") ->
           TimeModel::onNow;
-      case String owner when Selection.isRubato(owner) -> RubatoModel::apply;
+      case String owner when Packages.isRubato(owner) -> RubatoModel::apply;
       case String _ when RandomModel.isRandom(method) ->
           call -> RandomModel.onStatic(call, general);
       default -> general;
@@ -163,10 +164,5 @@ final class Models {
       call.escape(escape.description, escape.goesOnOutside);
       return model.apply(call);
     };
-  }
-
-  static boolean isMonitorMethod(Member method) {
-    return method.owner().equals("java.lang.Object")
-        && (method.name().equals("wait") || method.name().startsWith("notify"));
   }
 }

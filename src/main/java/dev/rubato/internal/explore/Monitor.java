@@ -3,30 +3,36 @@ package dev.rubato.internal.explore;
 import dev.rubato.internal.weave.Site;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A reentrant lock with conditions, which stands in for an object's monitor or an unfair {@code
  * ReentrantLock}. The real ones wake threads in an order that cannot be chosen or replayed.
  */
-final class Monitor {
-  final Object subject;
-  final Cell cell = new Cell("lock", null);
+final class Monitor extends LockState {
 
   /** Those in {@link Object#wait}. */
   final Condition waitSet = new Condition();
 
-  @Nullable Actor owner;
-  @Nullable Site lockedAt;
+  private final Execution run;
   int holds;
 
-  Monitor(Object subject) {
-    this.subject = subject;
+  Monitor(Execution run, Object subject) {
+    super(subject);
+    this.run = run;
+  }
+
+  /** Returns the stand-in for an object's monitor. */
+  static Monitor of(Execution run, Object object) {
+    Heap.Shadow shadow = run.heap.of(object);
+    if (shadow.monitor == null) {
+      shadow.monitor = new Monitor(run, object);
+    }
+    return (Monitor) shadow.monitor;
   }
 
   /** Takes the lock, unless the deadline or an interrupt comes first. */
   Wait.End lock(Actor actor, Site site, long deadline, boolean interruptible) {
-    Execution run = actor.run;
+
     if (owner == actor) {
       holds++;
       actor.spin.locked();
@@ -43,7 +49,7 @@ final class Monitor {
   }
 
   boolean tryLock(Actor actor, Site site) {
-    actor.run.scheduler.step(actor, site, cell);
+    run.scheduler.step(actor, site, cell);
     if (owner == actor) {
       holds++;
       actor.spin.locked();
@@ -51,7 +57,7 @@ final class Monitor {
       take(actor, site, false);
       actor.spin.hadEffect();
     } else {
-      actor.run.memory.use(actor, cell, Mode.PEEK);
+      run.memory.use(actor, cell, Mode.PEEK);
     }
     return owner == actor;
   }
@@ -60,7 +66,7 @@ final class Monitor {
   void unlock(Actor actor) {
     if (--holds == 0) {
       owner = null;
-      actor.run.memory.unlocked(actor, cell);
+      run.memory.unlocked(actor, cell);
     } else {
       actor.spin.unlocked();
     }
@@ -76,7 +82,7 @@ final class Monitor {
     owner = actor;
     lockedAt = site;
     holds = 1;
-    actor.run.memory.locked(actor, cell, waited);
+    run.memory.locked(actor, cell, waited);
   }
 
   /** Threads that have let go of the lock until they are signalled. Nobody wakes without cause. */
@@ -115,11 +121,11 @@ final class Monitor {
       checkHeld(call.actor);
       call.step(cell);
       call.actor.spin.hadEffect();
-      call.run.memory.use(call.actor, cell, Mode.PEEK);
+      run.memory.use(call.actor, cell, Mode.PEEK);
       while (!waiters.isEmpty()) {
-        Actor woken = all || inOrder ? waiters.getFirst() : call.run.scheduler.pick(waiters);
+        Actor woken = all || inOrder ? waiters.getFirst() : run.scheduler.pick(waiters);
         waiters.remove(woken);
-        call.run.strategy.enabled(woken);
+        run.listener.enabled(woken);
         Wait wait = woken.waiting;
         if (wait != null) {
           wait.until(VirtualClock.NEVER).interruptible(false).lock = Monitor.this;

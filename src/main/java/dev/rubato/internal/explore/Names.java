@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Names the objects of one execution, the same way in every JVM, without running their code. */
 final class Names {
+  /** Starts the name of each of the explorer's classes. */
+  static final String EXPLORER = "dev.rubato.internal.explore.";
+
   private static final int LONGEST_STRING = 20;
 
   private final IdentityHashMap<Object, String> given = new IdentityHashMap<>(0);
@@ -114,7 +117,7 @@ final class Names {
     if (type.isArray()) {
       return typeName(type.getComponentType()) + "[]";
     }
-    boolean isStandIn = type.getName().startsWith(Names.class.getPackageName() + ".Simulated");
+    boolean isStandIn = type.getName().startsWith(EXPLORER + "Simulated");
     return isStandIn ? typeName(type.getSuperclass()) : Site.simpleName(type.getName());
   }
 }

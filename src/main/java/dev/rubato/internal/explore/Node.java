@@ -19,7 +19,7 @@ final class Node {
   long asleep;
 
   @Nullable Footprint[] sleepers = new Footprint[0];
-  Footprint footprint = new Footprint(0);
+  Footprint footprint = new Footprint();
 
   /** For each actor, one more than the index of its last step that must precede this one. */
   int[] clock = new int[0];

@@ -104,10 +104,10 @@ final class ObjectModel implements Model {
               ? Mode.POKE
               : Mode.PEEK;
     } else if (kind == Kind.SYNCHRONIZED && !isTraversal) {
-      call.synchronizeOn(call.run.heap.monitorOf(root.object));
+      call.synchronizeOn(Monitor.of(call.run, root.object));
     } else if (kind == Kind.REFLECTIVE) {
       call.stepAlone();
-      cell = call.run.heap.cellFor(Kind.REFLECTIVE);
+      cell = call.run.heap.anywhere;
     } else {
       call.step(cell);
     }
@@ -118,7 +118,7 @@ final class ObjectModel implements Model {
       call.run.trace.noteUser(call.actor, root.guarded.object);
     }
     if (mode.writes) {
-      call.run.program.noteWrite(root.object);
+      call.run.code.noteWrite(root.object);
     }
     call.worksOn(cell, mode);
   }

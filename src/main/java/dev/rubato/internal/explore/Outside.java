@@ -11,7 +11,7 @@ import java.util.concurrent.locks.LockSupport;
  * execution that has set them going waits a while for them before it calls anything a deadlock.
  */
 final class Outside {
-  static final long PATIENCE = TimeUnit.SECONDS.toNanos(3);
+  private static final long PATIENCE = TimeUnit.SECONDS.toNanos(3);
   private static final long POLL = TimeUnit.MICROSECONDS.toNanos(200);
 
   /** A poll that takes longer was held up, by a collection say, and so was the outside. */
@@ -44,7 +44,7 @@ final class Outside {
     for (Actor actor = woken.poll(); actor != null; actor = woken.poll()) {
       actor.isReady = true;
       isAtWork = true;
-      run.program.noteEscape("a wait at " + actor.callSite() + " was ended from outside the test");
+      run.code.noteEscape("a wait at " + actor.callSite() + " was ended from outside the test");
     }
   }
 
@@ -63,10 +63,10 @@ final class Outside {
     }
     waited += spent;
     if (progressed && !isAtWork) {
-      run.program.noteEscape("an outside thread uses an object on which the test waits");
+      run.code.noteEscape("an outside thread uses an object on which the test waits");
     }
     isAtWork |= progressed;
-    run.program.waitedInVain += isAtWork ? 0 : spent;
+    run.code.waitedInVain += isAtWork ? 0 : spent;
     return progressed;
   }
 
@@ -81,13 +81,13 @@ final class Outside {
   boolean awaitRealLock(Actor actor) {
     if (actor.hasEnded
         || actor.waiting != null
-        || run.program.holdsRealLocks
+        || run.code.holdsRealLocks
         || !isAtRealLock(actor)) {
       return false;
     }
     for (long spent = 0; !actor.isReady && !woken.remove(actor); spent += pause()) {
       if (spent > PATIENCE || run.isOver) {
-        run.program.holdsRealLocks = true;
+        run.code.holdsRealLocks = true;
         return false;
       }
     }
@@ -144,6 +144,9 @@ final class Outside {
   private boolean waitsOnSharedObject(Actor actor) {
     Object subject =
         actor.waiting == null || actor.waiting.lock != null ? null : actor.waiting.subject;
-    return subject != null && !(subject instanceof Actor) && run.program.mayShare(subject);
+    return subject != null
+        && !(subject instanceof Actor)
+        && run.code.waitedInVain < PATIENCE
+        && run.code.mayShare(subject);
   }
 }

@@ -45,7 +45,7 @@ enum Query {
 
   /** Tells whether the object's answer comes from its state, by code that is not woven. */
   boolean looksInto(Object object, Execution run) {
-    Weaver weaver = run.program.loader().weaver();
+    Weaver weaver = run.code.weaver;
     String implementer = weaver.implementerOf(object.getClass().getName(), method);
     return !implementer.equals(method.owner()) && !weaver.weaves(implementer);
   }

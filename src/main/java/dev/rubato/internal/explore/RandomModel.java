@@ -28,10 +28,10 @@ final class RandomModel {
 
   static @Nullable Object onStatic(Call call, Model general) throws Throwable {
     call.actor.spin.hadEffect();
-    RandomGenerator random = call.actor.random();
+    RandomGenerator random = call.caller.random();
     return switch (call.name()) {
       case "random" -> random.nextDouble();
-      case "getDefault" -> call.actor.random().split();
+      case "getDefault" -> call.caller.random().split();
       case "randomUUID" ->
           new UUID(
               (random.nextLong() & ~0xf000L) | 0x4000L, (random.nextLong() >>> 2) | Long.MIN_VALUE);
@@ -51,7 +51,7 @@ final class RandomModel {
     MethodType type = MethodType.fromMethodDescriptorString(call.site.member().descriptor(), null);
     return MethodHandles.publicLookup()
         .findVirtual(RandomGenerator.class, call.name(), type)
-        .bindTo(call.actor.random())
+        .bindTo(call.caller.random())
         .invokeWithArguments(call.arguments);
   }
 

@@ -46,7 +46,7 @@ final class ReflectionModel implements Model {
     if (array.getClass().isArray()) {
       Set<Trait> traits = call.name().startsWith("set") ? Set.of(Trait.WRITE) : Set.of();
       Site site = call.site.standingFor(new Member(call.site.member().owner(), "[]", ""), traits);
-      call.run.program.element(array, call.argument(1, Integer.class), site);
+      call.run.code.loader().probe().element(array, call.argument(1, Integer.class), site);
     }
     return PROCEED;
   }
@@ -70,11 +70,11 @@ final class ReflectionModel implements Model {
   }
 
   private static Object access(Call call, Field field, @Nullable Object target, boolean writes) {
-    Site site = call.run.program.loader().weaver().access(call.site, field, writes);
+    Site site = call.run.code.weaver.access(call.site, field, writes);
     if (site != null && Modifier.isStatic(field.getModifiers())) {
-      call.run.program.staticField(site);
+      call.run.code.loader().probe().staticField(site);
     } else if (site != null && target != null && field.getDeclaringClass().isInstance(target)) {
-      call.run.program.field(target, site);
+      call.run.code.loader().probe().field(target, site);
     }
     return PROCEED;
   }
@@ -82,7 +82,7 @@ final class ReflectionModel implements Model {
   private static @Nullable Object invoke(
       Call call, Executable callee, @Nullable Object target, List<@Nullable Object> arguments)
       throws Throwable {
-    Weaver weaver = call.run.program.loader().weaver();
+    Weaver weaver = call.run.code.weaver;
     Member member = memberOf(call, callee);
     Object receiver = takesReceiver(callee) ? target : null;
     if (!weaver.watches(member)

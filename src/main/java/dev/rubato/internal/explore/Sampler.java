@@ -30,16 +30,17 @@ abstract sealed class Sampler implements Strategy {
   abstract void chose(Actor actor, List<Actor> enabled);
 
   /** The actor may be spinning, so the others must get their turn. */
-  abstract void demote(Actor actor);
+  abstract void demote(Actor actor, List<Actor> all);
 
   @Override
-  public final Actor choose(List<Actor> enabled, Actor usual) {
+  public final Actor choose(Candidates candidates, Actor usual) {
+    List<Actor> enabled = candidates.enabled;
     Actor best = usual;
     double highest = Double.NEGATIVE_INFINITY;
     for (int i = 0; i < enabled.size(); i++) {
       Actor actor = enabled.get(i);
-      if (actor.isTired && actor == actor.run.scheduler.running()) {
-        demote(actor);
+      if (actor.isTired && actor == candidates.last) {
+        demote(actor, candidates.all);
       }
       if (Double.isNaN(actor.priority)) {
         actor.priority = priority(actor);
@@ -86,14 +87,14 @@ abstract sealed class Sampler implements Strategy {
     void chose(Actor actor, List<Actor> enabled) {
       for (int change : changes) {
         if (change == step) {
-          demote(actor);
+          actor.priority = --lowest;
         }
       }
       step++;
     }
 
     @Override
-    void demote(Actor actor) {
+    void demote(Actor actor, List<Actor> all) {
       actor.priority = --lowest;
     }
   }
@@ -123,7 +124,7 @@ abstract sealed class Sampler implements Strategy {
     }
 
     @Override
-    void demote(Actor actor) {
+    void demote(Actor actor, List<Actor> all) {
       actor.priority = random.nextDouble() * random.nextDouble();
     }
   }
@@ -155,9 +156,9 @@ abstract sealed class Sampler implements Strategy {
     }
 
     @Override
-    void demote(Actor actor) {
+    void demote(Actor actor, List<Actor> all) {
       salt = random.nextLong();
-      actor.run.actors.forEach(each -> each.priority = Double.NaN);
+      all.forEach(each -> each.priority = Double.NaN);
     }
   }
 }

@@ -54,7 +54,7 @@ final class Scheduler {
   Scheduler(Execution run, Strategy strategy) {
     this.run = run;
     this.strategy = strategy;
-    this.candidates = new Candidates(run);
+    this.candidates = new Candidates(run.actors, run.clock);
   }
 
   @Nullable Actor running() {
@@ -100,7 +100,7 @@ final class Scheduler {
     actor.target = target;
     if (actor.atomicDepth > 0 || run.isSolo) {
       loopTurns += TURNS_PER_STEP / 10;
-      for (Call call = actor.call; call != null && !run.isSolo; call = call.outer) {
+      for (OpenCall call = actor.call; call != null && !run.isSolo; call = call.outer) {
         run.isInexact |= call.hidesSwitches;
       }
       checkLength(actor);
@@ -170,7 +170,7 @@ final class Scheduler {
     if (actor.spin.isFutile(turn, site)) {
       run.memory.awaitChange(actor, site);
     }
-    return actor.spin.beginTurn(site, run.heap.cellFor(Kind.REFLECTIVE));
+    return actor.spin.beginTurn(site, run.heap.anywhere);
   }
 
   /** Takes a hint that the actor is waiting for another. */
@@ -209,6 +209,9 @@ final class Scheduler {
         actor = choose();
       }
       actor = run.isOver ? null : actor;
+    }
+    if (!run.isOver) {
+      strategy.finished(candidates);
     }
     run.finish();
     unwind();
@@ -312,6 +315,7 @@ final class Scheduler {
     if (run.clock.isAwaited() || steps > run.settings.maxSteps() / 2) {
       run.isInexact |= skipToFirstDeadline();
     }
+    candidates.last = last;
     candidates.find(hasForeground);
     if (candidates.enabled.isEmpty() || run.isOver) {
       return null;
@@ -320,10 +324,10 @@ final class Scheduler {
       // A busy wait has used up the time for which the others may be held up.
       candidates.keepLongestWaiting();
     }
-    Actor chosen = candidates.usual(last, steps >= CHOSEN_STEPS);
+    Actor chosen = candidates.usual(steps >= CHOSEN_STEPS);
     if (++steps <= CHOSEN_STEPS) {
       Actor usual = chosen;
-      chosen = strategy.choose(candidates.enabled, usual);
+      chosen = strategy.choose(candidates, usual);
       run.history.choices.add(new History.Choice(chosen, chosen.site, false, chosen == usual));
     } else {
       run.isInexact = true;
@@ -352,7 +356,7 @@ final class Scheduler {
     actor.lastChosen = steps;
     Wait wait = actor.waiting;
     if (actor.isGivingUp && wait != null) {
-      strategy.touchedEverything();
+      run.listener.touchedEverything();
       if (!(wait.isInterruptible && actor.isInterrupted())) {
         run.clock.reach(wait.deadline);
         timers++;
@@ -371,7 +375,7 @@ final class Scheduler {
     }
     boolean mayGoOn = skipToFirstDeadline() || run.memory.letSpinnersLookAgain();
     if (mayGoOn) {
-      strategy.idled();
+      run.listener.idled();
     }
     return mayGoOn;
   }

@@ -35,7 +35,8 @@ public final class Search {
   private final Subject subject;
   private final Settings settings;
   private final boolean keepsResults;
-  private final Program program;
+  private final Runner runner;
+  private final WovenCode code;
   private final SplittableRandom seeds;
   private final long start = System.nanoTime();
 
@@ -58,7 +59,8 @@ public final class Search {
     this.subject = subject;
     this.settings = settings;
     this.keepsResults = keepsResults;
-    this.program = new Program(subject);
+    this.runner = new Runner(subject);
+    this.code = runner.code;
     this.seeds = new SplittableRandom(settings.seed());
     this.limit = settings.maxSchedules() == 0 ? DEFAULT_SCHEDULES : settings.maxSchedules();
   }
@@ -66,7 +68,7 @@ public final class Search {
   /** Searches until a schedule fails, none is left, or the budget is spent. */
   public static Findings explore(Subject subject, Settings settings, boolean keepsResults) {
     Search search = new Search(subject, settings, keepsResults);
-    return Driver.run(search.program, search::explore, search::unfinished);
+    return Driver.run(search.runner, search::explore, search::unfinished);
   }
 
   /**
@@ -78,7 +80,7 @@ public final class Search {
       Subject subject, Settings settings, String text, boolean keepsResult) {
     Token token = Token.parse(text);
     Search search = new Search(subject, settings.of(token), keepsResult);
-    return Driver.run(search.program, () -> search.replay(token), search::unfinished);
+    return Driver.run(search.runner, () -> search.replay(token), search::unfinished);
   }
 
   private Findings explore() {
@@ -102,7 +104,7 @@ public final class Search {
         break;
       }
       keepResult(run);
-      if (schedules == 1 && !program.hasEscapes()) {
+      if (schedules == 1 && !code.hasEscapes()) {
         divergence = run.history.differenceFrom(repeat(run, false).history);
       }
       if (isSystematic) {
@@ -116,17 +118,17 @@ public final class Search {
     if (raced != null) {
       return explain(raced);
     }
-    if (divergence != null && !program.hasEscapes()) {
+    if (divergence != null && !code.hasEscapes()) {
       return findings(Failure.nondeterminism(divergence), null, "", false);
     }
     caveat = isComplete ? caveat : "";
-    return findings(null, null, "", isComplete && caveat.isEmpty() && !program.hasEscapes());
+    return findings(null, null, "", isComplete && caveat.isEmpty() && !code.hasEscapes());
   }
 
   private Findings replay(Token token) {
-    Execution run = program.run(settings, token.strategy(), token.seed(), true);
+    Execution run = runner.run(settings, token.strategy(), token.seed(), true);
     schedules = 1;
-    if (!run.token().equals(token) && !program.hasEscapes()) {
+    if (!run.token().equals(token) && !code.hasEscapes()) {
       throw new IllegalArgumentException(
           ("The token %s is stale: this code does not take the steps that it recorded. The code has changed,"
                   + " the token is another test's, or the body is not deterministic. Run the test without it.")
@@ -137,11 +139,11 @@ public final class Search {
   }
 
   private Findings unfinished() {
-    return new Findings(null, null, "", schedules, sampled, false, "", program.escapes(), Map.of());
+    return new Findings(null, null, "", schedules, sampled, false, "", code.escapes(), Map.of());
   }
 
   private boolean hasBudget() {
-    if (program.hasEscapes() && !(settings.allowsUncontrolled() && settings.maxSchedules() != 0)) {
+    if (code.hasEscapes() && !(settings.allowsUncontrolled() && settings.maxSchedules() != 0)) {
       limit = Math.min(limit, UNCONTROLLED_SCHEDULES);
       if (System.nanoTime() - start > UNCONTROLLED_TIME.toNanos()) {
         return false;
@@ -172,7 +174,7 @@ public final class Search {
   }
 
   private Execution execute(Strategy strategy, long seed) {
-    Execution run = program.run(settings, strategy, seed, false);
+    Execution run = runner.run(settings, strategy, seed, false);
     schedules++;
     spent += run.cost();
     longest = Math.max(longest, run.history.choices.size());
@@ -187,19 +189,17 @@ public final class Search {
   }
 
   private Execution repeat(Execution run, boolean traced) {
-    return program.run(settings, run.token().strategy(), run.seed, traced);
+    return runner.run(settings, run.token().strategy(), run.seed, traced);
   }
 
   private Findings explain(Execution found) {
     Execution simplest =
-        program.hasEscapes()
+        code.hasEscapes()
             ? found
-            : Shrinker.shrink(
-                found, strategy -> program.run(settings, strategy, found.seed, false));
+            : Shrinker.shrink(found, strategy -> runner.run(settings, strategy, found.seed, false));
     Execution traced = repeat(simplest, true);
     String difference = simplest.history.differenceFrom(traced.history);
-    if (traced.signature().equals(found.signature())
-        && (difference == null || program.hasEscapes())) {
+    if (traced.signature().equals(found.signature()) && (difference == null || code.hasEscapes())) {
       return findings(traced.explainedFailure(), traced.token().toString(), traceOf(traced), false);
     }
     Failure failure = Objects.requireNonNull(found.failure());
@@ -249,7 +249,7 @@ public final class Search {
         sampled,
         exhaustive,
         caveat,
-        program.escapes(),
+        code.escapes(),
         results);
   }
 }

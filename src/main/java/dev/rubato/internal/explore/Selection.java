@@ -8,7 +8,6 @@ import java.net.URL;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** Which classes the explorer weaves, and which calls out of them it sees. */
 final class Selection implements Weaver.Policy {
@@ -82,11 +81,6 @@ final class Selection implements Weaver.Policy {
     return weaver;
   }
 
-  /** Tells whether a class that is not woven is Rubato's own. */
-  static boolean isRubato(String className) {
-    return className.startsWith("dev.rubato.");
-  }
-
   @Override
   public boolean weaves(String className) {
     return !className.startsWith("[")
@@ -120,8 +114,8 @@ final class Selection implements Weaver.Policy {
   }
 
   @Override
-  public @Nullable Class<?> substitute(String className) {
-    return SUBSTITUTES.get(className);
+  public Map<String, Class<?>> substitutes() {
+    return SUBSTITUTES;
   }
 
   /** Returns the jar or directory that holds a class. */

@@ -137,9 +137,9 @@ final class Shrinker {
     }
 
     @Override
-    public Actor choose(List<Actor> enabled, Actor usual) {
+    public Actor choose(Candidates candidates, Actor usual) {
       while (true) {
-        Actor wanted = Actor.withId(stretch.actor, enabled, usual);
+        Actor wanted = Actor.withId(stretch.actor, candidates.enabled, usual);
         if (wanted.id == stretch.actor && taken++ < stretch.steps) {
           return wanted;
         }

@@ -35,47 +35,47 @@ public class SimulatedFuture<V> extends FutureTask<V> {
 
   @Override
   protected void set(V value) {
-    change();
+    step(true);
     super.set(value);
   }
 
   @Override
   protected void setException(Throwable failure) {
-    Actor actor = Actor.current();
-    if (actor != null && failure instanceof AssertionError) {
-      actor.run.fail(Failure.thrown(actor, failure)); // Perhaps nobody will ever ask the future.
+    if (Caller.current() instanceof Caller(Execution run, Actor actor)
+        && failure instanceof AssertionError) {
+      run.fail(actor, failure); // Perhaps nobody will ever ask the future.
     }
-    change();
+    step(true);
     super.setException(failure);
   }
 
   @Override
   public boolean cancel(boolean mayInterrupt) {
-    Actor actor = change();
-    if (actor != null && mayInterrupt) {
-      actor.run.memory.useEverything(actor);
+    Caller caller = step(true);
+    if (caller != null && mayInterrupt) {
+      caller.run().memory.useEverything(caller.actor());
       if (runner != null && !super.isDone()) {
-        ThreadModel.interrupt(actor, runner);
+        ThreadModel.interrupt(caller, runner);
       }
     }
-    return super.cancel(mayInterrupt && actor == null);
+    return super.cancel(mayInterrupt && caller == null);
   }
 
   @Override
   public boolean isDone() {
-    look();
+    step(false);
     return super.isDone();
   }
 
   @Override
   public boolean isCancelled() {
-    look();
+    step(false);
     return super.isCancelled();
   }
 
   @Override
   public State state() {
-    look();
+    step(false);
     return super.state();
   }
 
@@ -92,58 +92,34 @@ public class SimulatedFuture<V> extends FutureTask<V> {
   }
 
   private void begin() {
-    Actor actor = change();
-    runner = runner == null ? actor : runner;
-  }
-
-  private void look() {
-    Actor actor = step();
-    if (actor != null) {
-      actor.run.memory.use(actor, cell(actor), Mode.ACQUIRE);
+    if (step(true) instanceof Caller(_, Actor actor) && runner == null) {
+      runner = actor;
     }
   }
 
   /** Nothing writes once the task is done, so that a waiter knows which step it has to follow. */
-  private @Nullable Actor change() {
-    Actor actor = step();
-    if (actor != null) {
-      actor.run.memory.use(actor, cell(actor), super.isDone() ? Mode.ACQUIRE : Mode.UPDATE);
+  private @Nullable Caller step(boolean changes) {
+    Caller caller = Caller.current();
+    if (caller instanceof Caller(Execution run, Actor actor)) {
+      Cell cell = run.heap.cellFor(this);
+      run.scheduler.step(actor, actor.callSite(), cell);
+      actor.showCall();
+      caller.use(cell, changes && !super.isDone() ? Mode.UPDATE : Mode.ACQUIRE);
     }
-    return actor;
-  }
-
-  private @Nullable Actor step() {
-    Actor actor = Actor.current();
-    if (actor != null) {
-      actor.run.scheduler.step(actor, actor.callSite(), cell(actor));
-      show(actor);
-    }
-    return actor;
+    return caller;
   }
 
   /** Returns false if the caller is not an actor, and so has to wait in earnest. */
   private boolean await(long nanos) throws InterruptedException {
-    Actor actor = Actor.current();
-    if (actor == null) {
+    if (!(Caller.current() instanceof Caller(Execution run, Actor actor))) {
       return false;
     }
-    Execution run = actor.run;
+    Cell cell = run.heap.cellFor(this);
     Wait wait = new Wait("waits for", this, super::isDone).until(run.clock.after(nanos));
-    Wait.End end =
-        run.scheduler.await(actor, actor.callSite(), cell(actor), wait.interruptible(true));
-    show(actor);
-    run.memory.awaited(actor, cell(actor), wait, actor.isInterrupted());
+    Wait.End end = run.scheduler.await(actor, actor.callSite(), cell, wait.interruptible(true));
+    actor.showCall();
+    run.memory.awaited(actor, cell, wait, actor.isInterrupted());
     Call.wasMet(end);
     return true;
-  }
-
-  private static void show(Actor actor) {
-    if (actor.call != null) {
-      actor.call.show();
-    }
-  }
-
-  private Cell cell(Actor actor) {
-    return actor.run.heap.cellFor(this);
   }
 }

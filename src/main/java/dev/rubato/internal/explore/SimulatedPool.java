@@ -50,11 +50,10 @@ public class SimulatedPool extends ThreadPoolExecutor implements Workers.Host {
 
   @Override
   public void execute(Runnable task) {
-    Actor actor = Actor.current();
-    if (actor == null) {
-      super.execute(task);
+    if (Caller.current() instanceof Caller(Execution run, Actor actor)) {
+      Workers.of(run, this).execute(actor, Objects.requireNonNull(task));
     } else {
-      Workers.of(actor, this).execute(actor, Objects.requireNonNull(task));
+      super.execute(task);
     }
   }
 

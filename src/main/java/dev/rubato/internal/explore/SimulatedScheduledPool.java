@@ -88,13 +88,12 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
   }
 
   private <V> Task<V> add(Callable<V> body, long delay, long period, boolean keepsRate) {
-    Actor actor = Actor.current();
-    if (actor == null) {
+    if (!(Caller.current() instanceof Caller(Execution run, Actor actor))) {
       throw new RejectedExecutionException(
           "this pool belongs to a race test, and its caller does not");
     }
-    Workers workers = Workers.of(actor, this);
-    Task<V> task = new Task<>(body, workers, actor.run.clock, delay, period, keepsRate);
+    Workers workers = Workers.of(run, this);
+    Task<V> task = new Task<>(body, workers, run.clock, delay, period, keepsRate);
     workers.schedule(actor, task, false);
     return task;
   }
@@ -140,12 +139,12 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
 
     @Override
     public void run() {
-      Actor actor = Actor.current();
-      if (!isPeriodic() || actor == null) {
+      Caller caller = Caller.current();
+      if (!isPeriodic() || caller == null) {
         super.run();
       } else if (runAndReset()) {
         time = keepsRate ? Math.max(time, time + period) : clock.after(period);
-        workers.schedule(actor, this, true);
+        workers.schedule(caller.actor(), this, true);
       }
     }
   }

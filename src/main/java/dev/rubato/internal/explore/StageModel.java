@@ -2,6 +2,7 @@ package dev.rubato.internal.explore;
 
 import static dev.rubato.internal.weave.Probe.PROCEED;
 
+import dev.rubato.internal.explore.ExecutorModel.CommonPool;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Site.Member;
 import java.lang.constant.ClassDesc;
@@ -51,14 +52,14 @@ final class StageModel implements Model {
   public @Nullable Object apply(Call call) {
     switch (call.name()) {
       case "defaultExecutor" -> {
-        return ExecutorModel.commonPool(call.site);
+        return new CommonPool(call.site);
       }
       case "delayedExecutor" -> {
         long nanos = call.argument(1, TimeUnit.class).toNanos(call.argument(0, Long.class));
         Executor base =
             call.arguments.length > 2
                 ? controlled(call, call.argument(2, Executor.class))
-                : ExecutorModel.commonPool(call.site);
+                : new CommonPool(call.site);
         return (Executor) task -> ExecutorModel.later(call.run, nanos, () -> base.execute(task));
       }
       case "orTimeout", "completeOnTimeout" -> {
@@ -71,9 +72,9 @@ final class StageModel implements Model {
     call.step(cell);
     call.worksOn(cell, isReader ? Mode.ACQUIRE : Mode.UPDATE);
     if (call.hasReceiver()) {
-      call.run.program.noteWrite(call.receiver());
+      call.run.code.noteWrite(call.receiver());
     }
-    supplyExecutor(call.arguments, call.site, () -> ExecutorModel.commonPool(call.site));
+    supplyExecutor(call.arguments, call.site, () -> new CommonPool(call.site));
     for (int i = 0; i < parameters.size(); i++) {
       Object argument = call.arguments[i];
       call.arguments[i] = argument == null ? null : wrap(call, parameters.get(i), argument);
@@ -94,16 +95,16 @@ final class StageModel implements Model {
 
   /** Runs code of the JDK's that completes futures. */
   static void onFutures(Site site, Runnable completion) {
-    Actor actor = Actor.current();
-    if (actor == null) {
+    Caller caller = Caller.current();
+    if (caller == null) {
       completion.run();
       return;
     }
-    Call call = new Call(actor, null, new Object[0], site);
+    Call call = new Call(caller, null, new Object[0], site);
     call.isHidden = true;
     try {
-      call.step(cell(actor.run));
-      call.worksOn(cell(actor.run), Mode.UPDATE);
+      call.step(cell(call.run));
+      call.worksOn(cell(call.run), Mode.UPDATE);
       completion.run();
     } finally {
       call.close();
@@ -112,7 +113,7 @@ final class StageModel implements Model {
 
   private static Executor controlled(Call call, Executor executor) {
     if (executor == ForkJoinPool.commonPool()) {
-      return ExecutorModel.commonPool(call.site);
+      return new CommonPool(call.site);
     }
     ExecutorModel.checkControlled(call, executor);
     return executor;
@@ -152,24 +153,23 @@ final class StageModel implements Model {
   }
 
   private static @Nullable Object callBack(Site site, Supplier<@Nullable Object> function) {
-    Actor actor = Actor.current();
-    if (actor == null) {
+    Caller caller = Caller.current();
+    if (caller == null) {
       return function.get();
     }
-    Execution run = actor.run;
-    run.memory.use(actor, cell(run), Mode.UPDATE);
-    Call callback = new Call(actor, null, new Object[0], site);
+    Execution run = caller.run();
+    caller.use(cell(run), Mode.UPDATE);
+    Call callback = new Call(caller, null, new Object[0], site);
     callback.isCallback = true;
     try {
       return function.get();
     } catch (AssertionError failed) {
-      run.fail(
-          Failure.thrown(actor, failed)); // The future would keep it, and perhaps never be asked.
+      run.fail(caller.actor(), failed); // The future would keep it, and perhaps never be asked.
       throw failed;
     } finally {
-      run.scheduler.stepWithoutAbort(actor, site, cell(run));
+      run.scheduler.stepWithoutAbort(caller.actor(), site, cell(run));
       callback.close();
-      run.memory.use(actor, cell(run), Mode.UPDATE);
+      caller.use(cell(run), Mode.UPDATE);
     }
   }
 }

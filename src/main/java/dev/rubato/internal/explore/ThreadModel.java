@@ -29,7 +29,7 @@ final class ThreadModel {
       case "sleep" -> TimeModel.sleep(call, nanosOf(call));
       case "yield", "onSpinWait" -> call.run.scheduler.yielded(actor);
       case "holdsLock" -> {
-        return call.run.heap.monitorOf(call.argument(0, Object.class)).owner == actor;
+        return Monitor.of(call.run, call.argument(0, Object.class)).owner == actor;
       }
       case "interrupted" -> {
         call.step(actor.signals);
@@ -42,7 +42,7 @@ final class ThreadModel {
       }
       case "startVirtualThread" -> {
         Thread thread = unstarted(Thread.ofVirtual(), call.argument(0, Runnable.class));
-        start(actor, call.site, thread, false);
+        start(call.caller, call.site, thread, false);
         return thread;
       }
       default -> {
@@ -58,7 +58,7 @@ final class ThreadModel {
       case "unstarted" -> unstarted(builder, call.argument(0, Runnable.class));
       case "start" -> {
         Thread thread = unstarted(builder, call.argument(0, Runnable.class));
-        start(call.actor, call.site, thread, false);
+        start(call.caller, call.site, thread, false);
         yield thread;
       }
       case "factory" -> {
@@ -72,7 +72,7 @@ final class ThreadModel {
   static @Nullable Object onThread(Call call) throws InterruptedException {
     Thread thread = (Thread) call.receiver();
     switch (call.name()) {
-      case "start" -> start(call.actor, call.site, thread, false);
+      case "start" -> start(call.caller, call.site, thread, false);
       case "join" -> {
         return join(call, thread, nanosOf(call));
       }
@@ -82,7 +82,7 @@ final class ThreadModel {
         if (target == null) {
           return PROCEED;
         }
-        interrupt(call.actor, target);
+        interrupt(call.caller, target);
       }
       case "isInterrupted" -> {
         if (thread == call.actor.face) {
@@ -110,7 +110,7 @@ final class ThreadModel {
       case "getState" -> {
         Actor target = observe(call, thread);
         call.run.memory.useEverything(call.actor);
-        return target == null ? PROCEED : stateOf(target);
+        return target == null ? PROCEED : stateOf(call.run, target);
       }
       default -> {
         return PROCEED;
@@ -131,7 +131,7 @@ final class ThreadModel {
       }
       call.step(target.signals, Mode.UPDATE);
       if (!target.hasPermit && target.waiting != null && target.target == target.signals) {
-        call.run.strategy.enabled(target);
+        call.run.listener.enabled(target);
       }
       target.hasPermit = true;
     }
@@ -139,10 +139,10 @@ final class ThreadModel {
   }
 
   /** Starts a thread on an actor's behalf. A pool's thread never keeps the test from ending. */
-  static Actor start(Actor parent, @Nullable Site site, Thread thread, boolean isPooled) {
-    Execution run = parent.run;
+  static Actor start(Caller parent, @Nullable Site site, Thread thread, boolean isPooled) {
+    Execution run = parent.run();
     Heap.Shadow shadow = run.heap.of(thread);
-    run.memory.step(parent, site, shadow.whole(), Mode.POKE);
+    run.memory.step(parent.actor(), site, shadow.whole(), Mode.POKE);
     if (shadow.actor != null || thread.getState() != Thread.State.NEW) {
       throw new IllegalThreadStateException("already started");
     }
@@ -156,11 +156,11 @@ final class ThreadModel {
     return actor;
   }
 
-  static void interrupt(Actor actor, Actor target) {
-    actor.run.memory.use(actor, target.signals, Mode.RELEASE);
-    actor.run.memory.useEverything(actor);
+  static void interrupt(Caller caller, Actor target) {
+    caller.use(target.signals, Mode.RELEASE);
+    caller.run().memory.useEverything(caller.actor());
     // The ordering holds from when the target notices, which the JDK's own waits do unseen.
-    Detector.order(actor, target);
+    Detector.order(caller.actor(), target);
     target.strand.thread().interrupt();
   }
 
@@ -232,9 +232,8 @@ final class ThreadModel {
   }
 
   private static Thread remember(Thread thread, Runnable task) {
-    Actor actor = Actor.current();
-    if (actor != null) {
-      actor.run.heap.of(thread).state = task;
+    if (Caller.current() instanceof Caller(Execution run, _)) {
+      run.heap.of(thread).state = task;
     }
     return thread;
   }
@@ -259,15 +258,15 @@ final class ThreadModel {
     return target;
   }
 
-  private static Thread.State stateOf(Actor actor) {
+  private static Thread.State stateOf(Execution run, Actor actor) {
     Wait wait = actor.waiting;
     if (actor.hasEnded) {
       return Thread.State.TERMINATED;
     }
-    if (wait == null || wait.isMet(actor) || wait.verb.equals(Failure.SPINS)) {
+    if (wait == null || wait.isMet(actor) || wait.verb.equals(Wait.SPINS)) {
       return Thread.State.RUNNABLE;
     }
-    if (wait.lock != null && wait.lock == actor.run.heap.of(wait.lock.subject).monitor) {
+    if (wait.lock != null && wait.lock == run.heap.of(wait.lock.subject).monitor) {
       return Thread.State.BLOCKED;
     }
     return wait.deadline == VirtualClock.NEVER ? Thread.State.WAITING : Thread.State.TIMED_WAITING;

@@ -62,7 +62,7 @@ final class TimeModel {
       case "getProperty" -> call.step(call.run.heap.cellFor(System.getProperties()), Mode.ACQUIRE);
       case "setProperty", "clearProperty" ->
           call.step(call.run.heap.cellFor(System.getProperties()), Mode.UPDATE);
-      case "getProperties" -> call.run.program.readsProperties = true;
+      case "getProperties" -> call.run.code.readsProperties = true;
       case "exit" -> throw new AssertionError("System.exit(" + call.arguments[0] + ") was called");
       default -> {
         return general.apply(call);
@@ -153,13 +153,14 @@ final class TimeModel {
   }
 
   private static Instant read(Call call) {
-    Instant now = read(call.actor, call.site);
+    Instant now = read(call.caller, call.site);
     call.show();
     return now;
   }
 
-  static Instant read(Actor actor, Site site) {
-    Execution run = actor.run;
+  static Instant read(Caller caller, Site site) {
+    Execution run = caller.run();
+    Actor actor = caller.actor();
     run.scheduler.step(actor, site, null);
     actor.spin.hadEffect();
     if (run.clock.tick()) {

@@ -92,7 +92,11 @@ record Token(
       private int next;
 
       @Override
-      public Actor choose(List<Actor> enabled, Actor usual) {
+      public Actor choose(Candidates candidates, Actor usual) {
+        return take(candidates.enabled, usual);
+      }
+
+      private Actor take(List<Actor> enabled, Actor usual) {
         boolean turnsHere = next < turns.size() && turns.get(next).index == index;
         index++;
         return turnsHere ? Actor.withId(turns.get(next++).actor, enabled, usual) : usual;
@@ -100,7 +104,7 @@ record Token(
 
       @Override
       public Actor pick(List<Actor> waiters) {
-        return choose(waiters, waiters.getFirst());
+        return take(waiters, waiters.getFirst());
       }
     };
   }

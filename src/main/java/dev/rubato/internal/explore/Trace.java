@@ -80,7 +80,7 @@ final class Trace {
     if (!isOn(parent)) {
       return;
     }
-    Call call = parent.call;
+    OpenCall call = parent.call;
     if (call != null) {
       call.started = child;
       call.show();
@@ -164,7 +164,7 @@ final class Trace {
 
   private @Nullable Object valueOf(Site site, @Nullable Object target) {
     try {
-      Class<?> owner = Class.forName(site.member().owner(), false, run.program.loader());
+      Class<?> owner = Class.forName(site.member().owner(), false, run.code.loader());
       Field field = owner.getDeclaredField(site.member().name());
       return field.trySetAccessible() ? field.get(target) : '?';
     } catch (ReflectiveOperationException | LinkageError unreadable) {

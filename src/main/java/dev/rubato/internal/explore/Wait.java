@@ -12,6 +12,8 @@ final class Wait {
   }
 
   static final String SLEEPS = "sleeps";
+  static final String IDLES = "is idle";
+  static final String SPINS = "spins, and nobody is left to change what it reads,";
 
   /** Completes "thread-1 ...", with the subject after it. */
   final String verb;
@@ -25,7 +27,7 @@ final class Wait {
   boolean isInterruptible;
 
   /** The lock that the next step takes. */
-  @Nullable Monitor lock;
+  @Nullable LockState lock;
 
   /** The part of the engine in which the actor waits. */
   @Nullable Object primitive;
@@ -59,10 +61,5 @@ final class Wait {
       return End.MET;
     }
     return isInterruptible && waiter.isInterrupted() ? End.INTERRUPTED : End.TIMED_OUT;
-  }
-
-  /** Returns the cell of the lock that this wait is for, unless it waits for a signal first. */
-  @Nullable Cell contendedLock() {
-    return lock == null ? null : lock.cell;
   }
 }

@@ -21,8 +21,6 @@ final class Workers {
   /** The core size that stands for a new thread for each task. */
   static final int ONE_PER_TASK = Integer.MAX_VALUE;
 
-  static final String IDLES = "is idle";
-
   /**
    * Reaches the protected methods of a pool, which the program may have overridden. The names keep
    * clear of its own.
@@ -45,7 +43,7 @@ final class Workers {
 
     @Override
     public void run() {
-      work(this, Objects.requireNonNull(Actor.current()));
+      work(this, run.self());
     }
   }
 
@@ -74,11 +72,11 @@ final class Workers {
     this.cell = run.heap.cellFor(pool.getQueue());
   }
 
-  static Workers of(Actor actor, ThreadPoolExecutor pool) {
-    Heap.Shadow shadow = actor.run.heap.of(pool);
+  static Workers of(Execution run, ThreadPoolExecutor pool) {
+    Heap.Shadow shadow = run.heap.of(pool);
     if (!(shadow.state instanceof Workers)) {
-      actor.run.program.noteWrite(pool);
-      shadow.state = new Workers(actor.run, pool);
+      run.code.noteWrite(pool);
+      shadow.state = new Workers(run, pool);
     }
     return (Workers) shadow.state;
   }
@@ -136,7 +134,7 @@ final class Workers {
       scheduled.clear();
       for (Worker worker : workers) {
         if (worker.isBusy && worker.actor != null) {
-          ThreadModel.interrupt(call.actor, worker.actor);
+          ThreadModel.interrupt(call.caller, worker.actor);
         }
       }
     }
@@ -149,8 +147,7 @@ final class Workers {
 
   /** Answers for the pool, whose real state changes only when it has terminated. */
   static boolean isShutDown(ThreadPoolExecutor pool) {
-    Actor actor = Actor.current();
-    return actor != null && of(actor, pool).isShutDown;
+    return Caller.current() instanceof Caller(Execution run, _) && of(run, pool).isShutDown;
   }
 
   Wait.End awaitTermination(Call call, long deadline, boolean interruptible) {
@@ -186,9 +183,7 @@ final class Workers {
   private void enter(Actor actor) {
     site = actor.call == null ? site : actor.call.site;
     run.memory.step(actor, actor.callSite(), cell, Mode.UPDATE);
-    if (actor.call != null) {
-      actor.call.show();
-    }
+    actor.showCall();
   }
 
   private void reject(Runnable task) {
@@ -201,8 +196,9 @@ final class Workers {
     worker.isBusy = firstTask != null;
     workers.add(worker);
     ThreadFactory factory = pool.getThreadFactory();
+    Caller caller = Caller.of(actor.strand);
     worker.actor =
-        actor.atomically(() -> ThreadModel.start(actor, null, factory.newThread(worker), true));
+        actor.atomically(() -> ThreadModel.start(caller, null, factory.newThread(worker), true));
   }
 
   private void work(Worker worker, Actor actor) {
@@ -237,9 +233,10 @@ final class Workers {
     task.run();
     if (!(task instanceof SimulatedFuture
         || task.getClass().getClassLoader() instanceof WeavingLoader)) {
-      Actor actor = Objects.requireNonNull(Actor.current());
-      actor.run.memory.useEverything(actor); // A task of the JDK's own may have told anybody.
-      actor.run.memory.use(actor, actor.run.heap.cellFor(Kind.REFLECTIVE), Mode.RELEASE);
+      Caller caller = Objects.requireNonNull(Caller.current());
+      // A task of the JDK's own may have told anybody.
+      caller.run().memory.useEverything(caller.actor());
+      caller.use(caller.run().heap.anywhere, Mode.RELEASE);
     }
   }
 
@@ -262,7 +259,7 @@ final class Workers {
         retire(worker, actor);
         return null;
       }
-      Wait wait = new Wait(IDLES, null, () -> !idle.contains(worker));
+      Wait wait = new Wait(Wait.IDLES, null, () -> !idle.contains(worker));
       if (timekeeper == null && !scheduled.isEmpty()) {
         timekeeper = worker;
         wait.until(scheduled.getFirst().time);
@@ -317,7 +314,7 @@ final class Workers {
 
   private void wake(Worker worker) {
     if (idle.remove(worker)) {
-      run.strategy.enabled(Objects.requireNonNull(worker.actor));
+      run.listener.enabled(Objects.requireNonNull(worker.actor));
     }
   }
 }

@@ -55,6 +55,11 @@ public final class Packages {
     return LIBRARY.matcher(packageOf(className)).matches();
   }
 
+  /** Tells whether a class that is not woven is Rubato's own. */
+  public static boolean isRubato(String className) {
+    return className.startsWith("dev.rubato.");
+  }
+
   /** Tells whether the class checks or observes the application, whose threading is the subject. */
   public static boolean isTool(String className) {
     return isLogging(className) || TEST_TOOLS.stream().anyMatch(className::startsWith);

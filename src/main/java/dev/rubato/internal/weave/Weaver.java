@@ -34,8 +34,8 @@ public final class Weaver {
     /** Tells whether {@code new C()} becomes {@code new C(long)}, with a value from the probe. */
     boolean takesDefaultArgument(String className);
 
-    /** Returns a subclass with the same constructors to use in place of this class, or null. */
-    @Nullable Class<?> substitute(String className);
+    /** Returns, by class name, the subclasses with the same constructors to use instead. */
+    Map<String, Class<?>> substitutes();
   }
 
   private final ClassLoader source;
@@ -128,7 +128,7 @@ public final class Weaver {
   }
 
   ClassDesc substitute(ClassDesc type) {
-    Class<?> substitute = policy.substitute(ClassIndex.nameOf(type));
+    Class<?> substitute = policy.substitutes().get(ClassIndex.nameOf(type));
     return substitute == null ? type : ClassDesc.of(substitute.getName());
   }
 

@@ -1,7 +1,5 @@
 package dev.rubato.internal.weave;
 
-import java.util.List;
-
 /**
  * Defines its own woven twin of each class that the weaver selects, and shares the rest with its
  * parent. The twins have no code source, so coverage agents leave them alone.
@@ -11,7 +9,7 @@ public final class WeavingLoader extends ClassLoader {
   private final Probe probe;
   private final Statics statics = new Statics(this);
 
-  /** Makes a loader whose classes report to the probe, and can name the classes beside it. */
+  /** Makes a loader whose classes report to the probe, and can name the policy's substitutes. */
   public WeavingLoader(Weaver weaver, Probe probe) {
     super(weaver.source());
     this.weaver = weaver;
@@ -19,9 +17,8 @@ public final class WeavingLoader extends ClassLoader {
     // Test runners enable assertions for their own loader alone, and a disabled one passes
     // silently.
     setDefaultAssertionStatus(true);
-    for (Class<?> needed : List.of(Hooks.class, probe.getClass())) {
-      needed.getModule().addExports(needed.getPackageName(), getUnnamedModule());
-    }
+    export(Hooks.class);
+    weaver.policy().substitutes().values().forEach(this::export);
   }
 
   public Weaver weaver() {
@@ -33,7 +30,7 @@ public final class WeavingLoader extends ClassLoader {
     statics.reset();
   }
 
-  Probe probe() {
+  public Probe probe() {
     return probe;
   }
 
@@ -54,5 +51,9 @@ public final class WeavingLoader extends ClassLoader {
       byte[] bytes = weaver.classFile(name);
       return defineClass(name, bytes, 0, bytes.length);
     }
+  }
+
+  private void export(Class<?> needed) {
+    needed.getModule().addExports(needed.getPackageName(), getUnnamedModule());
   }
 }

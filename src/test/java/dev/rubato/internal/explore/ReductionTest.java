@@ -23,7 +23,7 @@ class ReductionTest {
   private static final int MOST_SCHEDULES = 5_000;
 
   private final Switchable subject = new Switchable();
-  private final Program program = new Program(subject);
+  private final Runner runner = new Runner(subject);
 
   @Test
   void reducedSearchGivesTheSameOutcomesAsBruteForce() {
@@ -72,9 +72,11 @@ class ReductionTest {
   }
 
   private String outcome(Strategy strategy) {
-    Execution run = program.run(SETTINGS, strategy, 0, false);
-    assertThat(run.isInexact || program.hasEscapes()).as("%s", subject.program).isFalse();
-    assertThat(strategy.divergence()).as("%s", subject.program).isNull();
+    Execution run = runner.run(SETTINGS, strategy, 0, false);
+    assertThat(run.isInexact || runner.code.hasEscapes()).as("%s", subject.program).isFalse();
+    if (strategy instanceof Dpor dpor) {
+      assertThat(dpor.divergence()).as("%s", subject.program).isNull();
+    }
     // Threads that threads start are numbered by the order in which that happens.
     return run.failure() == null
         ? (String) run.result
@@ -132,8 +134,8 @@ class ReductionTest {
     }
 
     @Override
-    public Actor choose(List<Actor> enabled, Actor usual) {
-      return pick(enabled);
+    public Actor choose(Candidates candidates, Actor usual) {
+      return pick(candidates.enabled);
     }
 
     @Override

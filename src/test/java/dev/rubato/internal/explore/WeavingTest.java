@@ -3,6 +3,7 @@ package dev.rubato.internal.explore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
+import dev.rubato.internal.weave.WeavingLoader;
 import dev.rubato.race.RaceAction;
 import dev.rubato.race.RaceReport;
 import dev.rubato.race.Races;
@@ -31,8 +32,11 @@ class WeavingTest {
   void everyClassOfGuavaPassesTheVerifier() throws Exception {
     Path jar =
         Path.of(ImmutableList.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    ClassLoader woven =
-        new Program(new BodySubject<>(Object.class, this, _ -> () -> null)).loader();
+    WovenCode code =
+        new WovenCode(
+            new BodySubject<>(Object.class, this, _ -> () -> null),
+            Selection.weaverFor(WeavingTest.class));
+    ClassLoader woven = new WeavingLoader(code.weaver, new StepProbe(code));
     try (ZipFile zip = new ZipFile(jar.toFile())) {
       List<String> names =
           zip.stream()
