@@ -1,8 +1,7 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.NameSet;
 import dev.rubato.internal.weave.Site.Member;
-import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -13,59 +12,34 @@ enum Escapes {
   THREADS("threads that the JDK starts", true),
   COLLECTOR("the garbage collector", true);
 
-  private static final Set<String> FILE_CLASSES =
-      Set.of(
-          "java.io.FileInputStream",
-          "java.io.FileOutputStream",
-          "java.io.FileReader",
-          "java.io.FileWriter",
-          "java.io.RandomAccessFile",
-          "java.io.Console",
-          "java.nio.file.Files",
-          "java.nio.channels.FileChannel",
-          "java.util.zip.ZipFile",
-          "java.util.jar.JarFile");
+  private static final NameSet FILE_CLASSES =
+      NameSet.of(
+          """
+          java.io.FileInputStream java.io.FileOutputStream java.io.FileReader java.io.FileWriter
+          java.io.RandomAccessFile java.io.Console java.nio.file.Files java.nio.channels.FileChannel
+          java.util.zip.ZipFile java.util.jar.JarFile
+          """);
 
-  private static final List<String> NETWORK_PREFIXES =
-      List.of(
-          "java.net.Socket",
-          "java.net.ServerSocket",
-          "java.net.DatagramSocket",
-          "java.net.MulticastSocket",
-          "java.net.URLConnection",
-          "java.net.HttpURLConnection",
-          "java.net.http.HttpClient",
-          "java.net.http.WebSocket",
-          "java.nio.channels.",
-          "java.nio.file.WatchService",
-          "javax.net.",
-          "java.rmi.",
-          "java.sql.DriverManager",
-          "com.sun.net.httpserver.HttpServer",
-          "java.lang.Process",
-          "java.io.Piped");
+  private static final NameSet NETWORK_CLASSES =
+      NameSet.of(
+          """
+          java.net.Socket* java.net.ServerSocket* java.net.DatagramSocket* java.net.MulticastSocket*
+          java.net.URLConnection* java.net.HttpURLConnection* java.net.http.HttpClient*
+          java.net.http.WebSocket* java.nio.channels.* java.nio.file.WatchService* javax.net.*
+          java.rmi.* java.sql.DriverManager* com.sun.net.httpserver.HttpServer* java.lang.Process*
+          java.io.Piped*
+          """);
 
-  private static final List<String> THREAD_PREFIXES =
-      List.of(
-          "java.util.Timer",
-          "java.util.concurrent.ForkJoinTask",
-          "java.util.concurrent.ForkJoinPool",
-          "java.util.concurrent.StructuredTaskScope",
-          "java.util.concurrent.SubmissionPublisher",
-          "java.awt.EventQueue",
-          "javax.swing.");
+  private static final NameSet THREAD_CLASSES =
+      NameSet.of(
+          """
+          java.util.Timer* java.util.concurrent.ForkJoinTask* java.util.concurrent.ForkJoinPool*
+          java.util.concurrent.StructuredTaskScope* java.util.concurrent.SubmissionPublisher*
+          java.awt.EventQueue* javax.swing.*
+          """);
 
-  private static final Set<String> FILE_QUERIES =
-      Set.of(
-          "exists",
-          "length",
-          "delete",
-          "createNewFile",
-          "mkdir",
-          "mkdirs",
-          "renameTo",
-          "list",
-          "listFiles");
+  private static final NameSet FILE_QUERIES =
+      NameSet.of("exists length delete createNewFile mkdir mkdirs renameTo list listFiles");
 
   private static final Pattern OPENERS =
       Pattern.compile(
@@ -98,12 +72,12 @@ enum Escapes {
         || method.contains("Parallelism")) {
       return null;
     }
-    if (NETWORK_PREFIXES.stream().anyMatch(owner::startsWith)
+    if (NETWORK_CLASSES.contains(owner)
         || (owner.equals("java.net.URL") && method.startsWith("open"))
         || (owner.equals("java.lang.Runtime") && method.equals("exec"))) {
       return NETWORK;
     }
-    if (THREAD_PREFIXES.stream().anyMatch(owner::startsWith)
+    if (THREAD_CLASSES.contains(owner)
         || (owner.equals("java.util.Arrays") && method.startsWith("parallel"))) {
       return THREADS;
     }

@@ -2,29 +2,22 @@ package dev.rubato.internal.explore;
 
 import static dev.rubato.internal.weave.Probe.PROCEED;
 
+import dev.rubato.internal.weave.NameSet;
 import dev.rubato.internal.weave.Site.Member;
 import java.lang.constant.ClassDesc;
 import java.lang.invoke.VarHandle;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Var handles and field updaters, which use the same cells as the plain accesses beside them. */
 final class HandleModel implements Model {
-  private static final Set<String> QUERIES =
-      Set.of(
-          "varType",
-          "coordinateTypes",
-          "accessModeType",
-          "toString",
-          "hashCode",
-          "equals",
-          "describeConstable",
-          "isAccessModeSupported",
-          "toMethodHandle",
-          "withInvokeBehavior",
-          "withInvokeExactBehavior",
-          "hasInvokeExactBehavior");
+  private static final NameSet QUERIES =
+      NameSet.of(
+          """
+          varType coordinateTypes accessModeType toString hashCode equals describeConstable
+          isAccessModeSupported toMethodHandle withInvokeBehavior withInvokeExactBehavior
+          hasInvokeExactBehavior
+          """);
 
   /** What a handle points at: a field, or the elements of arrays, or something unknown. */
   private record Target(@Nullable Member field, boolean isStatic, boolean isElement) {

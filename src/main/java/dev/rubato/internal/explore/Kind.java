@@ -1,20 +1,20 @@
 package dev.rubato.internal.explore;
 
 import dev.rubato.internal.engine.ClassCache;
+import dev.rubato.internal.weave.NameSet;
 import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.io.PrintStream;
 import java.nio.Buffer;
 import java.util.AbstractMap;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Date;
 import java.util.Enumeration;
 import java.util.Hashtable;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.Vector;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,62 +48,36 @@ enum Kind {
   /** Reaches into other objects, or is reached from them, in ways that cannot be followed. */
   REFLECTIVE;
 
-  private static final List<String> CONSTANT_PREFIXES =
-      List.of(
-          "java.time.",
-          "java.math.",
-          "java.util.ImmutableCollections",
-          "java.util.KeyValueHolder",
-          "java.util.Collections$Empty",
-          "java.util.Collections$Singleton",
-          "java.util.Optional",
-          "java.util.UUID",
-          "java.util.Locale",
-          "java.util.regex.Pattern",
-          "java.util.Abstract",
-          "java.net.URI",
-          "java.io.File",
-          "sun.nio.fs.",
-          "sun.nio.cs.",
-          "java.util.concurrent.Abstract");
+  private static final NameSet CONSTANT_CLASSES =
+      NameSet.of(
+          """
+          java.time.* java.math.* java.util.ImmutableCollections* java.util.KeyValueHolder*
+          java.util.Collections$Empty* java.util.Collections$Singleton* java.util.Optional*
+          java.util.UUID* java.util.Locale* java.util.regex.Pattern* java.util.Abstract*
+          java.net.URI* java.io.File* sun.nio.fs.* sun.nio.cs.* java.util.concurrent.Abstract*
+          """);
 
-  private static final List<String> PRIVATE_PREFIXES =
-      List.of(
-          "java.lang.ThreadLocal",
-          "java.lang.InheritableThreadLocal",
-          "java.lang.ScopedValue",
-          "java.lang.invoke.",
-          "java.lang.reflect.",
-          "java.util.stream.",
-          "java.lang.Runtime",
-          "java.lang.StackWalker",
-          "java.util.concurrent.Executors$");
+  private static final NameSet PRIVATE_CLASSES =
+      NameSet.of(
+          """
+          java.lang.ThreadLocal* java.lang.InheritableThreadLocal* java.lang.ScopedValue*
+          java.lang.invoke.* java.lang.reflect.* java.util.stream.* java.lang.Runtime*
+          java.lang.StackWalker* java.util.concurrent.Executors$*
+          """);
 
   /** These go by name, as some are in modules that may be absent. */
-  private static final Set<String> SCRATCH_CLASSES =
-      Set.of(
-          "java.nio.charset.CharsetDecoder",
-          "java.nio.charset.CharsetEncoder",
-          "java.security.MessageDigest",
-          "java.security.Signature",
-          "java.text.BreakIterator",
-          "java.text.Format",
-          "java.util.Calendar",
-          "java.util.DoubleSummaryStatistics",
-          "java.util.Formatter",
-          "java.util.IntSummaryStatistics",
-          "java.util.LongSummaryStatistics",
-          "java.util.Scanner",
-          "java.util.SplittableRandom",
-          "java.util.StringTokenizer",
-          "java.util.regex.Matcher",
-          "java.util.stream.Streams$AbstractStreamBuilderImpl",
-          "javax.crypto.Cipher",
-          "javax.crypto.Mac",
-          "javax.xml.parsers.DocumentBuilder",
-          "javax.xml.parsers.SAXParser",
-          "javax.xml.transform.Transformer",
-          "javax.xml.validation.Validator");
+  private static final NameSet SCRATCH_CLASSES =
+      NameSet.of(
+          """
+          java.nio.charset.CharsetDecoder java.nio.charset.CharsetEncoder
+          java.security.MessageDigest java.security.Signature java.text.BreakIterator
+          java.text.Format java.util.Calendar java.util.DoubleSummaryStatistics java.util.Formatter
+          java.util.IntSummaryStatistics java.util.LongSummaryStatistics java.util.Scanner
+          java.util.SplittableRandom java.util.StringTokenizer java.util.regex.Matcher
+          java.util.stream.Streams$AbstractStreamBuilderImpl javax.crypto.Cipher javax.crypto.Mac
+          javax.xml.parsers.DocumentBuilder javax.xml.parsers.SAXParser
+          javax.xml.transform.Transformer javax.xml.validation.Validator
+          """);
 
   private static final ClassValue<Kind> KINDS =
       new ClassCache<>() {
@@ -145,47 +119,28 @@ enum Kind {
     if (isAny(type, AbstractMap.SimpleEntry.class, StringBuilder.class, Buffer.class)) {
       return UNSAFE;
     }
-    if (type.isArray()
-        || type.isHidden()
-        || isValue(type)
-        || CONSTANT_PREFIXES.stream().anyMatch(name::startsWith)) {
+    if (type.isArray() || type.isHidden() || isValue(type) || CONSTANT_CLASSES.contains(name)) {
       return CONSTANT;
     }
-    if (Packages.isTool(name)
-        || Packages.isRubato(name)
-        || PRIVATE_PREFIXES.stream().anyMatch(name::startsWith)) {
+    if (Packages.isTool(name) || Packages.isRubato(name) || PRIVATE_CLASSES.contains(name)) {
       return PRIVATE;
     }
     if (isAny(type, Vector.class, Hashtable.class, StringBuffer.class)
         || name.startsWith("java.util.Collections$Synchronized")) {
       return SYNCHRONIZED;
     }
-    if (isAny(
-        type,
-        ConcurrentHashMap.class,
-        ConcurrentHashMap.KeySetView.class,
-        CopyOnWriteArrayList.class,
-        CopyOnWriteArraySet.class,
-        PrintStream.class)) {
+    if (isAny(type, ConcurrentHashMap.class, ConcurrentHashMap.KeySetView.class, PrintStream.class)
+        || isAny(type, CopyOnWriteArrayList.class, CopyOnWriteArraySet.class)) {
       return LOCKING;
     }
     // The wrappers in Collections are as safe as what they wrap, which may not be known.
     boolean isPlain =
         type.getPackageName().equals("java.util") && !name.startsWith("java.util.Collections$");
-    if (isPlain
-        && isAny(
-            type,
-            Collection.class,
-            Map.class,
-            Map.Entry.class,
-            Iterator.class,
-            Enumeration.class,
-            BitSet.class,
-            Date.class,
-            StringJoiner.class)) {
-      return UNSAFE;
-    }
-    return CONCURRENT;
+    boolean isContainer = isAny(type, Collection.class, Map.class, Map.Entry.class, BitSet.class);
+    boolean isCursor = isAny(type, Iterator.class, Enumeration.class);
+    return isPlain && (isContainer || isCursor || isAny(type, Date.class, StringJoiner.class))
+        ? UNSAFE
+        : CONCURRENT;
   }
 
   private static boolean isScratch(Class<?> type) {
@@ -201,22 +156,11 @@ enum Kind {
         || (type.getPackageName().equals("java.lang")
             && isAny(type, Number.class, Comparable.class)
             && !isAny(type, Appendable.class))
-        || isAny(
-            type,
-            Enum.class,
-            Record.class,
-            Class.class,
-            ClassLoader.class,
-            Throwable.class,
-            Thread.class);
+        || isAny(type, Enum.class, Record.class, Throwable.class)
+        || isAny(type, Class.class, ClassLoader.class, Thread.class);
   }
 
   private static boolean isAny(Class<?> type, Class<?>... kinds) {
-    for (Class<?> kind : kinds) {
-      if (kind.isAssignableFrom(type)) {
-        return true;
-      }
-    }
-    return false;
+    return Arrays.stream(kinds).anyMatch(kind -> kind.isAssignableFrom(type));
   }
 }

@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.NameSet;
 import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.Site.Member;
 import dev.rubato.internal.weave.Weaver;
@@ -12,34 +13,22 @@ import java.util.WeakHashMap;
 /** Which classes the explorer weaves, and which calls out of them it sees. */
 final class Selection implements Weaver.Policy {
   /** Classes whose methods use nothing that can change, unless it is passed to them. */
-  private static final Set<String> PURE =
-      Set.of(
-          "java.lang.String",
-          "java.lang.Integer",
-          "java.lang.Long",
-          "java.lang.Short",
-          "java.lang.Byte",
-          "java.lang.Character",
-          "java.lang.Boolean",
-          "java.lang.Double",
-          "java.lang.Float",
-          "java.lang.Math",
-          "java.lang.StrictMath",
-          "java.lang.Enum",
-          "java.lang.Record",
-          "java.lang.Class",
-          "java.util.Objects",
-          "java.time.Duration");
+  private static final NameSet PURE =
+      NameSet.of(
+          """
+          java.lang.String java.lang.Integer java.lang.Long java.lang.Short java.lang.Byte
+          java.lang.Character java.lang.Boolean java.lang.Double java.lang.Float java.lang.Math
+          java.lang.StrictMath java.lang.Enum java.lang.Record java.lang.Class java.util.Objects
+          java.time.Duration
+          """);
 
   /** Classes that only hold values or call back, whatever is passed to them. */
-  private static final Set<String> TRANSPARENT =
-      Set.of(
-          "java.lang.Runnable",
-          "java.lang.Comparable",
-          "java.lang.Throwable",
-          "java.util.Comparator",
-          "java.util.Optional",
-          "java.util.concurrent.Callable");
+  private static final NameSet TRANSPARENT =
+      NameSet.of(
+          """
+          java.lang.Runnable java.lang.Comparable java.lang.Throwable java.util.Comparator
+          java.util.Optional java.util.concurrent.Callable java.util.function.*
+          """);
 
   private static final Map<String, Class<?>> SUBSTITUTES =
       Map.of(
@@ -93,7 +82,6 @@ final class Selection implements Weaver.Policy {
   public boolean watches(Member method) {
     String owner = method.owner();
     if (TRANSPARENT.contains(owner)
-        || owner.startsWith("java.util.function.")
         || method.name().equals("getClass")
         || method.name().equals("requireNonNull")) {
       return false;

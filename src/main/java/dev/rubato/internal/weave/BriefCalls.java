@@ -28,22 +28,19 @@ import java.util.stream.IntStream;
  * the getter, and whatever repeats the call has a checkpoint of its own.
  */
 final class BriefCalls {
-  private static final Set<String> ARITHMETIC =
-      Set.of(
-          "java.lang.Math",
-          "java.lang.StrictMath",
-          "java.lang.Character",
-          "java.lang.Integer",
-          "java.lang.Long",
-          "java.lang.Float",
-          "java.lang.Double");
+  private static final NameSet ARITHMETIC =
+      NameSet.of(
+          """
+          java.lang.Math java.lang.StrictMath java.lang.Character java.lang.Integer java.lang.Long
+          java.lang.Float java.lang.Double
+          """);
 
-  private static final Set<String> OTHERS =
-      Set.of(
-          "java.lang.Object.<init>",
-          "java.lang.Record.<init>",
-          "java.lang.String.charAt",
-          "java.lang.String.length");
+  private static final NameSet OTHERS =
+      NameSet.of(
+          """
+          java.lang.Object.<init> java.lang.Record.<init> java.lang.String.charAt
+          java.lang.String.length
+          """);
 
   private static final Set<String> ROOTS = Set.of("java.lang.Object", "java.lang.Record");
 

@@ -1,36 +1,25 @@
 package dev.rubato.internal.weave;
 
-import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Tells, by its binary name, a class that is no part of the application and so is never woven. */
 public final class Packages {
-  private static final List<String> TEST_TOOLS =
-      List.of(
-          "org.junit.",
-          "junit.",
-          "org.opentest4j.",
-          "org.apiguardian.",
-          "org.assertj.",
-          "org.hamcrest.",
-          "com.google.common.truth.",
-          "org.testng.",
-          "org.mockito.",
-          "net.bytebuddy.",
-          "org.objenesis.",
-          "org.jacoco.",
-          "com.intellij.rt.",
-          "org.jspecify.");
+  private static final NameSet TEST_TOOLS =
+      NameSet.of(
+          """
+          org.junit.* junit.* org.opentest4j.* org.apiguardian.* org.assertj.* org.hamcrest.*
+          com.google.common.truth.* org.testng.* org.mockito.* net.bytebuddy.* org.objenesis.*
+          org.jacoco.* com.intellij.rt.* org.jspecify.*
+          """);
 
-  private static final List<String> LOGGING =
-      List.of(
-          "org.slf4j.",
-          "ch.qos.logback.",
-          "org.apache.logging.",
-          "org.apache.log4j.",
-          "org.apache.commons.logging.");
+  private static final NameSet LOGGING =
+      NameSet.of(
+          """
+          org.slf4j.* ch.qos.logback.* org.apache.logging.* org.apache.log4j.*
+          org.apache.commons.logging.*
+          """);
 
   private static final Set<String> JDK =
       ModuleLayer.boot().modules().stream()
@@ -62,12 +51,12 @@ public final class Packages {
 
   /** Tells whether the class checks or observes the application, whose threading is the subject. */
   public static boolean isTool(String className) {
-    return isLogging(className) || TEST_TOOLS.stream().anyMatch(className::startsWith);
+    return isLogging(className) || TEST_TOOLS.contains(className);
   }
 
   /** Tells whether the class is part of a logging library. */
   public static boolean isLogging(String className) {
-    return LOGGING.stream().anyMatch(className::startsWith);
+    return LOGGING.contains(className);
   }
 
   private static String packageOf(String className) {
