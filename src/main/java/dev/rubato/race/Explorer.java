@@ -11,6 +11,7 @@ import dev.rubato.internal.explore.Subject;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,20 +27,16 @@ public final class Explorer {
   private static final String REPLAY_VALUE = "Races.replayValue(\"%s\", body)";
   private static final Duration LONGEST_STALL = Duration.ofDays(36_500);
 
-  private long maxSchedules;
-  private long maxSteps = 10_000_000;
-  private long seed;
-  private Duration maxStall = Duration.ofSeconds(1);
-  private boolean detectsRaces = true;
-  private boolean allowsUncontrolled;
-  private Set<String> benignFields = Set.of();
+  private final Settings settings;
 
-  private Explorer() {}
+  private Explorer(Settings settings) {
+    this.settings = settings;
+  }
 
   static Explorer withDefaults() {
     String seed = System.getProperty(SEED_PROPERTY, "0");
     try {
-      return new Explorer().seed(Long.parseLong(seed));
+      return new Explorer(new Settings()).seed(Long.parseLong(seed));
     } catch (NumberFormatException e) {
       throw new IllegalArgumentException(
           SEED_PROPERTY + " must be a whole number, not \"" + seed + '"', e);
@@ -51,16 +48,12 @@ public final class Explorer {
    * schedules or four million steps in all.
    */
   public Explorer maxSchedules(long schedules) {
-    Explorer changed = copy();
-    changed.maxSchedules = positive(schedules, "maxSchedules");
-    return changed;
+    return with(changed -> changed.maxSchedules = positive(schedules, "maxSchedules"));
   }
 
   /** Reports a schedule as a livelock after this many steps. The default is ten million. */
   public Explorer maxSteps(long steps) {
-    Explorer changed = copy();
-    changed.maxSteps = positive(steps, "maxSteps");
-    return changed;
+    return with(changed -> changed.maxSteps = positive(steps, "maxSteps"));
   }
 
   /**
@@ -69,9 +62,7 @@ public final class Explorer {
    * zero.
    */
   public Explorer seed(long seed) {
-    Explorer changed = copy();
-    changed.seed = seed;
-    return changed;
+    return with(changed -> changed.seed = seed);
   }
 
   /**
@@ -83,20 +74,16 @@ public final class Explorer {
     if (stall.isNegative()) {
       throw new IllegalArgumentException("maxStall must not be negative, but is " + stall);
     }
-    Explorer changed = copy();
-    changed.maxStall =
-        Duration.ofMillis((stall.compareTo(LONGEST_STALL) < 0 ? stall : LONGEST_STALL).toMillis());
-    return changed;
+    Duration bounded = stall.compareTo(LONGEST_STALL) < 0 ? stall : LONGEST_STALL;
+    return with(changed -> changed.maxStall = Duration.ofMillis(bounded.toMillis()));
   }
 
   /** Excuses data races on one field, as {@link BenignRace} does for a field that you can edit. */
   public Explorer allowRace(Class<?> owner, String field) {
     try {
-      Set<String> fields = new HashSet<>(benignFields);
+      Set<String> fields = new HashSet<>(settings.benignFields);
       fields.add(owner.getName() + "." + owner.getDeclaredField(field).getName());
-      Explorer changed = copy();
-      changed.benignFields = Set.copyOf(fields);
-      return changed;
+      return with(changed -> changed.benignFields = Set.copyOf(fields));
     } catch (NoSuchFieldException e) {
       throw new IllegalArgumentException(owner.getName() + " declares no field named " + field, e);
     }
@@ -104,16 +91,12 @@ public final class Explorer {
 
   /** Reports no data races, to see which outcomes a racy program has. */
   public Explorer ignoreDataRaces() {
-    Explorer changed = copy();
-    changed.detectsRaces = false;
-    return changed;
+    return with(changed -> changed.detectsRaces = false);
   }
 
   /** Lets a test pass although part of it was {@linkplain RaceReport#uncontrolled uncontrolled}. */
   public Explorer allowUncontrolled() {
-    Explorer changed = copy();
-    changed.allowsUncontrolled = true;
-    return changed;
+    return with(changed -> changed.allowsUncontrolled = true);
   }
 
   /**
@@ -129,7 +112,7 @@ public final class Explorer {
 
   /** Searches as {@link #check} does, but returns what it found instead of throwing. */
   public RaceReport explore(RaceAction body) {
-    return new RaceReport(Search.explore(subjectOf(body), settings(), false), false, REPLAY);
+    return new RaceReport(Search.explore(subjectOf(body), settings, false), false, REPLAY);
   }
 
   /**
@@ -140,12 +123,13 @@ public final class Explorer {
    *     equals}
    */
   public <T extends @Nullable Object> Outcomes<T> outcomes(RaceComputation<T> body) {
-    Findings findings = Search.explore(subjectOf(body), settings(), true);
+    Findings findings = Search.explore(subjectOf(body), settings, true);
     String advice =
         findings.failure() != null && findings.failure().kind() == Failure.Kind.DATA_RACE
             ? "\nTo list the outcomes of racy code, use Races.configure().ignoreDataRaces()."
             : "";
-    new RaceReport(findings, false, REPLAY_VALUE + advice).assertPassed(allowsUncontrolled);
+    new RaceReport(findings, false, REPLAY_VALUE + advice)
+        .assertPassed(settings.allowsUncontrolled);
     return new Outcomes<>(findings);
   }
 
@@ -155,7 +139,7 @@ public final class Explorer {
    * @throws IllegalArgumentException if the token is mistyped, or the code has changed since
    */
   public RaceReport replay(String token, RaceAction body) {
-    return new RaceReport(Search.replay(subjectOf(body), settings(), token, false), true, REPLAY);
+    return new RaceReport(Search.replay(subjectOf(body), settings, token, false), true, REPLAY);
   }
 
   /**
@@ -165,9 +149,9 @@ public final class Explorer {
    * @throws IllegalArgumentException as {@link #replay} does
    */
   public <T extends @Nullable Object> T replayValue(String token, RaceComputation<T> body) {
-    Findings findings = Search.replay(subjectOf(body), settings(), token, true);
+    Findings findings = Search.replay(subjectOf(body), settings, token, true);
     new RaceReport(findings, true, REPLAY_VALUE)
-        .assertPassed(allowsUncontrolled && !findings.results().isEmpty());
+        .assertPassed(settings.allowsUncontrolled && !findings.results().isEmpty());
     return new Outcomes<T>(findings).iterator().next();
   }
 
@@ -175,27 +159,25 @@ public final class Explorer {
   RaceReport check(Subject subject, String token, String usage) {
     Findings findings =
         token.isEmpty()
-            ? Search.explore(subject, settings(), false)
-            : Search.replay(subject, settings(), token, false);
+            ? Search.explore(subject, settings, false)
+            : Search.replay(subject, settings, token, false);
     RaceReport report = new RaceReport(findings, !token.isEmpty(), usage);
-    report.assertPassed(allowsUncontrolled);
+    report.assertPassed(settings.allowsUncontrolled);
     return report;
   }
 
   private static Subject subjectOf(RaceAction body) {
-    return new BodySubject<>(
-        RaceAction.class,
-        requireNonNull(body, "body"),
-        action ->
-            () -> {
-              action.run();
-              return null;
-            });
+    return new BodySubject(requireNonNull(body, "body"), twin -> () -> run((RaceAction) twin));
+  }
+
+  private static @Nullable Object run(RaceAction action) throws Exception {
+    action.run();
+    return null;
   }
 
   private static Subject subjectOf(RaceComputation<?> body) {
-    return new BodySubject<>(
-        Object.class, requireNonNull(body, "body"), twin -> ((RaceComputation<?>) twin)::compute);
+    return new BodySubject(
+        requireNonNull(body, "body"), twin -> ((RaceComputation<?>) twin)::compute);
   }
 
   private static long positive(long value, String name) {
@@ -205,27 +187,7 @@ public final class Explorer {
     return value;
   }
 
-  private Settings settings() {
-    return new Settings(
-        maxSchedules,
-        maxSteps,
-        seed,
-        maxStall,
-        detectsRaces,
-        allowsUncontrolled,
-        benignFields,
-        Settings.VERSION);
-  }
-
-  private Explorer copy() {
-    Explorer copy = new Explorer();
-    copy.maxSchedules = maxSchedules;
-    copy.maxSteps = maxSteps;
-    copy.seed = seed;
-    copy.maxStall = maxStall;
-    copy.detectsRaces = detectsRaces;
-    copy.allowsUncontrolled = allowsUncontrolled;
-    copy.benignFields = benignFields;
-    return copy;
+  private Explorer with(Consumer<Settings> change) {
+    return new Explorer(settings.with(change));
   }
 }

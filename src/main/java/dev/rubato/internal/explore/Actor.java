@@ -115,6 +115,11 @@ final class Actor {
     return given.matches("|(Thread|rubato-thread)-\\d+") ? "thread-" + id : Names.escape(given);
   }
 
+  /** Tells whether the actor is in a wait with this verb. */
+  boolean is(String verb) {
+    return waiting != null && waiting.verb.equals(verb);
+  }
+
   boolean isInterrupted() {
     return strand.thread().isInterrupted();
   }

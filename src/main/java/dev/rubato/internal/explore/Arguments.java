@@ -67,12 +67,11 @@ final class Arguments {
   }
 
   /** Adds the uses to the call's step, and first comes to a switch point if it has not. */
-  void use(Call call, boolean hasStepped) {
-    boolean stepped = hasStepped;
+  void use(Call call) {
     if (name.equals("clone") && call.hasReceiver() && call.receiver().getClass().isArray()) {
-      useArray(call, call.receiver(), Mode.READ, stepped);
+      useArray(call, call.receiver(), Mode.READ);
     } else if (asked != null && call.hasReceiver() && name.equals(asked.method.name())) {
-      stepped = useContents(call, call.receiver(), stepped);
+      useContents(call, call.receiver());
     }
     for (int i = 0; i < modes.length; i++) {
       Object argument = call.arguments[i];
@@ -81,13 +80,12 @@ final class Arguments {
         continue;
       }
       if (!argument.getClass().isArray()) {
-        stepped = useObject(call, argument, mode, stepped);
-        stepped = useContents(call, argument, stepped);
+        useObject(call, argument, mode);
+        useContents(call, argument);
       } else if (asked == null || parameters.get(i).isArray()) {
-        useArray(call, argument, mode, stepped);
-        stepped = true;
+        useArray(call, argument, mode);
         if (argument instanceof Object[] varargs) {
-          useContents(call, Arrays.asList(varargs), true);
+          useContents(call, Arrays.asList(varargs));
         }
       }
     }
@@ -130,41 +128,34 @@ final class Arguments {
             == (call.hasReceiver() ? call.receiver() : call.arguments[(index + count / 2) % count]);
   }
 
-  // These two return whether the call has now come to its switch point.
-
-  private boolean useContents(Call call, Object container, boolean hasStepped) {
-    boolean stepped = hasStepped;
+  private void useContents(Call call, Object container) {
     if (asked != null && !call.run.isSolo) {
-      for (Object part : asked.reachedFrom(container, call.run)) {
-        stepped = useObject(call, part, Mode.READ, stepped);
-      }
+      asked.reachedFrom(container, call.run).forEach(part -> useObject(call, part, Mode.READ));
     }
-    return stepped;
   }
 
-  private boolean useObject(Call call, Object object, Mode use, boolean hasStepped) {
+  private void useObject(Call call, Object object, Mode use) {
     if (Kind.of(object) == Kind.CONSTANT) {
-      return hasStepped;
+      return;
     }
     Shadow root = call.run.heap.of(object).root;
     Kind kind = Kind.of(root.object);
     if (!kind.isShared()) {
-      return hasStepped;
+      return;
     }
     Mode mode = asked == null || asked.looksInto(object, call.run) ? use : use.excused();
-    begin(call, root.object, root.whole(), mode, hasStepped);
+    begin(call, root.object, root.whole(), mode);
     boolean isSafe = kind != Kind.UNSAFE && kind != Kind.SCRATCH;
     Mode ordered = mode.writes ? Mode.UPDATE : Mode.ACQUIRE;
-    call.run.memory.use(call.actor, root.whole(), isSafe ? ordered : mode, call.site, root.object);
+    call.use(root.whole(), isSafe ? ordered : mode, root.object);
     if (!isSafe) {
       call.show();
       call.run.trace.noteUser(call.actor, root.object);
     }
-    return true;
   }
 
-  private void useArray(Call call, Object array, Mode mode, boolean hasStepped) {
-    begin(call, array, null, mode, hasStepped);
+  private void useArray(Call call, Object array, Mode mode) {
+    begin(call, array, null, mode);
     long from = 0;
     long to = Array.getLength(array);
     if (name.equals("arraycopy")) {
@@ -178,8 +169,7 @@ final class Arguments {
     } else if (!call.run.isSolo) {
       Shadow shadow = call.run.heap.of(array);
       for (int i = (int) from; i < to; i++) {
-        call.run.memory.use(
-            call.actor, shadow.element(i), isExact ? mode : mode.excused(), call.site, array);
+        call.use(shadow.element(i), isExact ? mode : mode.excused(), array);
       }
     }
     if (isExact) {
@@ -188,9 +178,9 @@ final class Arguments {
     }
   }
 
-  private static void begin(
-      Call call, Object target, @Nullable Cell cell, Mode mode, boolean hasStepped) {
-    if (!hasStepped) {
+  private static void begin(Call call, Object target, @Nullable Cell cell, Mode mode) {
+    if (!call.hasStepped) {
+      call.hasStepped = true;
       call.run.scheduler.step(call.actor, call.site, cell);
     }
     if (mode.writes) {

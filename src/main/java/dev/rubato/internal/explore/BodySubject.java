@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param asCallable says how to run the body, or its twin
  */
-public record BodySubject<B>(
-    Class<B> type, B body, Function<B, Callable<? extends @Nullable Object>> asCallable)
+public record BodySubject(
+    Object body, Function<Object, Callable<? extends @Nullable Object>> asCallable)
     implements Subject {
   @Override
   public Class<?> origin() {
@@ -36,6 +36,6 @@ public record BodySubject<B>(
   }
 
   private Callable<? extends @Nullable Object> copy(Transplant transplant) {
-    return asCallable.apply(type.cast(Objects.requireNonNull(transplant.copy(body))));
+    return asCallable.apply(Objects.requireNonNull(transplant.copy(body)));
   }
 }

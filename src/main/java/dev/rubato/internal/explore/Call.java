@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,9 @@ final class Call extends OpenCall {
   private long deadline = VirtualClock.NEVER;
   private boolean hasTimedOut;
   private Trace.@Nullable Event event;
+
+  /** The general model has come to the call's switch point. */
+  boolean hasStepped;
 
   /** This is no call of the program's, so the trace leaves it out. */
   boolean isHidden;
@@ -79,7 +83,17 @@ final class Call extends OpenCall {
 
   void step(Cell target, Mode use) {
     step(target);
+    use(target, use);
+  }
+
+  /** Adds a use of a cell to the present step. */
+  void use(Cell target, Mode use) {
     run.memory.use(actor, target, use);
+  }
+
+  /** Also checks that use, of a cell within an object, for a data race. */
+  void use(Cell target, Mode use, Object within) {
+    run.memory.use(actor, target, use, site, within);
   }
 
   /** Takes a step that commutes with no other. */
@@ -156,15 +170,21 @@ final class Call extends OpenCall {
     return Probe.PROCEED;
   }
 
+  /** Lets the real method run, and looks at its result unless that is null. */
+  Object observe(Consumer<Object> observer) {
+    return proceed(
+        result -> {
+          if (result != null) {
+            observer.accept(result);
+          }
+          return result;
+        });
+  }
+
   /** Reports the call as beyond the explorer's control. */
   void escape(String what, boolean goesOnOutside) {
-    run.code.noteEscape(
-        what
-            + ": "
-            + (name().equals("<init>") ? "" : site.member().simpleOwner() + ".")
-            + Names.operation(site)
-            + " at "
-            + site);
+    String owner = name().equals("<init>") ? "" : site.member.simpleOwner() + ".";
+    run.code.noteEscape(what + ": " + owner + Names.operation(site) + " at " + site);
     run.outside.isAtWork |= goesOnOutside;
   }
 
@@ -197,15 +217,12 @@ final class Call extends OpenCall {
     Object result = onReturn == null || run.isOver ? real : onReturn.apply(real);
     close();
     if (started != null
+        && onlyStarts()
         && result != null
-        && Packages.isRubato(result.getClass().getName())
-        && onlyStarts()) {
+        && Packages.isRubato(result.getClass().getName())) {
       run.names.alias(result, started);
     }
-    if (event != null
-        && !run.isOver
-        && !site.member().descriptor().endsWith(")V")
-        && !name().equals("<init>")) {
+    if (event != null && !run.isOver && !site.member.descriptor().endsWith(")V")) {
       conclude(" -> " + run.names.of(result));
     }
     return result;
@@ -215,7 +232,7 @@ final class Call extends OpenCall {
   @Nullable Object threw(Throwable failure) throws Throwable {
     Throwable thrown = failure;
     if (hasTimedOut && failure instanceof InterruptedException) {
-      String result = site.member().methodType().returnType().descriptorString();
+      String result = site.member.methodType().returnType().descriptorString();
       if (result.equals("Z")) {
         return returned(false);
       } else if (result.equals("J")) {
@@ -264,7 +281,7 @@ final class Call extends OpenCall {
     Actor thread = receiver instanceof Thread face ? run.heap.actorOf(face) : null;
     String target =
         receiver == null
-            ? site.member().simpleOwner()
+            ? site.member.simpleOwner()
             : run.names.of(thread == null ? receiver : thread);
     String method = name().equals("<init>") ? "new " + target : target + "." + name();
     event = run.trace.add(actor, site, method + shown);

@@ -36,7 +36,7 @@ final class CloneModel implements Model {
     }
     Object result = general.apply(call);
     for (Site read : reads) {
-      Cell cell = call.run.heap.of(original).field(read.member());
+      Cell cell = call.run.heap.of(original).field(read.member);
       // Nothing says that the JVM reads a volatile field as one here, so it orders nothing.
       Mode mode = read.is(Site.Trait.VOLATILE) ? Mode.PEEK : Mode.of(read, call.run.settings);
       call.run.memory.use(call.actor, cell, mode, read, original);

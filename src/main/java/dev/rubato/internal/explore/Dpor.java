@@ -170,7 +170,10 @@ final class Dpor implements Strategy {
 
   /** Adds a node to the path, unless all that can follow it has been run in another order. */
   private boolean extend(Node node, @Nullable Node parent, List<Actor> enabled, Actor usual) {
-    Node last = parent != null ? parent : lastStep();
+    Node last = parent;
+    for (int i = path.size() - 1; last == null && i >= 0; i--) {
+      last = path.get(i).isPick ? null : path.get(i);
+    }
     if (last != null) {
       node.sleepers = last.sleepers;
       for (long rest = last.asleep; rest != 0; rest &= rest - 1) {
@@ -195,10 +198,6 @@ final class Dpor implements Strategy {
     }
     path.add(node);
     return true;
-  }
-
-  private @Nullable Node lastStep() {
-    return path.reversed().stream().filter(node -> !node.isPick).findFirst().orElse(null);
   }
 
   /** Steps that were left waiting would have conflicted too, had they been taken. */

@@ -73,7 +73,7 @@ final class Execution implements Simulation {
     this.settings = settings;
     this.listener = strategy.listener();
     this.seed = seed;
-    this.clock = new VirtualClock(settings.maxStall().toNanos());
+    this.clock = new VirtualClock(settings.maxStall.toNanos());
     this.scheduler = new Scheduler(this, strategy);
     this.trace = new Trace(this, traced);
     this.memory = new Memory(this);
@@ -207,9 +207,9 @@ final class Execution implements Simulation {
 
   Token token() {
     return new Token(
-        settings.version(),
-        settings.detectsRaces(),
-        settings.maxStall().toMillis(),
+        settings.version,
+        settings.detectsRaces,
+        settings.maxStall.toMillis(),
         usedRandomness ? seed : 0,
         history.fingerprint(),
         history.turns());
@@ -340,6 +340,6 @@ final class Execution implements Simulation {
 
   @Override
   public int version() {
-    return settings.version();
+    return settings.version;
   }
 }

@@ -13,7 +13,6 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /** {@link Executors}, the life cycle of pools, and what would run on the JDK's own threads. */
@@ -71,47 +70,6 @@ final class ExecutorModel {
           action.run();
           return null;
         });
-  }
-
-  /** Handles what the pools do not override; the real method then keeps the pool's own state. */
-  static @Nullable Object onPool(Call call) throws InterruptedException {
-    ThreadPoolExecutor pool = (ThreadPoolExecutor) call.receiver();
-    Workers workers = Workers.of(call.run, pool);
-    switch (call.name()) {
-      case "shutdown" -> workers.shutDown(call, false);
-      case "shutdownNow" -> {
-        return workers.shutDown(call, true);
-      }
-      case "awaitTermination" -> {
-        return Call.wasMet(workers.awaitTermination(call, call.deadline(), true));
-      }
-      case "close" -> {
-        workers.shutDown(call, false);
-        if (workers.awaitTermination(call, VirtualClock.NEVER, true) == Wait.End.INTERRUPTED) {
-          workers.shutDown(call, true);
-          workers.awaitTermination(call, VirtualClock.NEVER, false);
-        }
-      }
-      case "isShutdown",
-          "isTerminated",
-          "isTerminating",
-          "getActiveCount",
-          "getPoolSize",
-          "getCompletedTaskCount" -> {
-        return workers.query(call);
-      }
-      case "prestartCoreThread", "prestartAllCoreThreads" -> {
-        return workers.prestart(call);
-      }
-      case "remove", "purge", "setCorePoolSize", "setMaximumPoolSize" -> {
-        call.stepAlone();
-        return PROCEED;
-      }
-      default -> {
-        return PROCEED;
-      }
-    }
-    return null;
   }
 
   static Object onOutsideExecutor(Call call) {

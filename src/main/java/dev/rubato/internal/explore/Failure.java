@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -33,6 +34,7 @@ public record Failure(
     String signature,
     Set<Integer> culprits) {
 
+  private static final String CHECKS = "(assert|check|expect|require|verify|ensure|fail)([A-Z].*)?";
   private static final int MAX_CAUSES = 100;
   private static final int LISTED_LINES = 12;
 
@@ -87,11 +89,7 @@ public record Failure(
     String where =
         Arrays.stream(frames)
             .filter(frame -> run.code.weaver.weaves(frame.getClassName()))
-            .filter(
-                frame ->
-                    !frame
-                        .getMethodName()
-                        .matches("(assert|check|expect|require|verify|ensure|fail)([A-Z].*)?"))
+            .filter(frame -> !frame.getMethodName().matches(CHECKS))
             .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
             .findFirst()
             .orElse("");
@@ -115,28 +113,18 @@ public record Failure(
         "Data race on %s: nothing orders these two.\n  %s\n  %s\n%s"
             .formatted(what, describe(race.earlier()), describe(race.later()), remedy);
     Set<String> sites = new TreeSet<>(List.of(race.earlier().site().toString(), site.toString()));
-    return new Failure(
-        Kind.DATA_RACE,
-        summary,
-        null,
-        "race " + sites,
-        Set.of(race.earlier().actor().id, race.later().actor().id));
+    Set<Integer> culprits = Set.of(race.earlier().actor().id, race.later().actor().id);
+    return new Failure(Kind.DATA_RACE, summary, null, "race " + sites, culprits);
   }
 
   /** Describes an execution in which everybody who is left waits. */
   static Failure stuck(Execution run) {
     List<Actor> waiting =
         run.actors.stream()
-            .filter(
-                actor ->
-                    actor.waiting != null
-                        && !actor.hasEnded
-                        && !actor.waiting.verb.equals(Wait.IDLES))
+            .filter(actor -> actor.waiting != null && !actor.hasEnded && !actor.is(Wait.IDLES))
             .sorted(Comparator.comparing(actor -> !isInLockCycle(run, actor)))
             .toList();
-    boolean spins =
-        waiting.stream()
-            .anyMatch(actor -> actor.waiting != null && actor.waiting.verb.equals(Wait.SPINS));
+    boolean spins = waiting.stream().anyMatch(actor -> actor.is(Wait.SPINS));
     Set<Integer> cycle =
         waiting.stream()
             .filter(actor -> isInLockCycle(run, actor))
@@ -150,13 +138,12 @@ public record Failure(
   static Failure endless(Execution run, Actor running) {
     List<Actor> left =
         run.actors.stream()
-            .filter(
-                actor ->
-                    !actor.hasEnded && (actor == running || actor.isReady || actor.waiting != null))
+            .filter(actor -> !actor.hasEnded)
+            .filter(actor -> actor == running || actor.isReady || actor.waiting != null)
             .toList();
     String summary =
         "Livelock: the test has not ended within %,d steps of a fair schedule.%s\nIf it does need that many, raise maxSteps."
-            .formatted(run.settings.maxSteps(), list(run, left, running));
+            .formatted(run.settings.maxSteps, list(run, left, running));
     return new Failure(Kind.LIVELOCK, summary, null, "endless", Set.of(running.id));
   }
 
@@ -201,11 +188,8 @@ public record Failure(
       return line;
     }
     String since = wait.lock == null ? "" : " since " + wait.lock.lockedAt;
-    return line
-        + ", held by "
-        + holder.name()
-        + since
-        + (holder.hasEnded ? ", which has ended" : "");
+    String ended = holder.hasEnded ? ", which has ended" : "";
+    return line + ", held by " + holder.name() + since + ended;
   }
 
   private static String describe(Detector.Access access) {
@@ -231,23 +215,14 @@ public record Failure(
       alike.computeIfAbsent(doing, _ -> new ArrayList<>()).add(actor);
     }
     StringBuilder text = new StringBuilder();
-    alike.entrySet().stream()
-        .limit(LISTED_LINES)
-        .forEach(
-            line -> {
-              int more = line.getValue().size() - 1;
-              text.append("\n  ")
-                  .append(line.getValue().getFirst().name())
-                  .append(' ')
-                  .append(line.getKey());
-              text.append(
-                  more == 0
-                      ? ""
-                      : "; likewise "
-                          + (more == 1
-                              ? line.getValue().getLast().name()
-                              : more + " more threads"));
-            });
+    for (String doing : alike.keySet().stream().limit(LISTED_LINES).toList()) {
+      List<Actor> all = Objects.requireNonNull(alike.get(doing));
+      text.append("\n  ").append(all.getFirst().name()).append(' ').append(doing);
+      if (all.size() > 1) {
+        text.append("; likewise ")
+            .append(all.size() == 2 ? all.getLast().name() : all.size() - 1 + " more threads");
+      }
+    }
     return text + (alike.size() > LISTED_LINES ? "\n  and others" : "");
   }
 

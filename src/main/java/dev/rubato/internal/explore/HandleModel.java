@@ -53,15 +53,11 @@ final class HandleModel implements Model {
   }
 
   private static Object onNewHandle(Call call, int nameIndex, boolean isStatic) {
-    return call.proceed(
+    return call.observe(
         handle -> {
           String owner = call.argument(0, Class.class).getName();
-          String name = call.argument(nameIndex, String.class);
-          Member field = call.run.code.weaver.field(owner, name);
-          if (handle != null) {
-            call.run.heap.of(handle).state = new Target(field, isStatic, false);
-          }
-          return handle;
+          Member field = call.run.code.weaver.field(owner, call.argument(nameIndex, String.class));
+          call.run.heap.of(handle).state = new Target(field, isStatic, false);
         });
   }
 
@@ -70,7 +66,8 @@ final class HandleModel implements Model {
     if (isQuery) {
       return PROCEED;
     }
-    Cell cell = cellOf(call, targetOf(call));
+    Cell cell =
+        cellOf(call, call.run.heap.of(call.receiver()).state(Target.class, () -> describe(call)));
     if (cell == null) {
       call.stepAlone();
       cell = call.run.heap.anywhere;
@@ -81,12 +78,11 @@ final class HandleModel implements Model {
     if (mode.writes && call.arguments.length > 0 && call.arguments[0] != null) {
       call.run.code.noteWrite(call.argument(0, Object.class));
     }
-    return call.proceed(
+    return call.observe(
         result -> {
-          if (call.name().contains("ompareAndSet") && Boolean.FALSE.equals(result)) {
+          if (call.name().contains("ompareAndSet") && result.equals(false)) {
             call.changedNothing();
           }
-          return result;
         });
   }
 
@@ -104,16 +100,10 @@ final class HandleModel implements Model {
         : null;
   }
 
-  private static Target targetOf(Call call) {
-    Heap.Shadow shadow = call.run.heap.of(call.receiver());
-    if (!(shadow.state instanceof Target)) {
-      shadow.state =
-          call.receiver() instanceof VarHandle handle ? describe(call, handle) : Target.UNKNOWN;
+  private static Target describe(Call call) {
+    if (!(call.receiver instanceof VarHandle handle)) {
+      return Target.UNKNOWN;
     }
-    return (Target) shadow.state;
-  }
-
-  private static Target describe(Call call, VarHandle handle) {
     List<Class<?>> coordinates = handle.coordinateTypes();
     if (coordinates.size() == 2 && coordinates.getFirst().getComponentType() == handle.varType()) {
       return new Target(null, false, true);

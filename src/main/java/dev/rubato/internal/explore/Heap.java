@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What one execution knows about the program's objects. */
@@ -42,6 +43,14 @@ final class Heap {
         hash = asking.nextHash();
       }
       return hash;
+    }
+
+    /** Returns a model's state for this object, which it makes at the first call. */
+    <T> T state(Class<T> type, Supplier<T> first) {
+      if (!type.isInstance(state)) {
+        state = first.get();
+      }
+      return type.cast(state);
     }
 
     /** Returns the cell for all the state of an object whose code is not woven. */

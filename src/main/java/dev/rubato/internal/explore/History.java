@@ -47,8 +47,7 @@ final class History {
     int hash = 0;
     for (Choice choice : choices) {
       hash =
-          31 * (31 * hash + choice.actor.id)
-              + (choice.site == null ? 0 : choice.site.fingerprint());
+          31 * (31 * hash + choice.actor.id) + (choice.site == null ? 0 : choice.site.fingerprint);
     }
     return hash;
   }

@@ -24,9 +24,8 @@ final class LockModel {
     if (call.name().equals("wait")) {
       await(call, call.receiver(), ThreadModel.nanosOf(call));
     } else {
-      Monitor.of(call.run, call.receiver())
-          .waitSet
-          .signal(call, call.name().equals("notifyAll"), false);
+      boolean all = call.name().equals("notifyAll");
+      Monitor.of(call.run, call.receiver()).waitSet.signal(call, all, false);
     }
     return null;
   }
@@ -43,7 +42,7 @@ final class LockModel {
       return onRealQueue(call, general);
     }
     Actor actor = call.actor;
-    Monitor lock = modelOf(call.run, real);
+    Monitor lock = call.run.heap.of(real).state(Monitor.class, () -> new Monitor(call.run, real));
     return switch (call.name()) {
       case "lock" -> lock(call, lock, false);
       case "lockInterruptibly" -> lock(call, lock, true);
@@ -122,7 +121,7 @@ final class LockModel {
     if (!call.name().equals("await")) {
       call.step(cell);
       boolean counts = call.name().equals("countDown") && latch.getCount() > 0;
-      call.run.memory.use(call.actor, cell, counts ? Mode.RELEASE : Mode.ACQUIRE);
+      call.use(cell, counts ? Mode.RELEASE : Mode.ACQUIRE);
       call.run.code.noteWrite(latch);
       return PROCEED;
     }
@@ -147,14 +146,6 @@ final class LockModel {
       call.actor.spin.hadEffect();
     }
     return end == Wait.End.MET;
-  }
-
-  private static Monitor modelOf(Execution run, ReentrantLock real) {
-    Heap.Shadow shadow = run.heap.of(real);
-    if (!(shadow.state instanceof Monitor)) {
-      shadow.state = new Monitor(run, real);
-    }
-    return (Monitor) shadow.state;
   }
 
   private static Object newCondition(Call call, Monitor lock) {

@@ -38,7 +38,7 @@ final class Memory {
 
   void check(Actor actor, Cell cell, Mode mode, Site site, @Nullable Object target) {
     if ((mode == Mode.WRITE || (mode == Mode.READ && !actor.readsOptimistically))
-        && run.settings.detectsRaces()
+        && run.settings.detectsRaces
         && !run.isSolo
         && actor.initializerDepth == 0) {
       detector.check(actor, cell, mode.writes, site, target, run.trace.nextEvent());

@@ -33,11 +33,11 @@ enum Mode {
       return site.is(Trait.WRITE) ? RELEASE : ACQUIRE;
     }
     Mode mode = site.is(Trait.WRITE) ? WRITE : READ;
-    Set<String> excused = settings.benignFields();
+    Set<String> excused = settings.benignFields;
     boolean isBenign =
         site.is(Trait.BENIGN)
             || (!excused.isEmpty()
-                && excused.contains(site.member().owner() + "." + site.member().name()));
+                && excused.contains(site.member.owner() + "." + site.member.name()));
     return isBenign ? mode.excused() : mode;
   }
 

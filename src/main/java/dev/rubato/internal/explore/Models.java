@@ -22,6 +22,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.DelayQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 import java.util.concurrent.locks.Condition;
@@ -51,7 +52,7 @@ final class Models {
     Class<?> type = receiver == null ? void.class : receiver.getClass();
     if (type.isHidden()
         && type.getClassLoader() instanceof WeavingLoader
-        && !LockModel.isMonitorMethod(site.member())) {
+        && !LockModel.isMonitorMethod(site.member)) {
       return TRANSPARENT;
     }
     if (!(site.attachment instanceof Bindings bindings)) {
@@ -69,7 +70,7 @@ final class Models {
   }
 
   private static Model find(Site site, @Nullable Object receiver, Weaver weaver) {
-    Member method = site.member();
+    Member method = site.member;
     if (receiver == null) {
       return method.name().equals("<init>") ? orEscape(method) : ofStatic(method);
     }
@@ -80,7 +81,7 @@ final class Models {
     if (!type.isArray()
         && type.getClassLoader() instanceof WeavingLoader
         && !site.is(Site.Trait.SUPER)
-        && weaver.implementsItself(type.getName(), method)) {
+        && weaver.weaves(weaver.implementerOf(type.getName(), method))) {
       return TRANSPARENT;
     }
     Model general = orEscape(method);
@@ -97,7 +98,7 @@ final class Models {
       case VarHandle _ -> new HandleModel(method);
       case MethodHandles.Lookup _ when method.name().matches("find(Static)?VarHandle") ->
           HandleModel::onLookup;
-      case Field _, Executable _, MethodHandle _ -> new ReflectionModel(site, general);
+      case Field _, Executable _, MethodHandle _ -> new ReflectionModel(general);
       case Cloneable _ when method.name().equals("clone") && Kind.jdkClassOf(type) != type ->
           new CloneModel(site, type, weaver, general);
       case ConcurrentHashMap<?, ?> _
@@ -105,7 +106,8 @@ final class Models {
           call -> ExecutorModel.sequentialBulk(call, general);
       case CompletableFuture<?> _ -> new StageModel(method);
       case SimulatedFuture<?> _ -> TRANSPARENT;
-      case SimulatedPool _, SimulatedScheduledPool _ -> ExecutorModel::onPool;
+      case SimulatedPool _, SimulatedScheduledPool _ ->
+          call -> Workers.of(call.run, (ThreadPoolExecutor) call.receiver()).apply(call);
       case Executor _
           when !(type.getClassLoader() instanceof WeavingLoader)
               && !Packages.isRubato(type.getName()) ->

@@ -20,18 +20,18 @@ final class Names {
   private final Map<String, Integer> counts = new HashMap<>();
 
   static boolean isCall(Site site) {
-    return site.member().descriptor().startsWith("(");
+    return site.member.descriptor().startsWith("(");
   }
 
   static boolean isField(Site site) {
-    return !isCall(site) && !site.member().descriptor().isEmpty();
+    return !isCall(site) && !site.member.descriptor().isEmpty();
   }
 
   /** Says what the instruction does, without regard to any object. */
   static String operation(Site site) {
-    String name = site.member().name();
+    String name = site.member.name();
     if (isCall(site)) {
-      return (name.equals("<init>") ? "new " + site.member().simpleOwner() : name) + "()";
+      return (name.equals("<init>") ? "new " + site.member.simpleOwner() : name) + "()";
     }
     String verb = site.is(Site.Trait.WRITE) ? "a write of " : "a read of ";
     return switch (name) {
@@ -55,7 +55,7 @@ final class Names {
     if (!isField(site)) {
       return withType(target);
     }
-    return (target == null ? site.member().simpleOwner() : of(target)) + "." + site.member().name();
+    return (target == null ? site.member.simpleOwner() : of(target)) + "." + site.member.name();
   }
 
   String of(@Nullable Object value) {
@@ -86,7 +86,7 @@ final class Names {
 
   /** Lets an object of the JDK's go by the first variable in which it is seen. */
   void suggest(Object object, Site site) {
-    String variable = site.variable();
+    String variable = site.variable;
     if (variable != null
         && !(object.getClass().getClassLoader() instanceof WeavingLoader)
         && !given.containsKey(object)) {

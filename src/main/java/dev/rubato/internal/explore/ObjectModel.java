@@ -42,7 +42,7 @@ final class ObjectModel implements Model {
 
   @Override
   public @Nullable Object apply(Call call) {
-    Object receiver = call.hasReceiver() ? call.receiver() : null;
+    Object receiver = call.receiver;
     Shadow own =
         receiver == null || receiver instanceof String || receiver instanceof Integer
             ? null
@@ -56,8 +56,8 @@ final class ObjectModel implements Model {
     if (kind == Kind.PRIVATE || kind == Kind.LOG || movesCursor || awaitsCollector) {
       call.actor.spin.hadEffect();
     }
-    boolean hasStepped = root != null && kind.isShared();
     if (root != null && kind.isShared()) {
+      call.hasStepped = true;
       useReceiver(call, root, kind);
     }
     if (own != null
@@ -65,7 +65,7 @@ final class ObjectModel implements Model {
         && receiver.getClass().getClassLoader() == null) {
       useCursor(call, own, movesCursor);
     }
-    arguments.use(call, hasStepped);
+    arguments.use(call);
     if (kind == Kind.LOG || (kind == Kind.LOCKING && !name.startsWith("forEach"))) {
       call.runAtomically(kind == Kind.LOCKING && habits.takesFunction);
     }
@@ -85,7 +85,10 @@ final class ObjectModel implements Model {
           if (mayFail && Objects.equals(result, habits.refusal)) {
             call.changedNothing();
           }
-          return noteView(call, root, result);
+          if (result != null) {
+            noteView(call, root, result);
+          }
+          return result;
         });
   }
 
@@ -114,7 +117,7 @@ final class ObjectModel implements Model {
     if (root.guarded != null && Kind.of(root.guarded.object) == Kind.UNSAFE) {
       // A traversal takes no lock, and nor does a use of the collection behind the wrapper's back.
       Mode use = writes && habits.isWriter ? Mode.WRITE : Mode.READ;
-      call.run.memory.use(call.actor, root.guarded.whole(), use, call.site, root.guarded.object);
+      call.use(root.guarded.whole(), use, root.guarded.object);
       call.run.trace.noteUser(call.actor, root.guarded.object);
     }
     if (mode.writes) {
@@ -126,8 +129,7 @@ final class ObjectModel implements Model {
   /** No iterator of the JDK's is thread-safe, whatever its collection is. */
   private void useCursor(Call call, Shadow iterator, boolean moves) {
     Mode mode = habits.advances ? Mode.WRITE : moves ? Mode.POKE : Mode.READ;
-    call.run.memory.use(
-        call.actor, iterator.field(Iterator.class), mode, call.site, iterator.object);
+    call.use(iterator.field(Iterator.class), mode, iterator.object);
   }
 
   private boolean writes(Object receiver, Kind kind) {
@@ -173,10 +175,7 @@ final class ObjectModel implements Model {
         });
   }
 
-  private @Nullable Object noteView(Call call, @Nullable Shadow root, @Nullable Object result) {
-    if (result == null) {
-      return null;
-    }
+  private void noteView(Call call, @Nullable Shadow root, Object result) {
     Heap heap = call.run.heap;
     if (habits.isWrapper && name.startsWith("synchronized")) {
       heap.of(result).guarded = heap.of(call.argument(0, Object.class)).root;
@@ -185,7 +184,6 @@ final class ObjectModel implements Model {
     } else if (root != null && isViewOf(call.receiver(), result) && result != root.object) {
       heap.of(result).root = root;
     }
-    return result;
   }
 
   private boolean isViewOf(Object receiver, Object result) {

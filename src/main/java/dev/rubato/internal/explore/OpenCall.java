@@ -38,12 +38,12 @@ abstract class OpenCall {
   }
 
   String name() {
-    return site.member().name();
+    return site.member.name();
   }
 
   /** Tells whether the call does no more to a Ruby thread than wait for its end or look for it. */
   boolean onlyWaits() {
-    return WAITS.contains(name()) && !site.member().simpleOwner().equals("Timeouts");
+    return WAITS.contains(name()) && !site.member.simpleOwner().equals("Timeouts");
   }
 
   /** Returns a wait inside the method, which lasts until the JDK or the engine ends it. */

@@ -44,11 +44,11 @@ final class RandomModel {
   }
 
   static @Nullable Object onThreadLocalRandom(Call call) throws Throwable {
-    if (call.site.member().owner().equals("java.lang.Object") || call.name().equals("setSeed")) {
+    if (call.site.member.owner().equals("java.lang.Object") || call.name().equals("setSeed")) {
       return PROCEED;
     }
     call.actor.spin.hadEffect();
-    MethodType type = MethodType.fromMethodDescriptorString(call.site.member().descriptor(), null);
+    MethodType type = MethodType.fromMethodDescriptorString(call.site.member.descriptor(), null);
     return MethodHandles.publicLookup()
         .findVirtual(RandomGenerator.class, call.name(), type)
         .bindTo(call.caller.random())

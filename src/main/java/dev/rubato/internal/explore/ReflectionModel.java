@@ -2,6 +2,7 @@ package dev.rubato.internal.explore;
 
 import static dev.rubato.internal.weave.Probe.PROCEED;
 
+import dev.rubato.internal.weave.NameSet;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Site.Member;
 import dev.rubato.internal.weave.Site.Trait;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,17 +26,17 @@ import org.jspecify.annotations.Nullable;
  * Reflection and method handles, which take the steps of the access or call that they stand for.
  */
 final class ReflectionModel implements Model {
-  private static final Pattern ACCESSORS =
-      Pattern.compile("[gs]et(Boolean|Byte|Char|Short|Int|Long|Float|Double)?");
+  private static final NameSet ACCESSORS =
+      NameSet.of(
+          "get getBoolean getByte getChar getShort getInt getLong getFloat getDouble"
+              + " set setBoolean setByte setChar setShort setInt setLong setFloat setDouble");
 
   /** A handle that does what another does, given these arguments first. */
   private record Bound(MethodHandle origin, List<@Nullable Object> leading) {}
 
-  private final boolean isAccessor;
   private final Model general;
 
-  ReflectionModel(Site site, Model general) {
-    this.isAccessor = ACCESSORS.matcher(site.member().name()).matches();
+  ReflectionModel(Model general) {
     this.general = general;
   }
 
@@ -45,7 +45,7 @@ final class ReflectionModel implements Model {
     Object array = call.argument(0, Object.class);
     if (array.getClass().isArray()) {
       Set<Trait> traits = call.name().startsWith("set") ? Set.of(Trait.WRITE) : Set.of();
-      Site site = call.site.standingFor(new Member(call.site.member().owner(), "[]", ""), traits);
+      Site site = call.site.standingFor(new Member(call.site.member.owner(), "[]", ""), traits);
       call.run.code.loader().probe().element(array, call.argument(1, Integer.class), site);
     }
     return PROCEED;
@@ -55,7 +55,7 @@ final class ReflectionModel implements Model {
   public @Nullable Object apply(Call call) throws Throwable {
     String name = call.name();
     return switch (call.receiver()) {
-      case Field field when isAccessor ->
+      case Field field when ACCESSORS.contains(name) ->
           access(call, field, call.arguments[0], name.startsWith("set"));
       case Method method when name.equals("invoke") ->
           invoke(call, method, call.arguments[0], spread(call.arguments[1]));
@@ -130,12 +130,9 @@ final class ReflectionModel implements Model {
     return switch (targetOf(bound.origin)) {
       case Field field ->
           access(call, field, first, bound.origin.type().returnType() == void.class);
-      case Executable callee ->
-          invoke(
-              call,
-              callee,
-              first,
-              takesReceiver(callee) && first != null ? all.subList(1, all.size()) : all);
+      case Executable callee when takesReceiver(callee) && first != null ->
+          invoke(call, callee, first, all.subList(1, all.size()));
+      case Executable callee -> invoke(call, callee, first, all);
       case null, default -> {
         if (!call.run.isSolo) {
           call.escape("a method handle made by combining others", false);
@@ -150,13 +147,8 @@ final class ReflectionModel implements Model {
     Bound bound = boundOf(call, handle);
     List<@Nullable Object> leading = new ArrayList<>(bound.leading);
     leading.addAll(spread(more));
-    return call.proceed(
-        adapted -> {
-          if (adapted != null) {
-            call.run.heap.of(adapted).state = new Bound(bound.origin, leading);
-          }
-          return adapted;
-        });
+    Bound adapted = new Bound(bound.origin, leading);
+    return call.observe(result -> call.run.heap.of(result).state = adapted);
   }
 
   private static Bound boundOf(Call call, MethodHandle handle) {
@@ -175,7 +167,7 @@ final class ReflectionModel implements Model {
 
   /** A handle's caller may drop the result, from which a model can then learn nothing. */
   private static Member memberOf(Call call, Executable callee) {
-    boolean hasResult = !call.site.member().descriptor().endsWith(")V");
+    boolean hasResult = !call.site.member.descriptor().endsWith(")V");
     Class<?> result =
         hasResult && callee instanceof Method method ? method.getReturnType() : void.class;
     return new Member(

@@ -4,7 +4,6 @@ import dev.rubato.RubyThread;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.sharing.Owned;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Calls into Rubato itself. Its primitives announce their own steps to the {@link Execution}, so
@@ -15,7 +14,7 @@ final class RubatoModel {
   private RubatoModel() {}
 
   static Object apply(Call call) {
-    Object receiver = call.hasReceiver() ? call.receiver() : null;
+    Object receiver = call.receiver;
     if (call.name().equals("pass") || call.name().equals("checkpoint")) {
       // These deliver a raise or kill, so the moment at which they run matters.
       call.run.memory.step(call.actor, call.site, call.actor.signals, Mode.PEEK);
@@ -30,12 +29,12 @@ final class RubatoModel {
       call.step(box);
       call.worksOn(box, Mode.UPDATE);
     }
-    return call.proceed(RubatoModel::watchCompletion);
+    return call.observe(RubatoModel::watchCompletion);
   }
 
   /** Rubato completes its futures in code that is not woven. */
   @SuppressWarnings("FutureReturnValueIgnored") // The program has the future that matters.
-  private static @Nullable Object watchCompletion(@Nullable Object result) {
+  private static void watchCompletion(Object result) {
     if (result instanceof CompletableFuture<?> future) {
       future.whenComplete(
           (_, _) -> {
@@ -45,6 +44,5 @@ final class RubatoModel {
             }
           });
     }
-    return result;
   }
 }

@@ -25,7 +25,9 @@ abstract sealed class Sampler implements Strategy {
     };
   }
 
-  abstract double priority(Actor actor);
+  double priority(Actor actor) {
+    return random.nextDouble();
+  }
 
   abstract void chose(Actor actor, List<Actor> enabled);
 
@@ -79,11 +81,6 @@ abstract sealed class Sampler implements Strategy {
     }
 
     @Override
-    double priority(Actor actor) {
-      return random.nextDouble();
-    }
-
-    @Override
     void chose(Actor actor, List<Actor> enabled) {
       for (int change : changes) {
         if (change == step) {
@@ -106,11 +103,6 @@ abstract sealed class Sampler implements Strategy {
   private static final class Pos extends Sampler {
     Pos(long seed) {
       super(seed);
-    }
-
-    @Override
-    double priority(Actor actor) {
-      return random.nextDouble();
     }
 
     @Override
@@ -146,7 +138,7 @@ abstract sealed class Sampler implements Strategy {
     @Override
     double priority(Actor actor) {
       long key =
-          salt + 2L * (actor.site == null ? 0 : actor.site.key()) + (actor.id == outsider ? 1 : 0);
+          salt + 2L * (actor.site == null ? 0 : actor.site.key) + (actor.id == outsider ? 1 : 0);
       return new SplittableRandom(key).nextInt(1 << 20) + random.nextDouble();
     }
 

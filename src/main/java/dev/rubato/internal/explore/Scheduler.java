@@ -289,11 +289,8 @@ final class Scheduler {
       Thread.yield();
     }
     if (hasChosen) {
-      run.abandon(
-          actor.name()
-              + " had to wait at "
-              + actor.site
-              + ", inside a class initialiser or a native call");
+      String where = actor.site + ", inside a class initialiser or a native call";
+      run.abandon(actor.name() + " had to wait at " + where);
     }
   }
 
@@ -312,7 +309,7 @@ final class Scheduler {
       run.isInexact = true;
       return null;
     }
-    if (run.clock.isAwaited() || steps > run.settings.maxSteps() / 2) {
+    if (run.clock.isAwaited() || steps > run.settings.maxSteps / 2) {
       run.isInexact |= skipToFirstDeadline();
     }
     candidates.last = last;
@@ -397,7 +394,7 @@ final class Scheduler {
   }
 
   private void checkLength(Actor actor) {
-    if (steps() + timers * STEPS_PER_TIMER > run.settings.maxSteps()) {
+    if (steps() + timers * STEPS_PER_TIMER > run.settings.maxSteps) {
       run.fail(Failure.endless(run, actor));
     }
   }

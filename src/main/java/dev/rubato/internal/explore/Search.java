@@ -61,8 +61,8 @@ public final class Search {
     this.keepsResults = keepsResults;
     this.runner = new Runner(subject);
     this.code = runner.code;
-    this.seeds = new SplittableRandom(settings.seed());
-    this.limit = settings.maxSchedules() == 0 ? DEFAULT_SCHEDULES : settings.maxSchedules();
+    this.seeds = new SplittableRandom(settings.seed);
+    this.limit = settings.maxSchedules == 0 ? DEFAULT_SCHEDULES : settings.maxSchedules;
   }
 
   /** Searches until a schedule fails, none is left, or the budget is spent. */
@@ -79,19 +79,19 @@ public final class Search {
   public static Findings replay(
       Subject subject, Settings settings, String text, boolean keepsResult) {
     Token token = Token.parse(text);
-    Search search = new Search(subject, settings.of(token), keepsResult);
+    Search search = new Search(subject, settings.with(token::restore), keepsResult);
     return Driver.run(search.runner, () -> search.replay(token), search::unfinished);
   }
 
   private Findings explore() {
-    Dpor dpor = new Dpor(settings.seed());
+    Dpor dpor = new Dpor(settings.seed);
     Execution raced = null;
     String divergence = null;
     boolean isComplete = false;
     while (hasBudget() && !(isComplete && caveat.isEmpty())) {
       boolean isSystematic =
           !isComplete && !dpor.hasGivenUp() && isSystematicTurn(dpor, raced != null);
-      Execution run = isSystematic ? execute(dpor, settings.seed()) : sample();
+      Execution run = isSystematic ? execute(dpor, settings.seed) : sample();
       Failure failure = run.failure();
       if (failure != null && failure.kind() != Failure.Kind.DATA_RACE) {
         return explain(run);
@@ -143,20 +143,20 @@ public final class Search {
   }
 
   private boolean hasBudget() {
-    if (code.hasEscapes() && !(settings.allowsUncontrolled() && settings.maxSchedules() != 0)) {
+    if (code.hasEscapes() && !(settings.allowsUncontrolled && settings.maxSchedules != 0)) {
       limit = Math.min(limit, UNCONTROLLED_SCHEDULES);
       if (System.nanoTime() - start > UNCONTROLLED_TIME.toNanos()) {
         return false;
       }
     }
     return schedules < limit
-        && (settings.maxSchedules() != 0 || spent < DEFAULT_STEPS || schedules < FEWEST_SCHEDULES);
+        && (settings.maxSchedules != 0 || spent < DEFAULT_STEPS || schedules < FEWEST_SCHEDULES);
   }
 
   private boolean isSystematicTurn(Dpor dpor, boolean hasRaced) {
     if (schedules > 0 && schedules % ROUND == 0) {
       long affordable =
-          settings.maxSchedules() != 0 ? limit : Math.min(limit, DEFAULT_STEPS * schedules / spent);
+          settings.maxSchedules != 0 ? limit : Math.min(limit, DEFAULT_STEPS * schedules / spent);
       isPromising = (schedules - sampled) / dpor.progress() <= affordable;
     }
     if (hasRaced) {

@@ -2,36 +2,36 @@ package dev.rubato.internal.explore;
 
 import java.time.Duration;
 import java.util.Set;
+import java.util.function.Consumer;
 
-/**
- * The limits and options of a search.
- *
- * @param maxSchedules zero for the default budget, which also counts steps
- * @param benignFields the excused fields, each as its class's binary name, a dot and its own name
- * @param version the format of the tokens, and so the rules under which schedules run
- */
-public record Settings(
-    long maxSchedules,
-    long maxSteps,
-    long seed,
-    Duration maxStall,
-    boolean detectsRaces,
-    boolean allowsUncontrolled,
-    Set<String> benignFields,
-    int version) {
+/** The limits and options of a search. Only the function given to {@link #with} may set them. */
+public final class Settings implements Cloneable {
   /** The format of new tokens. */
-  public static final int VERSION = 2;
+  static final int VERSION = 2;
 
-  /** Returns the settings under which the token's schedule was run. */
-  Settings of(Token token) {
-    return new Settings(
-        maxSchedules,
-        maxSteps,
-        seed,
-        Duration.ofMillis(token.stallMillis()),
-        token.detectsRaces(),
-        allowsUncontrolled,
-        benignFields,
-        token.version());
+  /** Zero for the default budget, which also counts steps. */
+  public long maxSchedules;
+
+  public long maxSteps = 10_000_000;
+  public long seed;
+  public Duration maxStall = Duration.ofSeconds(1);
+  public boolean detectsRaces = true;
+  public boolean allowsUncontrolled;
+
+  /** The excused fields, each as its class's binary name, a dot and its own name. */
+  public Set<String> benignFields = Set.of();
+
+  /** The format of the tokens, and so the rules under which schedules run. */
+  int version = VERSION;
+
+  /** Returns a copy to which a change has been made. */
+  public Settings with(Consumer<Settings> change) {
+    try {
+      Settings copy = (Settings) super.clone();
+      change.accept(copy);
+      return copy;
+    } catch (CloneNotSupportedException impossible) {
+      throw new AssertionError(impossible);
+    }
   }
 }

@@ -93,7 +93,8 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
           "this pool belongs to a race test, and its caller does not");
     }
     Workers workers = Workers.of(run, this);
-    Task<V> task = new Task<>(body, workers, run.clock, delay, period, keepsRate);
+    Task<V> task = new Task<>(body, workers, period, keepsRate);
+    task.time = run.clock.after(delay);
     workers.schedule(actor, task, false);
     return task;
   }
@@ -107,19 +108,12 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
 
     long time;
 
-    private Task(
-        Callable<V> body,
-        Workers workers,
-        VirtualClock clock,
-        long delay,
-        long period,
-        boolean keepsRate) {
+    private Task(Callable<V> body, Workers workers, long period, boolean keepsRate) {
       super(body);
       this.workers = workers;
-      this.clock = clock;
+      this.clock = workers.run.clock;
       this.period = period;
       this.keepsRate = keepsRate;
-      this.time = clock.after(delay);
     }
 
     @Override

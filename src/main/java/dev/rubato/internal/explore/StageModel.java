@@ -30,10 +30,8 @@ final class StageModel implements Model {
 
   StageModel(Member method) {
     parameters = method.methodType().parameterList().stream().map(ClassDesc::displayName).toList();
-    isReader =
-        method
-            .name()
-            .matches("is.*|getNow|.*Now|state|toString|hashCode|equals|toCompletableFuture");
+    String readers = "is.*|.*Now|state|toString|hashCode|equals|toCompletableFuture";
+    isReader = method.name().matches(readers);
   }
 
   static Cell cell(Execution run) {
@@ -42,8 +40,8 @@ final class StageModel implements Model {
 
   /** Fills in the executor that the weaver adds to {@code thenRunAsync(action)} and its kin. */
   static void supplyExecutor(@Nullable Object[] arguments, Site site, Supplier<Executor> executor) {
-    if (site.member().name().endsWith("Async")
-        && arguments.length > site.member().methodType().parameterCount()) {
+    if (site.member.name().endsWith("Async")
+        && arguments.length > site.member.methodType().parameterCount()) {
       arguments[arguments.length - 1] = executor.get();
     }
   }
@@ -82,8 +80,7 @@ final class StageModel implements Model {
     return parameters.contains("TimeUnit") ? ObjectModel.proceedInVirtualTime(call) : PROCEED;
   }
 
-  @SuppressWarnings(
-      "unchecked") // The value has the future's type, as the program's compiler checked.
+  @SuppressWarnings("unchecked") // The program's compiler has checked the value's type.
   private static void limit(Call call) {
     var future = (CompletableFuture<@Nullable Object>) call.receiver();
     Runnable expire =

@@ -28,7 +28,7 @@ final class StepProbe implements Probe {
       if (site.is(Trait.WRITE) && caller.actor().initializerDepth == 0) {
         code.noteWrite(target);
       }
-      access(caller, site, target, run.isSolo ? null : run.heap.of(target).field(site.member()));
+      access(caller, site, target, run.isSolo ? null : run.heap.of(target).field(site.member));
       run.trace.field(caller.actor(), site, target);
     }
   }
@@ -41,7 +41,7 @@ final class StepProbe implements Probe {
       if (site.is(Trait.WRITE) && site.is(Trait.LASTING)) {
         code.lasting().noteChange();
       }
-      access(caller, site, null, run.isSolo ? null : run.heap.cellFor(site.member()));
+      access(caller, site, null, run.isSolo ? null : run.heap.cellFor(site.member));
       run.trace.field(caller.actor(), site, null);
     }
   }
@@ -136,7 +136,7 @@ final class StepProbe implements Probe {
   public void loop(Site site) {
     Caller caller = caller(site);
     if (site.is(Trait.TOO_LARGE)) {
-      code.noteEscape("a method too large to weave: " + site.location());
+      code.noteEscape("a method too large to weave: " + site.location);
     } else if (caller instanceof Caller(Execution run, Actor actor)) {
       run.scheduler.loop(actor, site);
     }
@@ -185,7 +185,7 @@ final class StepProbe implements Probe {
   @Override
   public long defaultArgument(Site site) {
     Caller caller = caller(null);
-    if (site.member().owner().equals("java.util.Date")) {
+    if (site.member.owner().equals("java.util.Date")) {
       return caller == null
           ? System.currentTimeMillis()
           : TimeModel.read(caller, site).toEpochMilli();
@@ -200,11 +200,11 @@ final class StepProbe implements Probe {
     if (receiver instanceof Lock) {
       noteOutsideLock();
     }
-    if (receiver == null || !LockModel.isMonitorMethod(site.member())) {
+    if (receiver == null || !LockModel.isMonitorMethod(site.member)) {
       StageModel.supplyExecutor(arguments, site, ForkJoinPool::commonPool);
       return PROCEED;
     }
-    if (site.member().name().equals("wait")) {
+    if (site.member.name().equals("wait")) {
       Thread.sleep(1);
     }
     return null;

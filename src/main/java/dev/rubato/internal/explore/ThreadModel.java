@@ -22,45 +22,33 @@ final class ThreadModel {
 
   static @Nullable Object onStatic(Call call) throws InterruptedException {
     Actor actor = call.actor;
-    switch (call.name()) {
-      case "currentThread" -> {
-        return actor.face;
+    return switch (call.name()) {
+      case "currentThread" -> actor.face;
+      case "sleep" -> {
+        TimeModel.sleep(call, nanosOf(call));
+        yield null;
       }
-      case "sleep" -> TimeModel.sleep(call, nanosOf(call));
-      case "yield", "onSpinWait" -> call.run.scheduler.yielded(actor);
-      case "holdsLock" -> {
-        return Monitor.of(call.run, call.argument(0, Object.class)).owner == actor;
+      case "yield", "onSpinWait" -> {
+        call.run.scheduler.yielded(actor);
+        yield null;
       }
+      case "holdsLock" -> Monitor.of(call.run, call.argument(0, Object.class)).owner == actor;
       case "interrupted" -> {
         call.step(actor.signals);
-        call.run.memory.use(
-            actor, actor.signals, actor.isInterrupted() ? Mode.UPDATE : Mode.ACQUIRE);
-        return PROCEED;
+        call.use(actor.signals, actor.isInterrupted() ? Mode.UPDATE : Mode.ACQUIRE);
+        yield PROCEED;
       }
-      case "ofPlatform" -> {
-        return Thread.ofPlatform().daemon(isDaemon(actor));
-      }
-      case "startVirtualThread" -> {
-        Thread thread = unstarted(Thread.ofVirtual(), call.argument(0, Runnable.class));
-        start(call.caller, call.site, thread, false);
-        return thread;
-      }
-      default -> {
-        return PROCEED;
-      }
-    }
-    return null;
+      case "ofPlatform" -> Thread.ofPlatform().daemon(isDaemon(actor));
+      case "startVirtualThread" -> start(call, unstarted(call, Thread.ofVirtual()));
+      default -> PROCEED;
+    };
   }
 
   static @Nullable Object onBuilder(Call call) {
     Thread.Builder builder = (Thread.Builder) call.receiver();
     return switch (call.name()) {
-      case "unstarted" -> unstarted(builder, call.argument(0, Runnable.class));
-      case "start" -> {
-        Thread thread = unstarted(builder, call.argument(0, Runnable.class));
-        start(call.caller, call.site, thread, false);
-        yield thread;
-      }
+      case "unstarted" -> unstarted(call, builder);
+      case "start" -> start(call, unstarted(call, builder));
       case "factory" -> {
         ThreadFactory factory = builder.factory();
         yield (ThreadFactory) task -> remember(factory.newThread(task), task);
@@ -71,18 +59,19 @@ final class ThreadModel {
 
   static @Nullable Object onThread(Call call) throws InterruptedException {
     Thread thread = (Thread) call.receiver();
-    switch (call.name()) {
-      case "start" -> start(call.caller, call.site, thread, false);
-      case "join" -> {
-        return join(call, thread, nanosOf(call));
+    return switch (call.name()) {
+      case "start" -> {
+        start(call, thread);
+        yield null;
       }
+      case "join" -> join(call, thread, nanosOf(call));
       case "interrupt" -> {
         call.stepAlone();
         Actor target = call.run.heap.actorOf(thread);
-        if (target == null) {
-          return PROCEED;
+        if (target != null) {
+          interrupt(call.caller, target);
         }
-        interrupt(call.caller, target);
+        yield target == null ? PROCEED : null;
       }
       case "isInterrupted" -> {
         if (thread == call.actor.face) {
@@ -91,32 +80,23 @@ final class ThreadModel {
           call.stepAlone(); // Any wait of the other thread's may clear the flag.
         }
         Actor target = call.run.heap.actorOf(thread);
-        return target == null ? PROCEED : (Object) target.isInterrupted();
+        yield target == null ? PROCEED : (Object) target.isInterrupted();
       }
       // The JVM numbers threads from its own start, so no two executions would agree.
-      case "threadId", "getId" -> {
-        return idOf(call.run, thread);
-      }
-      case "getName" -> {
-        return thread
-            .getName()
-            .replaceFirst("^pool-\\d+-", "pool-1-")
-            .replaceFirst("^(Thread-|rubato-\\w+-)\\d+$", "$1" + idOf(call.run, thread));
-      }
-      case "isAlive" -> {
-        Actor target = observe(call, thread);
-        return target == null ? PROCEED : (Object) !target.hasEnded;
-      }
+      case "threadId", "getId" -> idOf(call.run, thread);
+      case "getName" ->
+          thread
+              .getName()
+              .replaceFirst("^pool-\\d+-", "pool-1-")
+              .replaceFirst("^(Thread-|rubato-\\w+-)\\d+$", "$1" + idOf(call.run, thread));
+      case "isAlive" -> observe(call, thread) instanceof Actor target ? !target.hasEnded : PROCEED;
       case "getState" -> {
         Actor target = observe(call, thread);
         call.run.memory.useEverything(call.actor);
-        return target == null ? PROCEED : stateOf(call.run, target);
+        yield target == null ? PROCEED : stateOf(call.run, target);
       }
-      default -> {
-        return PROCEED;
-      }
-    }
-    return null;
+      default -> PROCEED;
+    };
   }
 
   static @Nullable Object onLockSupport(Call call) {
@@ -166,14 +146,14 @@ final class ThreadModel {
 
   static @Nullable Object join(Call call, Thread thread, long nanos) throws InterruptedException {
     Execution run = call.run;
-    Actor target = started(call, thread);
-    if (target == null) {
+    Actor joined = started(call, thread);
+    if (joined == null) {
       if (thread.isAlive()) {
         call.escape("an outside thread", true);
       }
       return PROCEED;
     }
-    Actor joined = target;
+
     boolean isUntimed =
         nanos == 0 && !(call.arguments.length == 1 && call.arguments[0] instanceof Duration);
     Wait wait = new Wait("waits for the end of", joined, () -> joined.hasEnded);
@@ -227,7 +207,13 @@ final class ThreadModel {
     return shadow.threadId;
   }
 
-  private static Thread unstarted(Thread.Builder builder, Runnable task) {
+  private static Thread start(Call call, Thread thread) {
+    start(call.caller, call.site, thread, false);
+    return thread;
+  }
+
+  private static Thread unstarted(Call call, Thread.Builder builder) {
+    Runnable task = call.argument(0, Runnable.class);
     return remember(builder.unstarted(task), task);
   }
 
@@ -244,7 +230,7 @@ final class ThreadModel {
     if (target == null) {
       return observe(call, thread);
     }
-    call.run.memory.use(call.actor, call.run.heap.cellFor(thread), Mode.PEEK);
+    call.use(call.run.heap.cellFor(thread), Mode.PEEK);
     return target;
   }
 
@@ -253,7 +239,7 @@ final class ThreadModel {
     call.step(call.run.heap.of(thread).whole(), Mode.PEEK);
     Actor target = call.run.heap.actorOf(thread);
     if (target != null) {
-      call.run.memory.use(call.actor, target.life, Mode.ACQUIRE);
+      call.use(target.life, Mode.ACQUIRE);
     }
     return target;
   }
@@ -263,7 +249,7 @@ final class ThreadModel {
     if (actor.hasEnded) {
       return Thread.State.TERMINATED;
     }
-    if (wait == null || wait.isMet(actor) || wait.verb.equals(Wait.SPINS)) {
+    if (wait == null || wait.isMet(actor) || actor.is(Wait.SPINS)) {
       return Thread.State.RUNNABLE;
     }
     if (wait.lock != null && wait.lock == run.heap.of(wait.lock.subject).monitor) {
@@ -283,10 +269,9 @@ final class ThreadModel {
     }
     call.step(actor.signals, Mode.UPDATE);
     if (!actor.hasPermit && !actor.isInterrupted()) {
-      call.await(
-          actor.signals,
-          new Wait("is parked", null, () -> actor.hasPermit).until(deadline).interruptible(true));
-      call.run.memory.use(actor, actor.signals, Mode.UPDATE);
+      Wait wait = new Wait("is parked", null, () -> actor.hasPermit);
+      call.await(actor.signals, wait.until(deadline).interruptible(true));
+      call.use(actor.signals, Mode.UPDATE);
     }
     actor.hasPermit = false;
   }

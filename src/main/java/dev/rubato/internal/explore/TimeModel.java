@@ -1,6 +1,7 @@
 package dev.rubato.internal.explore;
 
 import static dev.rubato.internal.weave.Probe.PROCEED;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.rubato.internal.weave.Site;
 import java.time.Clock;
@@ -22,11 +23,8 @@ final class TimeModel {
     if (!clock.isShort(nanos)) {
       call.actor.spin.hadEffect(); // A short sleep in a loop is only a polite way to spin.
     }
-    call.await(
-        null,
-        new Wait(Wait.SLEEPS, null, () -> nanos <= 0)
-            .until(clock.after(nanos))
-            .interruptible(true));
+    Wait wait = new Wait(Wait.SLEEPS, null, () -> nanos <= 0);
+    call.await(null, wait.until(clock.after(nanos)).interruptible(true));
     Call.throwIfInterrupted();
   }
 
@@ -81,19 +79,18 @@ final class TimeModel {
       return PROCEED;
     }
     Clock stopped = Clock.fixed(read(call), zone);
-    return Class.forName(call.site.member().owner())
+    return Class.forName(call.site.member.owner())
         .getMethod("now", Clock.class)
         .invoke(null, stopped);
   }
 
   static Object onCalendar(Call call) {
     long now = read(call).toEpochMilli();
-    return call.proceed(
+    return call.observe(
         result -> {
           if (result instanceof Calendar calendar) {
             calendar.setTimeInMillis(now);
           }
-          return result;
         });
   }
 
@@ -132,23 +129,20 @@ final class TimeModel {
     long limit = call.deadline();
     while (true) {
       call.stepAlone();
-      call.run.memory.use(call.actor, call.run.heap.cellFor(queue), Mode.UPDATE);
+      call.use(call.run.heap.cellFor(queue), Mode.UPDATE);
       Call.throwIfInterrupted();
       Delayed expired = call.actor.<@Nullable Delayed>atomically(queue::poll);
       Delayed head = queue.peek();
-      long due =
+      long delay =
           head == null
               ? VirtualClock.NEVER
-              : call.run.clock.after(
-                  call.actor.atomically(() -> head.getDelay(TimeUnit.NANOSECONDS)));
+              : call.actor.atomically(() -> head.getDelay(NANOSECONDS));
+      long due = call.run.clock.after(delay);
       if (expired != null || call.run.clock.now() >= limit) {
         return expired;
       }
-      call.await(
-          null,
-          new Wait("waits for", queue, () -> queue.peek() != head)
-              .until(Math.min(due, limit))
-              .interruptible(true));
+      Wait wait = new Wait("waits for", queue, () -> queue.peek() != head);
+      call.await(null, wait.until(Math.min(due, limit)).interruptible(true));
     }
   }
 

@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.CRC32;
@@ -83,6 +84,13 @@ record Token(
     checksum.update(out.toByteArray());
     out.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt((int) checksum.getValue()).array());
     return "r" + version + "-" + new BigInteger(out.toByteArray()).toString(RADIX);
+  }
+
+  /** Puts back the settings under which the schedule was run. */
+  void restore(Settings settings) {
+    settings.version = version;
+    settings.detectsRaces = detectsRaces;
+    settings.maxStall = Duration.ofMillis(stallMillis);
   }
 
   /** Returns the strategy that takes these turns, and elsewhere the usual choice. */

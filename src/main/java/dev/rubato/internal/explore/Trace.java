@@ -164,8 +164,8 @@ final class Trace {
 
   private @Nullable Object valueOf(Site site, @Nullable Object target) {
     try {
-      Class<?> owner = Class.forName(site.member().owner(), false, run.code.loader());
-      Field field = owner.getDeclaredField(site.member().name());
+      Class<?> owner = Class.forName(site.member.owner(), false, run.code.loader());
+      Field field = owner.getDeclaredField(site.member.name());
       return field.trySetAccessible() ? field.get(target) : '?';
     } catch (ReflectiveOperationException | LinkageError unreadable) {
       return '?';

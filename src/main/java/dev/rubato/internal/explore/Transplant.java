@@ -241,14 +241,9 @@ public final class Transplant {
       return serialCopy(object);
     }
     Class<?> owner = closed.getDeclaringClass();
-    throw refusal(
-        object,
-        "the fields of "
-            + owner.getName()
-            + " are closed. If that is yours, add `opens "
-            + owner.getPackageName()
-            + " to dev.rubato;` to its module",
-        null);
+    String advice =
+        "the fields of %s are closed. If that is yours, add `opens %s to dev.rubato;` to its module";
+    throw refusal(object, advice.formatted(owner.getName(), owner.getPackageName()), null);
   }
 
   private Object copyOther(Object value) throws IOException, ClassNotFoundException {

@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore;
 
+import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +49,7 @@ final class Workers {
     }
   }
 
-  private final Execution run;
+  final Execution run;
   private final ThreadPoolExecutor pool;
   private final Cell cell;
   private final Cell termination = new Cell("termination", null);
@@ -70,15 +72,45 @@ final class Workers {
     this.run = run;
     this.pool = pool;
     this.cell = run.heap.cellFor(pool.getQueue());
+    run.code.noteWrite(pool);
   }
 
   static Workers of(Execution run, ThreadPoolExecutor pool) {
-    Heap.Shadow shadow = run.heap.of(pool);
-    if (!(shadow.state instanceof Workers)) {
-      run.code.noteWrite(pool);
-      shadow.state = new Workers(run, pool);
-    }
-    return (Workers) shadow.state;
+    return run.heap.of(pool).state(Workers.class, () -> new Workers(run, pool));
+  }
+
+  /** Handles what the pools do not override; the real method then keeps the pool's own state. */
+  @Nullable Object apply(Call call) throws InterruptedException {
+    return switch (call.name()) {
+      case "shutdown" -> {
+        shutDown(call, false);
+        yield null;
+      }
+      case "shutdownNow" -> shutDown(call, true);
+      case "awaitTermination" -> Call.wasMet(awaitTermination(call, call.deadline(), true));
+      case "close" -> {
+        shutDown(call, false);
+        if (awaitTermination(call, VirtualClock.NEVER, true) == Wait.End.INTERRUPTED) {
+          shutDown(call, true);
+          awaitTermination(call, VirtualClock.NEVER, false);
+        }
+        yield null;
+      }
+      case "isShutdown" -> query(call, () -> isShutDown);
+      case "isTerminated" -> query(call, () -> isTerminated);
+      case "isTerminating" -> query(call, () -> isShutDown && !isTerminated);
+      case "getPoolSize" -> query(call, workers::size);
+      case "getActiveCount" ->
+          query(call, () -> (int) workers.stream().filter(worker -> worker.isBusy).count());
+      case "getCompletedTaskCount" -> query(call, () -> completed);
+      case "prestartCoreThread" -> prestart(call.actor, 1) > 0;
+      case "prestartAllCoreThreads" -> prestart(call.actor, Integer.MAX_VALUE);
+      case "remove", "purge", "setCorePoolSize", "setMaximumPoolSize" -> {
+        call.stepAlone();
+        yield Probe.PROCEED;
+      }
+      default -> Probe.PROCEED;
+    };
   }
 
   void execute(Actor actor, Runnable task) {
@@ -123,7 +155,7 @@ final class Workers {
   }
 
   /** Returns the tasks that will now never run. */
-  List<Runnable> shutDown(Call call, boolean now) {
+  private List<Runnable> shutDown(Call call, boolean now) {
     call.step(cell, Mode.UPDATE);
     isShutDown = true;
     isStopped |= now;
@@ -150,34 +182,26 @@ final class Workers {
     return Caller.current() instanceof Caller(Execution run, _) && of(run, pool).isShutDown;
   }
 
-  Wait.End awaitTermination(Call call, long deadline, boolean interruptible) {
+  private Wait.End awaitTermination(Call call, long deadline, boolean interruptible) {
     Wait wait = new Wait("waits for the termination of", pool, () -> isTerminated);
     Wait.End end = call.await(termination, wait.until(deadline).interruptible(interruptible));
     run.memory.awaited(call.actor, termination, wait, interruptible && call.actor.isInterrupted());
     return end;
   }
 
-  Object query(Call call) {
+  private Object query(Call call, Supplier<Object> answer) {
     call.step(cell, Mode.ACQUIRE);
-    return switch (call.name()) {
-      case "isShutdown" -> isShutDown;
-      case "isTerminated" -> isTerminated;
-      case "isTerminating" -> isShutDown && !isTerminated;
-      case "getPoolSize" -> workers.size();
-      case "getActiveCount" -> (int) workers.stream().filter(worker -> worker.isBusy).count();
-      default -> completed;
-    };
+    return answer.get();
   }
 
-  Object prestart(Call call) {
-    enter(call.actor);
-    boolean all = call.name().equals("prestartAllCoreThreads");
+  private int prestart(Actor actor, int most) {
+    enter(actor);
     int started = 0;
-    while (!isShutDown && workers.size() < pool.getCorePoolSize() && (all || started == 0)) {
-      addWorker(call.actor, null);
+    while (!isShutDown && workers.size() < pool.getCorePoolSize() && started < most) {
+      addWorker(actor, null);
       started++;
     }
-    return all ? (Object) started : (Object) (started > 0);
+    return started;
   }
 
   private void enter(Actor actor) {

@@ -3,8 +3,8 @@ package dev.rubato.internal.weave;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
-import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.MethodType;
 
 /** Emits conversions between the top of the stack and {@code Object}. Void stands for null. */
 final class Boxing {
@@ -30,16 +30,7 @@ final class Boxing {
   }
 
   private static ClassDesc wrapper(ClassDesc primitive) {
-    return switch (TypeKind.from(primitive)) {
-      case BOOLEAN -> ConstantDescs.CD_Boolean;
-      case BYTE -> ConstantDescs.CD_Byte;
-      case CHAR -> ConstantDescs.CD_Character;
-      case SHORT -> ConstantDescs.CD_Short;
-      case INT -> ConstantDescs.CD_Integer;
-      case LONG -> ConstantDescs.CD_Long;
-      case FLOAT -> ConstantDescs.CD_Float;
-      case DOUBLE -> ConstantDescs.CD_Double;
-      case REFERENCE, VOID -> throw new IllegalArgumentException(primitive.displayName());
-    };
+    MethodType type = MethodType.methodType(Class.forPrimitiveName(primitive.displayName()));
+    return ClassDesc.of(type.wrap().returnType().getName());
   }
 }

@@ -63,6 +63,10 @@ final class CallWeaver {
           call.isInterface());
     }
 
+    Call on(ClassDesc other) {
+      return new Call(opcode, other, name, type, onInterface);
+    }
+
     void emit(CodeBuilder code) {
       code.invoke(opcode, owner, name, type, onInterface);
     }
@@ -81,13 +85,14 @@ final class CallWeaver {
   }
 
   void invoke(CodeBuilder code, Call original, @Nullable String variable) {
-    Call call = withSubstitutedSuperclass(original);
+    boolean isSuper = original.opcode() == Opcode.INVOKESPECIAL;
+    Call call = isSuper ? original.on(owner.weaver.substitute(original.owner())) : original;
     Member member = watched(original);
     if (member == null) {
       call.emit(code);
       return;
     }
-    boolean isSuper = call.opcode() == Opcode.INVOKESPECIAL;
+
     MethodTypeDesc type =
         isSuper || call.opcode() == Opcode.INVOKESTATIC
             ? call.type()
@@ -137,12 +142,9 @@ final class CallWeaver {
       if (forwarder != null) {
         ConstantDesc[] changed = arguments.toArray(ConstantDesc[]::new);
         changed[1] = forwarder;
+        String name = dynamic.name().stringValue();
         code.invokedynamic(
-            DynamicCallSiteDesc.of(
-                dynamic.bootstrapMethod(),
-                dynamic.name().stringValue(),
-                dynamic.typeSymbol(),
-                changed));
+            DynamicCallSiteDesc.of(dynamic.bootstrapMethod(), name, dynamic.typeSymbol(), changed));
         return;
       }
     }
@@ -237,7 +239,7 @@ final class CallWeaver {
     return type.equals(THREAD)
         || takesDefaultArgument(type, signature)
         || !owner.weaver.substitute(type).equals(type)
-        || watchedConstructor(type, signature) != null;
+        || watched(ClassIndex.nameOf(type), INIT_NAME, signature) != null;
   }
 
   private boolean takesDefaultArgument(ClassDesc type, MethodTypeDesc signature) {
@@ -245,38 +247,23 @@ final class CallWeaver {
         && owner.weaver.policy().takesDefaultArgument(ClassIndex.nameOf(type));
   }
 
-  private Call withSubstitutedSuperclass(Call call) {
-    return call.opcode() == Opcode.INVOKESPECIAL
-        ? new Call(
-            call.opcode(),
-            owner.weaver.substitute(call.owner()),
-            call.name(),
-            call.type(),
-            call.onInterface())
-        : call;
-  }
-
   private @Nullable MethodModel resolve(Call call) {
+    String name = ClassIndex.nameOf(call.owner());
+    String descriptor = call.type().descriptorString();
     return call.owner().isArray()
         ? null
-        : owner
-            .weaver
-            .index()
-            .method(ClassIndex.nameOf(call.owner()), call.name(), call.type().descriptorString());
+        : owner.weaver.index().method(name, call.name(), descriptor);
   }
 
   /** Returns the method that the call names, if it lies outside woven code and is watched. */
   private @Nullable Member watched(Call call) {
     MethodModel method = resolve(call);
     String declarer = method == null ? ClassIndex.nameOf(call.owner()) : ClassIndex.ownerOf(method);
-    return watched(new Member(declarer, call.name(), call.type().descriptorString()));
+    return watched(declarer, call.name(), call.type());
   }
 
-  private @Nullable Member watchedConstructor(ClassDesc type, MethodTypeDesc signature) {
-    return watched(new Member(ClassIndex.nameOf(type), INIT_NAME, signature.descriptorString()));
-  }
-
-  private @Nullable Member watched(Member member) {
+  private @Nullable Member watched(String className, String name, MethodTypeDesc type) {
+    Member member = new Member(className, name, type.descriptorString());
     return owner.acceptsMethods() && owner.weaver.watches(member) ? member : null;
   }
 
@@ -289,7 +276,7 @@ final class CallWeaver {
   /** Reports an instruction that cannot move into a bridge, as a call that ends at once. */
   private void announce(CodeBuilder code, String className, String name, List<ClassDesc> operands) {
     MethodTypeDesc signature = MethodTypeDesc.of(CD_void, operands);
-    Member member = watched(new Member(className, name, signature.descriptorString()));
+    Member member = watched(className, name, signature);
     if (member == null) {
       return;
     }
@@ -300,7 +287,7 @@ final class CallWeaver {
       slots[i] = code.allocateLocal(kind);
       code.storeLocal(kind, slots[i]);
     }
-    pack(code.aconst_null(), signature.parameterList(), slots, slots.length);
+    pack(code.aconst_null(), signature.parameterList(), slots);
     Hook.CALL.emit(code, self, site);
     Hook.RETURNED.emit(code.pop().aconst_null(), self);
     code.pop();
@@ -324,7 +311,7 @@ final class CallWeaver {
     Label done = code.newLabel();
     Label real = code.newLabel();
 
-    pack(code, parameters, slots, parameters.size());
+    pack(code, parameters, slots);
     code.astore(arguments);
     (hasReceiver ? code.aload(0) : code.aconst_null()).aload(arguments);
     Hook.CALL.emit(code, self, site);
@@ -370,8 +357,8 @@ final class CallWeaver {
     return new Call(call.opcode(), call.owner(), call.name(), type, call.onInterface());
   }
 
-  private static void pack(CodeBuilder code, List<ClassDesc> types, int[] slots, int length) {
-    code.loadConstant(length).anewarray(CD_Object);
+  private static void pack(CodeBuilder code, List<ClassDesc> types, int[] slots) {
+    code.loadConstant(types.size()).anewarray(CD_Object);
     for (int i = 0; i < slots.length; i++) {
       code.dup().loadConstant(i).loadLocal(TypeKind.from(types.get(i)), slots[i]);
       Boxing.box(code, types.get(i));

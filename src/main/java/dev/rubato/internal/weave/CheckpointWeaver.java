@@ -1,5 +1,6 @@
 package dev.rubato.internal.weave;
 
+import static java.lang.classfile.ClassTransform.transformingMethods;
 import static java.lang.constant.ConstantDescs.CLASS_INIT_NAME;
 import static java.lang.constant.ConstantDescs.MTD_void;
 
@@ -10,6 +11,7 @@ import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.CodeModel;
 import java.lang.classfile.MethodModel;
+import java.lang.classfile.MethodTransform;
 import java.lang.classfile.attribute.StackMapTableAttribute;
 import java.lang.classfile.instruction.ArrayLoadInstruction;
 import java.lang.classfile.instruction.ArrayStoreInstruction;
@@ -19,6 +21,7 @@ import java.lang.classfile.instruction.LineNumber;
 import java.lang.constant.ClassDesc;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Weaves a class in place, for the agent. It calls {@code checkpoint()} on entry to each method and
@@ -65,27 +68,18 @@ public final class CheckpointWeaver {
   private Woven weave(ClassModel model, Set<MethodModel> tooLarge) {
 
     BriefCalls calls = new BriefCalls(model);
-    byte[] woven =
-        KEEPING_STACK_MAPS.transformClass(
-            model,
-            (builder, member) -> {
-              // A class initialiser is never switched or cut short.
-              if (member instanceof MethodModel method
-                  && !method.methodName().equalsString(CLASS_INIT_NAME)
-                  && !tooLarge.contains(method)) {
-                builder.transformMethod(
-                    method,
-                    (copy, element) -> {
-                      if (element instanceof CodeModel body) {
-                        copy.withCode(code -> weave(body, code, calls));
-                      } else {
-                        copy.with(element);
-                      }
-                    });
-              } else {
-                builder.with(member);
-              }
-            });
+    // A class initialiser is never switched or cut short.
+    Predicate<MethodModel> isWoven =
+        method -> !method.methodName().equalsString(CLASS_INIT_NAME) && !tooLarge.contains(method);
+    MethodTransform weaving =
+        (copy, element) -> {
+          if (element instanceof CodeModel body) {
+            copy.withCode(code -> weave(body, code, calls));
+          } else {
+            copy.with(element);
+          }
+        };
+    byte[] woven = KEEPING_STACK_MAPS.transformClass(model, transformingMethods(isWoven, weaving));
     List<String> spared =
         tooLarge.stream().map(method -> method.methodName().stringValue()).sorted().toList();
     return new Woven(woven, spared);

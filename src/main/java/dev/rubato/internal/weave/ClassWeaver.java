@@ -26,6 +26,7 @@ import java.lang.classfile.ClassModel;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeModel;
 import java.lang.classfile.FieldModel;
+import java.lang.classfile.FieldTransform;
 import java.lang.classfile.Label;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.Superclass;
@@ -47,6 +48,7 @@ import org.jspecify.annotations.Nullable;
 /** Weaves one class: its members here, and their instructions in {@link CodeWeaver}. */
 final class ClassWeaver {
   private static final String HASH_FIELD = Weaver.PREFIX + "hash";
+  private static final int HIDDEN_STATIC = ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC;
   private static final MethodTypeDesc RETURNS_INT = MethodTypeDesc.of(CD_int);
 
   /** A method of at most this many bytes stays within the JVM's limit when it is woven. */
@@ -139,16 +141,14 @@ final class ClassWeaver {
   }
 
   /** Emits what initialises a class, or else its nearest superclass that has static state. */
-  void initialize(CodeBuilder code, String className) {
+  CodeBuilder initialize(CodeBuilder code, String className) {
     ClassModel type = weaver.index().isWoven(className) ? weaver.index().find(className) : null;
-    if (type == null) {
-      return;
-    }
-    if (Statics.isResettable(type)) {
-      Hook.INITIALIZE.emit(code, self, weaver.number(className));
-    } else {
+    if (type != null && Statics.isResettable(type)) {
+      Hook.INITIALIZE.emit(code.ldc(className), self);
+    } else if (type != null) {
       type.superclass().ifPresent(parent -> initialize(code, ClassIndex.nameOf(parent)));
     }
+    return code;
   }
 
   private void build(ClassBuilder builder) {
@@ -176,23 +176,19 @@ final class ClassWeaver {
   }
 
   private static void unfreeze(ClassBuilder builder, FieldModel field) {
+    int flags = field.flags().flagsMask() & ~ACC_FINAL;
     builder.transformField(
         field,
-        (copy, element) -> {
-          if (element instanceof AccessFlags flags) {
-            copy.withFlags(flags.flagsMask() & ~ACC_FINAL);
-          } else {
-            copy.with(element);
-          }
-        });
+        FieldTransform.dropping(AccessFlags.class::isInstance)
+            .andThen(FieldTransform.endHandler(copy -> copy.withFlags(flags))));
   }
 
   private void weave(ClassBuilder builder, MethodModel method) {
     boolean isInitializer = method.methodName().equalsString(CLASS_INIT_NAME);
     CodeWeaver body = new CodeWeaver(this, method, tooLarge.contains(method));
     if (isInitializer && resettable) {
-      int flags = ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC;
-      builder.withMethodBody(Weaver.PREFIX + "clinit", MTD_void, flags, body::weave);
+
+      builder.withMethodBody(Weaver.PREFIX + "clinit", MTD_void, HIDDEN_STATIC, body::weave);
       return;
     }
     builder.withMethod(
@@ -211,33 +207,24 @@ final class ClassWeaver {
   }
 
   private void addInitializer(ClassBuilder builder) {
-    builder.withMethodBody(
-        Statics.INITIALIZER,
-        MTD_void,
-        ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC,
-        code -> {
-          for (FieldModel field : model.fields()) {
-            if (Statics.isState(field)) {
-              loadInitialValue(code, field);
-              code.putstatic(self, field.fieldName().stringValue(), field.fieldTypeSymbol());
-            }
-          }
-          model.superclass().ifPresent(parent -> initialize(code, ClassIndex.nameOf(parent)));
-          if (model.methods().stream()
-              .anyMatch(m -> m.methodName().equalsString(CLASS_INIT_NAME))) {
-            code.invokestatic(self, Weaver.PREFIX + "clinit", MTD_void);
-          }
-          code.return_();
-        });
+    builder.withMethodBody(Statics.INITIALIZER, MTD_void, HIDDEN_STATIC, this::resetAndInitialize);
     // Reflection and Class.forName initialise a class without passing through woven code.
     builder.withMethodBody(
-        CLASS_INIT_NAME,
-        MTD_void,
-        ACC_STATIC,
-        code -> {
-          initialize(code, name);
-          code.return_();
-        });
+        CLASS_INIT_NAME, MTD_void, ACC_STATIC, code -> initialize(code, name).return_());
+  }
+
+  private void resetAndInitialize(CodeBuilder code) {
+    for (FieldModel field : model.fields()) {
+      if (Statics.isState(field)) {
+        loadInitialValue(code, field);
+        code.putstatic(self, field.fieldName().stringValue(), field.fieldTypeSymbol());
+      }
+    }
+    model.superclass().ifPresent(parent -> initialize(code, ClassIndex.nameOf(parent)));
+    if (model.methods().stream().anyMatch(m -> m.methodName().equalsString(CLASS_INIT_NAME))) {
+      code.invokestatic(self, Weaver.PREFIX + "clinit", MTD_void);
+    }
+    code.return_();
   }
 
   private static void loadInitialValue(CodeBuilder code, FieldModel field) {

@@ -39,7 +39,7 @@ import java.util.stream.IntStream;
 
 /** Weaves the instructions of one method. Calls are left to {@link CallWeaver}. */
 final class CodeWeaver {
-  private static final Set<String> CATCH_ERRORS = Set.of("java/lang/Throwable", "java/lang/Error");
+  private static final Set<String> CATCH_ERRORS = Set.of("java.lang.Throwable", "java.lang.Error");
 
   private final ClassWeaver owner;
   private final ClassDesc self;
@@ -167,10 +167,7 @@ final class CodeWeaver {
         code.with(number);
       }
       case ExceptionCatch handler -> {
-        if (handler
-            .catchType()
-            .filter(t -> CATCH_ERRORS.contains(t.asInternalName()))
-            .isPresent()) {
+        if (CATCH_ERRORS.contains(handler.catchType().map(ClassIndex::nameOf).orElse(""))) {
           errorHandlers.add(handler.handler());
         }
         code.with(handler);

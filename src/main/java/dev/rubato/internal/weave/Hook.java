@@ -2,6 +2,7 @@ package dev.rubato.internal.weave;
 
 import static java.lang.constant.ConstantDescs.CD_Class;
 import static java.lang.constant.ConstantDescs.CD_Object;
+import static java.lang.constant.ConstantDescs.CD_String;
 import static java.lang.constant.ConstantDescs.CD_Throwable;
 import static java.lang.constant.ConstantDescs.CD_boolean;
 import static java.lang.constant.ConstantDescs.CD_int;
@@ -27,7 +28,7 @@ enum Hook {
   LOOP("loop", CD_void, CD_Class, CD_int),
   STATELESS_LOOP("statelessLoop", CD_int, CD_int, CD_Class, CD_int),
   CAUGHT("caught", CD_void, CD_Class),
-  INITIALIZE("initialize", CD_void, CD_Class, CD_int),
+  INITIALIZE("initialize", CD_void, CD_String, CD_Class),
   INITIALIZING("initializing", CD_void, CD_Class),
   INITIALIZED("initialized", CD_void, CD_boolean, CD_Class),
   IDENTITY_HASH("identityHash", CD_int, CD_Class),

@@ -66,9 +66,9 @@ public final class Hooks {
     probe(from).caught();
   }
 
-  /** Runs the initialiser of the numbered class, unless it has run since the last reset. */
-  public static void initialize(Class<?> from, int classNumber) throws Throwable {
-    loader(from).statics().initialize(classNumber);
+  /** Runs the initialiser of the named class, unless it has run since the last reset. */
+  public static void initialize(String className, Class<?> from) throws Throwable {
+    loader(from).statics().initialize(className);
   }
 
   public static void initializing(Class<?> from) {

@@ -40,12 +40,21 @@ public final class Site {
   /** What the probe has worked out about this site. Races on it must be harmless. */
   public @Nullable Object attachment;
 
-  private final Member member;
-  private final StackTraceElement location;
+  /** The field or method, under the class that declares it. */
+  public final Member member;
+
+  public final StackTraceElement location;
+
+  /** The name of the variable that holds the receiver or monitor, if that is known. */
+  public final @Nullable String variable;
+
+  /** A hash that is the same in every JVM, and that moving the line does not change. */
+  public final int fingerprint;
+
+  /** A number that tells this site from those near it, and is the same in every JVM. */
+  public final int key;
+
   private final EnumSet<Trait> traits = EnumSet.noneOf(Trait.class);
-  private final int fingerprint;
-  private final int key;
-  private final @Nullable String variable;
   private @Nullable Map<List<Object>, Site> standIns;
 
   Site(
@@ -78,32 +87,8 @@ public final class Site {
         List.of(other, otherTraits), _ -> new Site(other, location, otherTraits, null, key));
   }
 
-  /** Returns the field or method, under the class that declares it. */
-  public Member member() {
-    return member;
-  }
-
-  public StackTraceElement location() {
-    return location;
-  }
-
-  /** Returns the name of the variable that holds the receiver or monitor, if that is known. */
-  public @Nullable String variable() {
-    return variable;
-  }
-
   public boolean is(Trait trait) {
     return traits.contains(trait);
-  }
-
-  /** Returns a hash that is the same in every JVM, and that moving the line does not change. */
-  public int fingerprint() {
-    return fingerprint;
-  }
-
-  /** Returns a number that tells this site from those near it, and is the same in every JVM. */
-  public int key() {
-    return key;
   }
 
   /** Returns {@code File.java:line}. */

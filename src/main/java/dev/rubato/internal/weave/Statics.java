@@ -8,7 +8,8 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.AccessFlag;
-import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +34,10 @@ final class Statics {
   }
 
   private final WeavingLoader loader;
-  private @Nullable Entry[] entries = new Entry[16];
+
+  /** By class name. Only {@link #find} adds to it. */
+  private final Map<String, Entry> entries = new ConcurrentHashMap<>();
+
   private long generation;
 
   Statics(WeavingLoader loader) {
@@ -63,15 +67,15 @@ final class Statics {
     generation++;
   }
 
-  void initialize(int classNumber) throws Throwable {
-    Entry entry = classNumber < entries.length ? entries[classNumber] : null;
+  void initialize(String name) throws Throwable {
+    Entry entry = entries.get(name);
     if (entry == null) {
-      entry = find(classNumber);
+      entry = find(name);
     }
     if (entry.generation != generation) {
       run(entry);
     } else if (entry.failure != null) {
-      String name = loader.weaver().numberedClass(classNumber);
+
       throw new NoClassDefFoundError("Could not initialize class " + name).initCause(entry.failure);
     }
   }
@@ -90,20 +94,12 @@ final class Statics {
     }
   }
 
-  private synchronized Entry find(int classNumber) throws ReflectiveOperationException {
-    Class<?> type = loader.loadClass(loader.weaver().numberedClass(classNumber));
+  private synchronized Entry find(String name) throws ReflectiveOperationException {
+    Class<?> type = loader.loadClass(name);
     Hooks.class.getModule().addReads(type.getModule());
     MethodHandle initializer =
         MethodHandles.privateLookupIn(type, MethodHandles.lookup())
             .findStatic(type, INITIALIZER, MethodType.methodType(void.class));
-    if (classNumber >= entries.length) {
-      entries = Arrays.copyOf(entries, 2 * classNumber);
-    }
-    Entry entry = entries[classNumber];
-    if (entry == null) {
-      entry = new Entry(initializer);
-      entries[classNumber] = entry;
-    }
-    return entry;
+    return entries.computeIfAbsent(name, _ -> new Entry(initializer));
   }
 }

@@ -1,16 +1,13 @@
 package dev.rubato.internal.weave;
 
 import dev.rubato.internal.weave.Site.Member;
-import java.lang.classfile.ClassModel;
 import java.lang.classfile.FieldModel;
 import java.lang.classfile.MethodModel;
 import java.lang.constant.ClassDesc;
 import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Field;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -43,8 +40,6 @@ public final class Weaver {
   private final ClassIndex index;
   private final Map<String, byte[]> classFiles = new HashMap<>();
   private final Map<FieldModel, Member> members = new HashMap<>();
-  private final Map<String, Integer> classNumbers = new HashMap<>();
-  private final List<String> numberedClasses = new ArrayList<>();
 
   /** Written again after each new element, which publishes it to readers that take no lock. */
   private volatile Site[] sites = new Site[256];
@@ -72,11 +67,6 @@ public final class Weaver {
     return policy.watches(method) && !index.isWoven(method.owner());
   }
 
-  /** Tells whether calling the method on an instance of a woven class runs woven code. */
-  public synchronized boolean implementsItself(String className, Member method) {
-    return index.isWoven(implementerOf(className, method));
-  }
-
   /** Returns the class whose code runs when the method is called on an instance of another. */
   public synchronized String implementerOf(String className, Member method) {
     MethodModel found = index.method(className, method.name(), method.descriptor());
@@ -100,21 +90,12 @@ public final class Weaver {
   }
 
   synchronized byte[] classFile(String className) {
-    byte[] bytes = classFiles.get(className);
-    if (bytes == null) {
-      ClassModel model = Objects.requireNonNull(index.find(className));
-      bytes = ClassWeaver.weave(this, model);
-      classFiles.put(className, bytes);
-    }
-    return bytes;
+    return classFiles.computeIfAbsent(
+        className, _ -> ClassWeaver.weave(this, Objects.requireNonNull(index.find(className))));
   }
 
   Site site(int number) {
     return sites[number];
-  }
-
-  synchronized String numberedClass(int number) {
-    return numberedClasses.get(number);
   }
 
   // The rest is for the weaving of a class, which holds the lock.
@@ -147,14 +128,5 @@ public final class Weaver {
     all[siteCount] = site;
     sites = all;
     return siteCount++;
-  }
-
-  int number(String className) {
-    return classNumbers.computeIfAbsent(
-        className,
-        _ -> {
-          numberedClasses.add(className);
-          return numberedClasses.size() - 1;
-        });
   }
 }

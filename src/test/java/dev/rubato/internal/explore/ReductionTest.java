@@ -3,7 +3,6 @@ package dev.rubato.internal.explore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rubato.race.RaceComputation;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -15,7 +14,12 @@ import org.junit.jupiter.api.Test;
 /** Checks the reduced search against one that tries every choice. */
 class ReductionTest {
   private static final Settings SETTINGS =
-      new Settings(0, 100_000, 0, Duration.ofSeconds(1), false, false, Set.of(), Settings.VERSION);
+      new Settings()
+          .with(
+              changed -> {
+                changed.maxSteps = 100_000;
+                changed.detectsRaces = false;
+              });
 
   /** Raise this for a longer run. */
   private static final int PROGRAMS = Integer.getInteger("programs", 100);

@@ -34,8 +34,7 @@ class WeavingTest {
         Path.of(ImmutableList.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     WovenCode code =
         new WovenCode(
-            new BodySubject<>(Object.class, this, _ -> () -> null),
-            Selection.weaverFor(WeavingTest.class));
+            new BodySubject(this, _ -> () -> null), Selection.weaverFor(WeavingTest.class));
     ClassLoader woven = new WeavingLoader(code.weaver, new StepProbe(code));
     try (ZipFile zip = new ZipFile(jar.toFile())) {
       List<String> names =
