@@ -191,4 +191,17 @@ class JavaLocksTest {
               });
     }
   }
+
+  @Test
+  void eitherThreadMayWinAnAttemptOnAStampedLock() {
+    assertOutcomes(
+        () -> {
+          StampedLock lock = new StampedLock();
+          long[] stamps = new long[2];
+          together(() -> stamps[0] = lock.tryWriteLock(), () -> stamps[1] = lock.tryWriteLock());
+          return stamps[0] != 0;
+        },
+        true,
+        false);
+  }
 }

@@ -71,6 +71,20 @@ class JdkObjectsTest {
     assertFails(DATA_RACE, () -> lookUp(true));
   }
 
+  @Test
+  void setValueOnAnEntryWritesAConcurrentMap() {
+    assertOutcomes(
+        () -> {
+          Map<String, Integer> map = new ConcurrentHashMap<>(Map.of("a", 1));
+          Map.Entry<String, Integer> entry = map.entrySet().iterator().next();
+          int[] seen = {0};
+          together(() -> entry.setValue(2), () -> seen[0] = map.get("a"));
+          return seen[0];
+        },
+        1,
+        2);
+  }
+
   private interface Use extends Serializable {
     Object apply(Map<String, Integer> map);
   }

@@ -31,9 +31,7 @@ enum Kind {
   PRIVATE,
   /** Output for people, written under a lock of the JVM's. */
   LOG,
-  /**
-   * A collection or the like that is not thread-safe. Its methods read, unless named as writers.
-   */
+  /** A collection or the like that is not thread-safe. */
   UNSAFE,
   /**
    * Not thread-safe, and changed even by methods that look like queries, such as {@code format}.

@@ -72,7 +72,7 @@ final class Models {
   private static Model find(Site site, @Nullable Object receiver, Weaver weaver) {
     Member method = site.member;
     if (receiver == null) {
-      return method.name().equals("<init>") ? orEscape(method) : ofStatic(method);
+      return method.name().equals("<init>") ? orEscape(method, void.class) : ofStatic(method);
     }
     if (LockModel.isMonitorMethod(method)) {
       return LockModel::onMonitor;
@@ -84,7 +84,7 @@ final class Models {
         && weaver.weaves(weaver.implementerOf(type.getName(), method))) {
       return TRANSPARENT;
     }
-    Model general = orEscape(method);
+    Model general = orEscape(method, type);
     return switch (receiver) {
       case Thread _ -> ThreadModel::onThread;
       case Thread.Builder _ -> ThreadModel::onBuilder;
@@ -133,7 +133,7 @@ final class Models {
   }
 
   private static Model ofStatic(Member method) {
-    Model general = orEscape(method);
+    Model general = orEscape(method, void.class);
     String name = method.name();
     return switch (method.owner()) {
       case "java.lang.Thread" -> ThreadModel::onStatic;
@@ -156,8 +156,8 @@ final class Models {
     };
   }
 
-  private static Model orEscape(Member method) {
-    Model model = new ObjectModel(method);
+  private static Model orEscape(Member method, Class<?> receiver) {
+    Model model = new ObjectModel(method, receiver);
     Escapes escape = Escapes.of(method);
     if (escape == null) {
       return model;

@@ -24,20 +24,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The model for any method without one of its own: the real method runs as one step, on a cell for
- * the whole of its receiver, and reads the arrays and collections that are passed to it. Whether it
- * writes is judged from its name. If it blocks, the actor waits until the JDK wakes it.
+ * the whole of its receiver, and reads the arrays and collections that are passed to it. {@link
+ * MethodEffects} says whether it writes. If it blocks, the actor waits until the JDK wakes it.
  */
 final class ObjectModel implements Model {
   private static final long DECADE = TimeUnit.DAYS.toNanos(3650);
 
   private final String name;
-  private final Habits habits;
+  private final MethodEffects effects;
   private final Arguments arguments;
 
-  ObjectModel(Member method) {
+  ObjectModel(Member method, Class<?> receiver) {
     name = method.name();
-    habits = new Habits(method);
-    arguments = new Arguments(method, !habits.isWrapper);
+    effects = new MethodEffects(method, receiver);
+    arguments = new Arguments(method, !effects.isWrapper);
   }
 
   @Override
@@ -67,9 +67,9 @@ final class ObjectModel implements Model {
     }
     arguments.use(call);
     if (kind == Kind.LOG || (kind == Kind.LOCKING && !name.startsWith("forEach"))) {
-      call.runAtomically(kind == Kind.LOCKING && habits.takesFunction);
+      call.runAtomically(kind == Kind.LOCKING && effects.takesFunction);
     }
-    if (habits.isTimed && receiver != null) {
+    if (effects.isTimed && receiver != null) {
       return proceedInVirtualTime(call);
     }
     if (name.equals("getAndSet") && leavesAsItIs(receiver, call.arguments[0])) {
@@ -79,10 +79,10 @@ final class ObjectModel implements Model {
         && (name.equals("get") || name.equals("getOrDefault"))) {
       return watchOrder(call, map);
     }
-    boolean mayFail = habits.isAttempt && !mayGiveNullItem(call, receiver);
+    boolean mayFail = effects.isAttempt && !mayGiveNullItem(call, receiver);
     return call.proceed(
         result -> {
-          if (mayFail && Objects.equals(result, habits.refusal)) {
+          if (mayFail && Objects.equals(result, effects.refusal)) {
             call.changedNothing();
           }
           if (result != null) {
@@ -116,7 +116,7 @@ final class ObjectModel implements Model {
     }
     if (root.guarded != null && Kind.of(root.guarded.object) == Kind.UNSAFE) {
       // A traversal takes no lock, and nor does a use of the collection behind the wrapper's back.
-      Mode use = writes && habits.isWriter ? Mode.WRITE : Mode.READ;
+      Mode use = effects.surelyWrites ? Mode.WRITE : Mode.READ;
       call.use(root.guarded.whole(), use, root.guarded.object);
       call.run.trace.noteUser(call.actor, root.guarded.object);
     }
@@ -128,25 +128,21 @@ final class ObjectModel implements Model {
 
   /** No iterator of the JDK's is thread-safe, whatever its collection is. */
   private void useCursor(Call call, Shadow iterator, boolean moves) {
-    Mode mode = habits.advances ? Mode.WRITE : moves ? Mode.POKE : Mode.READ;
+    Mode mode = effects.advances ? Mode.WRITE : moves ? Mode.POKE : Mode.READ;
     call.use(iterator.field(Iterator.class), mode, iterator.object);
   }
 
   private boolean writes(Object receiver, Kind kind) {
-    return switch (receiver) {
-      case BaseStream<?, ?> _ -> false;
-      case Buffer _ -> habits.isWriter || habits.movesBuffer;
-      case Object _ when kind == Kind.UNSAFE -> habits.isWriter;
-      // An iterator's steps leave its collection alone, but a scanner or a parser is its own
-      // cursor.
-      case Iterator<?> _ when kind != Kind.SCRATCH -> !habits.isReader;
-      default -> !habits.isReader || habits.advances;
-    };
+    // An iterator's steps leave its collection alone, but a scanner or a parser is its own cursor.
+    boolean isCursor = kind == Kind.SCRATCH || !(receiver instanceof Iterator);
+    return kind == Kind.UNSAFE
+        ? effects.surelyWrites
+        : effects.mayWrite || (isCursor && effects.advances);
   }
 
   /** Threads may set different elements of a list or a buffer at once, as those of an array. */
   private void checkForRace(Call call, Shadow root, boolean writes) {
-    if (habits.isIndexed && call.receiver() instanceof Buffer) {
+    if (effects.isIndexed && call.receiver() instanceof Buffer) {
       return;
     }
     Cell cell = root.whole();
@@ -177,9 +173,9 @@ final class ObjectModel implements Model {
 
   private void noteView(Call call, @Nullable Shadow root, Object result) {
     Heap heap = call.run.heap;
-    if (habits.isWrapper && name.startsWith("synchronized")) {
+    if (effects.isWrapper && name.startsWith("synchronized")) {
       heap.of(result).guarded = heap.of(call.argument(0, Object.class)).root;
-    } else if (habits.isWrapper) {
+    } else if (effects.isWrapper) {
       heap.of(result).root = heap.of(call.argument(0, Object.class)).root;
     } else if (root != null && isViewOf(call.receiver(), result) && result != root.object) {
       heap.of(result).root = root;
@@ -190,7 +186,7 @@ final class ObjectModel implements Model {
     if (result.getClass().getClassLoader() != null) {
       return false;
     }
-    return habits.givesView
+    return effects.givesView
         || (result instanceof BaseStream && receiver instanceof BaseStream)
         || (result instanceof Map.Entry
             && receiver instanceof Iterator
