@@ -135,22 +135,22 @@ final class Arguments {
   }
 
   private void useObject(Call call, Object object, Mode use) {
-    if (Kind.of(object) == Kind.CONSTANT) {
+    if (ThreadSafety.of(object) == ThreadSafety.CONSTANT) {
       return;
     }
     Shadow root = call.run.heap.of(object).root;
-    Kind kind = Kind.of(root.object);
+    ThreadSafety kind = ThreadSafety.of(root.object);
     if (!kind.isShared()) {
       return;
     }
     Mode mode = asked == null || asked.looksInto(object, call.run) ? use : use.excused();
     begin(call, root.object, root.whole(), mode);
-    boolean isSafe = kind != Kind.UNSAFE && kind != Kind.SCRATCH;
+    boolean isSafe = kind != ThreadSafety.UNSAFE && kind != ThreadSafety.SCRATCH;
     Mode ordered = mode.writes ? Mode.UPDATE : Mode.ACQUIRE;
     call.use(root.whole(), isSafe ? ordered : mode, root.object);
     if (!isSafe) {
       call.show();
-      call.run.trace.noteUser(call.actor, root.object);
+      call.run.trace.noteUser(call.thread, root.object);
     }
   }
 
@@ -165,7 +165,7 @@ final class Arguments {
       to = Math.min(to, call.argument(1, Integer.class));
     }
     if (to - from > MAX_ELEMENTS) {
-      call.run.memory.useEverything(call.actor);
+      call.run.memory.useEverything(call.thread);
     } else if (!call.run.isSolo) {
       Shadow shadow = call.run.heap.of(array);
       for (int i = (int) from; i < to; i++) {
@@ -174,14 +174,14 @@ final class Arguments {
     }
     if (isExact) {
       call.show();
-      call.run.trace.noteUser(call.actor, array);
+      call.run.trace.noteUser(call.thread, array);
     }
   }
 
   private static void begin(Call call, Object target, @Nullable Cell cell, Mode mode) {
     if (!call.hasStepped) {
       call.hasStepped = true;
-      call.run.scheduler.step(call.actor, call.site, cell);
+      call.run.scheduler.step(call.thread, call.site, cell);
     }
     if (mode.writes) {
       call.run.code.noteWrite(target);

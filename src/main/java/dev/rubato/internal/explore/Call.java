@@ -18,7 +18,7 @@ final class Call extends OpenCall {
   interface Supplied {}
 
   final Caller caller;
-  final Actor actor;
+  final ExploredThread thread;
   final Execution run;
 
   final @Nullable Object[] arguments;
@@ -28,11 +28,11 @@ final class Call extends OpenCall {
 
   private Mode mode = Mode.PEEK;
   private @Nullable UnaryOperator<@Nullable Object> onReturn;
-  private @Nullable Monitor monitor;
+  private @Nullable ModelledLock monitor;
   private boolean isAtomic;
   private long deadline = VirtualClock.NEVER;
   private boolean hasTimedOut;
-  private Trace.@Nullable Event event;
+  private StepLog.@Nullable Event event;
 
   /** The general model has come to the call's switch point. */
   boolean hasStepped;
@@ -41,12 +41,12 @@ final class Call extends OpenCall {
   boolean isHidden;
 
   Call(Caller caller, @Nullable Object receiver, @Nullable Object[] arguments, Site site) {
-    super(caller.actor().call, receiver, site);
+    super(caller.thread().call, receiver, site);
     this.caller = caller;
-    this.actor = caller.actor();
+    this.thread = caller.thread();
     this.run = caller.run();
     this.arguments = arguments;
-    actor.call = this;
+    thread.call = this;
   }
 
   boolean hasReceiver() {
@@ -77,7 +77,7 @@ final class Call extends OpenCall {
 
   /** Comes to a switch point before the call. */
   void step(@Nullable Cell target) {
-    run.scheduler.step(actor, site, target);
+    run.scheduler.step(thread, site, target);
     show();
   }
 
@@ -88,22 +88,22 @@ final class Call extends OpenCall {
 
   /** Adds a use of a cell to the present step. */
   void use(Cell target, Mode use) {
-    run.memory.use(actor, target, use);
+    run.memory.use(thread, target, use);
   }
 
   /** Also checks that use, of a cell within an object, for a data race. */
   void use(Cell target, Mode use, Object within) {
-    run.memory.use(actor, target, use, site, within);
+    run.memory.use(thread, target, use, site, within);
   }
 
   /** Takes a step that commutes with no other. */
   void stepAlone() {
     step(null);
-    run.memory.useEverything(actor);
+    run.memory.useEverything(thread);
   }
 
   Wait.End await(@Nullable Cell target, Wait wait) {
-    Wait.End end = run.scheduler.await(actor, site, target, wait);
+    Wait.End end = run.scheduler.await(thread, site, target, wait);
     show();
     return end;
   }
@@ -126,7 +126,7 @@ final class Call extends OpenCall {
   void worksOn(Cell target, Mode use) {
     cell = target;
     mode = use;
-    run.memory.synchronize(actor, target, use);
+    run.memory.synchronize(thread, target, use);
   }
 
   /** Notes, as the call returns, that it has changed nothing after all. */
@@ -137,7 +137,7 @@ final class Call extends OpenCall {
   @Override
   protected void touch() {
     if (cell != null) {
-      run.memory.use(actor, cell, mode);
+      run.memory.use(thread, cell, mode);
     }
   }
 
@@ -149,12 +149,12 @@ final class Call extends OpenCall {
   void runAtomically(boolean mayOverlap) {
     hidesSwitches = mayOverlap;
     isAtomic = true;
-    actor.atomicDepth++;
+    thread.atomicDepth++;
   }
 
   /** Holds a monitor until the call returns, as a synchronized method would. */
-  void synchronizeOn(Monitor lock) {
-    lock.lock(actor, site, VirtualClock.NEVER, false);
+  void synchronizeOn(ModelledLock lock) {
+    lock.lock(thread, site, VirtualClock.NEVER, false);
     monitor = lock;
     show();
   }
@@ -184,29 +184,29 @@ final class Call extends OpenCall {
   /** Reports the call as beyond the explorer's control. */
   void escape(String what, boolean goesOnOutside) {
     String owner = name().equals("<init>") ? "" : site.member.simpleOwner() + ".";
-    run.code.noteEscape(what + ": " + owner + Names.operation(site) + " at " + site);
+    run.code.noteEscape(what + ": " + owner + ObjectNames.operation(site) + " at " + site);
     run.outside.isAtWork |= goesOnOutside;
   }
 
   @Override
   protected Wait block() {
-    Thread.State state = actor.strand.thread().getState();
+    Thread.State state = thread.strand.thread().getState();
     if (state == Thread.State.BLOCKED
         || (state == Thread.State.TIMED_WAITING && deadline == VirtualClock.NEVER)) {
       escape(state == Thread.State.BLOCKED ? "a lock inside the JDK" : "a wait in real time", true);
     }
     blocked = waitInside();
     blocked.cell = cell;
-    actor.site = site;
-    actor.target = cell;
-    actor.spin.hadEffect();
+    thread.site = site;
+    thread.target = cell;
+    thread.spin.hadEffect();
     return blocked.until(hasTimedOut ? VirtualClock.NEVER : deadline);
   }
 
   @Override
   protected void timeOut() {
     hasTimedOut = true;
-    actor.strand.thread().interrupt();
+    thread.strand.thread().interrupt();
   }
 
   /** Ends the call, and returns the result that the caller sees. */
@@ -251,12 +251,12 @@ final class Call extends OpenCall {
 
   /** Ends the call without a word in the trace. */
   void close() {
-    actor.call = outer;
-    actor.atomicDepth -= isAtomic ? 1 : 0;
+    thread.call = outer;
+    thread.atomicDepth -= isAtomic ? 1 : 0;
     if (!run.isOver) {
       touch();
       if (monitor != null) {
-        monitor.unlock(actor);
+        monitor.unlock(thread);
       }
     }
   }
@@ -269,7 +269,7 @@ final class Call extends OpenCall {
 
   @Override
   protected void show() {
-    if (event != null || isHidden || onlyStarts() || !run.trace.isOn(actor)) {
+    if (event != null || isHidden || onlyStarts() || !run.trace.isOn(thread)) {
       return;
     }
     StringJoiner shown = new StringJoiner(", ", "(", ")");
@@ -278,15 +278,15 @@ final class Call extends OpenCall {
         shown.add(run.names.of(argument));
       }
     }
-    Actor thread = receiver instanceof Thread face ? run.heap.actorOf(face) : null;
+    ExploredThread known = receiver instanceof Thread face ? run.heap.threadFor(face) : null;
     String target =
         receiver == null
             ? site.member.simpleOwner()
-            : run.names.of(thread == null ? receiver : thread);
+            : run.names.of(known == null ? receiver : known);
     String method = name().equals("<init>") ? "new " + target : target + "." + name();
-    event = run.trace.add(actor, site, method + shown);
+    event = run.trace.add(thread, site, method + shown);
     Object root = receiver == null ? null : run.heap.of(receiver).root.object;
-    if (root != null && Kind.of(root) == Kind.UNSAFE) {
+    if (root != null && ThreadSafety.of(root) == ThreadSafety.UNSAFE) {
       run.trace.noteUse(event, root, true);
     }
   }
@@ -298,11 +298,12 @@ final class Call extends OpenCall {
 
   /** A result goes on the call's line, unless other threads have run since. */
   private void conclude(String outcome) {
-    Trace.Event shown = Objects.requireNonNull(event);
+    StepLog.Event shown = Objects.requireNonNull(event);
     if (run.trace.isLastStretch(shown)) {
       shown.text += outcome;
-    } else if (run.trace.isOn(actor)) {
-      run.trace.add(actor, site, "... " + Names.operation(site) + outcome).scratch = shown.scratch;
+    } else if (run.trace.isOn(thread)) {
+      run.trace.add(thread, site, "... " + ObjectNames.operation(site) + outcome).scratch =
+          shown.scratch;
     }
   }
 }

@@ -5,15 +5,15 @@ import java.util.Objects;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
-/** An actor together with its execution, as its strand's attachment. */
-record Caller(Execution run, Actor actor) {
-  /** Returns the calling thread's, or null if no execution controls it. */
+/** A thread together with its execution, as its strand's attachment. */
+record Caller(Execution run, ExploredThread thread) {
+  /** Returns the calling thread, or null if no execution controls it. */
   static @Nullable Caller current() {
     Strand strand = Strand.current();
     if (strand == null || !(strand.attachment instanceof Caller caller)) {
       return null;
     }
-    caller.run.scheduler.arrive(caller.actor);
+    caller.run.scheduler.arrive(caller.thread);
     return caller;
   }
 
@@ -23,16 +23,16 @@ record Caller(Execution run, Actor actor) {
 
   /** Adds a use of a cell to the present step. */
   void use(Cell cell, Mode mode) {
-    run.memory.use(actor, cell, mode);
+    run.memory.use(thread, cell, mode);
   }
 
-  /** Returns the actor's own source of random numbers. */
+  /** Returns the thread's own source of random numbers. */
   SplittableRandom random() {
-    if (actor.random == null) {
+    if (thread.random == null) {
       run.usedRandomness = true;
-      actor.random =
-          new SplittableRandom(new SplittableRandom(run.seed).nextLong() + actor.id).split();
+      thread.random =
+          new SplittableRandom(new SplittableRandom(run.seed).nextLong() + thread.id).split();
     }
-    return actor.random;
+    return thread.random;
   }
 }

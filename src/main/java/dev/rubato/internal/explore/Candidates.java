@@ -8,21 +8,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The actors that could take the next step, and the one that does if no strategy says otherwise. A
+ * The threads that could take the next step, and the one that does if no strategy says otherwise. A
  * {@link Token} records only departures from that choice, so changing it changes the format.
  */
 final class Candidates {
-  final List<Actor> enabled = new ArrayList<>();
+  final List<ExploredThread> enabled = new ArrayList<>();
 
-  /** Every actor of the execution, by id. */
-  final List<Actor> all;
+  /** Every thread of the execution, by id. */
+  final List<ExploredThread> all;
 
   final VirtualClock clock;
 
   /** The one that took the last step. */
-  @Nullable Actor last;
+  @Nullable ExploredThread last;
 
-  Candidates(List<Actor> all, VirtualClock clock) {
+  Candidates(List<ExploredThread> all, VirtualClock clock) {
     this.all = all;
     this.clock = clock;
   }
@@ -31,48 +31,49 @@ final class Candidates {
   void find(boolean timersRun) {
     enabled.clear();
     for (int i = 0; i < all.size(); i++) {
-      Actor actor = all.get(i);
-      Wait wait = actor.waiting;
-      boolean canGoOn = wait == null ? actor.isReady : wait.isMet(actor);
-      actor.isGivingUp =
+      ExploredThread thread = all.get(i);
+      Wait wait = thread.waiting;
+      boolean canGoOn = wait == null ? thread.isReady : wait.isMet(thread);
+      thread.isGivingUp =
           !canGoOn
               && wait != null
               && ((timersRun && clock.isDue(wait))
-                  || (wait.isInterruptible && actor.isInterrupted()));
-      if (canGoOn || actor.isGivingUp) {
-        enabled.add(actor);
+                  || (wait.isInterruptible && thread.isInterrupted()));
+      if (canGoOn || thread.isGivingUp) {
+        enabled.add(thread);
       }
     }
   }
 
   /**
-   * Stays with the running actor until it waits or tires, and then goes round by id. Timers come
-   * last, earliest first, unless the actor is tired and may be spinning until one fires.
+   * Stays with the running thread until it waits or tires, and then goes round by id. Timers come
+   * last, earliest first, unless the thread is tired and may be spinning until one fires.
    */
-  Actor usual(boolean takesTurns) {
+  ExploredThread usual(boolean takesTurns) {
     int lastId = last == null ? 0 : last.id;
     boolean movesOn = last != null && (last.isTired || takesTurns);
-    Actor best = enabled.getFirst();
+    ExploredThread best = enabled.getFirst();
     long bestRank = Long.MAX_VALUE;
     for (int i = 0; i < enabled.size(); i++) {
-      Actor actor = enabled.get(i);
-      long rank = Math.floorMod(actor.id - lastId - (movesOn ? 1 : 0), all.size());
-      Wait wait = actor.waiting;
-      if (actor.isGivingUp
+      ExploredThread thread = enabled.get(i);
+      long rank = Math.floorMod(thread.id - lastId - (movesOn ? 1 : 0), all.size());
+      Wait wait = thread.waiting;
+      if (thread.isGivingUp
           && wait != null
-          && !actor.isInterrupted()
+          && !thread.isInterrupted()
           && !(movesOn && last != null && last.waiting == null)) {
         rank += all.size() + Math.min(wait.deadline, Long.MAX_VALUE / 2);
       }
       if (rank < bestRank) {
         bestRank = rank;
-        best = actor;
+        best = thread;
       }
     }
     return best;
   }
 
   void keepLongestWaiting() {
-    enabled.retainAll(List.of(Collections.min(enabled, comparingLong(actor -> actor.lastChosen))));
+    enabled.retainAll(
+        List.of(Collections.min(enabled, comparingLong(thread -> thread.lastChosen))));
   }
 }

@@ -31,7 +31,7 @@ final class CloneModel implements Model {
   @Override
   public @Nullable Object apply(Call call) throws Throwable {
     Object original = call.receiver();
-    if (!reads.isEmpty() && !Kind.of(original).isShared()) {
+    if (!reads.isEmpty() && !ThreadSafety.of(original).isShared()) {
       call.step(null);
     }
     Object result = general.apply(call);
@@ -39,7 +39,7 @@ final class CloneModel implements Model {
       Cell cell = call.run.heap.of(original).field(read.member);
       // Nothing says that the JVM reads a volatile field as one here, so it orders nothing.
       Mode mode = read.is(Site.Trait.VOLATILE) ? Mode.PEEK : Mode.of(read, call.run.settings);
-      call.run.memory.use(call.actor, cell, mode, read, original);
+      call.run.memory.use(call.thread, cell, mode, read, original);
     }
     return result;
   }

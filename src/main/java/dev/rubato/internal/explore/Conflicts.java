@@ -15,26 +15,26 @@ final class Conflicts implements StepListener {
   /** The steps of this execution that last used a cell. */
   static final class Uses {
 
-    @Nullable Node write;
-    @Nullable Node lock;
-    final List<Node> reads = new ArrayList<>(0);
+    @Nullable ChoicePoint write;
+    @Nullable ChoicePoint lock;
+    final List<ChoicePoint> reads = new ArrayList<>(0);
   }
 
-  private final BiConsumer<Node, Node> onRace;
+  private final BiConsumer<ChoicePoint, ChoicePoint> onRace;
   private final IntSupplier nextIndex;
 
   /** By the number of the cell, which is the same in executions that begin alike. */
   private final List<Uses> cells = new ArrayList<>();
 
-  private final List<Node> races = new ArrayList<>();
-  private final @Nullable Node[] lastSteps = new Node[Dpor.MAX_ACTORS];
-  private final List<List<Node>> enablers = new ArrayList<>();
+  private final List<ChoicePoint> races = new ArrayList<>();
+  private final @Nullable ChoicePoint[] lastSteps = new ChoicePoint[Dpor.MAX_THREADS];
+  private final List<List<ChoicePoint>> enablers = new ArrayList<>();
 
   /** The step being taken. It is null between steps, and once recording has stopped. */
-  private @Nullable Node open;
+  private @Nullable ChoicePoint open;
 
-  private @Nullable Node lastGlobal;
-  private List<Actor> actors = List.of();
+  private @Nullable ChoicePoint lastGlobal;
+  private List<ExploredThread> threads = List.of();
 
   /** The steps before this one repeat the last execution, which has reported their races. */
   private int branch;
@@ -42,10 +42,10 @@ final class Conflicts implements StepListener {
   private int firstAfterIdling = -1;
 
   /** Tells {@code onRace} the earlier and the later step of each race. */
-  Conflicts(BiConsumer<Node, Node> onRace, IntSupplier nextIndex) {
+  Conflicts(BiConsumer<ChoicePoint, ChoicePoint> onRace, IntSupplier nextIndex) {
     this.nextIndex = nextIndex;
     this.onRace = onRace;
-    for (int i = 0; i < Dpor.MAX_ACTORS; i++) {
+    for (int i = 0; i < Dpor.MAX_THREADS; i++) {
       enablers.add(new ArrayList<>());
     }
   }
@@ -62,28 +62,28 @@ final class Conflicts implements StepListener {
     cells.clear();
   }
 
-  /** Opens a step. The list of actors grows as the execution starts more. */
-  void begin(Node step, List<Actor> actors) {
-    this.actors = actors;
-    Node own = lastSteps[step.actor];
-    if (step.clock.length < actors.size()) {
-      step.clock = new int[actors.size()];
+  /** Opens a step. The list of threads grows as the execution starts more. */
+  void begin(ChoicePoint step, List<ExploredThread> threads) {
+    this.threads = threads;
+    ChoicePoint own = lastSteps[step.thread];
+    if (step.clock.length < threads.size()) {
+      step.clock = new int[threads.size()];
     } else {
       Arrays.fill(step.clock, 0);
     }
     order(own, step);
-    List<Node> edges = enablers.get(step.actor);
+    List<ChoicePoint> edges = enablers.get(step.thread);
     while (!edges.isEmpty()) {
       order(edges.removeLast(), step);
     }
-    step.clock[step.actor] = step.index + 1;
+    step.clock[step.thread] = step.index + 1;
     step.footprint = (step.index == branch ? new Footprint() : step.footprint).reset(cells.size());
     open = step;
   }
 
   /** Reports the races of the open step, and returns that step, if there is one. */
-  @Nullable Node close() {
-    Node step = open;
+  @Nullable ChoicePoint close() {
+    ChoicePoint step = open;
     if (step == null) {
       return null;
     }
@@ -96,7 +96,7 @@ final class Conflicts implements StepListener {
     } else {
       conflict(lastGlobal, step);
     }
-    lastSteps[step.actor] = step;
+    lastSteps[step.thread] = step;
     while (!races.isEmpty()) {
       onRace.accept(races.removeLast(), step);
     }
@@ -110,7 +110,7 @@ final class Conflicts implements StepListener {
 
   @Override
   public void touched(Cell cell, boolean writes) {
-    Node step = open;
+    ChoicePoint step = open;
     if (step == null) {
       return;
     }
@@ -132,7 +132,7 @@ final class Conflicts implements StepListener {
 
   @Override
   public void locked(Cell lock, boolean waited) {
-    Node step = open;
+    ChoicePoint step = open;
     if (step == null) {
       return;
     }
@@ -154,9 +154,9 @@ final class Conflicts implements StepListener {
   }
 
   @Override
-  public void enabled(Actor actor) {
-    if (open != null && actor.id < Dpor.MAX_ACTORS) {
-      enablers.get(actor.id).add(open);
+  public void enabled(ExploredThread thread) {
+    if (open != null && thread.id < Dpor.MAX_THREADS) {
+      enablers.get(thread.id).add(open);
     }
   }
 
@@ -173,13 +173,13 @@ final class Conflicts implements StepListener {
     firstAfterIdling = nextIndex.getAsInt();
   }
 
-  /** Reports the races that an actor's next step would have had, had its wait ended. */
-  void leftWaiting(Actor actor, Wait wait, VirtualClock clock, int index) {
-    Node global = lastGlobal;
-    Node own = lastSteps[actor.id];
-    Node untaken = new Node(index);
-    untaken.actor = actor.id;
-    begin(untaken, actors);
+  /** Reports the races that a thread's next step would have had, had its wait ended. */
+  void leftWaiting(ExploredThread thread, Wait wait, VirtualClock clock, int index) {
+    ChoicePoint global = lastGlobal;
+    ChoicePoint own = lastSteps[thread.id];
+    ChoicePoint untaken = new ChoicePoint(index);
+    untaken.thread = thread.id;
+    begin(untaken, threads);
     if (wait.lock != null) {
       conflict(uses(wait.lock.cell).lock, untaken);
     } else if (clock.isDue(wait)) {
@@ -188,7 +188,7 @@ final class Conflicts implements StepListener {
       order(global, untaken);
     }
     close();
-    lastSteps[actor.id] = own;
+    lastSteps[thread.id] = own;
     lastGlobal = global;
   }
 
@@ -202,10 +202,10 @@ final class Conflicts implements StepListener {
   }
 
   private int known() {
-    return Math.min(actors.size(), Dpor.MAX_ACTORS);
+    return Math.min(threads.size(), Dpor.MAX_THREADS);
   }
 
-  private void conflict(@Nullable Node earlier, Node step) {
+  private void conflict(@Nullable ChoicePoint earlier, ChoicePoint step) {
     if (earlier != null && !step.follows(earlier)) {
       if (step.index >= branch && step.index != firstAfterIdling) {
         races.add(earlier);
@@ -214,7 +214,7 @@ final class Conflicts implements StepListener {
     }
   }
 
-  private static void order(@Nullable Node earlier, Node step) {
+  private static void order(@Nullable ChoicePoint earlier, ChoicePoint step) {
     if (earlier != null) {
       step.clock = Detector.join(step.clock, earlier.clock);
     }

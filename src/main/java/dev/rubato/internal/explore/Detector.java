@@ -9,9 +9,14 @@ import org.jspecify.annotations.Nullable;
  * one a write, of which neither happens before the other.
  */
 final class Detector {
-  /** An ordinary access. The reads since the last write form a list, with one for each actor. */
+  /** An ordinary access. The reads since the last write form a list, with one for each thread. */
   record Access(
-      Actor actor, int time, Site site, boolean writes, int event, @Nullable Access next) {}
+      ExploredThread thread,
+      int time,
+      Site site,
+      boolean writes,
+      int event,
+      @Nullable Access next) {}
 
   /** Two unordered accesses to something in {@code target}, which is null for a static field. */
   record Race(Access earlier, Access later, @Nullable Object target) {}
@@ -24,9 +29,14 @@ final class Detector {
 
   /** Checks an ordinary access, which the trace shows as the numbered event. */
   void check(
-      Actor actor, Cell cell, boolean writes, Site site, @Nullable Object target, int event) {
-    Access others = writes ? null : without(actor, cell.lastReads);
-    Access access = new Access(actor, actor.clock[actor.id], site, writes, event, others);
+      ExploredThread thread,
+      Cell cell,
+      boolean writes,
+      Site site,
+      @Nullable Object target,
+      int event) {
+    Access others = writes ? null : without(thread, cell.lastReads);
+    Access access = new Access(thread, thread.clock[thread.id], site, writes, event, others);
     if (cell.lastWrite != null) {
       compare(cell.lastWrite, access, target);
     }
@@ -39,19 +49,20 @@ final class Detector {
     cell.lastReads = writes ? null : access;
   }
 
-  static void acquire(Actor actor, Cell cell) {
+  static void acquire(ExploredThread thread, Cell cell) {
     if (cell.released != null) {
-      actor.clock = join(actor.clock, cell.released);
+      thread.clock = join(thread.clock, cell.released);
     }
   }
 
-  static void release(Actor actor, Cell cell) {
-    cell.released = cell.released == null ? actor.clock.clone() : join(cell.released, actor.clock);
-    actor.clock[actor.id]++;
+  static void release(ExploredThread thread, Cell cell) {
+    cell.released =
+        cell.released == null ? thread.clock.clone() : join(cell.released, thread.clock);
+    thread.clock[thread.id]++;
   }
 
-  /** Orders all that one actor has done before all that the other will do. */
-  static void order(Actor before, Actor after) {
+  /** Orders all that one thread has done before all that the other will do. */
+  static void order(ExploredThread before, ExploredThread after) {
     after.clock = join(after.clock, before.clock);
     before.clock[before.id]++;
   }
@@ -66,23 +77,23 @@ final class Detector {
   }
 
   private void compare(Access earlier, Access later, @Nullable Object target) {
-    int[] clock = later.actor.clock;
-    int other = earlier.actor.id;
+    int[] clock = later.thread.clock;
+    int other = earlier.thread.id;
     if (race == null && (other >= clock.length || clock[other] < earlier.time)) {
       race = new Race(earlier, later, target);
     }
   }
 
-  private static @Nullable Access without(Actor actor, @Nullable Access reads) {
+  private static @Nullable Access without(ExploredThread thread, @Nullable Access reads) {
     if (reads == null) {
       return null;
     }
-    if (reads.actor == actor) {
+    if (reads.thread == thread) {
       return reads.next;
     }
-    Access rest = without(actor, reads.next);
+    Access rest = without(thread, reads.next);
     return rest == reads.next
         ? reads
-        : new Access(reads.actor, reads.time, reads.site, false, reads.event, rest);
+        : new Access(reads.thread, reads.time, reads.site, false, reads.event, rest);
   }
 }

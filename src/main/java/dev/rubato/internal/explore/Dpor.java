@@ -11,23 +11,23 @@ import org.jspecify.annotations.Nullable;
  * sets (Abdulla, Aronis, Jonsson and Sagonas, 2014).
  *
  * <p>Each execution repeats the last one up to a choice that has an untried alternative. Whenever
- * two steps of different actors {@linkplain Conflicts conflict} and nothing else orders them, the
+ * two steps of different threads {@linkplain Conflicts conflict} and nothing else orders them, the
  * choice before the first gains an alternative that leads to the opposite order. So every order of
  * conflicting steps is run, and few others. Memory is one node for each step of the current
  * schedule.
  */
 final class Dpor implements Strategy {
-  /** Sets of actors are bit masks. A test with more actors or steps is left to sampling. */
-  static final int MAX_ACTORS = Long.SIZE;
+  /** Sets of threads are bit masks. A test with more threads or steps is left to sampling. */
+  static final int MAX_THREADS = Long.SIZE;
 
   private static final int MAX_STEPS = 5_000;
 
-  private final List<Node> path = new ArrayList<>();
+  private final List<ChoicePoint> path = new ArrayList<>();
   private final Conflicts conflicts = new Conflicts(this::reverse, () -> this.depth);
-  private final int[] firstSteps = new int[MAX_ACTORS];
+  private final int[] firstSteps = new int[MAX_THREADS];
   private final @Nullable SplittableRandom shuffle;
 
-  private List<Actor> actors = List.of();
+  private List<ExploredThread> threads = List.of();
   private int depth;
   private int branch;
   private boolean recording = true;
@@ -47,15 +47,15 @@ final class Dpor implements Strategy {
   /** Prepares the next execution, and returns false if none is left. */
   boolean advance() {
     while (!path.isEmpty()) {
-      Node node = path.getLast();
-      node.asleep |= 1L << node.actor;
+      ChoicePoint node = path.getLast();
+      node.asleep |= 1L << node.thread;
       long left = node.toTry & ~node.asleep;
       if (left != 0) {
         node.sleepers =
             Arrays.copyOf(
                 node.sleepers, Long.SIZE - Long.numberOfLeadingZeros(node.enabled | node.asleep));
-        node.sleepers[node.actor] = node.footprint;
-        node.actor = Long.numberOfTrailingZeros(left);
+        node.sleepers[node.thread] = node.footprint;
+        node.thread = Long.numberOfTrailingZeros(left);
         branch = node.index;
         depth = 0;
         recording = true;
@@ -71,7 +71,7 @@ final class Dpor implements Strategy {
   double progress() {
     double done = 0;
     double share = 1;
-    for (Node node : path) {
+    for (ChoicePoint node : path) {
       share /= Long.bitCount(node.toTry);
       done += share * Long.bitCount(node.toTry & node.asleep);
     }
@@ -79,11 +79,11 @@ final class Dpor implements Strategy {
   }
 
   @Override
-  public Actor choose(Candidates candidates, Actor usual) {
-    List<Actor> enabled = candidates.enabled;
-    Node previous = conflicts.close();
-    actors = candidates.all;
-    Node node = nextNode(enabled);
+  public ExploredThread choose(Candidates candidates, ExploredThread usual) {
+    List<ExploredThread> enabled = candidates.enabled;
+    ChoicePoint previous = conflicts.close();
+    threads = candidates.all;
+    ChoicePoint node = nextNode(enabled);
     if (node == null) {
       return usual;
     }
@@ -91,7 +91,7 @@ final class Dpor implements Strategy {
       stopRecording(candidates.clock);
       return usual;
     }
-    Actor chosen = actors.get(node.actor);
+    ExploredThread chosen = threads.get(node.thread);
     if (node.index < branch && node.site != chosen.site) {
       diverge(History.difference(node.index, chosen, node.site, chosen.site));
       return usual;
@@ -104,23 +104,23 @@ final class Dpor implements Strategy {
       }
     }
     node.site = chosen.site;
-    conflicts.begin(node, actors);
+    conflicts.begin(node, threads);
     return chosen;
   }
 
   @Override
-  public Actor pick(List<Actor> waiters) {
-    Node node = nextNode(waiters);
+  public ExploredThread pick(List<ExploredThread> waiters) {
+    ChoicePoint node = nextNode(waiters);
     if (node == null) {
       return waiters.getFirst();
     }
     if (depth > path.size()) {
       node.isPick = true;
       node.toTry = node.enabled;
-      node.actor = waiters.getFirst().id;
+      node.thread = waiters.getFirst().id;
       path.add(node);
     }
-    return actors.get(node.actor);
+    return threads.get(node.thread);
   }
 
   @Override
@@ -145,8 +145,8 @@ final class Dpor implements Strategy {
   /**
    * Returns the node to repeat, or a new one that is not yet on the path, or null to run freely.
    */
-  private @Nullable Node nextNode(List<Actor> options) {
-    if (recording && (depth == MAX_STEPS || actors.size() > MAX_ACTORS)) {
+  private @Nullable ChoicePoint nextNode(List<ExploredThread> options) {
+    if (recording && (depth == MAX_STEPS || threads.size() > MAX_THREADS)) {
       tooLarge = true;
       recording = false;
       conflicts.abandon();
@@ -158,7 +158,7 @@ final class Dpor implements Strategy {
     for (int i = 0; i < options.size(); i++) {
       mask |= 1L << options.get(i).id;
     }
-    Node node = depth < path.size() ? path.get(depth) : new Node(depth);
+    ChoicePoint node = depth < path.size() ? path.get(depth) : new ChoicePoint(depth);
     if (depth < path.size() && node.enabled != mask) {
       diverge("at step " + (depth + 1) + ", other threads could run than before");
       return null;
@@ -169,8 +169,12 @@ final class Dpor implements Strategy {
   }
 
   /** Adds a node to the path, unless all that can follow it has been run in another order. */
-  private boolean extend(Node node, @Nullable Node parent, List<Actor> enabled, Actor usual) {
-    Node last = parent;
+  private boolean extend(
+      ChoicePoint node,
+      @Nullable ChoicePoint parent,
+      List<ExploredThread> enabled,
+      ExploredThread usual) {
+    ChoicePoint last = parent;
     for (int i = path.size() - 1; last == null && i >= 0; i--) {
       last = path.get(i).isPick ? null : path.get(i);
     }
@@ -188,10 +192,11 @@ final class Dpor implements Strategy {
       depth--;
       return false;
     }
-    Actor preferred = shuffle == null ? usual : enabled.get(shuffle.nextInt(enabled.size()));
-    node.actor =
+    ExploredThread preferred =
+        shuffle == null ? usual : enabled.get(shuffle.nextInt(enabled.size()));
+    node.thread =
         (awake & (1L << preferred.id)) != 0 ? preferred.id : Long.numberOfTrailingZeros(awake);
-    node.toTry = 1L << node.actor;
+    node.toTry = 1L << node.thread;
     for (int i = 0; i < enabled.size(); i++) {
       // A timeout that is not taken now may vanish without ever showing up as a conflict.
       node.toTry |= enabled.get(i).isGivingUp ? 1L << enabled.get(i).id : 0;
@@ -202,14 +207,14 @@ final class Dpor implements Strategy {
 
   /** Steps that were left waiting would have conflicted too, had they been taken. */
   private void stopRecording(VirtualClock clock) {
-    if (!recording || actors.size() > MAX_ACTORS) {
+    if (!recording || threads.size() > MAX_THREADS) {
       tooLarge |= recording;
       return;
     }
     recording = false;
-    for (Actor actor : actors) {
-      if (actor.waiting != null && !actor.hasEnded) {
-        conflicts.leftWaiting(actor, actor.waiting, clock, depth);
+    for (ExploredThread thread : threads) {
+      if (thread.waiting != null && !thread.hasEnded) {
+        conflicts.leftWaiting(thread, thread.waiting, clock, depth);
       }
     }
   }
@@ -221,15 +226,15 @@ final class Dpor implements Strategy {
   }
 
   /**
-   * Makes sure that the choice before {@code first} will try an actor that can begin the steps
+   * Makes sure that the choice before {@code first} will try a thread that can begin the steps
    * which do not depend on {@code first}, followed by {@code second}.
    */
-  private void reverse(Node first, Node second) {
+  private void reverse(ChoicePoint first, ChoicePoint second) {
     long seen = 0;
     long starters = 0;
     for (int i = first.index + 1; i <= second.index; i++) {
-      Node step = i == second.index ? second : path.get(i);
-      long bit = 1L << step.actor;
+      ChoicePoint step = i == second.index ? second : path.get(i);
+      long bit = 1L << step.thread;
       if (step.isPick || (seen & bit) != 0 || (step != second && step.follows(first))) {
         continue;
       }
@@ -237,7 +242,7 @@ final class Dpor implements Strategy {
         starters |= bit;
       }
       seen |= bit;
-      firstSteps[step.actor] = i;
+      firstSteps[step.thread] = i;
     }
     // A sleeper can be among them, as footprints err towards waking. It would not be tried here.
     long possible = starters & first.enabled & ~first.asleep;
@@ -248,7 +253,7 @@ final class Dpor implements Strategy {
     }
   }
 
-  private boolean followsAny(Node step, long others) {
+  private boolean followsAny(ChoicePoint step, long others) {
     for (long rest = others; rest != 0; rest &= rest - 1) {
       int other = Long.numberOfTrailingZeros(rest);
       if (other < step.clock.length && step.clock[other] > firstSteps[other]) {

@@ -67,10 +67,11 @@ final class Driver {
   }
 
   private static String describeStuck(Execution run) {
-    Actor actor = run.scheduler.running();
-    Object site = actor == null ? null : actor.callSite() != null ? actor.callSite() : actor.site;
+    ExploredThread thread = run.scheduler.running();
+    Object site =
+        thread == null ? null : thread.callSite() != null ? thread.callSite() : thread.site;
     return "a step has not ended after ten seconds, in a call that keeps its thread busy or blocked: "
-        + (actor == null ? "main" : actor.name())
+        + (thread == null ? "main" : thread.name())
         + (site == null ? "" : " at " + site);
   }
 

@@ -32,27 +32,27 @@ final class Execution implements Simulation {
   /** The source of the program's own random numbers. */
   final long seed;
 
-  final List<Actor> actors = new ArrayList<>();
+  final List<ExploredThread> threads = new ArrayList<>();
   final History history = new History();
-  final Heap heap = new Heap(actors);
+  final Heap heap = new Heap(threads);
   final Outside outside = new Outside(this);
-  final Names names = new Names();
+  final ObjectNames names = new ObjectNames();
   final VirtualClock clock;
   final Scheduler scheduler;
   final Memory memory;
-  final Trace trace;
+  final StepLog trace;
   final Thread driver = Thread.currentThread();
 
   /** From here on, each hook unwinds its caller. The watchdog sets it from another thread. */
   volatile boolean isOver;
 
-  /** The first actor is the only one, or has joined all the others, so nothing needs recording. */
+  /** The first thread is the only one, or has joined all the others, so nothing needs recording. */
   boolean isSolo = true;
 
   /** Some step could have gone another way that the strategy was not offered. */
   boolean isInexact;
 
-  /** For a thread that is asked for its id before it has an actor. */
+  /** For a thread that is asked for its id before it has started. */
   int nextSpareThreadId = 1 << 20;
 
   /** Any step may change the order of a fiber scheduler's queue, which no cell stands for. */
@@ -75,13 +75,13 @@ final class Execution implements Simulation {
     this.seed = seed;
     this.clock = new VirtualClock(settings.maxStall.toNanos());
     this.scheduler = new Scheduler(this, strategy);
-    this.trace = new Trace(this, traced);
+    this.trace = new StepLog(this, traced);
     this.memory = new Memory(this);
   }
 
   /** Runs the body to the end on the calling thread, which becomes the carrier. */
   void run(Callable<? extends @Nullable Object> body) {
-    Actor main =
+    ExploredThread main =
         spawn(
             null,
             false,
@@ -94,12 +94,12 @@ final class Execution implements Simulation {
   }
 
   /** Starts a plain Java thread. */
-  Actor spawn(
+  ExploredThread spawn(
       @Nullable Thread face, boolean isBackground, Callable<? extends @Nullable Object> body) {
     LogicalThread.simulated(this, "main")
         .start(
             () -> {
-              Actor self = self();
+              ExploredThread self = self();
               try {
                 if (!isOver) {
                   body.call();
@@ -109,26 +109,26 @@ final class Execution implements Simulation {
               }
               return null;
             });
-    Actor actor = actors.getLast();
-    actor.face = face == null ? actor.face : face;
-    actor.isBackground = isBackground;
+    ExploredThread thread = threads.getLast();
+    thread.face = face == null ? thread.face : face;
+    thread.isBackground = isBackground;
     foreground += isBackground ? 0 : 1;
-    return actor;
+    return thread;
   }
 
-  /** Returns the calling thread's actor, which must be one of this execution's. */
-  Actor self() {
-    return Objects.requireNonNull(Caller.current()).actor();
+  /** Returns the calling thread, which must be one of this execution's. */
+  ExploredThread self() {
+    return Objects.requireNonNull(Caller.current()).thread();
   }
 
   boolean hasForeground() {
     return foreground > 0;
   }
 
-  void noteJoin(Actor joiner, Actor ended) {
+  void noteJoin(ExploredThread joiner, ExploredThread ended) {
     if (joiner.id == 0 && !ended.wasJoined) {
       ended.wasJoined = true;
-      isSolo = ++joined == actors.size() - 1;
+      isSolo = ++joined == threads.size() - 1;
     }
   }
 
@@ -141,10 +141,10 @@ final class Execution implements Simulation {
     }
   }
 
-  /** Ends the execution with what an actor has thrown, unless it is over already. */
-  void fail(Actor actor, Throwable thrown) {
+  /** Ends the execution with what a thread has thrown, unless it is over already. */
+  void fail(ExploredThread thread, Throwable thrown) {
     if (!isOver) {
-      fail(Failure.thrown(this, actor, thrown));
+      fail(Failure.thrown(this, thread, thrown));
     }
   }
 
@@ -159,19 +159,18 @@ final class Execution implements Simulation {
   void finish() {
     if (!isOver) {
 
-      for (Actor actor : actors) {
+      for (ExploredThread thread : threads) {
         // A Ruby thread's failure is a result like any other, as long as somebody asks for it.
-        LogicalThread thread = actor.strand.home();
-        Throwable uncaught =
-            actor.hasEnded && !thread.isFailureObserved() ? thread.failure() : null;
+        LogicalThread home = thread.strand.home();
+        Throwable uncaught = thread.hasEnded && !home.isFailureObserved() ? home.failure() : null;
         if (uncaught != null && !(uncaught instanceof KilledError)) {
-          fail(actor, uncaught);
+          fail(thread, uncaught);
         }
       }
     }
     if (!isOver
         && (hasForeground()
-            || actors.stream().anyMatch(actor -> Failure.isInLockCycle(this, actor)))) {
+            || threads.stream().anyMatch(thread -> Failure.isInLockCycle(this, thread)))) {
       fail(Failure.stuck(this));
     } else {
       isInexact |= memory.hasLookedAgain;
@@ -202,7 +201,7 @@ final class Execution implements Simulation {
 
   /** Returns the effort spent, in steps. One counts for more in a crowd, where it takes longer. */
   long cost() {
-    return (scheduler.steps() + STEPS_PER_THREAD * actors.size()) * (1 + actors.size() / CROWD);
+    return (scheduler.steps() + STEPS_PER_THREAD * threads.size()) * (1 + threads.size() / CROWD);
   }
 
   Token token() {
@@ -217,51 +216,51 @@ final class Execution implements Simulation {
 
   @Override
   public void created(Strand strand) {
-    Actor actor = new Actor(actors.size(), strand);
-    strand.attachment = new Caller(this, actor);
+    ExploredThread thread = new ExploredThread(threads.size(), strand);
+    strand.attachment = new Caller(this, thread);
     strand.thread().setContextClassLoader(code.loader());
     Caller creator = Caller.current();
-    actors.add(actor);
-    if (creator instanceof Caller(Execution run, Actor parent) && run == this) {
+    threads.add(thread);
+    if (creator instanceof Caller(Execution run, ExploredThread parent) && run == this) {
       isSolo = false;
-      actor.isFiber = strand.home() == parent.strand.home();
-      memory.wakes(parent, actor);
-      trace.started(parent, actor);
+      thread.isFiber = strand.home() == parent.strand.home();
+      memory.wakes(parent, thread);
+      trace.started(parent, thread);
     }
     hasScheduledFibers |= strand.track().gate() != null;
-    if (actor.isFiber) {
-      strand.thread().setUncaughtExceptionHandler((_, uncaught) -> fail(actor, uncaught));
+    if (thread.isFiber) {
+      strand.thread().setUncaughtExceptionHandler((_, uncaught) -> fail(thread, uncaught));
     } else {
-      heap.of(strand.home().end()).actor = actor;
+      heap.of(strand.home().end()).thread = thread;
     }
   }
 
   @Override
-  public void ended(LogicalThread thread) {
-    Actor actor = self();
-    actor.isEnding = true;
-    if (thread.failure() instanceof AssertionError failed) {
-      fail(actor, failed);
+  public void ended(LogicalThread home) {
+    ExploredThread thread = self();
+    thread.isEnding = true;
+    if (home.failure() instanceof AssertionError failed) {
+      fail(thread, failed);
     }
   }
 
   @Override
   public void ready(Strand strand) {
-    Actor actor = Caller.of(strand).actor();
-    Actor waker = scheduler.running();
+    ExploredThread thread = Caller.of(strand).thread();
+    ExploredThread waker = scheduler.running();
     Thread caller = Thread.currentThread();
     if (caller != driver && (waker == null || caller != waker.strand.thread())) {
       Strand calling = Strand.current();
       if (calling == null || !(calling.attachment instanceof Caller fiber) || fiber.run() != this) {
-        outside.wake(actor);
+        outside.wake(thread);
         return;
       }
-      waker = scheduler.arrive(fiber.actor());
+      waker = scheduler.arrive(fiber.thread());
     }
-    actor.isReady = true;
-    Wait wait = actor.waiting;
+    thread.isReady = true;
+    Wait wait = thread.waiting;
     if (caller != driver && waker != null && wait != null && wait.condition == null && !isOver) {
-      memory.wakes(waker, actor);
+      memory.wakes(waker, thread);
       if (wait.cell != waker.target) {
         listener.touchedEverything(); // They share something that no cell stands for.
       }
@@ -270,60 +269,61 @@ final class Execution implements Simulation {
 
   @Override
   public void access(Strand self, Object primitive) {
-    Actor actor = scheduler.arrive(Caller.of(self).actor());
+    ExploredThread thread = scheduler.arrive(Caller.of(self).thread());
     Heap.Shadow shadow = heap.of(primitive);
-    Actor owner = shadow.actor;
+    ExploredThread owner = shadow.thread;
     Cell cell = owner == null ? shadow.whole() : owner.life;
-    Site site = actor.callSite();
-    scheduler.stepWithoutAbort(actor, site, cell);
-    if (owner == actor && actor.isEnding) {
-      end(actor);
+    Site site = thread.callSite();
+    scheduler.stepWithoutAbort(thread, site, cell);
+    if (owner == thread && thread.isEnding) {
+      end(thread);
     } else if (owner == null) {
-      memory.use(actor, cell, Mode.UPDATE);
+      memory.use(thread, cell, Mode.UPDATE);
     } else {
-      memory.use(actor, cell, Mode.ACQUIRE);
-      if (actor.call == null || !actor.call.onlyWaits()) {
+      memory.use(thread, cell, Mode.ACQUIRE);
+      if (thread.call == null || !thread.call.onlyWaits()) {
         // It may raise in the thread, which any of its steps could see.
-        memory.useEverything(actor);
+        memory.useEverything(thread);
       }
     }
-    actor.showCall();
+    thread.showCall();
   }
 
-  private void end(Actor actor) {
-    memory.use(actor, actor.life, Mode.RELEASE);
-    actor.hasEnded = true;
-    foreground -= actor.isBackground ? 0 : 1;
+  private void end(ExploredThread thread) {
+    memory.use(thread, thread.life, Mode.RELEASE);
+    thread.hasEnded = true;
+    foreground -= thread.isBackground ? 0 : 1;
   }
 
   @Override
   public void park(Strand self, Object blocker, long nanos) {
-    Actor actor = scheduler.arrive(Caller.of(self).actor());
-    scheduler.abortIfOver(actor);
+    ExploredThread thread = scheduler.arrive(Caller.of(self).thread());
+    scheduler.abortIfOver(thread);
     Heap.Shadow shadow = heap.of(blocker);
-    Wait wait = waitFor(actor, blocker, shadow.actor);
-    wait.cell = shadow.actor == null ? shadow.whole() : shadow.actor.life;
-    actor.waiting = wait.until(nanos == Context.FOREVER ? VirtualClock.NEVER : clock.after(nanos));
-    actor.target = wait.cell;
-    actor.spin.hadEffect();
+    Wait wait = waitFor(thread, blocker, shadow.thread);
+    wait.cell = shadow.thread == null ? shadow.whole() : shadow.thread.life;
+    thread.waiting = wait.until(nanos == Context.FOREVER ? VirtualClock.NEVER : clock.after(nanos));
+    thread.target = wait.cell;
+    thread.spin.hadEffect();
     LockSupport.park(blocker);
-    scheduler.arrive(actor).waiting = null;
-    scheduler.abortIfOver(actor);
+    scheduler.arrive(thread).waiting = null;
+    scheduler.abortIfOver(thread);
   }
 
-  private static Wait waitFor(Actor actor, Object primitive, @Nullable Actor joined) {
+  private static Wait waitFor(
+      ExploredThread thread, Object primitive, @Nullable ExploredThread joined) {
     Wait wait;
     if (joined != null) {
       wait = new Wait("waits for the end of", joined, null);
-    } else if (primitive == Blocker.SLEEP || primitive instanceof Gate || actor.call == null) {
+    } else if (primitive == Blocker.SLEEP || primitive instanceof Gate || thread.call == null) {
       wait = new Wait(primitive instanceof Gate ? "waits for its fibers" : Wait.SLEEPS, null, null);
     } else {
-      wait = actor.call.waitInside();
+      wait = thread.call.waitInside();
     }
     wait.primitive = primitive;
-    if (actor.call != null) {
-      actor.site = actor.call.site;
-      actor.call.show();
+    if (thread.call != null) {
+      thread.site = thread.call.site;
+      thread.call.show();
     }
     return wait;
   }

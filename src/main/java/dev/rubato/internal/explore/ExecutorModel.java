@@ -48,8 +48,8 @@ final class ExecutorModel {
   record CommonPool(Site site) implements Executor, Call.Supplied {
     @Override
     public void execute(Runnable task) {
-      if (Caller.current() instanceof Caller(Execution run, Actor actor)) {
-        actor.spin.hadEffect();
+      if (Caller.current() instanceof Caller(Execution run, ExploredThread thread)) {
+        thread.spin.hadEffect();
         Thread face = Thread.ofPlatform().name("pool-0-thread-0").daemon().unstarted(task);
         run.spawn(face, true, Executors.callable(() -> Workers.runTask(site, task)));
       } else {

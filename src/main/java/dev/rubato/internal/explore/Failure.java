@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param summary the explanation, in one or more lines
  * @param thrown what the program threw, if that is what went wrong
- * @param culprits the ids of the actors that a trace must show
+ * @param culprits the ids of the threads that a trace must show
  * @param signature equal for failures that are the same but for their schedule
  */
 public record Failure(
@@ -80,7 +80,7 @@ public record Failure(
     return new Failure(kind, summary.stripTrailing() + "\n\n" + note, thrown, signature, culprits);
   }
 
-  static Failure thrown(Execution run, Actor actor, Throwable thrown) {
+  static Failure thrown(Execution run, ExploredThread thread, Throwable thrown) {
     StackTraceElement[] frames =
         Arrays.stream(thrown.getStackTrace())
             .filter(Failure::isProgramFrame)
@@ -93,53 +93,53 @@ public record Failure(
             .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
             .findFirst()
             .orElse("");
-    String summary = actor.name() + " failed" + where + ": " + actor.atomically(thrown::toString);
+    String summary = thread.name() + " failed" + where + ": " + thread.atomically(thrown::toString);
     return new Failure(
-        Kind.EXCEPTION, summary, thrown, thrown.getClass().getName() + where, Set.of(actor.id));
+        Kind.EXCEPTION, summary, thrown, thrown.getClass().getName() + where, Set.of(thread.id));
   }
 
   static Failure race(Execution run, Detector.Race race) {
     Site site = race.later().site();
-    boolean isCall = Names.isCall(site);
+    boolean isCall = ObjectNames.isCall(site);
     String what = run.names.location(site, race.target());
     String remedy =
         isCall
             ? "Guard it with a lock, or use a thread-safe class."
             : "Guard it with a lock, or make it volatile or atomic."
-                + (Names.isField(site)
+                + (ObjectNames.isField(site)
                     ? " If the race is harmless, mark the field @BenignRace."
                     : "");
     String summary =
         "Data race on %s: nothing orders these two.\n  %s\n  %s\n%s"
             .formatted(what, describe(race.earlier()), describe(race.later()), remedy);
     Set<String> sites = new TreeSet<>(List.of(race.earlier().site().toString(), site.toString()));
-    Set<Integer> culprits = Set.of(race.earlier().actor().id, race.later().actor().id);
+    Set<Integer> culprits = Set.of(race.earlier().thread().id, race.later().thread().id);
     return new Failure(Kind.DATA_RACE, summary, null, "race " + sites, culprits);
   }
 
   /** Describes an execution in which everybody who is left waits. */
   static Failure stuck(Execution run) {
-    List<Actor> waiting =
-        run.actors.stream()
-            .filter(actor -> actor.waiting != null && !actor.hasEnded && !actor.is(Wait.IDLES))
-            .sorted(Comparator.comparing(actor -> !isInLockCycle(run, actor)))
+    List<ExploredThread> waiting =
+        run.threads.stream()
+            .filter(thread -> thread.waiting != null && !thread.hasEnded && !thread.is(Wait.IDLES))
+            .sorted(Comparator.comparing(thread -> !isInLockCycle(run, thread)))
             .toList();
-    boolean spins = waiting.stream().anyMatch(actor -> actor.is(Wait.SPINS));
+    boolean spins = waiting.stream().anyMatch(thread -> thread.is(Wait.SPINS));
     Set<Integer> cycle =
         waiting.stream()
-            .filter(actor -> isInLockCycle(run, actor))
-            .map(actor -> actor.id)
+            .filter(thread -> isInLockCycle(run, thread))
+            .map(thread -> thread.id)
             .collect(Collectors.toSet());
     Kind kind = spins ? Kind.LIVELOCK : Kind.DEADLOCK;
     String heading = (spins ? "Livelock" : "Deadlock") + ": no thread can go on.";
     return new Failure(kind, heading + list(run, waiting, null), null, kind.name(), cycle);
   }
 
-  static Failure endless(Execution run, Actor running) {
-    List<Actor> left =
-        run.actors.stream()
-            .filter(actor -> !actor.hasEnded)
-            .filter(actor -> actor == running || actor.isReady || actor.waiting != null)
+  static Failure endless(Execution run, ExploredThread running) {
+    List<ExploredThread> left =
+        run.threads.stream()
+            .filter(thread -> !thread.hasEnded)
+            .filter(thread -> thread == running || thread.isReady || thread.waiting != null)
             .toList();
     String summary =
         "Livelock: the test has not ended within %,d steps of a fair schedule.%s\nIf it does need that many, raise maxSteps."
@@ -157,33 +157,33 @@ public record Failure(
   }
 
   /**
-   * Tells whether an actor waits for a lock whose holder waits for it, which is a fault even in a
+   * Tells whether a thread waits for a lock whose holder waits for it, which is a fault even in a
    * daemon.
    */
-  static boolean isInLockCycle(Execution run, Actor start) {
-    Actor actor = holderFor(start);
-    for (int i = 0; actor != null && actor != start && i < run.actors.size(); i++) {
-      actor = holderFor(actor);
+  static boolean isInLockCycle(Execution run, ExploredThread start) {
+    ExploredThread thread = holderFor(start);
+    for (int i = 0; thread != null && thread != start && i < run.threads.size(); i++) {
+      thread = holderFor(thread);
     }
-    return actor == start;
+    return thread == start;
   }
 
-  private static @Nullable Actor holderFor(Actor actor) {
-    Wait wait = actor.waiting;
+  private static @Nullable ExploredThread holderFor(ExploredThread thread) {
+    Wait wait = thread.waiting;
     if (wait == null || wait.deadline != VirtualClock.NEVER) {
       return null;
     }
     Context holder = wait.primitive instanceof ExclusiveLock mutex ? mutex.owner() : null;
     if (holder instanceof Strand strand && strand.attachment instanceof Caller owner) {
-      return owner.actor();
+      return owner.thread();
     }
     return wait.lock == null ? null : wait.lock.owner;
   }
 
-  private static String describe(Execution run, Actor actor, Wait wait) {
+  private static String describe(Execution run, ExploredThread thread, Wait wait) {
     String subject = wait.subject == null ? "" : " " + run.names.withType(wait.subject);
-    String line = wait.verb + subject + at(actor.site);
-    Actor holder = holderFor(actor);
+    String line = wait.verb + subject + at(thread.site);
+    ExploredThread holder = holderFor(thread);
     if (holder == null) {
       return line;
     }
@@ -195,28 +195,29 @@ public record Failure(
   private static String describe(Detector.Access access) {
     Site site = access.site();
     String verb =
-        Names.isCall(site)
-            ? "calls " + Names.operation(site)
+        ObjectNames.isCall(site)
+            ? "calls " + ObjectNames.operation(site)
             : access.writes() ? "writes it" : "reads it";
-    return access.actor().name() + " " + verb + at(site);
+    return access.thread().name() + " " + verb + at(site);
   }
 
   private static String at(@Nullable Site site) {
     return site == null ? "" : " at " + site;
   }
 
-  /** Says what each actor is doing, on one line for all that do the same. */
-  private static String list(Execution run, List<Actor> actors, @Nullable Actor running) {
-    Map<String, List<Actor>> alike = new LinkedHashMap<>();
-    for (Actor actor : actors) {
-      Wait wait = actor == running ? null : actor.waiting;
+  /** Says what each thread is doing, on one line for all that do the same. */
+  private static String list(
+      Execution run, List<ExploredThread> threads, @Nullable ExploredThread running) {
+    Map<String, List<ExploredThread>> alike = new LinkedHashMap<>();
+    for (ExploredThread thread : threads) {
+      Wait wait = thread == running ? null : thread.waiting;
       String doing =
-          wait == null ? "is still running" + at(actor.site) : describe(run, actor, wait);
-      alike.computeIfAbsent(doing, _ -> new ArrayList<>()).add(actor);
+          wait == null ? "is still running" + at(thread.site) : describe(run, thread, wait);
+      alike.computeIfAbsent(doing, _ -> new ArrayList<>()).add(thread);
     }
     StringBuilder text = new StringBuilder();
     for (String doing : alike.keySet().stream().limit(LISTED_LINES).toList()) {
-      List<Actor> all = Objects.requireNonNull(alike.get(doing));
+      List<ExploredThread> all = Objects.requireNonNull(alike.get(doing));
       text.append("\n  ").append(all.getFirst().name()).append(' ').append(doing);
       if (all.size() > 1) {
         text.append("; likewise ")
@@ -228,6 +229,6 @@ public record Failure(
 
   private static boolean isProgramFrame(StackTraceElement frame) {
     return !frame.getMethodName().matches(Weaver.PREFIX.replace("$", "\\$") + "\\d+")
-        && !frame.getClassName().startsWith(Names.EXPLORER);
+        && !frame.getClassName().startsWith(ObjectNames.EXPLORER);
   }
 }

@@ -39,7 +39,7 @@ final class HandleModel implements Model {
   }
 
   static Object onFence(Call call) {
-    call.run.memory.synchronize(call.actor, call.run.heap.cellFor(VarHandle.class), Mode.UPDATE);
+    call.run.memory.synchronize(call.thread, call.run.heap.cellFor(VarHandle.class), Mode.UPDATE);
     return PROCEED;
   }
 

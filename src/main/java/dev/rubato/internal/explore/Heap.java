@@ -19,8 +19,8 @@ final class Heap {
     /** What this wraps, if it is a synchronized wrapper. */
     @Nullable Shadow guarded;
 
-    /** The actor for which a {@link Thread} or a Ruby thread's end stands. */
-    @Nullable Actor actor;
+    /** The explored thread for which a {@link Thread} or a Ruby thread's end stands. */
+    @Nullable ExploredThread thread;
 
     /** A model's state for this object. */
     @Nullable Object state;
@@ -38,7 +38,7 @@ final class Heap {
     }
 
     /** Stands in for {@link System#identityHashCode}, which differs from run to run. */
-    int hash(Actor asking) {
+    int hash(ExploredThread asking) {
       if (hash == 0) {
         hash = asking.nextHash();
       }
@@ -83,11 +83,11 @@ final class Heap {
   /** Stands for every place that is reached in ways that cannot be followed. */
   final Cell anywhere = new Cell("anywhere", null);
 
-  private final List<Actor> actors;
+  private final List<ExploredThread> threads;
   private final IdentityHashMap<Object, Shadow> shadows = new IdentityHashMap<>();
 
-  Heap(List<Actor> actors) {
-    this.actors = actors;
+  Heap(List<ExploredThread> threads) {
+    this.threads = threads;
   }
 
   Shadow of(Object object) {
@@ -104,15 +104,15 @@ final class Heap {
     return of(key).whole();
   }
 
-  /** Returns the actor that the program knows as this thread, if it has been started. */
-  @Nullable Actor actorOf(Thread thread) {
-    Actor started = of(thread).actor;
+  /** Returns the thread that the program knows by this face, if it has been started. */
+  @Nullable ExploredThread threadFor(Thread face) {
+    ExploredThread started = of(face).thread;
     if (started != null) {
       return started;
     }
-    for (Actor actor : actors) {
-      if (actor.face == thread) {
-        return actor;
+    for (ExploredThread thread : threads) {
+      if (thread.face == face) {
+        return thread;
       }
     }
     return null;

@@ -10,21 +10,22 @@ final class History {
   /**
    * One choice.
    *
-   * @param site what the actor was about to do; null at the start or end of a thread
-   * @param isPick whether the actor was a waiter chosen by {@code notify}
+   * @param site what the thread was about to do; null at its start or end
+   * @param isPick whether the thread was a waiter chosen by {@code notify}
    * @param isUsual whether a plain scheduler would have chosen the same
    */
-  record Choice(Actor actor, @Nullable Site site, boolean isPick, boolean isUsual) {}
+  record Choice(ExploredThread thread, @Nullable Site site, boolean isPick, boolean isUsual) {}
 
   final List<Choice> choices = new ArrayList<>(32);
 
-  static String difference(int index, Actor actor, @Nullable Site before, @Nullable Site now) {
+  static String difference(
+      int index, ExploredThread thread, @Nullable Site before, @Nullable Site now) {
     return "at step %d, %s came to %s, where before it had come to %s"
-        .formatted(index + 1, actor.name(), describe(now), describe(before));
+        .formatted(index + 1, thread.name(), describe(now), describe(before));
   }
 
   private static String describe(@Nullable Site site) {
-    return site == null ? "its start or end" : Names.operation(site) + " at " + site;
+    return site == null ? "its start or end" : ObjectNames.operation(site) + " at " + site;
   }
 
   /** Returns the first step at which a repetition of this execution differs, if there is one. */
@@ -33,8 +34,8 @@ final class History {
     for (int i = 0; i < common; i++) {
       Choice before = choices.get(i);
       Choice now = repeated.choices.get(i);
-      if (before.actor.id != now.actor.id || before.site != now.site) {
-        return difference(i, now.actor, before.site, now.site);
+      if (before.thread.id != now.thread.id || before.site != now.site) {
+        return difference(i, now.thread, before.site, now.site);
       }
     }
     return choices.size() == repeated.choices.size()
@@ -47,7 +48,7 @@ final class History {
     int hash = 0;
     for (Choice choice : choices) {
       hash =
-          31 * (31 * hash + choice.actor.id) + (choice.site == null ? 0 : choice.site.fingerprint);
+          31 * (31 * hash + choice.thread.id) + (choice.site == null ? 0 : choice.site.fingerprint);
     }
     return hash;
   }
@@ -57,7 +58,7 @@ final class History {
     List<Token.Turn> turns = new ArrayList<>();
     for (int i = 0; i < choices.size(); i++) {
       if (!choices.get(i).isUsual) {
-        turns.add(new Token.Turn(i, choices.get(i).actor.id));
+        turns.add(new Token.Turn(i, choices.get(i).thread.id));
       }
     }
     return turns;

@@ -25,7 +25,7 @@ final class LockModel {
       await(call, call.receiver(), ThreadModel.nanosOf(call));
     } else {
       boolean all = call.name().equals("notifyAll");
-      Monitor.of(call.run, call.receiver()).waitSet.signal(call, all, false);
+      ModelledLock.of(call.run, call.receiver()).waitSet.signal(call, all, false);
     }
     return null;
   }
@@ -33,7 +33,7 @@ final class LockModel {
   /** As {@link Object#wait}, for which zero means for ever. */
   static void await(Call call, Object monitor, long nanos) throws InterruptedException {
     long deadline = nanos == 0 ? VirtualClock.NEVER : call.run.clock.after(nanos);
-    Call.wasMet(Monitor.of(call.run, monitor).waitSet.await(call, deadline, true));
+    Call.wasMet(ModelledLock.of(call.run, monitor).waitSet.await(call, deadline, true));
   }
 
   static @Nullable Object onLock(Call call, Model general) throws Throwable {
@@ -41,29 +41,30 @@ final class LockModel {
     if (real.isFair()) {
       return onRealQueue(call, general);
     }
-    Actor actor = call.actor;
-    Monitor lock = call.run.heap.of(real).state(Monitor.class, () -> new Monitor(call.run, real));
+    ExploredThread thread = call.thread;
+    ModelledLock lock =
+        call.run.heap.of(real).state(ModelledLock.class, () -> new ModelledLock(call.run, real));
     return switch (call.name()) {
       case "lock" -> lock(call, lock, false);
       case "lockInterruptibly" -> lock(call, lock, true);
       case "tryLock" -> {
         boolean locked =
-            call.arguments.length == 0 ? lock.tryLock(actor, call.site) : lock(call, lock, true);
+            call.arguments.length == 0 ? lock.tryLock(thread, call.site) : lock(call, lock, true);
         call.show();
         yield locked;
       }
       case "unlock" -> {
-        lock.checkHeld(actor);
+        lock.checkHeld(thread);
         call.step(lock.cell);
-        lock.unlock(actor);
+        lock.unlock(thread);
         yield null;
       }
       case "isLocked" -> {
         call.step(lock.cell, Mode.ACQUIRE);
         yield lock.owner != null;
       }
-      case "isHeldByCurrentThread" -> lock.owner == actor;
-      case "getHoldCount" -> lock.owner == actor ? lock.holds : 0;
+      case "isHeldByCurrentThread" -> lock.owner == thread;
+      case "getHoldCount" -> lock.owner == thread ? lock.holds : 0;
       case "hasQueuedThreads" -> !queue(call, lock).isEmpty();
       case "getQueueLength" -> queue(call, lock).size();
       case "hasQueuedThread" ->
@@ -75,12 +76,12 @@ final class LockModel {
     };
   }
 
-  /** The JDK's queues hold an actor's real thread, not the one that the program knows. */
+  /** The JDK's queues hold a strand's real thread, not the face that the program knows. */
   static @Nullable Object onRealQueue(Call call, Model general) throws Throwable {
     Object result = general.apply(call);
     if ((call.name().equals("hasQueuedThread") || call.name().equals("isQueued"))
         && call.arguments[0] instanceof Thread face) {
-      Actor queued = call.run.heap.actorOf(face);
+      ExploredThread queued = call.run.heap.threadFor(face);
       call.arguments[0] = queued == null ? face : queued.strand.thread();
     }
     return result;
@@ -88,12 +89,12 @@ final class LockModel {
 
   /** Reads under an optimistic stamp are meant to race: they count only if it is still valid. */
   static @Nullable Object onStampedLock(Call call, Model general) throws Throwable {
-    call.actor.readsOptimistically = call.name().equals("tryOptimisticRead");
+    call.thread.readsOptimistically = call.name().equals("tryOptimisticRead");
     return general.apply(call);
   }
 
   static @Nullable Object onCondition(Call call, Model general) throws Throwable {
-    if (!(call.run.heap.of(call.receiver()).state instanceof Monitor.Condition condition)) {
+    if (!(call.run.heap.of(call.receiver()).state instanceof ModelledLock.Condition condition)) {
       return general.apply(call);
     }
     switch (call.name()) {
@@ -127,44 +128,45 @@ final class LockModel {
     }
     Wait wait = new Wait("waits for", latch, () -> latch.getCount() == 0);
     Wait.End end = call.await(cell, wait.until(call.deadline()).interruptible(true));
-    call.run.memory.awaited(call.actor, cell, wait, call.actor.isInterrupted());
+    call.run.memory.awaited(call.thread, cell, wait, call.thread.isInterrupted());
     Call.throwIfInterrupted();
     return end == Wait.End.MET;
   }
 
-  private static boolean lock(Call call, Monitor lock, boolean interruptible)
+  private static boolean lock(Call call, ModelledLock lock, boolean interruptible)
       throws InterruptedException {
-    Wait.End end = lock.lock(call.actor, call.site, call.deadline(), interruptible);
+    Wait.End end = lock.lock(call.thread, call.site, call.deadline(), interruptible);
     call.show();
-    if (interruptible && call.actor.isInterrupted()) {
+    if (interruptible && call.thread.isInterrupted()) {
       if (end == Wait.End.MET) {
-        lock.unlock(call.actor);
+        lock.unlock(call.thread);
       }
       Call.throwIfInterrupted();
     }
     if (call.arguments.length > 0) {
-      call.actor.spin.hadEffect();
+      call.thread.spin.hadEffect();
     }
     return end == Wait.End.MET;
   }
 
-  private static Object newCondition(Call call, Monitor lock) {
+  private static Object newCondition(Call call, ModelledLock lock) {
     Object condition = ((ReentrantLock) call.receiver()).newCondition();
     call.run.heap.of(condition).state = lock.new Condition();
     return condition;
   }
 
-  private static List<Actor> queue(Call call, Monitor lock) {
+  private static List<ExploredThread> queue(Call call, ModelledLock lock) {
     call.stepAlone();
-    return call.run.actors.stream()
-        .filter(actor -> lock.owner != null && actor.waiting != null && actor.waiting.lock == lock)
+    return call.run.threads.stream()
+        .filter(
+            thread -> lock.owner != null && thread.waiting != null && thread.waiting.lock == lock)
         .toList();
   }
 
   private static int waiters(Call call) {
     call.stepAlone();
     return call.run.heap.of(call.argument(0, Object.class)).state
-            instanceof Monitor.Condition condition
+            instanceof ModelledLock.Condition condition
         ? condition.waiters.size()
         : 0;
   }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 abstract class LockState {
   final Object subject;
   final Cell cell = new Cell("lock", null);
-  @Nullable Actor owner;
+  @Nullable ExploredThread owner;
   @Nullable Site lockedAt;
 
   protected LockState(Object subject) {

@@ -5,12 +5,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the strategy, the race detector and any spinning actors what each step does to cells. */
+/** Tells the strategy, the race detector and any spinning threads what each step does to cells. */
 final class Memory {
   private final Execution run;
   private final StepListener listener;
   private final Detector detector = new Detector();
-  private final List<Actor> spinners = new ArrayList<>();
+  private final List<ExploredThread> spinners = new ArrayList<>();
 
   /** If the execution is not stuck after all, some write has gone unseen. */
   boolean hasLookedAgain;
@@ -25,48 +25,48 @@ final class Memory {
   }
 
   /** Takes a whole step that uses one cell. */
-  void step(Actor actor, @Nullable Site site, Cell cell, Mode mode) {
-    run.scheduler.step(actor, site, cell);
-    use(actor, cell, mode);
+  void step(ExploredThread thread, @Nullable Site site, Cell cell, Mode mode) {
+    run.scheduler.step(thread, site, cell);
+    use(thread, cell, mode);
   }
 
   /** Adds a use of a cell to the present step, and checks it for a data race if it is ordinary. */
-  void use(Actor actor, Cell cell, Mode mode, Site site, @Nullable Object target) {
-    use(actor, cell, mode);
-    check(actor, cell, mode, site, target);
+  void use(ExploredThread thread, Cell cell, Mode mode, Site site, @Nullable Object target) {
+    use(thread, cell, mode);
+    check(thread, cell, mode, site, target);
   }
 
-  void check(Actor actor, Cell cell, Mode mode, Site site, @Nullable Object target) {
-    if ((mode == Mode.WRITE || (mode == Mode.READ && !actor.readsOptimistically))
+  void check(ExploredThread thread, Cell cell, Mode mode, Site site, @Nullable Object target) {
+    if ((mode == Mode.WRITE || (mode == Mode.READ && !thread.readsOptimistically))
         && run.settings.detectsRaces
         && !run.isSolo
-        && actor.initializerDepth == 0) {
-      detector.check(actor, cell, mode.writes, site, target, run.trace.nextEvent());
+        && thread.initializerDepth == 0) {
+      detector.check(thread, cell, mode.writes, site, target, run.trace.nextEvent());
     }
   }
 
   /** Adds a use of a cell to the present step. */
-  void use(Actor actor, Cell cell, Mode mode) {
+  void use(ExploredThread thread, Cell cell, Mode mode) {
     if (mode.writes) {
-      actor.spin.hadEffect();
+      thread.spin.hadEffect();
       run.clock.noteProgress();
       changed(cell);
     } else {
-      actor.spin.read(cell);
+      thread.spin.read(cell);
     }
-    if (isRecorded(actor)) {
+    if (isRecorded(thread)) {
       listener.touched(cell, mode.writes);
     }
-    synchronize(actor, cell, mode);
+    synchronize(thread, cell, mode);
   }
 
   /** Applies only the ordering that a use of a cell brings. */
-  void synchronize(Actor actor, Cell cell, Mode mode) {
+  void synchronize(ExploredThread thread, Cell cell, Mode mode) {
     if (mode == Mode.ACQUIRE || mode == Mode.UPDATE) {
-      Detector.acquire(actor, cell);
+      Detector.acquire(thread, cell);
     }
     if (mode == Mode.RELEASE || mode == Mode.UPDATE) {
-      Detector.release(actor, cell);
+      Detector.release(thread, cell);
     }
   }
 
@@ -74,51 +74,51 @@ final class Memory {
    * Notes that a wait for a one-time event has ended, however it did. If only that event could have
    * ended it, the two steps have no other order to try.
    */
-  void awaited(Actor actor, Cell cell, Wait wait, boolean couldGiveUp) {
-    if (!couldGiveUp && !run.clock.isDue(wait) && isRecorded(actor)) {
+  void awaited(ExploredThread thread, Cell cell, Wait wait, boolean couldGiveUp) {
+    if (!couldGiveUp && !run.clock.isDue(wait) && isRecorded(thread)) {
       listener.followed(cell);
     }
-    use(actor, cell, Mode.ACQUIRE);
+    use(thread, cell, Mode.ACQUIRE);
   }
 
-  void locked(Actor actor, Cell lock, boolean waited) {
-    actor.spin.locked();
+  void locked(ExploredThread thread, Cell lock, boolean waited) {
+    thread.spin.locked();
     changed(lock);
-    if (isRecorded(actor)) {
+    if (isRecorded(thread)) {
       listener.locked(lock, waited);
     }
-    Detector.acquire(actor, lock);
+    Detector.acquire(thread, lock);
   }
 
-  void unlocked(Actor actor, Cell lock) {
-    actor.spin.unlocked();
+  void unlocked(ExploredThread thread, Cell lock) {
+    thread.spin.unlocked();
     changed(lock);
-    if (isRecorded(actor)) {
+    if (isRecorded(thread)) {
       listener.touched(lock, true);
     }
-    Detector.release(actor, lock);
+    Detector.release(thread, lock);
   }
 
-  /** Notes that one actor has started another, or let it go on. */
-  void wakes(Actor waker, Actor woken) {
+  /** Notes that one thread has started another, or let it go on. */
+  void wakes(ExploredThread waker, ExploredThread woken) {
     listener.enabled(woken);
     Detector.order(waker, woken);
   }
 
   /** Adds to the present step an effect that no cell stands for. */
-  void useEverything(Actor actor) {
-    actor.spin.hadEffect();
+  void useEverything(ExploredThread thread) {
+    thread.spin.hadEffect();
     if (!run.isSolo) {
       listener.touchedEverything();
     }
   }
 
-  /** Holds a spinning actor until something that it reads is written. */
-  void awaitChange(Actor actor, Site loop) {
-    spinners.add(actor);
-    Wait wait = new Wait(Wait.SPINS, null, actor.spin::hasChanged);
-    run.scheduler.await(actor, loop, null, wait.interruptible(!actor.isInterrupted()));
-    spinners.remove(actor);
+  /** Holds a spinning thread until something that it reads is written. */
+  void awaitChange(ExploredThread thread, Site loop) {
+    spinners.add(thread);
+    Wait wait = new Wait(Wait.SPINS, null, thread.spin::hasChanged);
+    run.scheduler.await(thread, loop, null, wait.interruptible(!thread.isInterrupted()));
+    spinners.remove(thread);
   }
 
   /**
@@ -127,7 +127,7 @@ final class Memory {
    */
   boolean letSpinnersLookAgain() {
     boolean any = false;
-    for (Actor spinner : spinners) {
+    for (ExploredThread spinner : spinners) {
       any |= spinner.spin.lookAgain();
     }
     hasLookedAgain |= any;
@@ -135,37 +135,37 @@ final class Memory {
   }
 
   /** The threads of one global lock never run together, so each step comes after the last. */
-  void enterStep(Actor actor) {
-    Object lock = actor.strand.home().lock();
-    boolean hasLeft = actor.call != null && actor.call.isOutsideLock;
-    actor.globalLock = lock == null || hasLeft ? null : run.heap.of(lock).whole();
-    if (actor.globalLock != null) {
-      Detector.acquire(actor, actor.globalLock);
+  void enterStep(ExploredThread thread) {
+    Object lock = thread.strand.home().lock();
+    boolean hasLeft = thread.call != null && thread.call.isOutsideLock;
+    thread.globalLock = lock == null || hasLeft ? null : run.heap.of(lock).whole();
+    if (thread.globalLock != null) {
+      Detector.acquire(thread, thread.globalLock);
     }
   }
 
-  void leaveStep(Actor actor) {
-    if (actor.globalLock != null) {
-      Detector.release(actor, actor.globalLock);
+  void leaveStep(ExploredThread thread) {
+    if (thread.globalLock != null) {
+      Detector.release(thread, thread.globalLock);
     }
   }
 
-  void endStep(Actor actor) {
+  void endStep(ExploredThread thread) {
     run.trace.flush();
     // A call that is still open has been at work in this step, between its callbacks or its waits.
-    for (OpenCall call = actor.call; call != null && !call.isCallback; call = call.outer) {
+    for (OpenCall call = thread.call; call != null && !call.isCallback; call = call.outer) {
       call.touch();
     }
     if (run.hasScheduledFibers) {
       listener.touchedEverything();
     }
-    leaveStep(actor);
+    leaveStep(thread);
   }
 
   /** An initialiser's cells are not, as some initialisers run only in the first execution. */
-  private boolean isRecorded(Actor actor) {
-    if (actor.initializerDepth > 0) {
-      useEverything(actor);
+  private boolean isRecorded(ExploredThread thread) {
+    if (thread.initializerDepth > 0) {
+      useEverything(thread);
       return false;
     }
     return !run.isSolo;

@@ -99,7 +99,8 @@ final class Models {
       case MethodHandles.Lookup _ when method.name().matches("find(Static)?VarHandle") ->
           HandleModel::onLookup;
       case Field _, Executable _, MethodHandle _ -> new ReflectionModel(general);
-      case Cloneable _ when method.name().equals("clone") && Kind.jdkClassOf(type) != type ->
+      case Cloneable _
+          when method.name().equals("clone") && ThreadSafety.jdkClassOf(type) != type ->
           new CloneModel(site, type, weaver, general);
       case ConcurrentHashMap<?, ?> _
           when method.descriptor().startsWith("(JLjava/util/function/") ->
@@ -117,7 +118,7 @@ final class Models {
       case ThreadLocalRandom _ -> RandomModel::onThreadLocalRandom;
       case Random _ when type.getName().equals("java.security.SecureRandom") ->
           call -> RandomModel.unrepeatable(call, general);
-      default -> ofOther(Kind.jdkClassOf(type).getName(), method, general);
+      default -> ofOther(ThreadSafety.jdkClassOf(type).getName(), method, general);
     };
   }
 

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The model for any method without one of its own: the real method runs as one step, on a cell for
  * the whole of its receiver, and reads the arrays and collections that are passed to it. {@link
- * MethodEffects} says whether it writes. If it blocks, the actor waits until the JDK wakes it.
+ * MethodEffects} says whether it writes. If it blocks, the thread waits until the JDK wakes it.
  */
 final class ObjectModel implements Model {
   private static final long DECADE = TimeUnit.DAYS.toNanos(3650);
@@ -48,13 +48,16 @@ final class ObjectModel implements Model {
             ? null
             : call.run.heap.of(receiver);
     Shadow root = own == null ? null : own.root;
-    Kind kind = root == null ? Kind.CONSTANT : Kind.of(root.object);
+    ThreadSafety kind = root == null ? ThreadSafety.CONSTANT : ThreadSafety.of(root.object);
     boolean movesCursor =
         (receiver instanceof Iterator<?> || receiver instanceof Spliterator<?>)
             && !name.startsWith("has");
     boolean awaitsCollector = receiver instanceof Reference<?> || name.equals("gc");
-    if (kind == Kind.PRIVATE || kind == Kind.LOG || movesCursor || awaitsCollector) {
-      call.actor.spin.hadEffect();
+    if (kind == ThreadSafety.PRIVATE
+        || kind == ThreadSafety.LOG
+        || movesCursor
+        || awaitsCollector) {
+      call.thread.spin.hadEffect();
     }
     if (root != null && kind.isShared()) {
       call.hasStepped = true;
@@ -66,8 +69,8 @@ final class ObjectModel implements Model {
       useCursor(call, own, movesCursor);
     }
     arguments.use(call);
-    if (kind == Kind.LOG || (kind == Kind.LOCKING && !name.startsWith("forEach"))) {
-      call.runAtomically(kind == Kind.LOCKING && effects.takesFunction);
+    if (kind == ThreadSafety.LOG || (kind == ThreadSafety.LOCKING && !name.startsWith("forEach"))) {
+      call.runAtomically(kind == ThreadSafety.LOCKING && effects.takesFunction);
     }
     if (effects.isTimed && receiver != null) {
       return proceedInVirtualTime(call);
@@ -92,33 +95,33 @@ final class ObjectModel implements Model {
         });
   }
 
-  private void useReceiver(Call call, Shadow root, Kind kind) {
+  private void useReceiver(Call call, Shadow root, ThreadSafety kind) {
     Cell cell = root.whole();
     boolean isTraversal =
         call.receiver() instanceof BaseStream || call.receiver() instanceof Iterator;
     boolean writes = writes(call.receiver(), kind);
     Mode mode = writes ? Mode.UPDATE : Mode.ACQUIRE;
-    if (kind == Kind.UNSAFE || kind == Kind.SCRATCH) {
-      call.run.scheduler.step(call.actor, call.site, cell);
+    if (kind == ThreadSafety.UNSAFE || kind == ThreadSafety.SCRATCH) {
+      call.run.scheduler.step(call.thread, call.site, cell);
       checkForRace(call, root, writes);
       call.show();
       mode =
           writes || (root.object instanceof LinkedHashMap && name.startsWith("get"))
               ? Mode.POKE
               : Mode.PEEK;
-    } else if (kind == Kind.SYNCHRONIZED && !isTraversal) {
-      call.synchronizeOn(Monitor.of(call.run, root.object));
-    } else if (kind == Kind.REFLECTIVE) {
+    } else if (kind == ThreadSafety.SYNCHRONIZED && !isTraversal) {
+      call.synchronizeOn(ModelledLock.of(call.run, root.object));
+    } else if (kind == ThreadSafety.REFLECTIVE) {
       call.stepAlone();
       cell = call.run.heap.anywhere;
     } else {
       call.step(cell);
     }
-    if (root.guarded != null && Kind.of(root.guarded.object) == Kind.UNSAFE) {
+    if (root.guarded != null && ThreadSafety.of(root.guarded.object) == ThreadSafety.UNSAFE) {
       // A traversal takes no lock, and nor does a use of the collection behind the wrapper's back.
       Mode use = effects.surelyWrites ? Mode.WRITE : Mode.READ;
       call.use(root.guarded.whole(), use, root.guarded.object);
-      call.run.trace.noteUser(call.actor, root.guarded.object);
+      call.run.trace.noteUser(call.thread, root.guarded.object);
     }
     if (mode.writes) {
       call.run.code.noteWrite(root.object);
@@ -132,10 +135,10 @@ final class ObjectModel implements Model {
     call.use(iterator.field(Iterator.class), mode, iterator.object);
   }
 
-  private boolean writes(Object receiver, Kind kind) {
+  private boolean writes(Object receiver, ThreadSafety kind) {
     // An iterator's steps leave its collection alone, but a scanner or a parser is its own cursor.
-    boolean isCursor = kind == Kind.SCRATCH || !(receiver instanceof Iterator);
-    return kind == Kind.UNSAFE
+    boolean isCursor = kind == ThreadSafety.SCRATCH || !(receiver instanceof Iterator);
+    return kind == ThreadSafety.UNSAFE
         ? effects.surelyWrites
         : effects.mayWrite || (isCursor && effects.advances);
   }
@@ -148,24 +151,24 @@ final class ObjectModel implements Model {
     Cell cell = root.whole();
     Memory memory = call.run.memory;
     if (call.receiver() instanceof List && (name.equals("get") || name.equals("set"))) {
-      memory.check(call.actor, cell, Mode.READ, call.site, root.object);
+      memory.check(call.thread, cell, Mode.READ, call.site, root.object);
       cell = call.run.heap.of(call.receiver()).element(call.argument(0, Integer.class));
     }
-    memory.check(call.actor, cell, writes ? Mode.WRITE : Mode.READ, call.site, root.object);
+    memory.check(call.thread, cell, writes ? Mode.WRITE : Mode.READ, call.site, root.object);
   }
 
   /** In a map that is ordered by access, a lookup moves its entry to the end, and so writes. */
   private static Object watchOrder(Call call, SequencedMap<?, ?> map) {
     Supplier<@Nullable Object> newest =
         () -> map.isEmpty() ? null : map.sequencedKeySet().getLast();
-    Object before = call.actor.atomically(newest);
+    Object before = call.thread.atomically(newest);
     return call.proceed(
         result -> {
-          if (call.actor.atomically(newest) == before) {
+          if (call.thread.atomically(newest) == before) {
             call.changedNothing();
           } else {
             call.run.memory.check(
-                call.actor, call.run.heap.cellFor(map), Mode.WRITE, call.site, map);
+                call.thread, call.run.heap.cellFor(map), Mode.WRITE, call.site, map);
           }
           return result;
         });
@@ -195,7 +198,7 @@ final class ObjectModel implements Model {
 
   @SuppressWarnings("JdkObsolete") // It is the one queue that can hold null.
   private static boolean mayGiveNullItem(Call call, @Nullable Object receiver) {
-    return receiver instanceof LinkedList<?> list && !call.actor.atomically(list::isEmpty);
+    return receiver instanceof LinkedList<?> list && !call.thread.atomically(list::isEmpty);
   }
 
   /** A spin lock's failed {@code getAndSet(true)} is no progress. */

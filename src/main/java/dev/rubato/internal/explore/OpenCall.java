@@ -28,7 +28,7 @@ abstract class OpenCall {
   boolean isOutsideLock;
 
   /** The last thread that the call started, if it is being traced. */
-  @Nullable Actor started;
+  @Nullable ExploredThread started;
 
   protected OpenCall(@Nullable OpenCall outer, @Nullable Object receiver, Site site) {
     this.outer = outer;
@@ -49,7 +49,9 @@ abstract class OpenCall {
   /** Returns a wait inside the method, which lasts until the JDK or the engine ends it. */
   Wait waitInside() {
     return new Wait(
-        "waits in " + Names.operation(site) + (receiver == null ? "" : " on"), receiver, null);
+        "waits in " + ObjectNames.operation(site) + (receiver == null ? "" : " on"),
+        receiver,
+        null);
   }
 
   /** Describes the wait of a real method that has unmounted. */

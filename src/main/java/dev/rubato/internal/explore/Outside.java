@@ -18,13 +18,15 @@ final class Outside {
   private static final long LONGEST_POLL = TimeUnit.MILLISECONDS.toNanos(20);
 
   private final Execution run;
-  private final Queue<Actor> woken = new ConcurrentLinkedQueue<>();
+  private final Queue<ExploredThread> woken = new ConcurrentLinkedQueue<>();
   private long waited;
 
-  /** Something outside may yet wake an actor. Any thread may set this. */
+  /** Something outside may yet end a wait. Any thread may set this. */
   volatile boolean isAtWork;
 
-  /** An outside thread has passed a lock that only actors respect. Any thread may set this. */
+  /**
+   * An outside thread has passed a lock that only explored ones respect. Any thread may set this.
+   */
   volatile boolean brokeLocks;
 
   /** The execution was cut short, and another would fare no better. */
@@ -35,29 +37,29 @@ final class Outside {
   }
 
   /** Any thread may call this. */
-  void wake(Actor actor) {
-    woken.add(actor);
+  void wake(ExploredThread thread) {
+    woken.add(thread);
     LockSupport.unpark(run.driver);
   }
 
   void admitWakeUps() {
-    for (Actor actor = woken.poll(); actor != null; actor = woken.poll()) {
-      actor.isReady = true;
+    for (ExploredThread thread = woken.poll(); thread != null; thread = woken.poll()) {
+      thread.isReady = true;
       isAtWork = true;
-      run.code.noteEscape("a wait at " + actor.callSite() + " was ended from outside the test");
+      run.code.noteEscape("a wait at " + thread.callSite() + " was ended from outside the test");
     }
   }
 
-  /** Waits until an actor can run, but not beyond the first timer, and returns whether one can. */
+  /** Waits until a thread can run, but not beyond the first timer, and returns whether one can. */
   boolean awaitProgress(long firstDeadline) {
-    boolean isSuspected = run.actors.stream().anyMatch(this::waitsOnSharedObject);
+    boolean isSuspected = run.threads.stream().anyMatch(this::waitsOnSharedObject);
     if (!isAtWork && !isSuspected) {
       return false;
     }
     long limit = Math.min(PATIENCE - waited, firstDeadline - run.clock.now());
     long spent = 0;
     boolean progressed = hasProgressed();
-    while (!progressed && spent < limit && run.actors.stream().anyMatch(Outside::waitsForOthers)) {
+    while (!progressed && spent < limit && run.threads.stream().anyMatch(Outside::waitsForOthers)) {
       spent += pause();
       progressed = hasProgressed();
     }
@@ -71,42 +73,42 @@ final class Outside {
   }
 
   /**
-   * Waits if an actor has unmounted at a real monitor or lock, which another search or test may
-   * hold for a moment. Returns whether that wait is over, in which case the actor's step must go
+   * Waits if a thread has unmounted at a real monitor or lock, which another search or test may
+   * hold for a moment. Returns whether that wait is over, in which case the thread's step must go
    * on.
    *
-   * <p>This must not take such a monitor, the weaver's say: the JVM may have made the actor its
+   * <p>This must not take such a monitor, the weaver's say: the JVM may have made the thread its
    * successor, and then wakes nobody else.
    */
-  boolean awaitRealLock(Actor actor) {
-    if (actor.hasEnded
-        || actor.waiting != null
+  boolean awaitRealLock(ExploredThread thread) {
+    if (thread.hasEnded
+        || thread.waiting != null
         || run.code.holdsRealLocks
-        || !isAtRealLock(actor)) {
+        || !isAtRealLock(thread)) {
       return false;
     }
-    for (long spent = 0; !actor.isReady && !woken.remove(actor); spent += pause()) {
+    for (long spent = 0; !thread.isReady && !woken.remove(thread); spent += pause()) {
       if (spent > PATIENCE || run.isOver) {
         run.code.holdsRealLocks = true;
         return false;
       }
     }
-    actor.isReady = false;
+    thread.isReady = false;
     return true;
   }
 
   /** The state alone cannot tell, since the monitor may be free again already. */
-  private static boolean isAtRealLock(Actor actor) {
-    Thread thread = actor.strand.thread();
-    Object blocker = LockSupport.getBlocker(thread);
+  private static boolean isAtRealLock(ExploredThread thread) {
+    Thread real = thread.strand.thread();
+    Object blocker = LockSupport.getBlocker(real);
     if (blocker != null) {
       // The program's own unfair locks are modelled, so this one is inside the JDK.
       return blocker.getClass().getName().endsWith(".ReentrantLock$NonfairSync");
     }
-    return switch (thread.getState()) {
+    return switch (real.getState()) {
       case BLOCKED -> true;
       case RUNNABLE ->
-          Arrays.stream(thread.getStackTrace())
+          Arrays.stream(real.getStackTrace())
               .limit(1)
               .anyMatch(top -> !top.getClassName().equals("java.lang.VirtualThread"));
       default -> false;
@@ -131,21 +133,21 @@ final class Outside {
 
   private boolean hasProgressed() {
     return !woken.isEmpty()
-        || run.actors.stream()
-            .anyMatch(actor -> actor.waiting != null && actor.waiting.isMet(actor));
+        || run.threads.stream()
+            .anyMatch(thread -> thread.waiting != null && thread.waiting.isMet(thread));
   }
 
-  private static boolean waitsForOthers(Actor actor) {
-    Wait wait = actor.waiting;
+  private static boolean waitsForOthers(ExploredThread thread) {
+    Wait wait = thread.waiting;
     return wait != null
         && (wait.subject != null || wait.deadline == VirtualClock.NEVER || wait.condition == null);
   }
 
-  private boolean waitsOnSharedObject(Actor actor) {
+  private boolean waitsOnSharedObject(ExploredThread thread) {
     Object subject =
-        actor.waiting == null || actor.waiting.lock != null ? null : actor.waiting.subject;
+        thread.waiting == null || thread.waiting.lock != null ? null : thread.waiting.subject;
     return subject != null
-        && !(subject instanceof Actor)
+        && !(subject instanceof ExploredThread)
         && run.code.waitedInVain < PATIENCE
         && run.code.mayShare(subject);
   }

@@ -27,7 +27,7 @@ final class RandomModel {
   }
 
   static @Nullable Object onStatic(Call call, Model general) throws Throwable {
-    call.actor.spin.hadEffect();
+    call.thread.spin.hadEffect();
     RandomGenerator random = call.caller.random();
     return switch (call.name()) {
       case "random" -> random.nextDouble();
@@ -47,7 +47,7 @@ final class RandomModel {
     if (call.site.member.owner().equals("java.lang.Object") || call.name().equals("setSeed")) {
       return PROCEED;
     }
-    call.actor.spin.hadEffect();
+    call.thread.spin.hadEffect();
     MethodType type = MethodType.fromMethodDescriptorString(call.site.member.descriptor(), null);
     return MethodHandles.publicLookup()
         .findVirtual(RandomGenerator.class, call.name(), type)

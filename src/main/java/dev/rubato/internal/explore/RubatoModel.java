@@ -17,10 +17,10 @@ final class RubatoModel {
     Object receiver = call.receiver;
     if (call.name().equals("pass") || call.name().equals("checkpoint")) {
       // These deliver a raise or kill, so the moment at which they run matters.
-      call.run.memory.step(call.actor, call.site, call.actor.signals, Mode.PEEK);
+      call.run.memory.step(call.thread, call.site, call.thread.signals, Mode.PEEK);
       return Probe.PROCEED;
     }
-    call.actor.spin.hadEffect();
+    call.thread.spin.hadEffect();
     call.isOutsideLock |= call.name().equals("without");
     if (receiver instanceof RubyThread && !call.onlyWaits()) {
       call.stepAlone(); // Its status and its settings bear on every step that it takes.

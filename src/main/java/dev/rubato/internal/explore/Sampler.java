@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /**
- * One random schedule. Each kind runs the actor of highest priority, and sets those its own way.
+ * One random schedule. Each kind runs the thread of highest priority, and sets those its own way.
  */
 abstract sealed class Sampler implements Strategy {
   final SplittableRandom random;
@@ -16,40 +16,40 @@ abstract sealed class Sampler implements Strategy {
   /**
    * Returns the sampler for a turn of the rotation, given how long and wide schedules have been.
    */
-  static Sampler forTurn(long turn, long seed, int steps, int actors) {
+  static Sampler forTurn(long turn, long seed, int steps, int threads) {
     long round = turn / 3;
     return switch ((int) (turn % 3)) {
       case 0 -> new Pos(seed);
       case 1 -> new Pct(seed, (int) (round % Pct.MAX_CHANGES) + 1, steps);
-      default -> new BySite(seed, round % 2 == 0 ? 0 : actors);
+      default -> new BySite(seed, round % 2 == 0 ? 0 : threads);
     };
   }
 
-  double priority(Actor actor) {
+  double priority(ExploredThread thread) {
     return random.nextDouble();
   }
 
-  abstract void chose(Actor actor, List<Actor> enabled);
+  abstract void chose(ExploredThread thread, List<ExploredThread> enabled);
 
-  /** The actor may be spinning, so the others must get their turn. */
-  abstract void demote(Actor actor, List<Actor> all);
+  /** The thread may be spinning, so the others must get their turn. */
+  abstract void demote(ExploredThread thread, List<ExploredThread> all);
 
   @Override
-  public final Actor choose(Candidates candidates, Actor usual) {
-    List<Actor> enabled = candidates.enabled;
-    Actor best = usual;
+  public final ExploredThread choose(Candidates candidates, ExploredThread usual) {
+    List<ExploredThread> enabled = candidates.enabled;
+    ExploredThread best = usual;
     double highest = Double.NEGATIVE_INFINITY;
     for (int i = 0; i < enabled.size(); i++) {
-      Actor actor = enabled.get(i);
-      if (actor.isTired && actor == candidates.last) {
-        demote(actor, candidates.all);
+      ExploredThread thread = enabled.get(i);
+      if (thread.isTired && thread == candidates.last) {
+        demote(thread, candidates.all);
       }
-      if (Double.isNaN(actor.priority)) {
-        actor.priority = priority(actor);
+      if (Double.isNaN(thread.priority)) {
+        thread.priority = priority(thread);
       }
-      if (actor.priority > highest) {
-        highest = actor.priority;
-        best = actor;
+      if (thread.priority > highest) {
+        highest = thread.priority;
+        best = thread;
       }
     }
     chose(best, enabled);
@@ -57,13 +57,13 @@ abstract sealed class Sampler implements Strategy {
   }
 
   @Override
-  public final Actor pick(List<Actor> waiters) {
+  public final ExploredThread pick(List<ExploredThread> waiters) {
     return waiters.get(random.nextInt(waiters.size()));
   }
 
   /**
    * Probabilistic concurrency testing (Burckhardt, Kothari, Musuvathi and Nagarakatte, 2010): each
-   * actor has a priority, and at a few random steps the running one drops below all others.
+   * thread has a priority, and at a few random steps the running one drops below all others.
    */
   private static final class Pct extends Sampler {
     static final int MAX_CHANGES = 4;
@@ -81,18 +81,18 @@ abstract sealed class Sampler implements Strategy {
     }
 
     @Override
-    void chose(Actor actor, List<Actor> enabled) {
+    void chose(ExploredThread thread, List<ExploredThread> enabled) {
       for (int change : changes) {
         if (change == step) {
-          actor.priority = --lowest;
+          thread.priority = --lowest;
         }
       }
       step++;
     }
 
     @Override
-    void demote(Actor actor, List<Actor> all) {
-      actor.priority = --lowest;
+    void demote(ExploredThread thread, List<ExploredThread> all) {
+      thread.priority = --lowest;
     }
   }
 
@@ -106,49 +106,49 @@ abstract sealed class Sampler implements Strategy {
     }
 
     @Override
-    void chose(Actor actor, List<Actor> enabled) {
+    void chose(ExploredThread thread, List<ExploredThread> enabled) {
       for (int i = 0; i < enabled.size(); i++) {
-        Actor other = enabled.get(i);
-        if (other == actor || (other.target != null && other.target == actor.target)) {
+        ExploredThread other = enabled.get(i);
+        if (other == thread || (other.target != null && other.target == thread.target)) {
           other.priority = Double.NaN;
         }
       }
     }
 
     @Override
-    void demote(Actor actor, List<Actor> all) {
-      actor.priority = random.nextDouble() * random.nextDouble();
+    void demote(ExploredThread thread, List<ExploredThread> all) {
+      thread.priority = random.nextDouble() * random.nextDouble();
     }
   }
 
   /**
    * Each instruction has a priority, so a hundred threads that run the same code pile up at the
-   * same place as easily as one does. One actor may be set apart, with priorities of its own.
+   * same place as easily as one does. One thread may be set apart, with priorities of its own.
    */
   private static final class BySite extends Sampler {
     private final int outsider;
     private long salt;
 
-    BySite(long seed, int actors) {
+    BySite(long seed, int threads) {
       super(seed);
-      outsider = actors == 0 ? -1 : random.nextInt(actors);
+      outsider = threads == 0 ? -1 : random.nextInt(threads);
       salt = random.nextLong();
     }
 
     @Override
-    double priority(Actor actor) {
+    double priority(ExploredThread thread) {
       long key =
-          salt + 2L * (actor.site == null ? 0 : actor.site.key) + (actor.id == outsider ? 1 : 0);
+          salt + 2L * (thread.site == null ? 0 : thread.site.key) + (thread.id == outsider ? 1 : 0);
       return new SplittableRandom(key).nextInt(1 << 20) + random.nextDouble();
     }
 
     @Override
-    void chose(Actor actor, List<Actor> enabled) {
-      actor.priority = Double.NaN;
+    void chose(ExploredThread thread, List<ExploredThread> enabled) {
+      thread.priority = Double.NaN;
     }
 
     @Override
-    void demote(Actor actor, List<Actor> all) {
+    void demote(ExploredThread thread, List<ExploredThread> all) {
       salt = random.nextLong();
       all.forEach(each -> each.priority = Double.NaN);
     }

@@ -7,22 +7,22 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the actors of one execution, a step at a time.
+ * Runs the threads of one execution, a step at a time.
  *
- * <p>An actor that comes to a switch point makes the next choice itself, and unmounts only if that
+ * <p>A thread that comes to a switch point makes the next choice itself, and unmounts only if that
  * falls on another. One that blocks inside the JDK or the engine unmounts unasked, and then the
  * choice is made in {@link #drive}.
  */
 final class Scheduler {
-  /** After this many steps the strategy is left out, and actors take turns of random length. */
+  /** After this many steps the strategy is left out, and threads take turns of random length. */
   private static final int CHOSEN_STEPS = 50_000;
 
   private static final int LONGEST_TURN = 200;
 
-  /** An actor is tired once in this many steps, so that no busy wait can starve the rest. */
+  /** A thread is tired once in this many steps, so that no busy wait can starve the rest. */
   private static final int STAMINA = 128;
 
-  /** How long background actors may go on after the last of the others has ended. */
+  /** How long background threads may go on after the last of the others has ended. */
   private static final int BACKGROUND_STEPS = 2_000;
 
   /** A turn of a loop costs this much less than a step, where it comes to no switch point. */
@@ -38,12 +38,12 @@ final class Scheduler {
   private final Candidates candidates;
   private final SplittableRandom turns = new SplittableRandom(0);
 
-  private @Nullable Actor running;
+  private @Nullable ExploredThread running;
 
-  /** The running actor has made the next choice, which is {@link #next}. */
+  /** The running thread has made the next choice, which is {@link #next}. */
   private boolean hasChosen;
 
-  private @Nullable Actor next;
+  private @Nullable ExploredThread next;
   private boolean inStep;
   private long steps;
   private long loopTurns;
@@ -54,10 +54,10 @@ final class Scheduler {
   Scheduler(Execution run, Strategy strategy) {
     this.run = run;
     this.strategy = strategy;
-    this.candidates = new Candidates(run.actors, run.clock);
+    this.candidates = new Candidates(run.threads, run.clock);
   }
 
-  @Nullable Actor running() {
+  @Nullable ExploredThread running() {
     return running;
   }
 
@@ -65,88 +65,88 @@ final class Scheduler {
     return steps + loopTurns / TURNS_PER_STEP;
   }
 
-  /** Notes that an actor's code is running, which is news if it is a fiber that was switched to. */
-  Actor arrive(Actor actor) {
-    Actor previous = running;
-    if (previous != actor && previous != null && !run.isOver) {
-      run.memory.wakes(previous, actor);
+  /** Notes that a thread's code is running, which is news if it is a fiber that was switched to. */
+  ExploredThread arrive(ExploredThread thread) {
+    ExploredThread previous = running;
+    if (previous != thread && previous != null && !run.isOver) {
+      run.memory.wakes(previous, thread);
       run.memory.leaveStep(previous);
       if (previous.waiting == null) {
         noteBlock(previous);
       }
-      if (actor.waiting != null && actor.waiting.condition == null) {
-        actor.waiting = null;
+      if (thread.waiting != null && thread.waiting.condition == null) {
+        thread.waiting = null;
       }
-      running = actor;
-      run.memory.enterStep(actor);
+      running = thread;
+      run.memory.enterStep(thread);
     }
-    return actor;
+    return thread;
   }
 
-  /** A switch point: returns when the actor is chosen to take its next step. */
-  void step(Actor actor, @Nullable Site site, @Nullable Cell target) {
-    abortIfOver(actor);
-    stepWithoutAbort(actor, site, target);
-    abortIfOver(actor);
+  /** A switch point: returns when the thread is chosen to take its next step. */
+  void step(ExploredThread thread, @Nullable Site site, @Nullable Cell target) {
+    abortIfOver(thread);
+    stepWithoutAbort(thread, site, target);
+    abortIfOver(thread);
   }
 
   /** As {@link #step}, for callers that must not throw. */
-  void stepWithoutAbort(Actor actor, @Nullable Site site, @Nullable Cell target) {
+  void stepWithoutAbort(ExploredThread thread, @Nullable Site site, @Nullable Cell target) {
     if (run.isOver) {
       return;
     }
-    actor.strand.track().noteStep(actor.strand);
-    actor.site = site;
-    actor.target = target;
-    if (actor.atomicDepth > 0 || run.isSolo) {
+    thread.strand.track().noteStep(thread.strand);
+    thread.site = site;
+    thread.target = target;
+    if (thread.atomicDepth > 0 || run.isSolo) {
       loopTurns += TURNS_PER_STEP / 10;
-      for (OpenCall call = actor.call; call != null && !run.isSolo; call = call.outer) {
+      for (OpenCall call = thread.call; call != null && !run.isSolo; call = call.outer) {
         run.isInexact |= call.hidesSwitches;
       }
-      checkLength(actor);
-    } else if (turnLeft > 0 && !actor.isTired) {
+      checkLength(thread);
+    } else if (turnLeft > 0 && !thread.isTired) {
       turnLeft--;
       steps++;
     } else {
-      switchAway(actor, false);
+      switchAway(thread, false);
     }
   }
 
   /**
-   * A switch point that the actor passes only when its wait is over. If an interrupt ended it, the
+   * A switch point that the thread passes only when its wait is over. If an interrupt ended it, the
    * flag is still set.
    */
-  Wait.End await(Actor actor, @Nullable Site site, @Nullable Cell target, Wait wait) {
-    abortIfOver(actor);
-    if (actor.strand.track().yieldsWhenBlocked()) {
-      awaitAsScheduledFiber(actor, site, target, wait);
-      return wait.end(actor);
+  Wait.End await(ExploredThread thread, @Nullable Site site, @Nullable Cell target, Wait wait) {
+    abortIfOver(thread);
+    if (thread.strand.track().yieldsWhenBlocked()) {
+      awaitAsScheduledFiber(thread, site, target, wait);
+      return wait.end(thread);
     }
-    actor.strand.track().noteStep(actor.strand);
-    actor.waiting = wait;
-    if (wait.isMet(actor) && (actor.atomicDepth > 0 || run.isSolo)) {
-      stepWithoutAbort(actor, site, target);
+    thread.strand.track().noteStep(thread.strand);
+    thread.waiting = wait;
+    if (wait.isMet(thread) && (thread.atomicDepth > 0 || run.isSolo)) {
+      stepWithoutAbort(thread, site, target);
     } else {
-      actor.site = site;
-      actor.target = target;
-      switchAway(actor, !wait.isMet(actor));
+      thread.site = site;
+      thread.target = target;
+      switchAway(thread, !wait.isMet(thread));
     }
-    actor.waiting = null;
-    abortIfOver(actor);
-    return wait.end(actor);
+    thread.waiting = null;
+    abortIfOver(thread);
+    return wait.end(thread);
   }
 
   /** Such a fiber must really park, so that its thread's other fibers run within this step. */
   private void awaitAsScheduledFiber(
-      Actor actor, @Nullable Site site, @Nullable Cell target, Wait wait) {
-    step(actor, site, target);
+      ExploredThread thread, @Nullable Site site, @Nullable Cell target, Wait wait) {
+    step(thread, site, target);
     boolean wasInterrupted = false;
-    while (wait.end(actor) == Wait.End.TIMED_OUT && wait.deadline > run.clock.now()) {
+    while (wait.end(thread) == Wait.End.TIMED_OUT && wait.deadline > run.clock.now()) {
       wasInterrupted |= Thread.interrupted();
-      actor.waiting = wait;
+      thread.waiting = wait;
       LockSupport.park();
-      arrive(actor).waiting = null;
-      abortIfOver(actor);
+      arrive(thread).waiting = null;
+      abortIfOver(thread);
     }
     if (wasInterrupted) {
       Thread.currentThread().interrupt();
@@ -154,49 +154,49 @@ final class Scheduler {
   }
 
   /** Counts a turn of a loop. */
-  void loop(Actor actor, Site site) {
-    abortIfOver(actor);
-    actor.site = site;
+  void loop(ExploredThread thread, Site site) {
+    abortIfOver(thread);
+    thread.site = site;
     loopTurns++;
-    checkLength(actor);
+    checkLength(thread);
   }
 
-  /** Also makes the actor wait if it is spinning to no effect. Returns the next turn's number. */
-  int statelessLoop(Actor actor, int turn, Site site) {
-    loop(actor, site);
-    if (run.isSolo || actor.atomicDepth > 0) {
+  /** Also makes the thread wait if it is spinning to no effect. Returns the next turn's number. */
+  int statelessLoop(ExploredThread thread, int turn, Site site) {
+    loop(thread, site);
+    if (run.isSolo || thread.atomicDepth > 0) {
       return 0;
     }
-    if (actor.spin.isFutile(turn, site)) {
-      run.memory.awaitChange(actor, site);
+    if (thread.spin.isFutile(turn, site)) {
+      run.memory.awaitChange(thread, site);
     }
-    return actor.spin.beginTurn(site, run.heap.anywhere);
+    return thread.spin.beginTurn(site, run.heap.anywhere);
   }
 
-  /** Takes a hint that the actor is waiting for another. */
-  void yielded(Actor actor) {
-    actor.isTired = true;
+  /** Takes a hint that the thread is waiting for another. */
+  void yielded(ExploredThread thread) {
+    thread.isTired = true;
     run.clock.countYield();
   }
 
-  void abortIfOver(Actor actor) {
+  void abortIfOver(ExploredThread thread) {
     if (!run.isOver) {
       return;
     }
     // Code that the weaver has not seen may catch everything and try again for ever.
-    while (++actor.aborts > MAX_ABORTS) {
+    while (++thread.aborts > MAX_ABORTS) {
       Thread.interrupted();
       LockSupport.park();
     }
     throw new Abort();
   }
 
-  /** Runs the actors until the execution is over, and then unwinds those that are left. */
-  void drive(Actor first) {
-    Actor actor = first;
+  /** Runs the threads until the execution is over, and then unwinds those that are left. */
+  void drive(ExploredThread first) {
+    ExploredThread thread = first;
     inStep = true;
-    while (actor != null) {
-      boolean hasRun = mount(actor);
+    while (thread != null) {
+      boolean hasRun = mount(thread);
       if (!hasChosen && !run.isOver) {
         if (hasRun) {
           noteUnmount();
@@ -204,11 +204,11 @@ final class Scheduler {
         next = choose();
       }
       hasChosen = false;
-      actor = next;
-      while (actor == null && !run.isOver && awaitProgress()) {
-        actor = choose();
+      thread = next;
+      while (thread == null && !run.isOver && awaitProgress()) {
+        thread = choose();
       }
-      actor = run.isOver ? null : actor;
+      thread = run.isOver ? null : thread;
     }
     if (!run.isOver) {
       strategy.finished(candidates);
@@ -217,86 +217,86 @@ final class Scheduler {
     unwind();
   }
 
-  private boolean mount(Actor actor) {
-    running = actor;
-    if (!actor.isReady) {
-      wake(actor);
+  private boolean mount(ExploredThread thread) {
+    running = thread;
+    if (!thread.isReady) {
+      wake(thread);
     }
-    Wait wait = actor.waiting;
+    Wait wait = thread.waiting;
     if (wait != null && wait.condition == null) {
-      actor.waiting = null;
+      thread.waiting = null;
     }
-    if (actor.isReady) {
-      actor.isReady = false;
-      actor.strand.step();
+    if (thread.isReady) {
+      thread.isReady = false;
+      thread.strand.step();
       while (!hasChosen && running != null && run.outside.awaitRealLock(running)) {
         running.strand.step();
       }
       return true;
     }
-    if (actor.strand.track().gate() != null) {
-      actor.waiting = null; // It goes on when its thread's fiber scheduler comes to it.
+    if (thread.strand.track().gate() != null) {
+      thread.waiting = null; // It goes on when its thread's fiber scheduler comes to it.
     } else {
-      run.abandon(actor.name() + " waits where the explorer cannot wake it");
+      run.abandon(thread.name() + " waits where the explorer cannot wake it");
     }
     return false;
   }
 
-  private static void wake(Actor actor) {
-    Wait wait = actor.waiting;
-    if (actor.call != null && wait != null && wait == actor.call.blocked) {
-      actor.call.timeOut();
+  private static void wake(ExploredThread thread) {
+    Wait wait = thread.waiting;
+    if (thread.call != null && wait != null && wait == thread.call.blocked) {
+      thread.call.timeOut();
     } else {
-      LockSupport.unpark(actor.strand.thread());
+      LockSupport.unpark(thread.strand.thread());
     }
   }
 
-  /** The running actor has ended, yielded or blocked in code that is not woven. */
+  /** The running thread has ended, yielded or blocked in code that is not woven. */
   private void noteUnmount() {
-    Actor actor = running;
-    if (actor == null || actor.hasEnded || actor.waiting != null) {
+    ExploredThread thread = running;
+    if (thread == null || thread.hasEnded || thread.waiting != null) {
       return;
     }
-    if (actor.isReady) {
-      actor.target = null;
-      yielded(actor);
+    if (thread.isReady) {
+      thread.target = null;
+      yielded(thread);
     } else {
-      noteBlock(actor);
+      noteBlock(thread);
     }
   }
 
   /** A fiber that has merely switched to another is still runnable to the JVM. */
-  private static void noteBlock(Actor actor) {
-    if (actor.call != null && actor.strand.thread().getState() != Thread.State.RUNNABLE) {
-      actor.waiting = actor.call.block();
+  private static void noteBlock(ExploredThread thread) {
+    if (thread.call != null && thread.strand.thread().getState() != Thread.State.RUNNABLE) {
+      thread.waiting = thread.call.block();
     }
   }
 
   @SuppressWarnings("ThreadPriorityCheck") // Here a yield has an exact meaning.
-  private void switchAway(Actor actor, boolean isBlocked) {
-    actor.isReady = true;
-    Actor chosen = choose();
-    actor.isReady = false;
-    if (chosen == actor) {
+  private void switchAway(ExploredThread thread, boolean isBlocked) {
+    thread.isReady = true;
+    ExploredThread chosen = choose();
+    thread.isReady = false;
+    if (chosen == thread) {
       return;
     }
     next = chosen;
     hasChosen = true;
-    if (isBlocked && !actor.isInterrupted() && actor.initializerDepth == 0) {
+    if (isBlocked && !thread.isInterrupted() && thread.initializerDepth == 0) {
       LockSupport.park(); // Rather than yield, so that others see it asleep.
     }
     if (hasChosen) {
       Thread.yield();
     }
     if (hasChosen) {
-      String where = actor.site + ", inside a class initialiser or a native call";
-      run.abandon(actor.name() + " had to wait at " + where);
+      String where = thread.site + ", inside a class initialiser or a native call";
+      run.abandon(thread.name() + " had to wait at " + where);
     }
   }
 
   /** Ends the present step and begins the next. Returns null if nobody can take one now. */
-  private @Nullable Actor choose() {
-    Actor last = running;
+  private @Nullable ExploredThread choose() {
+    ExploredThread last = running;
     if (last != null && inStep) {
       inStep = false;
       run.memory.endStep(last);
@@ -321,9 +321,9 @@ final class Scheduler {
       // A busy wait has used up the time for which the others may be held up.
       candidates.keepLongestWaiting();
     }
-    Actor chosen = candidates.usual(steps >= CHOSEN_STEPS);
+    ExploredThread chosen = candidates.usual(steps >= CHOSEN_STEPS);
     if (++steps <= CHOSEN_STEPS) {
-      Actor usual = chosen;
+      ExploredThread usual = chosen;
       chosen = strategy.choose(candidates, usual);
       run.history.choices.add(new History.Choice(chosen, chosen.site, false, chosen == usual));
     } else {
@@ -337,29 +337,29 @@ final class Scheduler {
     return chosen;
   }
 
-  /** Chooses one of the actors that wait for a notification. */
-  Actor pick(List<Actor> waiters) {
+  /** Chooses one of the threads that wait for a notification. */
+  ExploredThread pick(List<ExploredThread> waiters) {
     if (waiters.size() == 1 || steps > CHOSEN_STEPS) {
       return waiters.getFirst();
     }
-    Actor picked = strategy.pick(waiters);
+    ExploredThread picked = strategy.pick(waiters);
     run.history.choices.add(
         new History.Choice(picked, picked.site, true, picked == waiters.getFirst()));
     return picked;
   }
 
-  private void begin(Actor actor) {
+  private void begin(ExploredThread thread) {
     inStep = true;
-    actor.lastChosen = steps;
-    Wait wait = actor.waiting;
-    if (actor.isGivingUp && wait != null) {
+    thread.lastChosen = steps;
+    Wait wait = thread.waiting;
+    if (thread.isGivingUp && wait != null) {
       run.listener.touchedEverything();
-      if (!(wait.isInterruptible && actor.isInterrupted())) {
+      if (!(wait.isInterruptible && thread.isInterrupted())) {
         run.clock.reach(wait.deadline);
         timers++;
       }
     }
-    run.memory.enterStep(actor);
+    run.memory.enterStep(thread);
   }
 
   /** Nobody can run. Returns whether that may have changed; if not, the execution is over. */
@@ -387,15 +387,15 @@ final class Scheduler {
 
   private long firstDeadline() {
     long first = VirtualClock.NEVER;
-    for (Actor actor : run.actors) {
-      first = actor.waiting == null ? first : Math.min(first, actor.waiting.deadline);
+    for (ExploredThread thread : run.threads) {
+      first = thread.waiting == null ? first : Math.min(first, thread.waiting.deadline);
     }
     return first;
   }
 
-  private void checkLength(Actor actor) {
+  private void checkLength(ExploredThread thread) {
     if (steps() + timers * STEPS_PER_TIMER > run.settings.maxSteps) {
-      run.fail(Failure.endless(run, actor));
+      run.fail(Failure.endless(run, thread));
     }
   }
 
@@ -404,15 +404,15 @@ final class Scheduler {
     boolean progressed = true;
     for (int round = 0; progressed && round < MAX_ABORTS; round++) {
       progressed = false;
-      for (int i = 0; i < run.actors.size(); i++) {
-        Actor actor = run.actors.get(i);
-        if (!actor.isReady && !actor.hasEnded && round < 2) {
-          actor.strand.thread().interrupt();
+      for (int i = 0; i < run.threads.size(); i++) {
+        ExploredThread thread = run.threads.get(i);
+        if (!thread.isReady && !thread.hasEnded && round < 2) {
+          thread.strand.thread().interrupt();
         }
-        if (actor.isReady) {
-          actor.isReady = false;
-          running = actor;
-          actor.strand.step();
+        if (thread.isReady) {
+          thread.isReady = false;
+          running = thread;
+          thread.strand.step();
           progressed = true;
         }
       }

@@ -178,7 +178,7 @@ public final class Search {
     schedules++;
     spent += run.cost();
     longest = Math.max(longest, run.history.choices.size());
-    widest = Math.max(widest, run.actors.size());
+    widest = Math.max(widest, run.threads.size());
     usesRandomness |= run.usedRandomness;
     if (usesRandomness) {
       caveat = "the test uses random numbers";

@@ -7,13 +7,13 @@ import java.util.function.Function;
 
 /**
  * Looks for a simpler schedule that fails in the same way. It sees a schedule as a list of
- * stretches, each some steps of one actor, and tries dropping and joining them.
+ * stretches, each some steps of one thread, and tries dropping and joining them.
  */
 final class Shrinker {
   /** Bounds the effort, in steps, so that it is the same on every machine. */
   private static final long BUDGET = 600_000;
 
-  private record Stretch(int actor, int steps) {}
+  private record Stretch(int thread, int steps) {}
 
   private final Function<Strategy, Execution> runner;
   private final String signature;
@@ -34,7 +34,7 @@ final class Shrinker {
     do {
       before = shrinker.best;
       shrinker.truncate();
-      shrinker.dropActors();
+      shrinker.dropThreads();
       shrinker.dropRanges();
       shrinker.join();
       shrinker.swap();
@@ -48,10 +48,10 @@ final class Shrinker {
     }
   }
 
-  private void dropActors() {
-    for (int id = best.actors.size() - 1; id >= 0; id--) {
+  private void dropThreads() {
+    for (int id = best.threads.size() - 1; id >= 0; id--) {
       int dropped = id;
-      attempt(stretches.stream().filter(stretch -> stretch.actor != dropped).toList());
+      attempt(stretches.stream().filter(stretch -> stretch.thread != dropped).toList());
     }
   }
 
@@ -67,12 +67,12 @@ final class Shrinker {
     }
   }
 
-  /** Moves each stretch to the next of the same actor, or that one back to it. */
+  /** Moves each stretch to the next of the same thread, or that one back to it. */
   private void join() {
     for (int first = 0; first < stretches.size(); first++) {
       int second = first + 1;
       while (second < stretches.size()
-          && stretches.get(second).actor != stretches.get(first).actor) {
+          && stretches.get(second).thread != stretches.get(first).thread) {
         second++;
       }
       if (second < stretches.size() && !attempt(moved(second, first + 1))) {
@@ -116,15 +116,15 @@ final class Shrinker {
     List<Stretch> stretches = new ArrayList<>();
     for (History.Choice choice : run.history.choices) {
       if (!choice.isPick()) {
-        int actor = choice.actor().id;
-        boolean continues = !stretches.isEmpty() && stretches.getLast().actor == actor;
-        stretches.add(new Stretch(actor, continues ? stretches.removeLast().steps + 1 : 1));
+        int thread = choice.thread().id;
+        boolean continues = !stretches.isEmpty() && stretches.getLast().thread == thread;
+        stretches.add(new Stretch(thread, continues ? stretches.removeLast().steps + 1 : 1));
       }
     }
     return stretches;
   }
 
-  /** Follows the stretches as far as it can, skipping those whose actor cannot run. */
+  /** Follows the stretches as far as it can, skipping those whose thread cannot run. */
   private static final class Following implements Strategy {
     private final Iterator<Stretch> stretches;
     private final Iterator<History.Choice> picks;
@@ -137,10 +137,10 @@ final class Shrinker {
     }
 
     @Override
-    public Actor choose(Candidates candidates, Actor usual) {
+    public ExploredThread choose(Candidates candidates, ExploredThread usual) {
       while (true) {
-        Actor wanted = Actor.withId(stretch.actor, candidates.enabled, usual);
-        if (wanted.id == stretch.actor && taken++ < stretch.steps) {
+        ExploredThread wanted = ExploredThread.withId(stretch.thread, candidates.enabled, usual);
+        if (wanted.id == stretch.thread && taken++ < stretch.steps) {
           return wanted;
         }
         if (!stretches.hasNext()) {
@@ -153,9 +153,11 @@ final class Shrinker {
     }
 
     @Override
-    public Actor pick(List<Actor> waiters) {
-      Actor first = waiters.getFirst();
-      return picks.hasNext() ? Actor.withId(picks.next().actor().id, waiters, first) : first;
+    public ExploredThread pick(List<ExploredThread> waiters) {
+      ExploredThread first = waiters.getFirst();
+      return picks.hasNext()
+          ? ExploredThread.withId(picks.next().thread().id, waiters, first)
+          : first;
     }
   }
 }

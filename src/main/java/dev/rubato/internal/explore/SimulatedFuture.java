@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What woven code gets for a {@link FutureTask}: one that takes steps, whoever calls it. */
 public class SimulatedFuture<V> extends FutureTask<V> {
-  private @Nullable Actor runner;
+  private @Nullable ExploredThread runner;
 
   public SimulatedFuture(Callable<V> callable) {
     super(callable);
@@ -41,9 +41,9 @@ public class SimulatedFuture<V> extends FutureTask<V> {
 
   @Override
   protected void setException(Throwable failure) {
-    if (Caller.current() instanceof Caller(Execution run, Actor actor)
+    if (Caller.current() instanceof Caller(Execution run, ExploredThread thread)
         && failure instanceof AssertionError) {
-      run.fail(actor, failure); // Perhaps nobody will ever ask the future.
+      run.fail(thread, failure); // Perhaps nobody will ever ask the future.
     }
     step(true);
     super.setException(failure);
@@ -53,7 +53,7 @@ public class SimulatedFuture<V> extends FutureTask<V> {
   public boolean cancel(boolean mayInterrupt) {
     Caller caller = step(true);
     if (caller != null && mayInterrupt) {
-      caller.run().memory.useEverything(caller.actor());
+      caller.run().memory.useEverything(caller.thread());
       if (runner != null && !super.isDone()) {
         ThreadModel.interrupt(caller, runner);
       }
@@ -92,33 +92,33 @@ public class SimulatedFuture<V> extends FutureTask<V> {
   }
 
   private void begin() {
-    if (step(true) instanceof Caller(_, Actor actor) && runner == null) {
-      runner = actor;
+    if (step(true) instanceof Caller(_, ExploredThread thread) && runner == null) {
+      runner = thread;
     }
   }
 
   /** Nothing writes once the task is done, so that a waiter knows which step it has to follow. */
   private @Nullable Caller step(boolean changes) {
     Caller caller = Caller.current();
-    if (caller instanceof Caller(Execution run, Actor actor)) {
+    if (caller instanceof Caller(Execution run, ExploredThread thread)) {
       Cell cell = run.heap.cellFor(this);
-      run.scheduler.step(actor, actor.callSite(), cell);
-      actor.showCall();
+      run.scheduler.step(thread, thread.callSite(), cell);
+      thread.showCall();
       caller.use(cell, changes && !super.isDone() ? Mode.UPDATE : Mode.ACQUIRE);
     }
     return caller;
   }
 
-  /** Returns false if the caller is not an actor, and so has to wait in earnest. */
+  /** Returns false if the caller is not a thread, and so has to wait in earnest. */
   private boolean await(long nanos) throws InterruptedException {
-    if (!(Caller.current() instanceof Caller(Execution run, Actor actor))) {
+    if (!(Caller.current() instanceof Caller(Execution run, ExploredThread thread))) {
       return false;
     }
     Cell cell = run.heap.cellFor(this);
     Wait wait = new Wait("waits for", this, super::isDone).until(run.clock.after(nanos));
-    Wait.End end = run.scheduler.await(actor, actor.callSite(), cell, wait.interruptible(true));
-    actor.showCall();
-    run.memory.awaited(actor, cell, wait, actor.isInterrupted());
+    Wait.End end = run.scheduler.await(thread, thread.callSite(), cell, wait.interruptible(true));
+    thread.showCall();
+    run.memory.awaited(thread, cell, wait, thread.isInterrupted());
     Call.wasMet(end);
     return true;
   }

@@ -50,8 +50,8 @@ public class SimulatedPool extends ThreadPoolExecutor implements Workers.Host {
 
   @Override
   public void execute(Runnable task) {
-    if (Caller.current() instanceof Caller(Execution run, Actor actor)) {
-      Workers.of(run, this).execute(actor, Objects.requireNonNull(task));
+    if (Caller.current() instanceof Caller(Execution run, ExploredThread thread)) {
+      Workers.of(run, this).execute(thread, Objects.requireNonNull(task));
     } else {
       super.execute(task);
     }

@@ -88,14 +88,14 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
   }
 
   private <V> Task<V> add(Callable<V> body, long delay, long period, boolean keepsRate) {
-    if (!(Caller.current() instanceof Caller(Execution run, Actor actor))) {
+    if (!(Caller.current() instanceof Caller(Execution run, ExploredThread thread))) {
       throw new RejectedExecutionException(
           "this pool belongs to a race test, and its caller does not");
     }
     Workers workers = Workers.of(run, this);
     Task<V> task = new Task<>(body, workers, period, keepsRate);
     task.time = run.clock.after(delay);
-    workers.schedule(actor, task, false);
+    workers.schedule(thread, task, false);
     return task;
   }
 
@@ -138,7 +138,7 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
         super.run();
       } else if (runAndReset()) {
         time = keepsRate ? Math.max(time, time + period) : clock.after(period);
-        workers.schedule(caller.actor(), this, true);
+        workers.schedule(caller.thread(), this, true);
       }
     }
   }

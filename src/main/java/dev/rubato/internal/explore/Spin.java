@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Recognises a busy wait. If a whole turn of a loop that keeps no state changed nothing, and what
- * it read is unchanged, then the next turn would be the same. The actor can then wait for a write
+ * it read is unchanged, then the next turn would be the same. The thread can then wait for a write
  * instead, which loses no outcome and keeps the number of schedules finite.
  */
 final class Spin {

@@ -161,10 +161,10 @@ final class StageModel implements Model {
     try {
       return function.get();
     } catch (AssertionError failed) {
-      run.fail(caller.actor(), failed); // The future would keep it, and perhaps never be asked.
+      run.fail(caller.thread(), failed); // The future would keep it, and perhaps never be asked.
       throw failed;
     } finally {
-      run.scheduler.stepWithoutAbort(caller.actor(), site, cell(run));
+      run.scheduler.stepWithoutAbort(caller.thread(), site, cell(run));
       callback.close();
       caller.use(cell(run), Mode.UPDATE);
     }

@@ -17,8 +17,8 @@ interface StepListener {
   /** The step could not have run before the last write of this cell. */
   default void followed(Cell cell) {}
 
-  /** The step started or woke another actor. */
-  default void enabled(Actor actor) {}
+  /** The step started or woke another thread. */
+  default void enabled(ExploredThread thread) {}
 
   /** The step commutes with nothing. */
   default void touchedEverything() {}

@@ -25,11 +25,11 @@ final class StepProbe implements Probe {
     Caller caller = caller(site);
     if (caller != null) {
       Execution run = caller.run();
-      if (site.is(Trait.WRITE) && caller.actor().initializerDepth == 0) {
+      if (site.is(Trait.WRITE) && caller.thread().initializerDepth == 0) {
         code.noteWrite(target);
       }
       access(caller, site, target, run.isSolo ? null : run.heap.of(target).field(site.member));
-      run.trace.field(caller.actor(), site, target);
+      run.trace.field(caller.thread(), site, target);
     }
   }
 
@@ -42,7 +42,7 @@ final class StepProbe implements Probe {
         code.lasting().noteChange();
       }
       access(caller, site, null, run.isSolo ? null : run.heap.cellFor(site.member));
-      run.trace.field(caller.actor(), site, null);
+      run.trace.field(caller.thread(), site, null);
     }
   }
 
@@ -55,16 +55,16 @@ final class StepProbe implements Probe {
         code.noteWrite(array);
       }
       access(caller, site, array, run.isSolo ? null : run.heap.of(array).element(index));
-      run.trace.element(caller.actor(), site, array, index);
+      run.trace.element(caller.thread(), site, array, index);
     }
   }
 
   private static void access(
       Caller caller, Site site, @Nullable Object target, @Nullable Cell cell) {
     Execution run = caller.run();
-    run.scheduler.step(caller.actor(), site, cell);
+    run.scheduler.step(caller.thread(), site, cell);
     if (cell != null) {
-      run.memory.use(caller.actor(), cell, Mode.of(site, run.settings), site, target);
+      run.memory.use(caller.thread(), cell, Mode.of(site, run.settings), site, target);
     } else if (site.is(Trait.WRITE)) {
       run.clock.noteProgress();
     }
@@ -72,11 +72,11 @@ final class StepProbe implements Probe {
 
   @Override
   public void enter(Object monitor, Site site) {
-    if (caller(site) instanceof Caller(Execution run, Actor actor)) {
-      run.scheduler.abortIfOver(actor);
+    if (caller(site) instanceof Caller(Execution run, ExploredThread thread)) {
+      run.scheduler.abortIfOver(thread);
       run.trace.suggestName(monitor, site);
-      Monitor.of(run, monitor).lock(actor, site, VirtualClock.NEVER, false);
-      run.trace.monitor(actor, site, "lock", monitor);
+      ModelledLock.of(run, monitor).lock(thread, site, VirtualClock.NEVER, false);
+      run.trace.monitor(thread, site, "lock", monitor);
     } else {
       noteOutsideLock();
     }
@@ -84,9 +84,9 @@ final class StepProbe implements Probe {
 
   @Override
   public void exit(Object monitor, Site site) {
-    if (caller(site) instanceof Caller(Execution run, Actor actor) && !run.isOver) {
-      Monitor.of(run, monitor).unlock(actor);
-      run.trace.monitor(actor, site, "unlock", monitor);
+    if (caller(site) instanceof Caller(Execution run, ExploredThread thread) && !run.isOver) {
+      ModelledLock.of(run, monitor).unlock(thread);
+      run.trace.monitor(thread, site, "unlock", monitor);
     }
   }
 
@@ -97,7 +97,7 @@ final class StepProbe implements Probe {
     if (caller == null) {
       return callFromOutside(receiver, arguments, site);
     }
-    caller.run().scheduler.abortIfOver(caller.actor());
+    caller.run().scheduler.abortIfOver(caller.thread());
     Model model = Models.of(site, receiver, code.weaver);
     caller.run().trace.suggestName(receiver, site);
     Call call = new Call(caller, receiver, arguments, site);
@@ -126,9 +126,9 @@ final class StepProbe implements Probe {
   }
 
   @Override
-  public void constructed(Thread thread) {
-    if (caller(null) instanceof Caller(_, Actor actor)) {
-      thread.setDaemon(ThreadModel.isDaemon(actor));
+  public void constructed(Thread face) {
+    if (caller(null) instanceof Caller(_, ExploredThread thread)) {
+      face.setDaemon(ThreadModel.isDaemon(thread));
     }
   }
 
@@ -137,29 +137,29 @@ final class StepProbe implements Probe {
     Caller caller = caller(site);
     if (site.is(Trait.TOO_LARGE)) {
       code.noteEscape("a method too large to weave: " + site.location);
-    } else if (caller instanceof Caller(Execution run, Actor actor)) {
-      run.scheduler.loop(actor, site);
+    } else if (caller instanceof Caller(Execution run, ExploredThread thread)) {
+      run.scheduler.loop(thread, site);
     }
   }
 
   @Override
   public int statelessLoop(int turn, Site site) {
     Caller caller = caller(site);
-    return caller == null ? 0 : caller.run().scheduler.statelessLoop(caller.actor(), turn, site);
+    return caller == null ? 0 : caller.run().scheduler.statelessLoop(caller.thread(), turn, site);
   }
 
   @Override
   public void caught() {
-    if (caller(null) instanceof Caller(Execution run, Actor actor)) {
-      run.scheduler.abortIfOver(actor);
+    if (caller(null) instanceof Caller(Execution run, ExploredThread thread)) {
+      run.scheduler.abortIfOver(thread);
     }
   }
 
   @Override
   public void initializing() {
-    if (caller(null) instanceof Caller(_, Actor actor)) {
-      actor.atomicDepth++;
-      actor.initializerDepth++;
+    if (caller(null) instanceof Caller(_, ExploredThread thread)) {
+      thread.atomicDepth++;
+      thread.initializerDepth++;
     }
   }
 
@@ -168,9 +168,9 @@ final class StepProbe implements Probe {
     if (lastingClass != null) {
       code.lasting().add(lastingClass);
     }
-    if (caller(null) instanceof Caller(Execution run, Actor actor)) {
-      actor.atomicDepth--;
-      actor.initializerDepth--;
+    if (caller(null) instanceof Caller(Execution run, ExploredThread thread)) {
+      thread.atomicDepth--;
+      thread.initializerDepth--;
       if (run.isOver) {
         code.lasting().noteChange(); // The JVM never retries an initialiser that was cut short.
       }
@@ -179,7 +179,7 @@ final class StepProbe implements Probe {
 
   @Override
   public int identityHash() {
-    return caller(null) instanceof Caller(_, Actor actor) ? actor.nextHash() : 1;
+    return caller(null) instanceof Caller(_, ExploredThread thread) ? thread.nextHash() : 1;
   }
 
   @Override
@@ -211,13 +211,13 @@ final class StepProbe implements Probe {
   }
 
   private static Call openCall(Caller caller) {
-    return (Call) Objects.requireNonNull(caller.actor().call);
+    return (Call) Objects.requireNonNull(caller.thread().call);
   }
 
   /** Returns null for a thread outside the execution. That is an escape, if the site is known. */
   private @Nullable Caller caller(@Nullable Site site) {
     Execution run = current;
-    Actor running = run == null ? null : run.scheduler.running();
+    ExploredThread running = run == null ? null : run.scheduler.running();
     if (running != null && running.strand.thread() == Thread.currentThread()) {
       return Caller.of(running.strand);
     }
@@ -231,7 +231,7 @@ final class StepProbe implements Probe {
         && Thread.currentThread() != run.driver
         && !run.outside.isAtWork) {
       run.outside.isAtWork = true;
-      String name = Names.escape(Thread.currentThread().toString());
+      String name = ObjectNames.escape(Thread.currentThread().toString());
       code.noteEscape("an outside thread, " + name + ", ran " + site);
     }
     return null;

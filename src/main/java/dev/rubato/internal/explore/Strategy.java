@@ -5,16 +5,16 @@ import java.util.List;
 /** Makes the choices of an execution. */
 interface Strategy {
   /** Chooses who takes the next step, given the choice of a plain, fair scheduler. */
-  Actor choose(Candidates candidates, Actor usual);
+  ExploredThread choose(Candidates candidates, ExploredThread usual);
 
   /** Chooses which waiter a {@code notify} wakes. The usual choice is the first. */
-  Actor pick(List<Actor> waiters);
+  ExploredThread pick(List<ExploredThread> waiters);
 
   /** Returns what is told the effects of each step. */
   default StepListener listener() {
     return StepListener.NONE;
   }
 
-  /** The execution is over, and some of its actors may still be waiting. */
+  /** The execution is over, and some of its threads may still be waiting. */
   default void finished(Candidates left) {}
 }

@@ -10,35 +10,36 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * {@link Thread}, its builders, and {@code LockSupport}. A thread that the program makes is never
- * really started: it is the face of an actor, which runs its {@code run} method on a strand.
+ * really started: it is the face of an explored thread, which runs its {@code run} method on a
+ * strand.
  */
 final class ThreadModel {
   private ThreadModel() {}
 
   /** Every strand is a daemon to the JVM, so a new thread cannot inherit that from the real one. */
-  static boolean isDaemon(Actor actor) {
-    return actor.face != actor.strand.thread() && actor.face.isDaemon();
+  static boolean isDaemon(ExploredThread thread) {
+    return thread.face != thread.strand.thread() && thread.face.isDaemon();
   }
 
   static @Nullable Object onStatic(Call call) throws InterruptedException {
-    Actor actor = call.actor;
+    ExploredThread thread = call.thread;
     return switch (call.name()) {
-      case "currentThread" -> actor.face;
+      case "currentThread" -> thread.face;
       case "sleep" -> {
         TimeModel.sleep(call, nanosOf(call));
         yield null;
       }
       case "yield", "onSpinWait" -> {
-        call.run.scheduler.yielded(actor);
+        call.run.scheduler.yielded(thread);
         yield null;
       }
-      case "holdsLock" -> Monitor.of(call.run, call.argument(0, Object.class)).owner == actor;
+      case "holdsLock" -> ModelledLock.of(call.run, call.argument(0, Object.class)).owner == thread;
       case "interrupted" -> {
-        call.step(actor.signals);
-        call.use(actor.signals, actor.isInterrupted() ? Mode.UPDATE : Mode.ACQUIRE);
+        call.step(thread.signals);
+        call.use(thread.signals, thread.isInterrupted() ? Mode.UPDATE : Mode.ACQUIRE);
         yield PROCEED;
       }
-      case "ofPlatform" -> Thread.ofPlatform().daemon(isDaemon(actor));
+      case "ofPlatform" -> Thread.ofPlatform().daemon(isDaemon(thread));
       case "startVirtualThread" -> start(call, unstarted(call, Thread.ofVirtual()));
       default -> PROCEED;
     };
@@ -58,41 +59,41 @@ final class ThreadModel {
   }
 
   static @Nullable Object onThread(Call call) throws InterruptedException {
-    Thread thread = (Thread) call.receiver();
+    Thread face = (Thread) call.receiver();
     return switch (call.name()) {
       case "start" -> {
-        start(call, thread);
+        start(call, face);
         yield null;
       }
-      case "join" -> join(call, thread, nanosOf(call));
+      case "join" -> join(call, face, nanosOf(call));
       case "interrupt" -> {
         call.stepAlone();
-        Actor target = call.run.heap.actorOf(thread);
+        ExploredThread target = call.run.heap.threadFor(face);
         if (target != null) {
           interrupt(call.caller, target);
         }
         yield target == null ? PROCEED : null;
       }
       case "isInterrupted" -> {
-        if (thread == call.actor.face) {
-          call.step(call.actor.signals, Mode.ACQUIRE);
+        if (face == call.thread.face) {
+          call.step(call.thread.signals, Mode.ACQUIRE);
         } else {
           call.stepAlone(); // Any wait of the other thread's may clear the flag.
         }
-        Actor target = call.run.heap.actorOf(thread);
+        ExploredThread target = call.run.heap.threadFor(face);
         yield target == null ? PROCEED : (Object) target.isInterrupted();
       }
       // The JVM numbers threads from its own start, so no two executions would agree.
-      case "threadId", "getId" -> idOf(call.run, thread);
+      case "threadId", "getId" -> idOf(call.run, face);
       case "getName" ->
-          thread
-              .getName()
+          face.getName()
               .replaceFirst("^pool-\\d+-", "pool-1-")
-              .replaceFirst("^(Thread-|rubato-\\w+-)\\d+$", "$1" + idOf(call.run, thread));
-      case "isAlive" -> observe(call, thread) instanceof Actor target ? !target.hasEnded : PROCEED;
+              .replaceFirst("^(Thread-|rubato-\\w+-)\\d+$", "$1" + idOf(call.run, face));
+      case "isAlive" ->
+          observe(call, face) instanceof ExploredThread target ? !target.hasEnded : PROCEED;
       case "getState" -> {
-        Actor target = observe(call, thread);
-        call.run.memory.useEverything(call.actor);
+        ExploredThread target = observe(call, face);
+        call.run.memory.useEverything(call.thread);
         yield target == null ? PROCEED : stateOf(call.run, target);
       }
       default -> PROCEED;
@@ -104,8 +105,8 @@ final class ThreadModel {
       park(call);
     } else if (!call.name().equals("unpark")) {
       return PROCEED;
-    } else if (call.arguments[0] instanceof Thread thread) {
-      Actor target = started(call, thread);
+    } else if (call.arguments[0] instanceof Thread face) {
+      ExploredThread target = started(call, face);
       if (target == null) {
         return PROCEED;
       }
@@ -118,37 +119,38 @@ final class ThreadModel {
     return null;
   }
 
-  /** Starts a thread on an actor's behalf. A pool's thread never keeps the test from ending. */
-  static Actor start(Caller parent, @Nullable Site site, Thread thread, boolean isPooled) {
+  /** Starts a thread on the caller's behalf. A pool's thread never keeps the test from ending. */
+  static ExploredThread start(Caller parent, @Nullable Site site, Thread face, boolean isPooled) {
     Execution run = parent.run();
-    Heap.Shadow shadow = run.heap.of(thread);
-    run.memory.step(parent.actor(), site, shadow.whole(), Mode.POKE);
-    if (shadow.actor != null || thread.getState() != Thread.State.NEW) {
+    Heap.Shadow shadow = run.heap.of(face);
+    run.memory.step(parent.thread(), site, shadow.whole(), Mode.POKE);
+    if (shadow.thread != null || face.getState() != Thread.State.NEW) {
       throw new IllegalThreadStateException("already started");
     }
     // A virtual thread's run() does nothing, so its task was noted when it was made.
-    Runnable task = shadow.state instanceof Runnable given ? given : thread;
-    Actor actor = run.spawn(thread, isPooled || thread.isDaemon(), () -> runThread(thread, task));
-    shadow.actor = actor;
-    if (thread.isInterrupted()) {
-      actor.strand.thread().interrupt();
+    Runnable task = shadow.state instanceof Runnable given ? given : face;
+    ExploredThread thread =
+        run.spawn(face, isPooled || face.isDaemon(), () -> runThread(face, task));
+    shadow.thread = thread;
+    if (face.isInterrupted()) {
+      thread.strand.thread().interrupt();
     }
-    return actor;
+    return thread;
   }
 
-  static void interrupt(Caller caller, Actor target) {
+  static void interrupt(Caller caller, ExploredThread target) {
     caller.use(target.signals, Mode.RELEASE);
-    caller.run().memory.useEverything(caller.actor());
+    caller.run().memory.useEverything(caller.thread());
     // The ordering holds from when the target notices, which the JDK's own waits do unseen.
-    Detector.order(caller.actor(), target);
+    Detector.order(caller.thread(), target);
     target.strand.thread().interrupt();
   }
 
-  static @Nullable Object join(Call call, Thread thread, long nanos) throws InterruptedException {
+  static @Nullable Object join(Call call, Thread face, long nanos) throws InterruptedException {
     Execution run = call.run;
-    Actor joined = started(call, thread);
+    ExploredThread joined = started(call, face);
     if (joined == null) {
-      if (thread.isAlive()) {
+      if (face.isAlive()) {
         call.escape("an outside thread", true);
       }
       return PROCEED;
@@ -159,9 +161,11 @@ final class ThreadModel {
     Wait wait = new Wait("waits for the end of", joined, () -> joined.hasEnded);
     wait.interruptible(true).until(isUntimed ? VirtualClock.NEVER : run.clock.after(nanos));
     Wait.End end = call.await(joined.life, wait);
-    run.memory.awaited(call.actor, joined.life, wait, call.actor.isInterrupted());
-    if (end == Wait.End.MET && wait.deadline == VirtualClock.NEVER && !call.actor.isInterrupted()) {
-      run.noteJoin(call.actor, joined);
+    run.memory.awaited(call.thread, joined.life, wait, call.thread.isInterrupted());
+    if (end == Wait.End.MET
+        && wait.deadline == VirtualClock.NEVER
+        && !call.thread.isInterrupted()) {
+      run.noteJoin(call.thread, joined);
     }
     return Call.wasMet(end);
   }
@@ -184,32 +188,32 @@ final class ThreadModel {
         nanos, nanos + (call.arguments.length > 1 ? call.argument(1, Integer.class) : 0));
   }
 
-  private static @Nullable Object runThread(Thread thread, Runnable task) {
+  private static @Nullable Object runThread(Thread face, Runnable task) {
     try {
       task.run();
     } catch (RuntimeException uncaught) {
       // A handler of the thread's own expects this. Nobody expects an error or a failed assertion.
-      Thread.UncaughtExceptionHandler handler = thread.getUncaughtExceptionHandler();
-      if (handler == thread.getThreadGroup()) {
+      Thread.UncaughtExceptionHandler handler = face.getUncaughtExceptionHandler();
+      if (handler == face.getThreadGroup()) {
         throw uncaught;
       }
-      handler.uncaughtException(thread, uncaught);
+      handler.uncaughtException(face, uncaught);
     }
     return null;
   }
 
-  private static long idOf(Execution run, Thread thread) {
-    Heap.Shadow shadow = run.heap.of(thread);
+  private static long idOf(Execution run, Thread face) {
+    Heap.Shadow shadow = run.heap.of(face);
     if (shadow.threadId == 0) {
-      Actor actor = run.heap.actorOf(thread);
-      shadow.threadId = actor != null ? actor.id + 1 : run.nextSpareThreadId++;
+      ExploredThread thread = run.heap.threadFor(face);
+      shadow.threadId = thread != null ? thread.id + 1 : run.nextSpareThreadId++;
     }
     return shadow.threadId;
   }
 
-  private static Thread start(Call call, Thread thread) {
-    start(call.caller, call.site, thread, false);
-    return thread;
+  private static Thread start(Call call, Thread face) {
+    start(call.caller, call.site, face, false);
+    return face;
   }
 
   private static Thread unstarted(Call call, Thread.Builder builder) {
@@ -217,39 +221,41 @@ final class ThreadModel {
     return remember(builder.unstarted(task), task);
   }
 
-  private static Thread remember(Thread thread, Runnable task) {
+  private static Thread remember(Thread face, Runnable task) {
     if (Caller.current() instanceof Caller(Execution run, _)) {
-      run.heap.of(thread).state = task;
+      run.heap.of(face).state = task;
     }
-    return thread;
+    return face;
   }
 
-  /** Returns a thread's actor, after a step in which it may yet start if it has none. */
-  private static @Nullable Actor started(Call call, Thread thread) {
-    Actor target = call.run.heap.actorOf(thread);
+  /** Returns the thread behind a face, after a step in which it may yet start if it has not. */
+  private static @Nullable ExploredThread started(Call call, Thread face) {
+    ExploredThread target = call.run.heap.threadFor(face);
     if (target == null) {
-      return observe(call, thread);
+      return observe(call, face);
     }
-    call.use(call.run.heap.cellFor(thread), Mode.PEEK);
+    call.use(call.run.heap.cellFor(face), Mode.PEEK);
     return target;
   }
 
-  /** Takes a step that sees whether a thread has started or ended, and returns its actor. */
-  private static @Nullable Actor observe(Call call, Thread thread) {
-    call.step(call.run.heap.of(thread).whole(), Mode.PEEK);
-    Actor target = call.run.heap.actorOf(thread);
+  /**
+   * Takes a step that sees whether the thread behind a face has started or ended, and returns it.
+   */
+  private static @Nullable ExploredThread observe(Call call, Thread face) {
+    call.step(call.run.heap.of(face).whole(), Mode.PEEK);
+    ExploredThread target = call.run.heap.threadFor(face);
     if (target != null) {
       call.use(target.life, Mode.ACQUIRE);
     }
     return target;
   }
 
-  private static Thread.State stateOf(Execution run, Actor actor) {
-    Wait wait = actor.waiting;
-    if (actor.hasEnded) {
+  private static Thread.State stateOf(Execution run, ExploredThread thread) {
+    Wait wait = thread.waiting;
+    if (thread.hasEnded) {
       return Thread.State.TERMINATED;
     }
-    if (wait == null || wait.isMet(actor) || actor.is(Wait.SPINS)) {
+    if (wait == null || wait.isMet(thread) || thread.is(Wait.SPINS)) {
       return Thread.State.RUNNABLE;
     }
     if (wait.lock != null && wait.lock == run.heap.of(wait.lock.subject).monitor) {
@@ -259,7 +265,7 @@ final class ThreadModel {
   }
 
   private static void park(Call call) {
-    Actor actor = call.actor;
+    ExploredThread thread = call.thread;
     VirtualClock clock = call.run.clock;
     long deadline = VirtualClock.NEVER;
     if (!call.name().equals("park")) {
@@ -267,12 +273,12 @@ final class ThreadModel {
       deadline =
           clock.after(call.name().equals("parkUntil") ? TimeModel.nanosUntil(call, time) : time);
     }
-    call.step(actor.signals, Mode.UPDATE);
-    if (!actor.hasPermit && !actor.isInterrupted()) {
-      Wait wait = new Wait("is parked", null, () -> actor.hasPermit);
-      call.await(actor.signals, wait.until(deadline).interruptible(true));
-      call.use(actor.signals, Mode.UPDATE);
+    call.step(thread.signals, Mode.UPDATE);
+    if (!thread.hasPermit && !thread.isInterrupted()) {
+      Wait wait = new Wait("is parked", null, () -> thread.hasPermit);
+      call.await(thread.signals, wait.until(deadline).interruptible(true));
+      call.use(thread.signals, Mode.UPDATE);
     }
-    actor.hasPermit = false;
+    thread.hasPermit = false;
   }
 }

@@ -21,7 +21,7 @@ final class TimeModel {
   static void sleep(Call call, long nanos) throws InterruptedException {
     VirtualClock clock = call.run.clock;
     if (!clock.isShort(nanos)) {
-      call.actor.spin.hadEffect(); // A short sleep in a loop is only a polite way to spin.
+      call.thread.spin.hadEffect(); // A short sleep in a loop is only a polite way to spin.
     }
     Wait wait = new Wait(Wait.SLEEPS, null, () -> nanos <= 0);
     call.await(null, wait.until(clock.after(nanos)).interruptible(true));
@@ -55,7 +55,7 @@ final class TimeModel {
       case "identityHashCode" -> {
         return call.arguments[0] == null
             ? PROCEED
-            : call.run.heap.of(call.argument(0, Object.class)).hash(call.actor);
+            : call.run.heap.of(call.argument(0, Object.class)).hash(call.thread);
       }
       case "getProperty" -> call.step(call.run.heap.cellFor(System.getProperties()), Mode.ACQUIRE);
       case "setProperty", "clearProperty" ->
@@ -131,12 +131,12 @@ final class TimeModel {
       call.stepAlone();
       call.use(call.run.heap.cellFor(queue), Mode.UPDATE);
       Call.throwIfInterrupted();
-      Delayed expired = call.actor.<@Nullable Delayed>atomically(queue::poll);
+      Delayed expired = call.thread.<@Nullable Delayed>atomically(queue::poll);
       Delayed head = queue.peek();
       long delay =
           head == null
               ? VirtualClock.NEVER
-              : call.actor.atomically(() -> head.getDelay(NANOSECONDS));
+              : call.thread.atomically(() -> head.getDelay(NANOSECONDS));
       long due = call.run.clock.after(delay);
       if (expired != null || call.run.clock.now() >= limit) {
         return expired;
@@ -154,12 +154,12 @@ final class TimeModel {
 
   static Instant read(Caller caller, Site site) {
     Execution run = caller.run();
-    Actor actor = caller.actor();
-    run.scheduler.step(actor, site, null);
-    actor.spin.hadEffect();
+    ExploredThread thread = caller.thread();
+    run.scheduler.step(thread, site, null);
+    thread.spin.hadEffect();
     if (run.clock.tick()) {
       run.isInexact = true;
-      actor.isTired = true;
+      thread.isTired = true;
     }
     return run.clock.instant();
   }

@@ -33,8 +33,8 @@ record Token(
   private static final int RADIX = 36;
   private static final int FINGERPRINT_BITS = 21;
 
-  /** At the choice with this index, take this actor. */
-  record Turn(int index, int actor) {}
+  /** At the choice with this index, take this thread. */
+  record Turn(int index, int thread) {}
 
   Token {
     fingerprint =
@@ -74,7 +74,7 @@ record Token(
     int previous = 0;
     for (Turn turn : turns) {
       write(out, turn.index - previous);
-      write(out, turn.actor);
+      write(out, turn.thread);
       previous = turn.index;
     }
     CRC32 checksum = new CRC32();
@@ -100,18 +100,18 @@ record Token(
       private int next;
 
       @Override
-      public Actor choose(Candidates candidates, Actor usual) {
+      public ExploredThread choose(Candidates candidates, ExploredThread usual) {
         return take(candidates.enabled, usual);
       }
 
-      private Actor take(List<Actor> enabled, Actor usual) {
+      private ExploredThread take(List<ExploredThread> enabled, ExploredThread usual) {
         boolean turnsHere = next < turns.size() && turns.get(next).index == index;
         index++;
-        return turnsHere ? Actor.withId(turns.get(next++).actor, enabled, usual) : usual;
+        return turnsHere ? ExploredThread.withId(turns.get(next++).thread, enabled, usual) : usual;
       }
 
       @Override
-      public Actor pick(List<Actor> waiters) {
+      public ExploredThread pick(List<ExploredThread> waiters) {
         return take(waiters, waiters.getFirst());
       }
     };

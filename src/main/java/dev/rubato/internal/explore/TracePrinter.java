@@ -1,6 +1,6 @@
 package dev.rubato.internal.explore;
 
-import dev.rubato.internal.explore.Trace.Event;
+import dev.rubato.internal.explore.StepLog.Event;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -29,32 +29,32 @@ final class TracePrinter {
     }
   }
 
-  private final List<Actor> columns;
+  private final List<ExploredThread> columns;
   private final boolean hasOthers;
 
   private TracePrinter(List<Event> events, Set<Integer> culprits) {
     // After the culprits, the threads that come back after a switch tell the story.
-    Map<Actor, Integer> weight = new HashMap<>();
-    Actor previous = null;
+    Map<ExploredThread, Integer> weight = new HashMap<>();
+    ExploredThread previous = null;
     for (Event event : events) {
-      weight.putIfAbsent(event.actor, culprits.contains(event.actor.id) ? events.size() : 0);
-      weight.merge(event.actor, event.actor == previous ? 0 : 1, Integer::sum);
-      previous = event.actor;
+      weight.putIfAbsent(event.thread, culprits.contains(event.thread.id) ? events.size() : 0);
+      weight.merge(event.thread, event.thread == previous ? 0 : 1, Integer::sum);
+      previous = event.thread;
     }
     hasOthers = weight.size() > MAX_COLUMNS;
-    Comparator<Actor> byId = Comparator.comparingInt(actor -> actor.id);
+    Comparator<ExploredThread> byId = Comparator.comparingInt(thread -> thread.id);
     columns =
         weight.keySet().stream()
             .sorted(
-                Comparator.<Actor>comparingInt(actor -> -weight.getOrDefault(actor, 0))
+                Comparator.<ExploredThread>comparingInt(thread -> -weight.getOrDefault(thread, 0))
                     .thenComparing(byId))
-            .filter(actor -> !hasOthers || weight.getOrDefault(actor, 0) > 1)
+            .filter(thread -> !hasOthers || weight.getOrDefault(thread, 0) > 1)
             .limit(hasOthers ? MAX_COLUMNS - 1 : MAX_COLUMNS)
             .sorted(byId)
             .toList();
   }
 
-  static String print(Trace trace, Detector.@Nullable Race race, Set<Integer> culprits) {
+  static String print(StepLog trace, Detector.@Nullable Race race, Set<Integer> culprits) {
     if (trace.events.stream().noneMatch(trace::matters)) {
       return "";
     }
@@ -80,8 +80,8 @@ final class TracePrinter {
   }
 
   private Row row(Event event, boolean isRacing) {
-    int column = columns.indexOf(event.actor);
-    String text = column < 0 ? event.actor.name() + ": " + event.text : event.text;
+    int column = columns.indexOf(event.thread);
+    String text = column < 0 ? event.thread.name() + ": " + event.text : event.text;
     if (text.length() > MAX_WIDTH) {
       text =
           text.substring(0, MAX_WIDTH - KEPT_TAIL - 3)
@@ -130,7 +130,7 @@ final class TracePrinter {
   }
 
   private String table(List<Row> rows) {
-    List<String> headings = new ArrayList<>(columns.stream().map(Actor::name).toList());
+    List<String> headings = new ArrayList<>(columns.stream().map(ExploredThread::name).toList());
     if (hasOthers) {
       headings.add("others");
     }

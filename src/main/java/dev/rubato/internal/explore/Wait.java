@@ -3,7 +3,7 @@ package dev.rubato.internal.explore;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Why an actor cannot take its next step yet. */
+/** Why a thread cannot take its next step yet. */
 final class Wait {
   enum End {
     MET,
@@ -29,7 +29,7 @@ final class Wait {
   /** The lock that the next step takes. */
   @Nullable LockState lock;
 
-  /** The part of the engine in which the actor waits. */
+  /** The part of the engine in which the thread waits. */
   @Nullable Object primitive;
 
   /** For a wait without a condition, the cell that whoever ends it is expected to use. */
@@ -51,12 +51,12 @@ final class Wait {
     return this;
   }
 
-  boolean isMet(Actor waiter) {
+  boolean isMet(ExploredThread waiter) {
     return condition == null ? waiter.isReady : condition.getAsBoolean();
   }
 
   /** Says how the wait ends if it ends now. */
-  End end(Actor waiter) {
+  End end(ExploredThread waiter) {
     if (isMet(waiter)) {
       return End.MET;
     }

@@ -40,7 +40,7 @@ final class Workers {
     /** A task that was handed to this worker rather than queued. */
     @Nullable Runnable task;
 
-    @Nullable Actor actor;
+    @Nullable ExploredThread thread;
     boolean isBusy;
 
     @Override
@@ -103,8 +103,8 @@ final class Workers {
       case "getActiveCount" ->
           query(call, () -> (int) workers.stream().filter(worker -> worker.isBusy).count());
       case "getCompletedTaskCount" -> query(call, () -> completed);
-      case "prestartCoreThread" -> prestart(call.actor, 1) > 0;
-      case "prestartAllCoreThreads" -> prestart(call.actor, Integer.MAX_VALUE);
+      case "prestartCoreThread" -> prestart(call.thread, 1) > 0;
+      case "prestartAllCoreThreads" -> prestart(call.thread, Integer.MAX_VALUE);
       case "remove", "purge", "setCorePoolSize", "setMaximumPoolSize" -> {
         call.stepAlone();
         yield Probe.PROCEED;
@@ -113,30 +113,30 @@ final class Workers {
     };
   }
 
-  void execute(Actor actor, Runnable task) {
-    enter(actor);
+  void execute(ExploredThread thread, Runnable task) {
+    enter(thread);
     if (isShutDown) {
       reject(task);
     } else if (workers.size() < pool.getCorePoolSize()) {
-      addWorker(actor, task);
+      addWorker(thread, task);
     } else if (pool.getQueue() instanceof SynchronousQueue && !idle.isEmpty()) {
       idle.getFirst().task = task;
       wakeOne();
-    } else if (actor.atomically(() -> pool.getQueue().offer(task))) {
+    } else if (thread.atomically(() -> pool.getQueue().offer(task))) {
       if (workers.isEmpty()) {
-        addWorker(actor, null);
+        addWorker(thread, null);
       }
       wakeOne();
     } else if (workers.size() < pool.getMaximumPoolSize()) {
-      addWorker(actor, task);
+      addWorker(thread, task);
     } else {
       reject(task);
     }
   }
 
   /** Adds a delayed task, or puts back a periodic one that has just run. */
-  void schedule(Actor actor, SimulatedScheduledPool.Task<?> task, boolean isRepeat) {
-    enter(actor);
+  void schedule(ExploredThread thread, SimulatedScheduledPool.Task<?> task, boolean isRepeat) {
+    enter(thread);
     if (isShutDown && isRepeat) {
       task.cancel(false);
     } else if (isShutDown) {
@@ -145,7 +145,7 @@ final class Workers {
       scheduled.add(task);
       scheduled.sort(Comparator.comparingLong(each -> each.time));
       if (!isRepeat && workers.size() < Math.max(1, pool.getCorePoolSize())) {
-        addWorker(actor, null);
+        addWorker(thread, null);
       } else if (timekeeper != null) {
         wake(timekeeper);
       } else {
@@ -165,15 +165,15 @@ final class Workers {
       dropped.addAll(scheduled);
       scheduled.clear();
       for (Worker worker : workers) {
-        if (worker.isBusy && worker.actor != null) {
-          ThreadModel.interrupt(call.caller, worker.actor);
+        if (worker.isBusy && worker.thread != null) {
+          ThreadModel.interrupt(call.caller, worker.thread);
         }
       }
     }
-    call.actor.atomically(
+    call.thread.atomically(
         () -> scheduled.removeIf(task -> task.isPeriodic() && task.cancel(false)));
     wakeAll();
-    terminateIfDone(call.actor);
+    terminateIfDone(call.thread);
     return dropped;
   }
 
@@ -185,7 +185,8 @@ final class Workers {
   private Wait.End awaitTermination(Call call, long deadline, boolean interruptible) {
     Wait wait = new Wait("waits for the termination of", pool, () -> isTerminated);
     Wait.End end = call.await(termination, wait.until(deadline).interruptible(interruptible));
-    run.memory.awaited(call.actor, termination, wait, interruptible && call.actor.isInterrupted());
+    run.memory.awaited(
+        call.thread, termination, wait, interruptible && call.thread.isInterrupted());
     return end;
   }
 
@@ -194,45 +195,45 @@ final class Workers {
     return answer.get();
   }
 
-  private int prestart(Actor actor, int most) {
-    enter(actor);
+  private int prestart(ExploredThread thread, int most) {
+    enter(thread);
     int started = 0;
     while (!isShutDown && workers.size() < pool.getCorePoolSize() && started < most) {
-      addWorker(actor, null);
+      addWorker(thread, null);
       started++;
     }
     return started;
   }
 
-  private void enter(Actor actor) {
-    site = actor.call == null ? site : actor.call.site;
-    run.memory.step(actor, actor.callSite(), cell, Mode.UPDATE);
-    actor.showCall();
+  private void enter(ExploredThread thread) {
+    site = thread.call == null ? site : thread.call.site;
+    run.memory.step(thread, thread.callSite(), cell, Mode.UPDATE);
+    thread.showCall();
   }
 
   private void reject(Runnable task) {
     pool.getRejectedExecutionHandler().rejectedExecution(task, pool);
   }
 
-  private void addWorker(Actor actor, @Nullable Runnable firstTask) {
+  private void addWorker(ExploredThread thread, @Nullable Runnable firstTask) {
     Worker worker = new Worker();
     worker.task = firstTask;
     worker.isBusy = firstTask != null;
     workers.add(worker);
     ThreadFactory factory = pool.getThreadFactory();
-    Caller caller = Caller.of(actor.strand);
-    worker.actor =
-        actor.atomically(() -> ThreadModel.start(caller, null, factory.newThread(worker), true));
+    Caller caller = Caller.of(thread.strand);
+    worker.thread =
+        thread.atomically(() -> ThreadModel.start(caller, null, factory.newThread(worker), true));
   }
 
-  private void work(Worker worker, Actor actor) {
+  private void work(Worker worker, ExploredThread thread) {
     Host host = (Host) pool;
     try {
-      for (Runnable task = worker.task != null ? worker.task : take(worker, actor);
+      for (Runnable task = worker.task != null ? worker.task : take(worker, thread);
           task != null;
-          task = take(worker, actor)) {
+          task = take(worker, thread)) {
         worker.task = null;
-        host.rubatoBefore(actor.face, task);
+        host.rubatoBefore(thread.face, task);
         try {
           runTask(site, task);
         } catch (RuntimeException failure) {
@@ -242,9 +243,9 @@ final class Workers {
         host.rubatoAfter(task, null);
       }
     } catch (RuntimeException failure) {
-      run.memory.step(actor, null, cell, Mode.UPDATE);
-      addWorker(actor, null);
-      retire(worker, actor);
+      run.memory.step(thread, null, cell, Mode.UPDATE);
+      addWorker(thread, null);
+      retire(worker, thread);
       throw failure;
     }
   }
@@ -259,19 +260,19 @@ final class Workers {
         || task.getClass().getClassLoader() instanceof WeavingLoader)) {
       Caller caller = Objects.requireNonNull(Caller.current());
       // A task of the JDK's own may have told anybody.
-      caller.run().memory.useEverything(caller.actor());
+      caller.run().memory.useEverything(caller.thread());
       caller.use(caller.run().heap.anywhere, Mode.RELEASE);
     }
   }
 
   /** Returns the worker's next task, or retires it and returns null. */
-  private @Nullable Runnable take(Worker worker, Actor actor) {
-    run.memory.step(actor, null, cell, Mode.UPDATE);
+  private @Nullable Runnable take(Worker worker, ExploredThread thread) {
+    run.memory.step(thread, null, cell, Mode.UPDATE);
     completed += worker.isBusy ? 1 : 0;
     worker.isBusy = false;
     while (true) {
       Runnable task =
-          worker.task != null ? worker.task : actor.<@Nullable Runnable>atomically(this::poll);
+          worker.task != null ? worker.task : thread.<@Nullable Runnable>atomically(this::poll);
       if (task != null) {
         worker.isBusy = true;
         if (!isStopped) {
@@ -280,7 +281,7 @@ final class Workers {
         return task;
       }
       if ((isShutDown && scheduled.isEmpty()) || pool.getCorePoolSize() == ONE_PER_TASK) {
-        retire(worker, actor);
+        retire(worker, thread);
         return null;
       }
       Wait wait = new Wait(Wait.IDLES, null, () -> !idle.contains(worker));
@@ -289,8 +290,8 @@ final class Workers {
         wait.until(scheduled.getFirst().time);
       }
       idle.add(worker);
-      run.scheduler.await(actor, null, cell, wait);
-      run.memory.use(actor, cell, Mode.UPDATE);
+      run.scheduler.await(thread, null, cell, wait);
+      run.memory.use(thread, cell, Mode.UPDATE);
       idle.remove(worker);
       timekeeper = timekeeper == worker ? null : timekeeper;
     }
@@ -308,19 +309,19 @@ final class Workers {
     return due;
   }
 
-  private void retire(Worker worker, Actor actor) {
+  private void retire(Worker worker, ExploredThread thread) {
     workers.remove(worker);
     if (isShutDown) {
       wakeAll();
     }
-    terminateIfDone(actor);
+    terminateIfDone(thread);
   }
 
-  private void terminateIfDone(Actor actor) {
+  private void terminateIfDone(ExploredThread thread) {
     if (isShutDown && workers.isEmpty() && !isTerminated) {
       isTerminated = true;
       ((Host) pool).rubatoEnd();
-      run.memory.use(actor, termination, Mode.RELEASE);
+      run.memory.use(thread, termination, Mode.RELEASE);
     }
   }
 
@@ -338,7 +339,7 @@ final class Workers {
 
   private void wake(Worker worker) {
     if (idle.remove(worker)) {
-      run.listener.enabled(Objects.requireNonNull(worker.actor));
+      run.listener.enabled(Objects.requireNonNull(worker.thread));
     }
   }
 }

@@ -19,7 +19,7 @@ final class WovenCode {
   /** The body has asked for the system properties, where anybody may have left any object. */
   boolean readsProperties;
 
-  /** An actor has waited in vain for a real lock, so its holder is probably another actor. */
+  /** A thread has waited in vain for a real lock, so its holder is probably another thread. */
   boolean holdsRealLocks;
 
   /** The nanoseconds spent waiting for outside threads that did not show themselves. */

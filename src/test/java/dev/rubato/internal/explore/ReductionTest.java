@@ -85,7 +85,7 @@ class ReductionTest {
     return run.failure() == null
         ? (String) run.result
         : run.failure().signature()
-            + run.actors.stream().limit(2).map(actor -> actor.hasEnded).toList();
+            + run.threads.stream().limit(2).map(thread -> thread.hasEnded).toList();
   }
 
   /** Lets one woven loader serve every program. */
@@ -138,12 +138,12 @@ class ReductionTest {
     }
 
     @Override
-    public Actor choose(Candidates candidates, Actor usual) {
+    public ExploredThread choose(Candidates candidates, ExploredThread usual) {
       return pick(candidates.enabled);
     }
 
     @Override
-    public Actor pick(List<Actor> options) {
+    public ExploredThread pick(List<ExploredThread> options) {
       if (depth == path.size()) {
         path.add(new Choice(0, options.size()));
       }

@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A thread or fiber of one execution. */
-final class Actor {
+final class ExploredThread {
 
   /** Counts from zero in order of creation. */
   final int id;
@@ -26,7 +26,7 @@ final class Actor {
   /** The thread that the program sees: one that it made and thinks it started, or the strand's. */
   Thread face;
 
-  /** Whether the execution may end while this actor waits, as the JVM would with a daemon. */
+  /** Whether the execution may end while this thread waits, as the JVM would with a daemon. */
   boolean isBackground = true;
 
   boolean isFiber;
@@ -36,7 +36,7 @@ final class Actor {
   boolean hasPermit;
   boolean readsOptimistically;
 
-  // What the actor will do next, and whether it can.
+  // What the thread will do next, and whether it can.
 
   @Nullable Site site;
   @Nullable Cell target;
@@ -45,10 +45,10 @@ final class Actor {
   /** The engine has said that the strand can be mounted, or it is mounted. */
   boolean isReady;
 
-  /** The actor can run only by giving up its wait, for a timeout or an interrupt. */
+  /** The thread can run only by giving up its wait, for a timeout or an interrupt. */
   boolean isGivingUp;
 
-  /** The actor has yielded or has run for long, so a fair scheduler turns to another. */
+  /** The thread has yielded or has run for long, so a fair scheduler turns to another. */
   boolean isTired;
 
   /** The number of the last step that the scheduler gave it. */
@@ -60,7 +60,7 @@ final class Actor {
   /** A sampler's, and not a number until it has given one. */
   double priority = Double.NaN;
 
-  // Where the actor stands in its own code.
+  // Where the thread stands in its own code.
 
   /** The innermost call out of woven code that has not returned. */
   @Nullable OpenCall call;
@@ -70,7 +70,7 @@ final class Actor {
 
   int initializerDepth;
 
-  /** For each actor, the time up to which its accesses happen before this one's next. */
+  /** For each thread, the time up to which its accesses happen before this one's next. */
   int[] clock;
 
   /** The cell of the global lock under which the present step runs, if there is one. */
@@ -79,7 +79,7 @@ final class Actor {
   @Nullable SplittableRandom random;
   private int hashes;
 
-  Actor(int id, Strand strand) {
+  ExploredThread(int id, Strand strand) {
 
     this.id = id;
     this.strand = strand;
@@ -88,10 +88,10 @@ final class Actor {
     clock[id] = 1;
   }
 
-  static Actor withId(int id, List<Actor> among, Actor otherwise) {
-    for (Actor actor : among) {
-      if (actor.id == id) {
-        return actor;
+  static ExploredThread withId(int id, List<ExploredThread> among, ExploredThread otherwise) {
+    for (ExploredThread thread : among) {
+      if (thread.id == id) {
+        return thread;
       }
     }
     return otherwise;
@@ -112,10 +112,12 @@ final class Actor {
     if (given.matches("(rubato-)?ractor-\\d+")) {
       return "ractor-" + id;
     }
-    return given.matches("|(Thread|rubato-thread)-\\d+") ? "thread-" + id : Names.escape(given);
+    return given.matches("|(Thread|rubato-thread)-\\d+")
+        ? "thread-" + id
+        : ObjectNames.escape(given);
   }
 
-  /** Tells whether the actor is in a wait with this verb. */
+  /** Tells whether the thread is in a wait with this verb. */
   boolean is(String verb) {
     return waiting != null && waiting.verb.equals(verb);
   }

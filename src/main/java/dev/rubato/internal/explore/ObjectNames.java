@@ -9,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Names the objects of one execution, the same way in every JVM, without running their code. */
-final class Names {
+final class ObjectNames {
   /** Starts the name of each of the explorer's classes. */
   static final String EXPLORER = "dev.rubato.internal.explore.";
 
@@ -69,7 +69,7 @@ final class Names {
           value.toString();
       case Enum<?> constant -> constant.name();
       case Class<?> type -> typeName(type) + ".class";
-      case Actor actor -> actor.name();
+      case ExploredThread thread -> thread.name();
       default -> numbered(value);
     };
   }
@@ -95,8 +95,8 @@ final class Names {
   }
 
   /** Lets the handle of a Ruby thread or Ractor go by the name of its column. */
-  void alias(Object handle, Actor actor) {
-    given.put(handle, actor.name());
+  void alias(Object handle, ExploredThread thread) {
+    given.put(handle, thread.name());
   }
 
   /** The first to have a name goes without a number. */

@@ -24,7 +24,7 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.zip.Checksum;
 
 /** How the instances of a class that is not woven behave between threads. */
-enum Kind {
+enum ThreadSafety {
   /** Never changes, or is all woven code. */
   CONSTANT,
   /** Nothing that another thread does can show through it, or is meant to. */
@@ -77,15 +77,15 @@ enum Kind {
           javax.xml.transform.Transformer javax.xml.validation.Validator
           """);
 
-  private static final ClassValue<Kind> KINDS =
+  private static final ClassValue<ThreadSafety> KINDS =
       new ClassCache<>() {
         @Override
-        protected Kind compute(Class<?> type) {
+        protected ThreadSafety compute(Class<?> type) {
           return classify(jdkClassOf(type));
         }
       };
 
-  static Kind of(Object object) {
+  static ThreadSafety of(Object object) {
     return object == System.out || object == System.err ? LOG : KINDS.get(object.getClass());
   }
 
@@ -103,7 +103,7 @@ enum Kind {
     return this != CONSTANT && this != PRIVATE && this != LOG;
   }
 
-  private static Kind classify(Class<?> type) {
+  private static ThreadSafety classify(Class<?> type) {
     String name = type.getName();
     if (type == ExecutorCompletionService.class || name.endsWith(".Unsafe")) {
       return REFLECTIVE;

@@ -10,24 +10,24 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the actors did, in words. Only the execution that is reported keeps one. Values are read by
+ * What the threads did, in words. Only the execution that is reported keeps one. Values are read by
  * reflection, a written one when its step is over, so the woven code is the same with and without.
  */
-final class Trace {
+final class StepLog {
   private static final int MAX_EVENTS = 20_000;
   private static final Object SEVERAL = new Object();
 
   /** One line of the trace. */
   static final class Event {
-    final Actor actor;
+    final ExploredThread thread;
     final @Nullable Site site;
     String text;
 
-    /** The event is of no interest unless another actor uses this object too. */
+    /** The event is of no interest unless another thread uses this object too. */
     @Nullable Object scratch;
 
-    private Event(Actor actor, @Nullable Site site, String text) {
-      this.actor = actor;
+    private Event(ExploredThread thread, @Nullable Site site, String text) {
+      this.thread = thread;
       this.site = site;
       this.text = text;
     }
@@ -41,16 +41,16 @@ final class Trace {
   private @Nullable Runnable pendingWrite;
   private final List<Runnable> pendingStarts = new ArrayList<>(0);
 
-  Trace(Execution run, boolean isKept) {
+  StepLog(Execution run, boolean isKept) {
     this.run = run;
     this.isKept = isKept;
   }
 
   /** Setting up is left out: the trace begins with the second thread. */
-  boolean isOn(Actor actor) {
+  boolean isOn(ExploredThread thread) {
     return isKept
-        && run.actors.size() > 1
-        && actor.initializerDepth == 0
+        && run.threads.size() > 1
+        && thread.initializerDepth == 0
         && !run.isOver
         && !isFull();
   }
@@ -63,9 +63,9 @@ final class Trace {
     return events.size();
   }
 
-  Event add(Actor actor, @Nullable Site site, String text) {
+  Event add(ExploredThread thread, @Nullable Site site, String text) {
     flushWrite();
-    Event event = new Event(actor, site, text);
+    Event event = new Event(thread, site, text);
     events.add(event);
     return event;
   }
@@ -76,7 +76,7 @@ final class Trace {
     }
   }
 
-  void started(Actor parent, Actor child) {
+  void started(ExploredThread parent, ExploredThread child) {
     if (!isOn(parent)) {
       return;
     }
@@ -89,16 +89,16 @@ final class Trace {
     pendingStarts.add(() -> event.text = (child.isFiber ? "create " : "start ") + child.name());
   }
 
-  void field(Actor actor, Site site, @Nullable Object target) {
-    if (isOn(actor)) {
-      access(actor, site, run.names.location(site, target), () -> valueOf(site, target));
+  void field(ExploredThread thread, Site site, @Nullable Object target) {
+    if (isOn(thread)) {
+      access(thread, site, run.names.location(site, target), () -> valueOf(site, target));
     }
   }
 
-  void element(Actor actor, Site site, Object array, int index) {
-    if (isOn(actor) && index >= 0 && index < Array.getLength(array)) {
+  void element(ExploredThread thread, Site site, Object array, int index) {
+    if (isOn(thread) && index >= 0 && index < Array.getLength(array)) {
       String name = run.names.of(array) + "[" + index + "]";
-      access(actor, site, name.replace("[][" + index, "[" + index), () -> Array.get(array, index));
+      access(thread, site, name.replace("[][" + index, "[" + index), () -> Array.get(array, index));
       // A value that is read from a thread's own array still matters if it is one that nobody
       // wrote.
       boolean isFilled =
@@ -107,28 +107,28 @@ final class Trace {
     }
   }
 
-  void monitor(Actor actor, Site site, String verb, Object monitor) {
-    if (isOn(actor)) {
-      add(actor, site, verb + " " + run.names.of(monitor));
+  void monitor(ExploredThread thread, Site site, String verb, Object monitor) {
+    if (isOn(thread)) {
+      add(thread, site, verb + " " + run.names.of(monitor));
     }
   }
 
   /** Notes that an event uses an array or collection, which may be one thread's own. */
   void noteUse(Event event, Object object, boolean mattersOnlyIfShared) {
     event.scratch = mattersOnlyIfShared ? object : null;
-    noteUser(event.actor, object);
+    noteUser(event.thread, object);
   }
 
-  void noteUser(Actor actor, Object object) {
-    if (isOn(actor)) {
-      users.merge(object, actor, (one, other) -> one == other ? one : SEVERAL);
+  void noteUser(ExploredThread thread, Object object) {
+    if (isOn(thread)) {
+      users.merge(object, thread, (one, other) -> one == other ? one : SEVERAL);
     }
   }
 
-  /** Tells whether no other actor has done anything since an event. */
+  /** Tells whether no other thread has done anything since an event. */
   boolean isLastStretch(Event event) {
     int i = events.size() - 1;
-    while (events.get(i) != event && events.get(i).actor == event.actor) {
+    while (events.get(i) != event && events.get(i).thread == event.thread) {
       i--;
     }
     return events.get(i) == event;
@@ -153,12 +153,13 @@ final class Trace {
     }
   }
 
-  private void access(Actor actor, Site site, String name, Supplier<@Nullable Object> value) {
+  private void access(
+      ExploredThread thread, Site site, String name, Supplier<@Nullable Object> value) {
     if (site.is(Site.Trait.WRITE)) {
-      Event event = add(actor, site, "");
+      Event event = add(thread, site, "");
       pendingWrite = () -> event.text = "write " + name + " = " + run.names.of(value.get());
     } else {
-      add(actor, site, "read " + name + " -> " + run.names.of(value.get()));
+      add(thread, site, "read " + name + " -> " + run.names.of(value.get()));
     }
   }
 

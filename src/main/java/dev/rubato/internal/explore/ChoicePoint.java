@@ -4,13 +4,13 @@ import dev.rubato.internal.weave.Site;
 import org.jspecify.annotations.Nullable;
 
 /** A choice on the path of {@link Dpor}, and the step that followed it. */
-final class Node {
+final class ChoicePoint {
   final int index;
 
   /** True for the choice of a waiter, which happens inside the step before it. */
   boolean isPick;
 
-  int actor;
+  int thread;
   @Nullable Site site;
   long enabled;
   long toTry;
@@ -21,14 +21,14 @@ final class Node {
   @Nullable Footprint[] sleepers = new Footprint[0];
   Footprint footprint = new Footprint();
 
-  /** For each actor, one more than the index of its last step that must precede this one. */
+  /** For each thread, one more than the index of its last step that must precede this one. */
   int[] clock = new int[0];
 
-  Node(int index) {
+  ChoicePoint(int index) {
     this.index = index;
   }
 
-  boolean follows(Node earlier) {
-    return earlier.actor < clock.length && clock[earlier.actor] > earlier.index;
+  boolean follows(ChoicePoint earlier) {
+    return earlier.thread < clock.length && clock[earlier.thread] > earlier.index;
   }
 }

@@ -8,7 +8,7 @@ import java.util.List;
  * A reentrant lock with conditions, which stands in for an object's monitor or an unfair {@code
  * ReentrantLock}. The real ones wake threads in an order that cannot be chosen or replayed.
  */
-final class Monitor extends LockState {
+final class ModelledLock extends LockState {
 
   /** Those in {@link Object#wait}. */
   final Condition waitSet = new Condition();
@@ -16,101 +16,101 @@ final class Monitor extends LockState {
   private final Execution run;
   int holds;
 
-  Monitor(Execution run, Object subject) {
+  ModelledLock(Execution run, Object subject) {
     super(subject);
     this.run = run;
   }
 
   /** Returns the stand-in for an object's monitor. */
-  static Monitor of(Execution run, Object object) {
+  static ModelledLock of(Execution run, Object object) {
     Heap.Shadow shadow = run.heap.of(object);
     if (shadow.monitor == null) {
-      shadow.monitor = new Monitor(run, object);
+      shadow.monitor = new ModelledLock(run, object);
     }
-    return (Monitor) shadow.monitor;
+    return (ModelledLock) shadow.monitor;
   }
 
   /** Takes the lock, unless the deadline or an interrupt comes first. */
-  Wait.End lock(Actor actor, Site site, long deadline, boolean interruptible) {
+  Wait.End lock(ExploredThread thread, Site site, long deadline, boolean interruptible) {
 
-    if (owner == actor) {
+    if (owner == thread) {
       holds++;
-      actor.spin.locked();
+      thread.spin.locked();
       return Wait.End.MET;
     }
     Wait wait = new Wait("waits for", subject, () -> owner == null);
     wait.lock = this;
     Wait.End end =
-        run.scheduler.await(actor, site, cell, wait.until(deadline).interruptible(interruptible));
+        run.scheduler.await(thread, site, cell, wait.until(deadline).interruptible(interruptible));
     if (end == Wait.End.MET) {
-      take(actor, site, !run.clock.isDue(deadline) && !(interruptible && actor.isInterrupted()));
+      take(thread, site, !run.clock.isDue(deadline) && !(interruptible && thread.isInterrupted()));
     }
     return end;
   }
 
-  boolean tryLock(Actor actor, Site site) {
-    run.scheduler.step(actor, site, cell);
-    if (owner == actor) {
+  boolean tryLock(ExploredThread thread, Site site) {
+    run.scheduler.step(thread, site, cell);
+    if (owner == thread) {
       holds++;
-      actor.spin.locked();
+      thread.spin.locked();
     } else if (owner == null) {
-      take(actor, site, false);
-      actor.spin.hadEffect();
+      take(thread, site, false);
+      thread.spin.hadEffect();
     } else {
-      run.memory.use(actor, cell, Mode.PEEK);
+      run.memory.use(thread, cell, Mode.PEEK);
     }
-    return owner == actor;
+    return owner == thread;
   }
 
-  /** Gives up one hold, which the actor must have, as part of its present step. */
-  void unlock(Actor actor) {
+  /** Gives up one hold, which the thread must have, as part of its present step. */
+  void unlock(ExploredThread thread) {
     if (--holds == 0) {
       owner = null;
-      run.memory.unlocked(actor, cell);
+      run.memory.unlocked(thread, cell);
     } else {
-      actor.spin.unlocked();
+      thread.spin.unlocked();
     }
   }
 
-  void checkHeld(Actor actor) {
-    if (owner != actor) {
+  void checkHeld(ExploredThread thread) {
+    if (owner != thread) {
       throw new IllegalMonitorStateException("current thread is not owner");
     }
   }
 
-  private void take(Actor actor, Site site, boolean waited) {
-    owner = actor;
+  private void take(ExploredThread thread, Site site, boolean waited) {
+    owner = thread;
     lockedAt = site;
     holds = 1;
-    run.memory.locked(actor, cell, waited);
+    run.memory.locked(thread, cell, waited);
   }
 
   /** Threads that have let go of the lock until they are signalled. Nobody wakes without cause. */
   final class Condition {
-    final List<Actor> waiters = new ArrayList<>(0);
+    final List<ExploredThread> waiters = new ArrayList<>(0);
 
     /** Returns with the lock held again, and with the interrupt flag as it is. */
     Wait.End await(Call call, long deadline, boolean interruptible) {
-      Actor actor = call.actor;
-      checkHeld(actor);
+      ExploredThread thread = call.thread;
+      checkHeld(thread);
       call.step(cell);
-      if (interruptible && actor.isInterrupted()) {
+      if (interruptible && thread.isInterrupted()) {
         return Wait.End.INTERRUPTED;
       }
       int held = holds;
       holds = 1;
-      unlock(actor);
-      actor.spin.hadEffect();
-      waiters.add(actor);
+      unlock(thread);
+      thread.spin.hadEffect();
+      waiters.add(thread);
       Wait wait =
           new Wait(
-              "waits for a signal on", subject, () -> owner == null && !waiters.contains(actor));
+              "waits for a signal on", subject, () -> owner == null && !waiters.contains(thread));
       Wait.End end = call.await(cell, wait.until(deadline).interruptible(interruptible));
       if (end == Wait.End.MET) {
-        take(actor, call.site, true);
+        take(thread, call.site, true);
       } else {
-        end = waiters.remove(actor) ? end : Wait.End.MET;
-        lock(actor, call.site, VirtualClock.NEVER, false);
+        end = waiters.remove(thread) ? end : Wait.End.MET;
+        lock(thread, call.site, VirtualClock.NEVER, false);
       }
       holds = held;
       return end;
@@ -118,17 +118,17 @@ final class Monitor extends LockState {
 
     /** Wakes the longest waiter, or all of them, or else the one that the strategy picks. */
     void signal(Call call, boolean all, boolean inOrder) {
-      checkHeld(call.actor);
+      checkHeld(call.thread);
       call.step(cell);
-      call.actor.spin.hadEffect();
-      run.memory.use(call.actor, cell, Mode.PEEK);
+      call.thread.spin.hadEffect();
+      run.memory.use(call.thread, cell, Mode.PEEK);
       while (!waiters.isEmpty()) {
-        Actor woken = all || inOrder ? waiters.getFirst() : run.scheduler.pick(waiters);
+        ExploredThread woken = all || inOrder ? waiters.getFirst() : run.scheduler.pick(waiters);
         waiters.remove(woken);
         run.listener.enabled(woken);
         Wait wait = woken.waiting;
         if (wait != null) {
-          wait.until(VirtualClock.NEVER).interruptible(false).lock = Monitor.this;
+          wait.until(VirtualClock.NEVER).interruptible(false).lock = ModelledLock.this;
         }
         if (!all) {
           return;
