@@ -17,7 +17,11 @@ class ArchitectureTest {
           List.of("dev.rubato.internal.copy..", "dev.rubato.internal.weave.."),
           List.of("dev.rubato", "dev.rubato.sync", "dev.rubato.sharing"),
           List.of("dev.rubato.fiber", "dev.rubato.ractor", "dev.rubato.trace"),
-          List.of("dev.rubato.internal.explore..", "dev.rubato.race"));
+          List.of("dev.rubato.internal.explore.load"),
+          List.of("dev.rubato.internal.explore.run"),
+          List.of("dev.rubato.internal.explore.model"),
+          List.of("dev.rubato.internal.explore.search"),
+          List.of("dev.rubato.race"));
 
   private final JavaClasses library =
       new ClassFileImporter()

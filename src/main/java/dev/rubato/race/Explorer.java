@@ -2,12 +2,12 @@ package dev.rubato.race;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rubato.internal.explore.BodySubject;
-import dev.rubato.internal.explore.Failure;
-import dev.rubato.internal.explore.Findings;
-import dev.rubato.internal.explore.Search;
-import dev.rubato.internal.explore.Settings;
-import dev.rubato.internal.explore.Subject;
+import dev.rubato.internal.explore.load.BodySubject;
+import dev.rubato.internal.explore.load.Subject;
+import dev.rubato.internal.explore.run.Failure;
+import dev.rubato.internal.explore.run.Settings;
+import dev.rubato.internal.explore.search.Findings;
+import dev.rubato.internal.explore.search.Search;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;

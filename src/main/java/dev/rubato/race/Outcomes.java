@@ -1,6 +1,6 @@
 package dev.rubato.race;
 
-import dev.rubato.internal.explore.Findings;
+import dev.rubato.internal.explore.search.Findings;
 import java.util.AbstractSet;
 import java.util.Collections;
 import java.util.Iterator;

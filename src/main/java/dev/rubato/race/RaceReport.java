@@ -1,7 +1,7 @@
 package dev.rubato.race;
 
-import dev.rubato.internal.explore.Failure;
-import dev.rubato.internal.explore.Findings;
+import dev.rubato.internal.explore.run.Failure;
+import dev.rubato.internal.explore.search.Findings;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;

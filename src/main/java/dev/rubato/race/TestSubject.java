@@ -4,8 +4,8 @@ import static org.junit.platform.commons.support.HierarchyTraversalMode.BOTTOM_U
 import static org.junit.platform.commons.support.HierarchyTraversalMode.TOP_DOWN;
 
 import dev.rubato.internal.engine.Failures;
-import dev.rubato.internal.explore.Subject;
-import dev.rubato.internal.explore.Transplant;
+import dev.rubato.internal.explore.load.Subject;
+import dev.rubato.internal.explore.load.Transplant;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;

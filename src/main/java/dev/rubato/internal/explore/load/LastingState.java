@@ -1,0 +1,85 @@
+package dev.rubato.internal.explore.load;
+
+import dev.rubato.internal.weave.WeavingLoader;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects that enums and interfaces hold, whose initialisers cannot be run again. They are
+ * nearly always constants. When one does change, the next execution needs a new class loader.
+ */
+public final class LastingState {
+  private final Set<Object> objects = Collections.newSetFromMap(new IdentityHashMap<>());
+  private boolean hasChanged;
+
+  boolean hasChanged() {
+    return hasChanged;
+  }
+
+  public void noteChange() {
+    hasChanged = true;
+  }
+
+  void noteWrite(Object target) {
+    hasChanged |= !objects.isEmpty() && objects.contains(target);
+  }
+
+  /** Adds all that the static fields of a class reach. */
+  public void add(Class<?> type) {
+    Deque<Object> found = new ArrayDeque<>();
+    addFields(type, null, found);
+    while (!found.isEmpty()) {
+      Object object = found.pop();
+      for (Class<?> level = object.getClass();
+          level.getClassLoader() instanceof WeavingLoader && !level.isArray();
+          level = level.getSuperclass()) {
+        addFields(level, object, found);
+      }
+      if (object instanceof Object[] array) {
+        for (Object element : array) {
+          add(element, found);
+        }
+      } else if (!(object.getClass().getClassLoader() instanceof WeavingLoader)) {
+        addContents(object, found);
+      }
+    }
+  }
+
+  private void addContents(Object container, Deque<Object> found) {
+    switch (container) {
+      case Collection<?> collection -> collection.forEach(element -> add(element, found));
+      case Map<?, ?> map -> map.values().forEach(value -> add(value, found));
+      case AtomicReference<?> reference -> add(reference.get(), found);
+      default -> {}
+    }
+  }
+
+  private void addFields(Class<?> type, @Nullable Object instance, Deque<Object> found) {
+    try {
+      for (Field field : type.getDeclaredFields()) {
+        if (Modifier.isStatic(field.getModifiers()) == (instance == null)
+            && !field.getType().isPrimitive()) {
+          field.setAccessible(true);
+          add(field.get(instance), found);
+        }
+      }
+    } catch (IllegalAccessException | LinkageError unreadable) {
+      noteChange();
+    }
+  }
+
+  private void add(@Nullable Object object, Deque<Object> found) {
+    if (object != null && objects.add(object)) {
+      found.push(object);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package dev.rubato.internal.explore.load;
+
+import dev.rubato.internal.weave.Probe;
+import dev.rubato.internal.weave.Weaver;
+import dev.rubato.internal.weave.WeavingLoader;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArraySet;
+import org.jspecify.annotations.Nullable;
+
+/** The woven copy of the code under test, and what its executions have shown about it. */
+public final class WovenCode {
+  private static final int MAX_ESCAPES = 10;
+
+  public final Weaver weaver;
+
+  /** The body has asked for the system properties, where anybody may have left any object. */
+  public boolean readsProperties;
+
+  /** A thread has waited in vain for a real lock, so its holder is probably another thread. */
+  public boolean holdsRealLocks;
+
+  /** The nanoseconds spent waiting for outside threads that did not show themselves. */
+  public long waitedInVain;
+
+  /** Any thread may add to this. */
+  private final Set<String> escapes = new CopyOnWriteArraySet<>();
+
+  private final Subject subject;
+  private LastingState lasting = new LastingState();
+  private @Nullable WeavingLoader loader;
+  private Subject.@Nullable Instance instance;
+
+  public WovenCode(Subject subject, Weaver weaver) {
+    this.subject = subject;
+    this.weaver = weaver;
+  }
+
+  /** Returns the body with fresh state, which takes a new loader if lasting state has changed. */
+  public Callable<? extends @Nullable Object> freshBody(Probe probe) {
+    if (instance == null || lasting.hasChanged()) {
+      loader = new WeavingLoader(weaver, probe);
+      lasting = new LastingState();
+      instance = subject.load(loader);
+    }
+    Callable<? extends @Nullable Object> body = instance.fresh();
+    loader().resetStatics();
+    return body;
+  }
+
+  /** Returns the loader of the latest body. */
+  public WeavingLoader loader() {
+    return Objects.requireNonNull(loader);
+  }
+
+  public LastingState lasting() {
+    return lasting;
+  }
+
+  /** Tells whether a thread outside the test may hold an object. */
+  public boolean mayShare(Object object) {
+    return readsProperties || (instance != null && instance.mayShare(object));
+  }
+
+  public List<String> escapes() {
+    return List.copyOf(escapes);
+  }
+
+  public boolean hasEscapes() {
+    return !escapes.isEmpty();
+  }
+
+  /** Any thread may call this. */
+  public void noteEscape(String what) {
+    if (escapes.size() < MAX_ESCAPES) {
+      escapes.add(what);
+    }
+  }
+
+  /** Notes a write, in case it is to an object that outlives the execution. */
+  public void noteWrite(Object target) {
+    lasting.noteWrite(target);
+  }
+}

@@ -1,0 +1,146 @@
+package dev.rubato.internal.explore.model;
+
+import dev.rubato.internal.explore.run.Execution;
+import dev.rubato.internal.explore.run.ExploredThread;
+import dev.rubato.internal.explore.run.Heap;
+import dev.rubato.internal.explore.run.LockState;
+import dev.rubato.internal.explore.run.Mode;
+import dev.rubato.internal.explore.run.VirtualClock;
+import dev.rubato.internal.explore.run.Wait;
+import dev.rubato.internal.weave.Site;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A reentrant lock with conditions, which stands in for an object's monitor or an unfair {@code
+ * ReentrantLock}. The real ones wake threads in an order that cannot be chosen or replayed.
+ */
+final class ModelledLock extends LockState {
+
+  /** Those in {@link Object#wait}. */
+  final Condition waitSet = new Condition();
+
+  private final Execution run;
+  int holds;
+
+  ModelledLock(Execution run, Object subject) {
+    super(subject);
+    this.run = run;
+  }
+
+  /** Returns the stand-in for an object's monitor. */
+  static ModelledLock of(Execution run, Object object) {
+    Heap.Shadow shadow = run.heap.of(object);
+    if (shadow.monitor == null) {
+      shadow.monitor = new ModelledLock(run, object);
+    }
+    return (ModelledLock) shadow.monitor;
+  }
+
+  /** Takes the lock, unless the deadline or an interrupt comes first. */
+  Wait.End lock(ExploredThread thread, Site site, long deadline, boolean interruptible) {
+
+    if (owner == thread) {
+      holds++;
+      thread.spin.locked();
+      return Wait.End.MET;
+    }
+    Wait wait = new Wait("waits for", subject, () -> owner == null);
+    wait.lock = this;
+    Wait.End end =
+        run.scheduler.await(thread, site, cell, wait.until(deadline).interruptible(interruptible));
+    if (end == Wait.End.MET) {
+      take(thread, site, !run.clock.isDue(deadline) && !(interruptible && thread.isInterrupted()));
+    }
+    return end;
+  }
+
+  boolean tryLock(ExploredThread thread, Site site) {
+    run.scheduler.step(thread, site, cell);
+    if (owner == thread) {
+      holds++;
+      thread.spin.locked();
+    } else if (owner == null) {
+      take(thread, site, false);
+      thread.spin.hadEffect();
+    } else {
+      run.memory.use(thread, cell, Mode.PEEK);
+    }
+    return owner == thread;
+  }
+
+  /** Gives up one hold, which the thread must have, as part of its present step. */
+  void unlock(ExploredThread thread) {
+    if (--holds == 0) {
+      owner = null;
+      run.memory.unlocked(thread, cell);
+    } else {
+      thread.spin.unlocked();
+    }
+  }
+
+  void checkHeld(ExploredThread thread) {
+    if (owner != thread) {
+      throw new IllegalMonitorStateException("current thread is not owner");
+    }
+  }
+
+  private void take(ExploredThread thread, Site site, boolean waited) {
+    owner = thread;
+    lockedAt = site;
+    holds = 1;
+    run.memory.locked(thread, cell, waited);
+  }
+
+  /** Threads that have let go of the lock until they are signalled. Nobody wakes without cause. */
+  final class Condition {
+    final List<ExploredThread> waiters = new ArrayList<>(0);
+
+    /** Returns with the lock held again, and with the interrupt flag as it is. */
+    Wait.End await(Call call, long deadline, boolean interruptible) {
+      ExploredThread thread = call.thread;
+      checkHeld(thread);
+      call.step(cell);
+      if (interruptible && thread.isInterrupted()) {
+        return Wait.End.INTERRUPTED;
+      }
+      int held = holds;
+      holds = 1;
+      unlock(thread);
+      thread.spin.hadEffect();
+      waiters.add(thread);
+      Wait wait =
+          new Wait(
+              "waits for a signal on", subject, () -> owner == null && !waiters.contains(thread));
+      Wait.End end = call.await(cell, wait.until(deadline).interruptible(interruptible));
+      if (end == Wait.End.MET) {
+        take(thread, call.site, true);
+      } else {
+        end = waiters.remove(thread) ? end : Wait.End.MET;
+        lock(thread, call.site, VirtualClock.NEVER, false);
+      }
+      holds = held;
+      return end;
+    }
+
+    /** Wakes the longest waiter, or all of them, or else the one that the strategy picks. */
+    void signal(Call call, boolean all, boolean inOrder) {
+      checkHeld(call.thread);
+      call.step(cell);
+      call.thread.spin.hadEffect();
+      run.memory.use(call.thread, cell, Mode.PEEK);
+      while (!waiters.isEmpty()) {
+        ExploredThread woken = all || inOrder ? waiters.getFirst() : run.scheduler.pick(waiters);
+        waiters.remove(woken);
+        run.listener.enabled(woken);
+        Wait wait = woken.waiting;
+        if (wait != null) {
+          wait.until(VirtualClock.NEVER).interruptible(false).lock = ModelledLock.this;
+        }
+        if (!all) {
+          return;
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package dev.rubato.internal.explore.model;
+
+import dev.rubato.internal.explore.load.ThreadSafety;
+import dev.rubato.internal.weave.Packages;
+import dev.rubato.internal.weave.Probe;
+import dev.rubato.internal.weave.Site;
+import dev.rubato.internal.weave.Site.Member;
+import dev.rubato.internal.weave.Weaver;
+import dev.rubato.internal.weave.WeavingLoader;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.time.Clock;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.DelayQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.locks.StampedLock;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the model for a call, by its method and the class of its receiver. */
+final class Models {
+  /** For a call that stays in woven code, or in code that takes its own steps. */
+  private static final Model TRANSPARENT = _ -> Probe.PROCEED;
+
+  /** The models of one site, by class name, so that they keep no class loader alive. */
+  private static final class Bindings {
+    private record Binding(String className, Model model) {}
+
+    /** A concurrent map would yield to a rival that fills it first, and that would be a step. */
+    final Map<String, Binding> all = Collections.synchronizedMap(new HashMap<>());
+
+    @Nullable Binding last;
+  }
+
+  private Models() {}
+
+  static Model of(Site site, @Nullable Object receiver, Weaver weaver) {
+    Class<?> type = receiver == null ? void.class : receiver.getClass();
+    if (type.isHidden()
+        && type.getClassLoader() instanceof WeavingLoader
+        && !LockModel.isMonitorMethod(site.member)) {
+      return TRANSPARENT;
+    }
+    if (!(site.attachment instanceof Bindings bindings)) {
+      site.attachment = new Bindings();
+      return of(site, receiver, weaver);
+    }
+    Bindings.Binding binding = bindings.last;
+    if (binding == null || !binding.className.equals(type.getName())) {
+      binding =
+          bindings.all.computeIfAbsent(
+              type.getName(), name -> new Bindings.Binding(name, find(site, receiver, weaver)));
+      bindings.last = binding;
+    }
+    return binding.model;
+  }
+
+  private static Model find(Site site, @Nullable Object receiver, Weaver weaver) {
+    Member method = site.member;
+    if (receiver == null) {
+      return method.name().equals("<init>") ? orEscape(method, void.class) : ofStatic(method);
+    }
+    if (LockModel.isMonitorMethod(method)) {
+      return LockModel::onMonitor;
+    }
+    Class<?> type = receiver.getClass();
+    if (!type.isArray()
+        && type.getClassLoader() instanceof WeavingLoader
+        && !site.is(Site.Trait.SUPER)
+        && weaver.weaves(weaver.implementerOf(type.getName(), method))) {
+      return TRANSPARENT;
+    }
+    Model general = orEscape(method, type);
+    return switch (receiver) {
+      case Thread _ -> ThreadModel::onThread;
+      case Thread.Builder _ -> ThreadModel::onBuilder;
+      case ReentrantLock _ -> call -> LockModel.onLock(call, general);
+      case Condition _ -> call -> LockModel.onCondition(call, general);
+      case StampedLock _ -> call -> LockModel.onStampedLock(call, general);
+      case ReentrantReadWriteLock _, AbstractQueuedSynchronizer _ ->
+          call -> LockModel.onRealQueue(call, general);
+      case CountDownLatch _ -> LockModel::onLatch;
+      case DelayQueue<?> _ -> call -> TimeModel.onDelayQueue(call, general);
+      case VarHandle _ -> new HandleModel(method);
+      case MethodHandles.Lookup _ when method.name().matches("find(Static)?VarHandle") ->
+          HandleModel::onLookup;
+      case Field _, Executable _, MethodHandle _ -> new ReflectionModel(general);
+      case Cloneable _
+          when method.name().equals("clone") && ThreadSafety.jdkClassOf(type) != type ->
+          new CloneModel(site, type, weaver, general);
+      case ConcurrentHashMap<?, ?> _
+          when method.descriptor().startsWith("(JLjava/util/function/") ->
+          call -> ExecutorModel.sequentialBulk(call, general);
+      case CompletableFuture<?> _ -> new StageModel(method);
+      case SimulatedFuture<?> _ -> TRANSPARENT;
+      case SimulatedPool _, SimulatedScheduledPool _ ->
+          call -> Workers.of(call.run, (ThreadPoolExecutor) call.receiver()).apply(call);
+      case Executor _
+          when !(type.getClassLoader() instanceof WeavingLoader)
+              && !Packages.isRubato(type.getName()) ->
+          ExecutorModel::onOutsideExecutor;
+      case TimeUnit _ -> TimeModel::onTimeUnit;
+      case Clock _ when type.getSimpleName().equals("SystemClock") -> TimeModel::onClock;
+      case ThreadLocalRandom _ -> RandomModel::onThreadLocalRandom;
+      case Random _ when type.getName().equals("java.security.SecureRandom") ->
+          call -> RandomModel.unrepeatable(call, general);
+      default -> ofOther(ThreadSafety.jdkClassOf(type).getName(), method, general);
+    };
+  }
+
+  private static Model ofOther(String className, Member method, Model general) {
+    if (className.contains("FieldUpdater")) {
+      return new HandleModel(method);
+    }
+    if (method.name().equals("parallelStream")
+        || (method.name().equals("parallel") && className.startsWith("java.util.stream."))) {
+      return call -> ExecutorModel.sequential(call, general);
+    }
+    return Packages.isRubato(className) ? RubatoModel::apply : general;
+  }
+
+  private static Model ofStatic(Member method) {
+    Model general = orEscape(method, void.class);
+    String name = method.name();
+    return switch (method.owner()) {
+      case "java.lang.Thread" -> ThreadModel::onStatic;
+      case "java.util.concurrent.locks.LockSupport" -> ThreadModel::onLockSupport;
+      case "java.util.concurrent.Executors" -> ExecutorModel::onExecutors;
+      case "java.util.concurrent.CompletableFuture" -> new StageModel(method);
+      case "java.lang.invoke.VarHandle" -> HandleModel::onFence;
+      case "java.lang.reflect.Array" ->
+          name.matches("[gs]et(?!Length).*") ? ReflectionModel::onArray : general;
+      case "java.util.Calendar" -> TimeModel::onCalendar;
+      case "java.lang.System" -> call -> TimeModel.onSystem(call, general);
+      case "java.util.stream.StreamSupport" -> call -> ExecutorModel.sequential(call, general);
+      case String owner when owner.endsWith("FieldUpdater") -> HandleModel::onNewUpdater;
+      case String owner when owner.startsWith("java.time.") && name.equals("now") ->
+          TimeModel::onNow;
+      case String owner when Packages.isRubato(owner) -> RubatoModel::apply;
+      case String _ when RandomModel.isRandom(method) ->
+          call -> RandomModel.onStatic(call, general);
+      default -> general;
+    };
+  }
+
+  private static Model orEscape(Member method, Class<?> receiver) {
+    Model model = new ObjectModel(method, receiver);
+    Escapes escape = Escapes.of(method);
+    if (escape == null) {
+      return model;
+    }
+    return call -> {
+      call.escape(escape.description, escape.goesOnOutside);
+      return model.apply(call);
+    };
+  }
+}

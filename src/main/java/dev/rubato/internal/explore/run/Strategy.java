@@ -1,0 +1,20 @@
+package dev.rubato.internal.explore.run;
+
+import java.util.List;
+
+/** Makes the choices of an execution. */
+public interface Strategy {
+  /** Chooses who takes the next step, given the choice of a plain, fair scheduler. */
+  ExploredThread choose(Candidates candidates, ExploredThread usual);
+
+  /** Chooses which waiter a {@code notify} wakes. The usual choice is the first. */
+  ExploredThread pick(List<ExploredThread> waiters);
+
+  /** Returns what is told the effects of each step. */
+  default StepListener listener() {
+    return StepListener.NONE;
+  }
+
+  /** The execution is over, and some of its threads may still be waiting. */
+  default void finished(Candidates left) {}
+}
