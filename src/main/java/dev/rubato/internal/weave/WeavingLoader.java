@@ -21,7 +21,12 @@ public final class WeavingLoader extends ClassLoader {
     weaver.policy().substitutes().values().forEach(this::export);
   }
 
-  public Weaver weaver() {
+  /** Tells whether a class is a woven twin, or an array or a lambda of one. */
+  public static boolean defines(Class<?> type) {
+    return type.getClassLoader() instanceof WeavingLoader;
+  }
+
+  Weaver weaver() {
     return weaver;
   }
 

@@ -40,7 +40,7 @@ public final class LastingState {
     while (!found.isEmpty()) {
       Object object = found.pop();
       for (Class<?> level = object.getClass();
-          level.getClassLoader() instanceof WeavingLoader && !level.isArray();
+          WeavingLoader.defines(level) && !level.isArray();
           level = level.getSuperclass()) {
         addFields(level, object, found);
       }
@@ -48,7 +48,7 @@ public final class LastingState {
         for (Object element : array) {
           add(element, found);
         }
-      } else if (!(object.getClass().getClassLoader() instanceof WeavingLoader)) {
+      } else if (!WeavingLoader.defines(object.getClass())) {
         addContents(object, found);
       }
     }

@@ -92,7 +92,7 @@ public enum ThreadSafety {
   /** Returns the class itself, or its nearest superclass that is not woven. */
   public static Class<?> jdkClassOf(Class<?> type) {
     Class<?> base = type;
-    while (base.getClassLoader() instanceof WeavingLoader) {
+    while (WeavingLoader.defines(base)) {
       base = base.getSuperclass();
     }
     return base;
@@ -101,6 +101,11 @@ public enum ThreadSafety {
   /** Tells whether threads can affect each other through an instance. */
   public boolean isShared() {
     return this != CONSTANT && this != PRIVATE && this != LOG;
+  }
+
+  /** Tells whether threads that use an instance in no order are in a data race. */
+  public boolean isRacy() {
+    return this == UNSAFE || this == SCRATCH;
   }
 
   private static ThreadSafety classify(Class<?> type) {

@@ -242,8 +242,9 @@ public final class Transplant {
     }
     Class<?> owner = closed.getDeclaringClass();
     String advice =
-        "the fields of %s are closed. If that is yours, add `opens %s to dev.rubato;` to its module";
-    throw refusal(object, advice.formatted(owner.getName(), owner.getPackageName()), null);
+        "the fields of %s are closed. If that is yours, add `opens %s to dev.rubato;` to its module"
+            .formatted(owner.getName(), owner.getPackageName());
+    throw refusal(object, advice, null);
   }
 
   private Object copyOther(Object value) throws IOException, ClassNotFoundException {

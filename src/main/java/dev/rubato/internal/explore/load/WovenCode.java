@@ -19,7 +19,7 @@ public final class WovenCode {
   /** The body has asked for the system properties, where anybody may have left any object. */
   public boolean readsProperties;
 
-  /** A thread has waited in vain for a real lock, so its holder is probably another thread. */
+  /** A thread has waited in vain for a real lock, so its holder is probably explored too. */
   public boolean holdsRealLocks;
 
   /** The nanoseconds spent waiting for outside threads that did not show themselves. */

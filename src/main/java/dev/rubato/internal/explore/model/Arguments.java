@@ -148,10 +148,10 @@ final class Arguments {
     }
     Mode mode = asked == null || asked.looksInto(object, call.run) ? use : use.excused();
     begin(call, root.object, root.whole(), mode);
-    boolean isSafe = kind != ThreadSafety.UNSAFE && kind != ThreadSafety.SCRATCH;
+
     Mode ordered = mode.writes ? Mode.UPDATE : Mode.ACQUIRE;
-    call.use(root.whole(), isSafe ? ordered : mode, root.object);
-    if (!isSafe) {
+    call.use(root.whole(), kind.isRacy() ? mode : ordered, root.object);
+    if (kind.isRacy()) {
       call.show();
       call.run.trace.noteUser(call.thread, root.object);
     }

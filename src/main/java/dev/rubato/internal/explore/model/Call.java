@@ -119,6 +119,13 @@ final class Call extends OpenCall {
     return end;
   }
 
+  /** Waits for something that happens once, in the last step to write the cell. */
+  Wait.End awaitEvent(Cell target, Wait wait) {
+    Wait.End end = await(target, wait);
+    run.memory.awaited(thread, target, wait);
+    return end;
+  }
+
   /** Throws if a wait ended in an interrupt, and otherwise tells whether its condition was met. */
   static boolean wasMet(Wait.End end) throws InterruptedException {
     if (end == Wait.End.INTERRUPTED) {
@@ -165,7 +172,7 @@ final class Call extends OpenCall {
 
   /** Holds a monitor until the call returns, as a synchronized method would. */
   void synchronizeOn(ModelledLock lock) {
-    lock.lock(thread, site, VirtualClock.NEVER, false);
+    lock.lock(thread, site);
     monitor = lock;
     show();
   }

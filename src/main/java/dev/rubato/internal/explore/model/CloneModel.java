@@ -19,9 +19,7 @@ final class CloneModel implements Model {
 
   CloneModel(Site site, Class<?> type, Weaver weaver, Model general) {
     this.general = general;
-    for (Class<?> level = type;
-        level.getClassLoader() instanceof WeavingLoader;
-        level = level.getSuperclass()) {
+    for (Class<?> level = type; WeavingLoader.defines(level); level = level.getSuperclass()) {
       for (Field field : level.getDeclaredFields()) {
         Site read = weaver.access(site, field, false);
         if (read != null && !Modifier.isStatic(field.getModifiers())) {

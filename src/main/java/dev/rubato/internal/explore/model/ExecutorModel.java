@@ -19,7 +19,7 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
-/** {@link Executors}, the life cycle of pools, and what would run on the JDK's own threads. */
+/** {@link Executors}, and what would run on the JDK's own threads. */
 final class ExecutorModel {
   /** The size of a pool that the JDK would fit to the machine, so that tokens work on any. */
   private static final int PROCESSORS = 4;
@@ -55,7 +55,7 @@ final class ExecutorModel {
       if (Caller.current() instanceof Caller(Execution run, ExploredThread thread)) {
         thread.spin.hadEffect();
         Thread face = Thread.ofPlatform().name("pool-0-thread-0").daemon().unstarted(task);
-        run.spawn(face, true, Executors.callable(() -> Workers.runTask(site, task)));
+        run.spawn(face, true, () -> Workers.runTask(site, task));
       } else {
         ForkJoinPool.commonPool().execute(task);
       }
@@ -64,15 +64,13 @@ final class ExecutorModel {
 
   /** Runs an action after a delay, on a thread of its own. */
   static void later(Execution run, long nanos, Runnable action) {
-    long deadline = run.clock.after(nanos);
+    Wait wait = new Wait(Wait.IDLES, null, () -> false).until(run.clock.after(nanos));
     run.spawn(
         Thread.ofPlatform().name("timer").daemon().unstarted(action),
         true,
         () -> {
-          Wait wait = new Wait(Wait.IDLES, null, () -> false).until(deadline);
           run.scheduler.await(run.self(), null, null, wait);
           action.run();
-          return null;
         });
   }
 
@@ -87,7 +85,7 @@ final class ExecutorModel {
   static void checkControlled(Call call, Executor executor) {
     if (executor instanceof ExecutorService
         && !(executor instanceof SimulatedPool || executor instanceof SimulatedScheduledPool)
-        && !(executor.getClass().getClassLoader() instanceof WeavingLoader)) {
+        && !WeavingLoader.defines(executor.getClass())) {
       call.escape("an executor with threads of its own", true);
     }
   }

@@ -132,8 +132,8 @@ final class LockModel {
       return PROCEED;
     }
     Wait wait = new Wait("waits for", latch, () -> latch.getCount() == 0);
-    Wait.End end = call.await(cell, wait.until(call.deadline()).interruptible(true));
-    call.run.memory.awaited(call.thread, cell, wait, call.thread.isInterrupted());
+    Wait.End end = call.awaitEvent(cell, wait.until(call.deadline()).interruptible(true));
+
     Call.throwIfInterrupted();
     return end == Wait.End.MET;
   }

@@ -1,96 +1,61 @@
 package dev.rubato.internal.explore.model;
 
 import dev.rubato.internal.weave.NameSet;
+import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Site.Member;
-import java.io.CharArrayWriter;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.lang.ref.Reference;
 import java.nio.Buffer;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.Date;
-import java.util.Enumeration;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Spliterator;
-import java.util.StringJoiner;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicIntegerArray;
-import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.StampedLock;
 import java.util.regex.Pattern;
 import java.util.stream.BaseStream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What a method of the JDK's does to a receiver of some class. */
 final class MethodEffects {
-  private record Readers(Class<?> type, NameSet methods) {
-    Readers(Class<?> type, String methods) {
-      this(type, NameSet.of(methods));
-    }
-  }
+  /** The methods that change nothing, under the simple name of the JDK's type that has them. */
+  private static final String READING_METHODS =
+      """
+      Object: equals hashCode toString clone;
+      Collection: size isEmpty contains containsAll toArray get getFirst getLast indexOf
+          lastIndexOf element peek peekFirst peekLast first last lower floor ceiling higher
+          comparator remainingCapacity firstElement lastElement getMap getMappedValue
+          getWaitingConsumerCount hasWaitingConsumer forEach;
+      Map: size isEmpty containsKey containsValue contains get getOrDefault getProperty
+          mappingCount forEach forEachKey forEachValue forEachEntry firstKey firstEntry lastKey
+          lastEntry lowerKey lowerEntry floorKey floorEntry ceilingKey ceilingEntry higherKey
+          higherEntry comparator searchValues reduceValues;
+      Entry: getKey getValue;
+      Iterator: hasNext next hasPrevious previous nextIndex previousIndex forEachRemaining;
+      Enumeration: hasMoreElements;
+      Spliterator: forEachRemaining hasCharacteristics getComparator getExactSizeIfKnown;
+      CharSequence: length isEmpty charAt getChars indexOf lastIndexOf;
+      StringBuilder: capacity chars codePoints codePointAt codePointBefore codePointCount compareTo
+          offsetByCodePoints substring subSequence;
+      StringJoiner: length;
+      BitSet: get size length isEmpty cardinality intersects nextSetBit nextClearBit previousSetBit
+          previousClearBit toByteArray toLongArray;
+      Date: after before compareTo;
+      Number: byteValue shortValue intValue longValue floatValue doubleValue sum;
+      AtomicIntegerArray: length;
+      AtomicLongArray: length;
+      AtomicReferenceArray: length;
+      StampedLock: tryOptimisticRead validate;
+      Semaphore: availablePermits;
+      Reference: refersTo;
+      InputStream: available;
+      OutputStream: size;
+      CharArrayWriter: size;
+      """;
 
-  /** The methods that change nothing, by type. A method that is missing here counts as a write. */
-  private static final List<Readers> READERS =
-      List.of(
-          new Readers(Object.class, "equals hashCode toString clone"),
-          new Readers(
-              Collection.class,
-              """
-              size isEmpty contains containsAll toArray stream parallelStream get getFirst getLast
-              indexOf lastIndexOf element peek peekFirst peekLast first last lower floor ceiling
-              higher comparator remainingCapacity firstElement lastElement getMap getMappedValue
-              getWaitingConsumerCount hasWaitingConsumer forEach
-              """),
-          new Readers(
-              Map.class,
-              """
-              size isEmpty containsKey containsValue contains get getOrDefault getProperty
-              mappingCount forEach forEachKey forEachValue forEachEntry firstKey firstEntry lastKey
-              lastEntry lowerKey lowerEntry floorKey floorEntry ceilingKey ceilingEntry higherKey
-              higherEntry comparator searchValues reduceValues
-              """),
-          new Readers(Map.Entry.class, "getKey getValue"),
-          new Readers(
-              Iterator.class,
-              """
-              hasNext next hasPrevious previous nextIndex previousIndex forEachRemaining
-              """),
-          new Readers(Enumeration.class, "hasMoreElements"),
-          new Readers(
-              Spliterator.class,
-              """
-              forEachRemaining hasCharacteristics getComparator getExactSizeIfKnown
-              """),
-          new Readers(CharSequence.class, "length isEmpty charAt getChars indexOf lastIndexOf"),
-          new Readers(
-              StringBuilder.class,
-              """
-              capacity chars codePoints codePointAt codePointBefore codePointCount compareTo
-              offsetByCodePoints substring subSequence
-              """),
-          new Readers(StringJoiner.class, "length"),
-          new Readers(
-              BitSet.class,
-              """
-              get size length isEmpty cardinality intersects nextSetBit nextClearBit previousSetBit
-              previousClearBit toByteArray toLongArray
-              """),
-          new Readers(Date.class, "after before compareTo"),
-          new Readers(
-              Number.class, "byteValue shortValue intValue longValue floatValue doubleValue sum"),
-          new Readers(AtomicIntegerArray.class, "length"),
-          new Readers(AtomicLongArray.class, "length"),
-          new Readers(AtomicReferenceArray.class, "length"),
-          new Readers(StampedLock.class, "tryOptimisticRead validate"),
-          new Readers(Semaphore.class, "availablePermits"),
-          new Readers(Reference.class, "refersTo"),
-          new Readers(InputStream.class, "available"),
-          new Readers(OutputStream.class, "size"),
-          new Readers(CharArrayWriter.class, "size"));
+  private static final Map<String, NameSet> READERS =
+      Arrays.stream(READING_METHODS.strip().split(";"))
+          .map(row -> row.split(":"))
+          .collect(Collectors.toMap(row -> row[0].strip(), row -> NameSet.of(row[1])));
 
   /** The types of which the list is complete. Any other is trusted to have plain accessors too. */
   private static final List<Class<?>> LISTED_IN_FULL =
@@ -102,12 +67,12 @@ final class MethodEffects {
   private static final NameSet VIEWS =
       NameSet.of(
           """
-              iterator listIterator descendingIterator asIterator spliterator stream parallelStream
-              keys elements values sequencedValues keySet navigableKeySet descendingKeySet
-              sequencedKeySet entrySet sequencedEntrySet reversed subList subSet headSet tailSet
-              descendingSet subMap headMap tailMap descendingMap readLock writeLock asReadLock
-              asWriteLock asReadWriteLock newCondition getInputStream getOutputStream getErrorStream
-              """);
+          iterator listIterator descendingIterator asIterator spliterator stream parallelStream
+          keys elements values sequencedValues keySet navigableKeySet descendingKeySet
+          sequencedKeySet entrySet sequencedEntrySet reversed subList subSet headSet tailSet
+          descendingSet subMap headMap tailMap descendingMap readLock writeLock asReadLock
+          asWriteLock asReadWriteLock newCondition getInputStream getOutputStream getErrorStream
+          """);
 
   private static final NameSet WRAPPERS =
       NameSet.of(
@@ -178,9 +143,19 @@ final class MethodEffects {
   }
 
   private static boolean reads(Class<?> receiver, String method) {
-    return READERS.stream()
-            .anyMatch(row -> row.type.isAssignableFrom(receiver) && row.methods.contains(method))
-        || (LISTED_IN_FULL.stream().noneMatch(type -> type.isAssignableFrom(receiver))
-            && ACCESSORS.matcher(method).matches());
+    boolean isListedInFull =
+        LISTED_IN_FULL.stream().anyMatch(type -> type.isAssignableFrom(receiver));
+    return isListed(receiver, method) || (!isListedInFull && ACCESSORS.matcher(method).matches());
+  }
+
+  private static boolean isListed(@Nullable Class<?> type, String method) {
+    if (type == null) {
+      return false;
+    }
+    NameSet readers =
+        type.getClassLoader() == null ? READERS.get(Site.simpleName(type.getName())) : null;
+    return (readers != null && readers.contains(method))
+        || isListed(type.getSuperclass(), method)
+        || Arrays.stream(type.getInterfaces()).anyMatch(each -> isListed(each, method));
   }
 }

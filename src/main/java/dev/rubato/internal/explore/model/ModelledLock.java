@@ -37,6 +37,10 @@ final class ModelledLock extends LockState {
     return (ModelledLock) shadow.monitor;
   }
 
+  void lock(ExploredThread thread, Site site) {
+    lock(thread, site, VirtualClock.NEVER, false);
+  }
+
   /** Takes the lock, unless the deadline or an interrupt comes first. */
   Wait.End lock(ExploredThread thread, Site site, long deadline, boolean interruptible) {
 
@@ -117,7 +121,7 @@ final class ModelledLock extends LockState {
         take(thread, call.site, true);
       } else {
         end = waiters.remove(thread) ? end : Wait.End.MET;
-        lock(thread, call.site, VirtualClock.NEVER, false);
+        lock(thread, call.site);
       }
       holds = held;
       return end;

@@ -51,9 +51,7 @@ final class Models {
 
   static Model of(Site site, @Nullable Object receiver, Weaver weaver) {
     Class<?> type = receiver == null ? void.class : receiver.getClass();
-    if (type.isHidden()
-        && type.getClassLoader() instanceof WeavingLoader
-        && !LockModel.isMonitorMethod(site.member)) {
+    if (type.isHidden() && WeavingLoader.defines(type) && !LockModel.isMonitorMethod(site.member)) {
       return TRANSPARENT;
     }
     if (!(site.attachment instanceof Bindings bindings)) {
@@ -80,7 +78,7 @@ final class Models {
     }
     Class<?> type = receiver.getClass();
     if (!type.isArray()
-        && type.getClassLoader() instanceof WeavingLoader
+        && WeavingLoader.defines(type)
         && !site.is(Site.Trait.SUPER)
         && weaver.weaves(weaver.implementerOf(type.getName(), method))) {
       return TRANSPARENT;
@@ -110,9 +108,7 @@ final class Models {
       case SimulatedFuture<?> _ -> TRANSPARENT;
       case SimulatedPool _, SimulatedScheduledPool _ ->
           call -> Workers.of(call.run, (ThreadPoolExecutor) call.receiver()).apply(call);
-      case Executor _
-          when !(type.getClassLoader() instanceof WeavingLoader)
-              && !Packages.isRubato(type.getName()) ->
+      case Executor _ when !WeavingLoader.defines(type) && !Packages.isRubato(type.getName()) ->
           ExecutorModel::onOutsideExecutor;
       case TimeUnit _ -> TimeModel::onTimeUnit;
       case Clock _ when type.getSimpleName().equals("SystemClock") -> TimeModel::onClock;

@@ -59,10 +59,8 @@ final class ObjectModel implements Model {
         (receiver instanceof Iterator<?> || receiver instanceof Spliterator<?>)
             && !name.startsWith("has");
     boolean awaitsCollector = receiver instanceof Reference<?> || name.equals("gc");
-    if (kind == ThreadSafety.PRIVATE
-        || kind == ThreadSafety.LOG
-        || movesCursor
-        || awaitsCollector) {
+    boolean isUnseen = kind == ThreadSafety.PRIVATE || kind == ThreadSafety.LOG;
+    if (isUnseen || movesCursor || awaitsCollector) {
       call.thread.spin.hadEffect();
     }
     if (root != null && kind.isShared()) {
@@ -107,14 +105,12 @@ final class ObjectModel implements Model {
         call.receiver() instanceof BaseStream || call.receiver() instanceof Iterator;
     boolean writes = writes(call.receiver(), kind);
     Mode mode = writes ? Mode.UPDATE : Mode.ACQUIRE;
-    if (kind == ThreadSafety.UNSAFE || kind == ThreadSafety.SCRATCH) {
+    if (kind.isRacy()) {
       call.run.scheduler.step(call.thread, call.site, cell);
       checkForRace(call, root, writes);
       call.show();
-      mode =
-          writes || (root.object instanceof LinkedHashMap && name.startsWith("get"))
-              ? Mode.POKE
-              : Mode.PEEK;
+      boolean mayReorder = root.object instanceof LinkedHashMap && name.startsWith("get");
+      mode = writes || mayReorder ? Mode.POKE : Mode.PEEK;
     } else if (kind == ThreadSafety.SYNCHRONIZED && !isTraversal) {
       call.synchronizeOn(ModelledLock.of(call.run, root.object));
     } else if (kind == ThreadSafety.REFLECTIVE) {

@@ -115,7 +115,7 @@ public class SimulatedFuture<V> extends FutureTask<V> {
     return caller;
   }
 
-  /** Returns false if the caller is not a thread, and so has to wait in earnest. */
+  /** Returns false if the caller is not explored, and so has to wait in earnest. */
   private boolean await(long nanos) throws InterruptedException {
     if (!(Caller.current() instanceof Caller(Execution run, ExploredThread thread))) {
       return false;
@@ -124,7 +124,7 @@ public class SimulatedFuture<V> extends FutureTask<V> {
     Wait wait = new Wait("waits for", this, super::isDone).until(run.clock.after(nanos));
     Wait.End end = run.scheduler.await(thread, thread.callSite(), cell, wait.interruptible(true));
     thread.showCall();
-    run.memory.awaited(thread, cell, wait, thread.isInterrupted());
+    run.memory.awaited(thread, cell, wait);
     Call.wasMet(end);
     return true;
   }

@@ -7,7 +7,6 @@ import dev.rubato.internal.explore.run.Execution;
 import dev.rubato.internal.explore.run.ExploredThread;
 import dev.rubato.internal.explore.run.Mode;
 import dev.rubato.internal.explore.run.ObjectNames;
-import dev.rubato.internal.explore.run.VirtualClock;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Site.Trait;
@@ -30,49 +29,46 @@ public final class StepProbe implements Probe {
 
   @Override
   public void field(Object target, Site site) {
-    Caller caller = caller(site);
-    if (caller != null) {
-      Execution run = caller.run();
-      if (site.is(Trait.WRITE) && caller.thread().initializerDepth == 0) {
+    if (caller(site) instanceof Caller(Execution run, ExploredThread thread)) {
+      if (site.is(Trait.WRITE) && thread.initializerDepth == 0) {
         code.noteWrite(target);
       }
-      access(caller, site, target, run.isSolo ? null : run.heap.of(target).field(site.member));
-      run.trace.field(caller.thread(), site, target);
+      access(run, thread, site, target, run.isSolo ? null : run.heap.of(target).field(site.member));
+      run.trace.field(thread, site, target);
     }
   }
 
   @Override
   public void staticField(Site site) {
-    Caller caller = caller(site);
-    if (caller != null) {
-      Execution run = caller.run();
+    if (caller(site) instanceof Caller(Execution run, ExploredThread thread)) {
       if (site.is(Trait.WRITE) && site.is(Trait.LASTING)) {
         code.lasting().noteChange();
       }
-      access(caller, site, null, run.isSolo ? null : run.heap.cellFor(site.member));
-      run.trace.field(caller.thread(), site, null);
+      access(run, thread, site, null, run.isSolo ? null : run.heap.cellFor(site.member));
+      run.trace.field(thread, site, null);
     }
   }
 
   @Override
   public void element(Object array, int index, Site site) {
-    Caller caller = caller(site);
-    if (caller != null) {
-      Execution run = caller.run();
+    if (caller(site) instanceof Caller(Execution run, ExploredThread thread)) {
       if (site.is(Trait.WRITE)) {
         code.noteWrite(array);
       }
-      access(caller, site, array, run.isSolo ? null : run.heap.of(array).element(index));
-      run.trace.element(caller.thread(), site, array, index);
+      access(run, thread, site, array, run.isSolo ? null : run.heap.of(array).element(index));
+      run.trace.element(thread, site, array, index);
     }
   }
 
   private static void access(
-      Caller caller, Site site, @Nullable Object target, @Nullable Cell cell) {
-    Execution run = caller.run();
-    run.scheduler.step(caller.thread(), site, cell);
+      Execution run,
+      ExploredThread thread,
+      Site site,
+      @Nullable Object target,
+      @Nullable Cell cell) {
+    run.scheduler.step(thread, site, cell);
     if (cell != null) {
-      run.memory.use(caller.thread(), cell, Mode.of(site, run.settings), site, target);
+      run.memory.use(thread, cell, Mode.of(site, run.settings), site, target);
     } else if (site.is(Trait.WRITE)) {
       run.clock.noteProgress();
     }
@@ -83,7 +79,7 @@ public final class StepProbe implements Probe {
     if (caller(site) instanceof Caller(Execution run, ExploredThread thread)) {
       run.scheduler.abortIfOver(thread);
       run.trace.suggestName(monitor, site);
-      ModelledLock.of(run, monitor).lock(thread, site, VirtualClock.NEVER, false);
+      ModelledLock.of(run, monitor).lock(thread, site);
       run.trace.monitor(thread, site, "lock", monitor);
     } else {
       noteOutsideLock();

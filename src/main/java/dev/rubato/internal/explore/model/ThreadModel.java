@@ -97,8 +97,10 @@ final class ThreadModel {
           face.getName()
               .replaceFirst("^pool-\\d+-", "pool-1-")
               .replaceFirst("^(Thread-|rubato-\\w+-)\\d+$", "$1" + idOf(call.run, face));
-      case "isAlive" ->
-          observe(call, face) instanceof ExploredThread target ? !target.hasEnded : PROCEED;
+      case "isAlive" -> {
+        ExploredThread target = observe(call, face);
+        yield target == null ? PROCEED : (Object) !target.hasEnded;
+      }
       case "getState" -> {
         ExploredThread target = observe(call, face);
         call.run.memory.useEverything(call.thread);
@@ -168,8 +170,8 @@ final class ThreadModel {
         nanos == 0 && !(call.arguments.length == 1 && call.arguments[0] instanceof Duration);
     Wait wait = new Wait("waits for the end of", joined, () -> joined.hasEnded);
     wait.interruptible(true).until(isUntimed ? VirtualClock.NEVER : run.clock.after(nanos));
-    Wait.End end = call.await(joined.life, wait);
-    run.memory.awaited(call.thread, joined.life, wait, call.thread.isInterrupted());
+    Wait.End end = call.awaitEvent(joined.life, wait);
+
     if (end == Wait.End.MET
         && wait.deadline == VirtualClock.NEVER
         && !call.thread.isInterrupted()) {
@@ -196,7 +198,7 @@ final class ThreadModel {
         nanos, nanos + (call.arguments.length > 1 ? call.argument(1, Integer.class) : 0));
   }
 
-  private static @Nullable Object runThread(Thread face, Runnable task) {
+  private static void runThread(Thread face, Runnable task) {
     try {
       task.run();
     } catch (RuntimeException uncaught) {
@@ -207,7 +209,6 @@ final class ThreadModel {
       }
       handler.uncaughtException(face, uncaught);
     }
-    return null;
   }
 
   private static long idOf(Execution run, Thread face) {

@@ -191,10 +191,7 @@ final class Workers {
 
   private Wait.End awaitTermination(Call call, long deadline, boolean interruptible) {
     Wait wait = new Wait("waits for the termination of", pool, () -> isTerminated);
-    Wait.End end = call.await(termination, wait.until(deadline).interruptible(interruptible));
-    run.memory.awaited(
-        call.thread, termination, wait, interruptible && call.thread.isInterrupted());
-    return end;
+    return call.awaitEvent(termination, wait.until(deadline).interruptible(interruptible));
   }
 
   private Object query(Call call, Supplier<Object> answer) {
@@ -263,8 +260,7 @@ final class Workers {
       return;
     }
     task.run();
-    if (!(task instanceof SimulatedFuture
-        || task.getClass().getClassLoader() instanceof WeavingLoader)) {
+    if (!(task instanceof SimulatedFuture || WeavingLoader.defines(task.getClass()))) {
       Caller caller = Objects.requireNonNull(Caller.current());
       // A task of the JDK's own may have told anybody.
       caller.run().memory.useEverything(caller.thread());

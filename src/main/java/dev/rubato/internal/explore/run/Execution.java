@@ -1,6 +1,7 @@
 package dev.rubato.internal.explore.run;
 
 import dev.rubato.error.KilledError;
+import dev.rubato.function.Action;
 import dev.rubato.internal.engine.Blocker;
 import dev.rubato.internal.engine.Context;
 import dev.rubato.internal.engine.Gate;
@@ -83,39 +84,34 @@ public final class Execution implements Simulation {
 
   /** Runs the body to the end on the calling thread, which becomes the carrier. */
   public void run(Callable<? extends @Nullable Object> body) {
-    ExploredThread main =
-        spawn(
-            null,
-            false,
-            () -> {
-              result = body.call();
-              hasResult = !isOver;
-              return null;
-            });
-    scheduler.drive(main);
+    Action<?> main =
+        () -> {
+          result = body.call();
+          hasResult = !isOver;
+        };
+    scheduler.drive(spawn(null, false, main));
   }
 
   /** Starts a plain Java thread. */
-  public ExploredThread spawn(
-      @Nullable Thread face, boolean isBackground, Callable<? extends @Nullable Object> body) {
-    LogicalThread.simulated(this, "main")
-        .start(
-            () -> {
-              ExploredThread self = self();
-              try {
-                if (!isOver) {
-                  body.call();
-                }
-              } catch (Throwable uncaught) {
-                fail(self, uncaught);
-              }
-              return null;
-            });
+  public ExploredThread spawn(@Nullable Thread face, boolean isBackground, Action<?> body) {
+    LogicalThread.simulated(this, "main").start(() -> runThread(body));
     ExploredThread thread = threads.getLast();
     thread.face = face == null ? thread.face : face;
     thread.isBackground = isBackground;
     foreground += isBackground ? 0 : 1;
     return thread;
+  }
+
+  private @Nullable Void runThread(Action<?> body) {
+    ExploredThread self = self();
+    try {
+      if (!isOver) {
+        body.run();
+      }
+    } catch (Throwable uncaught) {
+      fail(self, uncaught);
+    }
+    return null;
   }
 
   /** Returns the calling thread, which must be one of this execution's. */

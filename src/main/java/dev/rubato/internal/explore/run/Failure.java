@@ -64,14 +64,12 @@ public record Failure(
     boolean isWoven = false;
     Throwable link = thrown;
     for (int depth = 0; link != null && depth < MAX_CAUSES; depth++) {
-      isWoven |= link.getClass().getClassLoader() instanceof WeavingLoader;
+      isWoven |= WeavingLoader.defines(link.getClass());
       link = link.getCause();
     }
     try {
-      return isWoven
-          ? new Failure(
-              kind, summary, (Throwable) new Transplant(caller).copy(thrown), signature, culprits)
-          : this;
+      Throwable copy = isWoven ? (Throwable) new Transplant(caller).copy(thrown) : thrown;
+      return new Failure(kind, summary, copy, signature, culprits);
     } catch (IllegalArgumentException uncopyable) {
       return this;
     }

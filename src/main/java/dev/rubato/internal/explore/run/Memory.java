@@ -75,7 +75,8 @@ public final class Memory {
    * Notes that a wait for a one-time event has ended, however it did. If only that event could have
    * ended it, the two steps have no other order to try.
    */
-  public void awaited(ExploredThread thread, Cell cell, Wait wait, boolean couldGiveUp) {
+  public void awaited(ExploredThread thread, Cell cell, Wait wait) {
+    boolean couldGiveUp = wait.isInterruptible && thread.isInterrupted();
     if (!couldGiveUp && !run.clock.isDue(wait) && isRecorded(thread)) {
       listener.followed(cell);
     }

@@ -88,7 +88,7 @@ public final class ObjectNames {
   void suggest(Object object, Site site) {
     String variable = site.variable;
     if (variable != null
-        && !(object.getClass().getClassLoader() instanceof WeavingLoader)
+        && !WeavingLoader.defines(object.getClass())
         && !given.containsKey(object)) {
       variables.putIfAbsent(object, variable);
     }

@@ -50,7 +50,7 @@ public final class Outside {
     }
   }
 
-  /** Waits until a thread can run, but not beyond the first timer, and returns whether one can. */
+  /** Waits for an explored thread to be woken, up to the first timer, and says if one was. */
   boolean awaitProgress(long firstDeadline) {
     boolean isSuspected = run.threads.stream().anyMatch(this::waitsOnSharedObject);
     if (!isAtWork && !isSuspected) {
