@@ -419,7 +419,7 @@ class TerminationTest {
         .flatMap(Stream::of)
         .anyMatch(
             frame ->
-                frame.getClassName().endsWith(".explore.Outside")
+                frame.getClassName().endsWith(".explore.run.Outside")
                     && frame.getMethodName().equals("awaitProgress"));
   }
 
