@@ -50,8 +50,10 @@ class RaceTestTest {
 
     @Override
     public void afterTestExecution(ExtensionContext context) {
+      String given = context.getRequiredTestMethod().getAnnotation(RaceTest.class).replay();
+      String token = given.isEmpty() ? "r2-" : given;
       assertThat(failure)
-          .hasMessageContainingAll("write RaceTestTest.plain = 1", "@RaceTest(replay = \"r2-");
+          .hasMessageContainingAll("write RaceTestTest.plain = 1", "@RaceTest(replay = \"" + token);
       assertThat(failure.getCause())
           .isInstanceOf(AssertionFailedError.class)
           .hasMessageContaining("but was: 1");
