@@ -115,6 +115,7 @@ class ReplayTest {
   }
 
   /** Uses a ReentrantLock, its condition, a latch, and wait and notify. */
+  @SuppressWarnings({"JdkObsolete", "WaitNotInLoop"}) // For its monitor, and each way to wake.
   private static String locks() throws InterruptedException {
     StringBuffer log = new StringBuffer();
     ReentrantLock lock = new ReentrantLock();
@@ -152,6 +153,7 @@ class ReplayTest {
   }
 
   /** Uses parking, an interrupt, a sleep, the clock, a timed join and a busy wait. */
+  @SuppressWarnings("JdkObsolete") // For its monitor.
   private static String signals() throws InterruptedException {
     StringBuffer log = new StringBuffer();
     AtomicInteger turn = new AtomicInteger();
@@ -179,6 +181,7 @@ class ReplayTest {
   }
 
   /** Uses a scheduled pool, its futures and a CompletableFuture. */
+  @SuppressWarnings("JdkObsolete") // For its monitor.
   private static String futures() throws Exception {
     StringBuffer log = new StringBuffer();
     try (ScheduledExecutorService pool = Executors.newScheduledThreadPool(2)) {
