@@ -15,7 +15,7 @@ import dev.rubato.internal.engine.life.RactorScope;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Mask;
 import dev.rubato.internal.engine.support.Times;
-import dev.rubato.internal.engine.sync.HeldBack;
+import dev.rubato.internal.engine.sync.InitialiserHold;
 import dev.rubato.internal.engine.sync.WaitLoop;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.LogicalThread;
@@ -101,7 +101,7 @@ public final class RubyThread<T extends @Nullable Object> {
   /** Starts a body, which is the program's own {@code code} or calls it. */
   static <T extends @Nullable Object> RubyThread<T> start(
       @Nullable LockDomain domain, Callable<T> body, Object code) {
-    HeldBack held = HeldBack.of(requireNonNull(code, "body"));
+    InitialiserHold held = InitialiserHold.of(requireNonNull(code, "body"));
     ManagedThread thread = ManagedThread.under(domain);
     Context.enter(thread.end());
     if (held == null) {

@@ -4,7 +4,7 @@ import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Awaitable;
 import dev.rubato.internal.engine.sync.Completion;
-import dev.rubato.internal.engine.sync.HeldBack;
+import dev.rubato.internal.engine.sync.InitialiserHold;
 import dev.rubato.internal.engine.thread.Context;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -78,7 +78,7 @@ class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
       return true;
     }
     if (heldJob != null) {
-      HeldBack.refuseToAwait(self, heldJob);
+      InitialiserHold.refuseToAwait(self, heldJob);
     }
     Completion done = completion();
     Completion shortcut = shortcutFor(self);

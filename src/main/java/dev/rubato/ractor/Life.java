@@ -35,7 +35,7 @@ final class Life implements RactorScope.Tenant {
   }
 
   static Life of(RactorScope owner) {
-    return owner.handle() instanceof Life life ? life : Ractor.main().life;
+    return owner.tenant() instanceof Life life ? life : Ractor.main().life;
   }
 
   static Life current() {

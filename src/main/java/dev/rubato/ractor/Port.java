@@ -195,7 +195,9 @@ public final class Port<T extends @Nullable Object>
     }
     AtomicInteger unfinished = new AtomicInteger(count);
     return List.copyOf(
-        Stream.<Sender<T>>generate(() -> new Share<>(this, unfinished)).limit(count).toList());
+        Stream.<Sender<T>>generate(() -> new CountedSender<>(this, unfinished))
+            .limit(count)
+            .toList());
   }
 
   /**

@@ -6,7 +6,7 @@ import dev.rubato.error.IsolationException;
 import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Channel;
-import dev.rubato.internal.engine.sync.HeldBack;
+import dev.rubato.internal.engine.sync.InitialiserHold;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.scan.Bodies;
 import java.io.Serializable;
@@ -104,14 +104,15 @@ public final class RactorBuilder {
   }
 
   /** Returns what the body has to wait for, if anything. */
-  private @Nullable HeldBack check(Serializable body) {
+  private @Nullable InitialiserHold check(Serializable body) {
     Context.enter(this);
     Bodies.check(requireNonNull(body, "body"), ROLE, REMEDY);
-    return HeldBack.of(body);
+    return InitialiserHold.of(body);
   }
 
   private <A extends @Nullable Object, M extends @Nullable Object, R extends @Nullable Object>
-      Ractor<M, R> launch(@Nullable HeldBack held, A argument, Ractor.BodyWith<A, M, R> body) {
+      Ractor<M, R> launch(
+          @Nullable InitialiserHold held, A argument, Ractor.BodyWith<A, M, R> body) {
     Shipment<A> shipment = Shipment.pack(argument);
     Ractor<M, R> ractor;
     try {
@@ -134,7 +135,7 @@ public final class RactorBuilder {
   }
 
   private <M extends @Nullable Object, R extends @Nullable Object> Ractor<M, R> launch(
-      @Nullable HeldBack held, Ractor.Body<M, R> body) {
+      @Nullable InitialiserHold held, Ractor.Body<M, R> body) {
     if (held != null) {
       Ractor<M, R> waiting =
           launch(

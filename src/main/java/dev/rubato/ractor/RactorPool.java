@@ -16,7 +16,7 @@ import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Awaitable;
 import dev.rubato.internal.engine.sync.Completion;
-import dev.rubato.internal.engine.sync.HeldBack;
+import dev.rubato.internal.engine.sync.InitialiserHold;
 import dev.rubato.internal.engine.sync.Initialisers;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.LogicalThread;
@@ -148,7 +148,7 @@ public final class RactorPool implements AutoCloseable {
     check(job);
     long nanos = Times.nanos(timeout);
     try (Cargo cargo = new Cargo()) {
-      HeldBack held = HeldBack.of(job);
+      InitialiserHold held = InitialiserHold.of(job);
       Batch batch =
           new Batch(afterInitialiser(job, held), null, cargo.pack(new Object[] {argument}));
       JobFuture<R> future = new JobFuture<>(batch, backlog, held == null ? null : job);
@@ -235,7 +235,7 @@ public final class RactorPool implements AutoCloseable {
 
   /** As {@link #withoutContext}, for a job that a class initialiser need not wait for. */
   private <A extends @Nullable Object> JobWith<?, A, ?> afterInitialiser(
-      Job<A, ?> job, @Nullable HeldBack held) {
+      Job<A, ?> job, @Nullable InitialiserHold held) {
     if (held == null) {
       return withoutContext(job);
     }
@@ -315,7 +315,7 @@ public final class RactorPool implements AutoCloseable {
     refuseWorker("close", "Close the pool where it was created.");
     backlog.close();
     Context self = Context.self();
-    HeldBack.refuseToAwait(self, this);
+    InitialiserHold.refuseToAwait(self, this);
     Edges.close(
         self,
         created,

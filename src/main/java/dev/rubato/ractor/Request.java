@@ -8,7 +8,7 @@ import dev.rubato.internal.engine.life.RactorScope;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Awaitable;
 import dev.rubato.internal.engine.sync.Channel;
-import dev.rubato.internal.engine.sync.HeldBack;
+import dev.rubato.internal.engine.sync.InitialiserHold;
 import dev.rubato.internal.engine.thread.Context;
 import java.time.Duration;
 import java.util.List;
@@ -39,7 +39,7 @@ final class Request {
       Ractor<M, ?> ractor, Function<? super Port<A>, ? extends M> compose, Duration timeout)
       throws InterruptedException {
     Context self = Context.self();
-    HeldBack.refuseToAwait(self, ractor.end);
+    InitialiserHold.refuseToAwait(self, ractor.end);
     TimeLimit limit = new TimeLimit(self, Times.nanos(timeout));
     Port<A> replies = new Port<>(Channel.UNBOUNDED, RactorScope.of(self.home()), false);
     Request request = new Request();

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the messages
  */
 @Shareable
-public sealed interface Sender<T extends @Nullable Object> permits Port, Ractor, Share {
+public sealed interface Sender<T extends @Nullable Object> permits Port, Ractor, CountedSender {
   /**
    * Sends a message. Only a bounded port that is full makes this wait.
    *

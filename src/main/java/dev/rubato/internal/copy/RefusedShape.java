@@ -19,7 +19,7 @@ final class RefusedShape extends Shape {
           "It is made to be shared, and a copy would silently part from the original. To share it,"
               + " pass Trusted.of(it); for a snapshot, pass its contents.");
 
-  static final Shape LIBRARY =
+  static final Shape RUBATO =
       new RefusedShape("", "It belongs to one Ractor. Ractors talk through a Port. " + TRUST_IT);
 
   static final RefusedShape VIEW =

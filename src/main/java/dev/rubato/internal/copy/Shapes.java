@@ -49,8 +49,8 @@ final class Shapes {
     if (BoxShape.isBox(type)) {
       return BoxShape.INSTANCE;
     }
-    if (TypeRules.isLibrary(type)) {
-      return RefusedShape.LIBRARY;
+    if (TypeRules.isRubatoPrimitive(type)) {
+      return RefusedShape.RUBATO;
     }
     if (Throwable.class.isAssignableFrom(type)) {
       return new ThrowableShape(type);
@@ -70,8 +70,8 @@ final class Shapes {
     // From the subclass up, so that its own fields are accessible by the time a JDK class is met.
     for (Field field : fields.reversed()) {
       Class<?> owner = field.getDeclaringClass();
-      if (TypeRules.isLibrary(owner)) {
-        return RefusedShape.LIBRARY;
+      if (TypeRules.isRubatoPrimitive(owner)) {
+        return RefusedShape.RUBATO;
       }
       if (JdkTypes.isJdk(owner) && owner != type) {
         return SubclassShape.of(type, fields);

@@ -81,7 +81,7 @@ public final class TypeRules {
   }
 
   /** Whether this is one of Rubato's own locks, queues, threads or fibers, or a piece of one. */
-  static boolean isLibrary(Class<?> type) {
+  static boolean isRubatoPrimitive(Class<?> type) {
     return isOurs(type)
         && !type.isRecord()
         && !type.isHidden()
@@ -141,7 +141,7 @@ public final class TypeRules {
       if (JdkTypes.isShareable(type) || isTakenOnTrust(type)) {
         return this;
       }
-      if (type.isArray() || isLibrary(type) || JdkTypes.hidesFields(type)) {
+      if (type.isArray() || isRubatoPrimitive(type) || JdkTypes.hidesFields(type)) {
         failed = true;
         return this;
       }

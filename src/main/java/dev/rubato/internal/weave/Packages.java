@@ -40,7 +40,7 @@ public final class Packages {
   }
 
   /** Tells whether the class is in one of Rubato's own packages. */
-  public static boolean isLibrary(String className) {
+  public static boolean isInRubato(String className) {
     return LIBRARY.matcher(packageOf(className)).matches();
   }
 

@@ -310,7 +310,7 @@ public final class Mountable implements Executor, Thread.UncaughtExceptionHandle
     }
   }
 
-  public boolean isSpent() {
+  public boolean isCarrierOverdue() {
     return carrier != null && carrier.isOverdue();
   }
 

@@ -25,7 +25,7 @@ public abstract class Interruptible {
   /** The number of time limits on this fiber's stack. */
   int timeLimits;
 
-  /** A {@link MonitorWait} is going to look at the strand. */
+  /** A {@link BlockedOnMonitor} is going to look at the strand. */
   volatile boolean monitorWatched;
 
   /** Returns the Java thread. */

@@ -61,7 +61,7 @@ public final class LockDomain {
   /** Waits for all threads, then refuses new ones. If the caller is disturbed, kills them first. */
   public void close() {
     Context self = Context.touch(this);
-    if (ManagedThread.domainOf(self.home) == this) {
+    if (ManagedThread.domainOf(self.home()) == this) {
       throw new IllegalStateException(
           "a GlobalLock cannot be closed by one of its own threads, since close waits for them."
               + " Close it where it was created.");
@@ -71,7 +71,7 @@ public final class LockDomain {
   }
 
   private void killAll(Context self) {
-    if (!self.home.replaysVersion1()) {
+    if (!self.home().replaysVersion1()) {
       ManagedThread.killAndAwait(threads.members()); // Their clean-up may still start threads.
     }
     ManagedThread.killAndAwait(threads.close());

@@ -69,20 +69,20 @@ public final class ManagedThread extends JoinableThread {
   /** Prepares a thread of the caller's Ractor, under a lock or else under the caller's own. */
   public static ManagedThread under(@Nullable LockDomain chosen) {
     Headroom.ensureToBegin();
-    LogicalThread parent = Context.self().home;
+    LogicalThread parent = Context.self().home();
     RactorScope owner = RactorScope.of(parent);
     LockDomain domain = chosen != null ? chosen : domainOf(parent);
     return new ManagedThread(
         domain != null ? domain : owner.domain(),
         owner,
-        parent.simulation,
+        parent.simulation(),
         "rubato-thread-" + NUMBERS.incrementAndGet());
   }
 
   /** Prepares the first thread of a Ractor. */
   public static ManagedThread firstOf(RactorScope owner, String name) {
     ManagedThread thread =
-        new ManagedThread(owner.domain(), owner, Context.self().home.simulation, name);
+        new ManagedThread(owner.domain(), owner, Context.self().home().simulation(), name);
     owner.first = thread;
     return thread;
   }
@@ -93,7 +93,7 @@ public final class ManagedThread extends JoinableThread {
    */
   static ManagedThread timerOf(LogicalThread client) {
     ManagedThread timer =
-        new ManagedThread(null, RactorScope.of(client), client.simulation, "rubato-timer");
+        new ManagedThread(null, RactorScope.of(client), client.simulation(), "rubato-timer");
     timer.traced = false;
     return timer;
   }
@@ -124,10 +124,10 @@ public final class ManagedThread extends JoinableThread {
       Callable<? extends @Nullable Object> body, @Nullable Consumer<ManagedThread> epilogue) {
     ExitHook.ensureInstalled();
     Context starter = Context.self();
-    LogicalThread parent = starter.home;
+    LogicalThread parent = starter.home();
     boolean inherits = RactorScope.of(parent) == owner && traced;
     boolean kin = inherits && domain != null;
-    Strand root = new Strand(main, name(), inherits, null, () -> run(body, epilogue));
+    Strand root = new Strand(main(), name(), inherits, null, () -> run(body, epilogue));
     if (kin) {
       if (inheritsMasks) {
         root.inheritMasks(starter);
@@ -135,18 +135,18 @@ public final class ManagedThread extends JoinableThread {
       root.setStorage(starter.storage());
       setPriority(parent.priority());
     }
-    main.begin(root);
+    main().begin(root);
     try {
       if (kin) {
         enlist(parent);
-      } else if (domain == null && simulation == null) {
+      } else if (domain == null && simulation() == null) {
         join(Roots.near(starter));
       }
       // A Ractor that a dying one starts, as a restart does, is stopped instead: see enlistAsRoot.
       if (Phase.isShuttingDown()
           && (kin || !parent.isManaged())
           && domain != null
-          && simulation == null) {
+          && simulation() == null) {
         throw new IllegalStateException(
             "Rubato has been shut down, and starts no more threads or Ractors. Shut it down last.");
       }
@@ -194,7 +194,7 @@ public final class ManagedThread extends JoinableThread {
       if (refused) {
         throw new KilledError();
       }
-      if (owner.first == this && simulation == null) {
+      if (owner.first == this && simulation() == null) {
         enlistAsRoot(self);
       }
       self.checkpoint();
@@ -209,14 +209,14 @@ public final class ManagedThread extends JoinableThread {
       if (failure != null
           && !(failure instanceof KilledError)
           && reportsFailure
-          && simulation == null) {
+          && simulation() == null) {
         Failures.report(failure);
       }
       if (epilogue != null) {
         epilogue.accept(this);
       }
-      if (simulation != null) {
-        simulation.ended(this);
+      if (simulation() != null) {
+        simulation().ended(this);
       }
     } finally {
       Tracer.note(this, Tracer.Activity.ENDED);
@@ -259,6 +259,7 @@ public final class ManagedThread extends JoinableThread {
     return domain != null && domain.threads.size() > 1;
   }
 
+  /** A simulation's plain threads have no domain either, but never wait for a carrier. */
   @Override
   protected boolean isTimer() {
     return domain == null;
@@ -313,7 +314,7 @@ public final class ManagedThread extends JoinableThread {
   /** Ends the waits for a thread that is exiting the JVM, and for its Ractor if that is its own. */
   void abandon() {
     end().complete();
-    RactorScope.Tenant life = owner.handle();
+    RactorScope.Tenant life = owner.tenant();
     if (owner.first == this && life != null) {
       life.abandon();
     }
@@ -321,7 +322,7 @@ public final class ManagedThread extends JoinableThread {
 
   /** Kills the thread for a shutdown. */
   void dismiss() {
-    main.kill();
+    main().kill();
     if (owner.first == this && owner.atShutdown != null) {
       owner.atShutdown.run();
     }

@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The identity of one life of a Ractor: whose thread this is, and whose port. */
+/** What belongs to one life of a Ractor: its lock, threads and ports. */
 public final class RactorScope {
   /** The life of a Ractor whose scope this is. */
   public interface Tenant {
@@ -28,7 +28,7 @@ public final class RactorScope {
     void abandon();
   }
 
-  /** The owner of plain Java threads, and of every thread that they start. */
+  /** The scope of plain Java threads, and of every thread that they start. */
   public static final RactorScope MAIN = new RactorScope(null);
 
   private static final VarHandle DOMAIN =
@@ -40,33 +40,33 @@ public final class RactorScope {
   /** The thread that runs a Ractor's body, once it has one. */
   volatile @Nullable ManagedThread first;
 
-  private final @Nullable Tenant handle;
+  private final @Nullable Tenant tenant;
 
-  /** Threads that end with this owner. Its first thread, which ends it, is not among them. */
+  /** Threads that end with this scope. Its first thread, which ends it, is not among them. */
   final Roster<ManagedThread> threads = new Roster<>();
 
   private final Roster<Channel<?>> awaitedChannels = new Roster<>();
 
-  /** What a shutdown has to do besides killing the owner's threads. */
+  /** What a shutdown has to do besides killing the scope's threads. */
   @Nullable Runnable atShutdown;
 
-  /** Creates an owner with a lock of its own, on behalf of a public object. */
-  public RactorScope(@Nullable Tenant handle) {
-    this.handle = handle;
+  /** Creates a scope with a lock of its own, for one life of a Ractor. */
+  public RactorScope(@Nullable Tenant tenant) {
+    this.tenant = tenant;
   }
 
-  /** Returns the caller's owner. */
+  /** Returns the caller's scope. */
   public static RactorScope current() {
-    return of(Context.self().home);
+    return of(Context.self().home());
   }
 
   public static RactorScope of(LogicalThread thread) {
     return thread instanceof ManagedThread managed ? managed.owner() : MAIN;
   }
 
-  /** Returns the public object, or null for {@link #MAIN}. */
-  public @Nullable Tenant handle() {
-    return handle;
+  /** Returns the life whose scope this is, or null for {@link #MAIN}. */
+  public @Nullable Tenant tenant() {
+    return tenant;
   }
 
   /** Names a step for a shutdown to take, perhaps twice. Call it before the first thread starts. */
@@ -74,7 +74,7 @@ public final class RactorScope {
     atShutdown = step;
   }
 
-  /** Returns the owner's own lock. */
+  /** Returns the scope's own lock. */
   public LockDomain domain() {
     if (domain == null) {
       DOMAIN.compareAndSet(
@@ -83,16 +83,16 @@ public final class RactorScope {
     return requireNonNull(domain);
   }
 
-  /** Returns the owner's living threads, oldest first, as the caller's simulation knows them. */
+  /** Returns the scope's living threads, oldest first, as the caller's simulation knows them. */
   public List<ManagedThread> threads() {
-    Simulation simulation = Context.touch(this).home.simulation;
+    Simulation simulation = Context.touch(this).home().simulation();
     return Stream.concat(Stream.ofNullable(first), threads.members().stream())
-        .filter(thread -> thread.simulation == simulation && !thread.end().isDone())
+        .filter(thread -> thread.simulation() == simulation && !thread.end().isDone())
         .toList();
   }
 
   /**
-   * Returns the channels on which senders are waiting, which the owner closes when it ends. Others
+   * Returns the channels on which senders are waiting, which the scope closes when it ends. Others
    * need no list, so a dropped port is garbage: their senders ask {@link #hasEnded}.
    */
   public Roster<Channel<?>> awaitedChannels() {
@@ -104,12 +104,12 @@ public final class RactorScope {
     return threads.isClosed();
   }
 
-  /** Whether {@link #end} has finished with the owner's threads. */
+  /** Whether {@link #end} has finished with the scope's threads. */
   public boolean hasEnded() {
     return awaitedChannels.isClosed();
   }
 
-  /** Kills the owner's other threads, waits for them, and turns away those who wait to send. */
+  /** Kills the scope's other threads, waits for them, and turns away those who wait to send. */
   public void end() {
     ManagedThread.killAndAwait(threads.close());
     Context self = Context.touch(this);
@@ -127,7 +127,7 @@ public final class RactorScope {
 
   /**
    * Returns the threads of a lock or, given none, those of the main Ractor and of each Ractor that
-   * is running. Idle Ractors are on no list.
+   * is running. Idle Ractors are left out.
    */
   public static List<ManagedThread> knownThreads(@Nullable LockDomain domain) {
     if (domain != null) {
@@ -137,7 +137,7 @@ public final class RactorScope {
     for (Carrier carrier : CarrierPool.carriers()) {
       Mountable mounted = carrier.mounted;
       if (mounted != null) {
-        owners.add(of(((Strand) mounted.client).home));
+        owners.add(of(((Strand) mounted.client).home()));
       }
     }
     return owners.stream().flatMap(owner -> owner.threads().stream()).toList();

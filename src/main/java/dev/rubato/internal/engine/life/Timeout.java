@@ -27,7 +27,7 @@ public final class Timeout {
 
   private Timeout(Context self) {
     this.self = self;
-    track = self.track;
+    track = self.track();
     expiry = new Expiry(self);
   }
 
@@ -83,7 +83,7 @@ public final class Timeout {
       track.gate.timeoutBegan(track, nanos);
     }
     long begun = self.nanoTime();
-    ManagedThread.timerOf(self.home)
+    ManagedThread.timerOf(self.home())
         .start(
             () -> {
               Context timer = Context.self();
@@ -106,7 +106,7 @@ public final class Timeout {
 
   private void fireUnlessCancelled(Context timer, long nanos) {
     if (!Awaitable.awaitAny(timer, List.of(cancelled), nanos, Patience.KILLABLE)) {
-      timer.access(self.home.primitive());
+      timer.access(self.home().primitive());
       expiry.fire();
     }
   }

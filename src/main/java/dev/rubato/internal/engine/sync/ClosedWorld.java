@@ -49,7 +49,7 @@ public final class ClosedWorld {
       return;
     }
     stuck++;
-    JoinableThread thread = (JoinableThread) self.home;
+    JoinableThread thread = (JoinableThread) self.home();
     thread.stuckIn = wait;
     try {
       check();
@@ -64,8 +64,8 @@ public final class ClosedWorld {
 
   /** A time limit of a track that waits for this one to give up its turn would end the wait. */
   private static boolean holdsUpTheThread(Wait wait) {
-    for (Context driver = wait.track.driver; driver != null; driver = driver.track.driver) {
-      if (driver.track.hasTimeLimit()) {
+    for (Context driver = wait.track.driver; driver != null; driver = driver.track().driver) {
+      if (driver.track().hasTimeLimit()) {
         return false;
       }
     }

@@ -89,14 +89,14 @@ public final class Completion extends Awaitable implements Held {
       return true;
     }
     ClosedWorld world = thread == null || nanos <= 0 ? null : thread.world;
-    if (thread == null || world == null || world == ClosedWorld.of(self.home)) {
+    if (thread == null || world == null || world == ClosedWorld.of(self.home())) {
       return awaitAny(self, List.of(this), nanos, Patience.INTERRUPTIBLE);
     }
     Roster.Entry<JoinableThread> place = world.awaited.add(thread);
     try {
       // If all are stuck already, one of them has to look again.
       Deadlocks.Wait stuck = thread.stuckIn;
-      (stuck != null ? stuck.track : thread.main).running().wake();
+      (stuck != null ? stuck.track : thread.main()).running().wake();
       return awaitAny(self, List.of(this), nanos, Patience.INTERRUPTIBLE);
     } finally {
       world.awaited.remove(place);
@@ -110,7 +110,7 @@ public final class Completion extends Awaitable implements Held {
 
   @Override
   public @Nullable Track holder() {
-    return thread == null || done ? null : thread.main;
+    return thread == null || done ? null : thread.main();
   }
 
   @Override

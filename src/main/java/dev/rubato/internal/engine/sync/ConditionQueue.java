@@ -27,7 +27,7 @@ public final class ConditionQueue extends SpinLock implements Blocker {
    */
   public boolean await(Context self, ExclusiveLock held, long nanos, Patience patience) {
     held.checkHeld(self);
-    Track track = self.track;
+    Track track = self.track();
     track.prepareToSleep();
     Waiter<Void> waiter = new Waiter<>(self, null);
     lock();

@@ -70,7 +70,7 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
     if (!OWNER.compareAndSet(this, (Context) null, self)) {
       return false;
     }
-    if (self.home instanceof JoinableThread thread) {
+    if (self.home() instanceof JoinableThread thread) {
       ExclusiveLock last = thread.lastHeld;
       if (last != null) {
         heldBefore = last;
@@ -100,22 +100,22 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
               : "another fiber of this thread holds the "
                   + kind()
                   + ", and cannot run while this one waits. "
-                  + (holder.track == self.track
+                  + (holder.track() == self.track()
                       ? "Release it before switching fibers."
                       : SchedulerGate.REMEDY));
     }
     LoopGate refusing =
         nanos == Times.FOREVER
                 && patience != Patience.ENDLESS
-                && self.track.yieldsWhenBlocked()
-                && !self.track.hasTimeLimit()
-            ? (LoopGate) self.track.gate
+                && self.track().yieldsWhenBlocked()
+                && !self.track().hasTimeLimit()
+            ? (LoopGate) self.track().gate
             : null;
     Claim claim = join(self);
     SchedulerGate.Hold hold = null;
     boolean acquired = false;
     try {
-      hold = SchedulerGate.holdUpFor(self.track);
+      hold = SchedulerGate.holdUpFor(self.track());
       acquired = WaitLoop.await(self, () -> contend(claim, refusing), this, nanos, patience);
       return acquired;
     } finally {
@@ -128,10 +128,10 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
   }
 
   private static boolean cannotRunDuringWaitOf(Context holder, Context waiter) {
-    if (!waiter.track.yieldsWhenBlocked()) {
-      return holder.home == waiter.home;
+    if (!waiter.track().yieldsWhenBlocked()) {
+      return holder.home() == waiter.home();
     }
-    return holder == waiter || (holder.track == waiter.track && holder.staysOnItsTrack());
+    return holder == waiter || (holder.track() == waiter.track() && holder.staysOnItsTrack());
   }
 
   /**
@@ -160,7 +160,7 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
   }
 
   private void refuseIfHopeless(Context self, LoopGate gate) {
-    if (gate.refused == self.track) {
+    if (gate.refused == self.track()) {
       gate.refused = null;
       self.throwIfRaised();
       throw new DeadlockException(
@@ -183,11 +183,11 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
   boolean isHeldAround(SchedulerGate gate) {
     Context holder = owner;
     return holder != null
-        && holder.home == gate.home
+        && holder.home() == gate.home
         && gate.heldUpBy == null
-        && holder.track.gate != gate
+        && holder.track().gate != gate
         && holder.staysOnItsTrack()
-        && !isInAHookOf(gate, holder.track);
+        && !isInAHookOf(gate, holder.track());
   }
 
   /** A hook that has started a fiber goes on as soon as that blocks. */
@@ -198,7 +198,8 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
   /** Not if the contender is a fiber that cannot run while the caller waits. */
   private boolean givesWayToContender(Context self) {
     Claim first = contender;
-    return first != null && (first.context.home != self.home || self.track.yieldsWhenBlocked());
+    return first != null
+        && (first.context.home() != self.home() || self.track().yieldsWhenBlocked());
   }
 
   /**
@@ -234,14 +235,14 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
   @Override
   public String describe() {
     Context holder = owner;
-    return "a " + kind() + (holder == null ? "" : " held by \"" + holder.home.name() + "\"");
+    return "a " + kind() + (holder == null ? "" : " held by \"" + holder.home().name() + "\"");
   }
 
   @Override
   public @Nullable Track holder() {
     Context holder = owner;
-    return holder != null && (holder.track.gate == null || holder.staysOnItsTrack())
-        ? holder.track
+    return holder != null && (holder.track().gate == null || holder.staysOnItsTrack())
+        ? holder.track()
         : null;
   }
 
@@ -252,7 +253,7 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
 
   /** Frees the lock on behalf of the thread that holds it, which is the caller. */
   void free(Context self) {
-    if (self.home instanceof JoinableThread thread) {
+    if (self.home() instanceof JoinableThread thread) {
       unlist(thread);
     }
     owner = null;
@@ -268,7 +269,7 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
         && holder.holding
         && holder.lock != null
         && rival.lock == holder.lock
-        && rival.home != holder.home
+        && rival.home() != holder.home()
         && !rival.outside
         && !starving
         && holder.lock.putOffWaking(this);

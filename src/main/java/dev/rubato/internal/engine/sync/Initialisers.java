@@ -51,7 +51,7 @@ public final class Initialisers {
   static @Nullable String neededBy(Object body) {
     Class<?> type = body.getClass();
     AtomicBoolean cleared = CLEARED.get(type);
-    if (cleared.get() || Context.self().home.simulation != null) {
+    if (cleared.get() || Context.self().home().simulation() != null) {
       return null;
     }
     String host = Lambdas.hostOf(type);

@@ -92,7 +92,8 @@ abstract class LockLine extends SpinLock {
   /** Puts the caller at the end of the line, which it must {@link #leave}. */
   final Claim join(Context self) {
     Claim claim =
-        new Claim(self, self.track.yieldsWhenBlocked() ? (LoopGate) self.track.gate : null, this);
+        new Claim(
+            self, self.track().yieldsWhenBlocked() ? (LoopGate) self.track().gate : null, this);
     Party party = claim.party;
     if (party != null) {
       party.members++;

@@ -115,7 +115,7 @@ public abstract class LoopGate extends SchedulerGate {
     }
     for (LockLine line : parties.keySet()) {
       Context holder = ((ExclusiveLock) line).owner();
-      if (holder == null || holder.home != home) {
+      if (holder == null || holder.home() != home) {
         return false;
       }
     }

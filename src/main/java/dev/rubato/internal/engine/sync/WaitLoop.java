@@ -29,12 +29,12 @@ public final class WaitLoop {
     if (nanos > 0 && self.spinUntil(condition)) {
       return true;
     }
-    if (HeldBack.isAny() && nanos == Times.FOREVER && patience != Patience.ENDLESS) {
-      HeldBack.beforeWait(self, condition, blocker, patience);
+    if (InitialiserHold.isAny() && nanos == Times.FOREVER && patience != Patience.ENDLESS) {
+      InitialiserHold.beforeWait(self, condition, blocker, patience);
     }
     Deadlocks.Wait wait =
-        nanos == Times.FOREVER ? Deadlocks.begin(self.track, blocker, patience) : null;
-    Interrupts interrupts = self.track.interrupts;
+        nanos == Times.FOREVER ? Deadlocks.begin(self.track(), blocker, patience) : null;
+    Interrupts interrupts = self.track().interrupts;
     boolean putAside = false;
     try {
       while (true) {
@@ -74,6 +74,6 @@ public final class WaitLoop {
    * @return whether it was woken; otherwise see {@link #await}
    */
   public static boolean sleep(Context self, long nanos) {
-    return await(self, self.track::isWoken, Blocker.SLEEP, nanos, Patience.INTERRUPTIBLE);
+    return await(self, self.track()::isWoken, Blocker.SLEEP, nanos, Patience.INTERRUPTIBLE);
   }
 }

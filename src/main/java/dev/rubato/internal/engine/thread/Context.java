@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Only the thread itself calls these methods, except where one says otherwise.
  */
 public abstract sealed class Context extends Interruptible permits Guest, Strand {
-  public final LogicalThread home;
+  final LogicalThread home;
 
   /** The line of control that this fiber is part of. It changes only while it is suspended. */
-  public Track track;
+  Track track;
 
   /** The fiber that resumed this one and waits for it, if any. */
   private @Nullable Context resumer;

@@ -17,8 +17,8 @@ public class LogicalThread {
   private static final VarHandle HANDLE =
       Handles.field(MethodHandles.lookup(), "handle", Object.class);
 
-  public final @Nullable Simulation simulation;
-  public final Track main = new Track(this, null);
+  final @Nullable Simulation simulation;
+  final Track main = new Track(this, null);
   private final @Nullable GlobalLockQueue lock;
   private volatile String name;
   private volatile int priority;
@@ -94,8 +94,8 @@ public class LogicalThread {
   }
 
   /**
-   * Whether the thread replays a token of version 1. Such a schedule knows no interrupt that comes
-   * twice, and runs every generator on a fiber.
+   * Whether the thread replays a token of version 1. Among other things, such a schedule knows no
+   * interrupt that comes twice, and runs every generator on a fiber.
    */
   public boolean replaysVersion1() {
     return simulation != null && simulation.version() == 1;

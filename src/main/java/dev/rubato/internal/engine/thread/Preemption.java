@@ -28,7 +28,7 @@ public final class Preemption {
     }
     boolean due =
         isRaiseDue(self)
-            || (current != null && (isOverdue(current) || current.mount.isSpent()))
+            || (current != null && (isOverdue(current) || current.mount.isCarrierOverdue()))
             || (self.track.yieldsWhenBlocked() && self.track.holdsUpARaise());
     if (!due) {
       return null;

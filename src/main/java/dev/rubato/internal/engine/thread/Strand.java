@@ -8,7 +8,7 @@ import dev.rubato.internal.engine.carrier.Mountable;
 import dev.rubato.internal.engine.carrier.Parking;
 import dev.rubato.internal.engine.carrier.UnlistedThreads;
 import dev.rubato.internal.engine.carrier.Watchdog;
-import dev.rubato.internal.engine.interrupt.MonitorWait;
+import dev.rubato.internal.engine.interrupt.BlockedOnMonitor;
 import dev.rubato.internal.engine.stack.CallStack;
 import dev.rubato.internal.engine.support.Phase;
 import dev.rubato.internal.engine.support.Times;
@@ -219,7 +219,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
       starving = now.hasLasted();
     }
     if (now != null && now.lock() == mount.thread && simulation == null) {
-      MonitorWait.watch(this, mount);
+      BlockedOnMonitor.watch(this, mount);
     }
   }
 

@@ -75,7 +75,7 @@ public final class Selection implements Weaver.Policy {
     return !className.startsWith("[")
         && !Packages.isJdk(className)
         && !Packages.isTool(className)
-        && !(Packages.isLibrary(className) && rootOf(className).equals(libraryRoot));
+        && !(Packages.isInRubato(className) && rootOf(className).equals(libraryRoot));
   }
 
   @Override

@@ -55,11 +55,11 @@ public final class History {
   }
 
   /** Returns the choices that a plain scheduler would not have made. */
-  public List<Token.Turn> turns() {
-    List<Token.Turn> turns = new ArrayList<>();
+  public List<Token.Departure> turns() {
+    List<Token.Departure> turns = new ArrayList<>();
     for (int i = 0; i < choices.size(); i++) {
       if (!choices.get(i).isUsual) {
-        turns.add(new Token.Turn(i, choices.get(i).thread.id));
+        turns.add(new Token.Departure(i, choices.get(i).thread.id));
       }
     }
     return turns;

@@ -28,13 +28,13 @@ public record Token(
     long stallMillis,
     long seed,
     int fingerprint,
-    List<Turn> turns) {
+    List<Departure> turns) {
 
   private static final int RADIX = 36;
   private static final int FINGERPRINT_BITS = 21;
 
   /** At the choice with this index, take this thread. */
-  record Turn(int index, int thread) {}
+  record Departure(int index, int thread) {}
 
   public Token {
     fingerprint =
@@ -72,7 +72,7 @@ public record Token(
     write(out, seed);
     write(out, fingerprint);
     int previous = 0;
-    for (Turn turn : turns) {
+    for (Departure turn : turns) {
       write(out, turn.index - previous);
       write(out, turn.thread);
       previous = turn.index;
@@ -124,11 +124,11 @@ public record Token(
     long stallMillis = read(in);
     long seed = read(in);
     int fingerprint = (int) read(in);
-    List<Turn> turns = new ArrayList<>();
+    List<Departure> turns = new ArrayList<>();
     int index = 0;
     while (in.hasRemaining()) {
       index += (int) read(in);
-      turns.add(new Turn(index, (int) read(in)));
+      turns.add(new Departure(index, (int) read(in)));
     }
     return new Token(version, detectsRaces, stallMillis, seed, fingerprint, turns);
   }

@@ -65,7 +65,7 @@ record Options(boolean stress, List<String> included, List<String> excluded) {
         && !covers(excluded, className)
         && !Packages.isJdk(className)
         && !Packages.isTool(className)
-        && !Packages.isLibrary(className);
+        && !Packages.isInRubato(className);
   }
 
   private static boolean covers(List<String> names, String className) {

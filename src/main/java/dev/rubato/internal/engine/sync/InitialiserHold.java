@@ -23,12 +23,12 @@ import org.jspecify.annotations.Nullable;
  * class. They wait here instead of in the JVM, where they would keep their lock and their carrier
  * and could not be killed. If the initialiser then waits for them, it gets an exception.
  */
-public final class HeldBack {
+public final class InitialiserHold {
   /** How long the initialiser may wait on a port or queue, which they might or might not fill. */
   private static final long DOUBT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /** Those of the initialisers that are running, or have only just ended. */
-  private static final List<HeldBack> ALL = new CopyOnWriteArrayList<>();
+  private static final List<InitialiserHold> ALL = new CopyOnWriteArrayList<>();
 
   private final String className;
   private final Context initialiser;
@@ -37,24 +37,24 @@ public final class HeldBack {
   /** What cannot happen before the initialiser has ended. Only that thread uses it. */
   private final Set<Object> delayed = new HashSet<>();
 
-  private HeldBack(String className, Context initialiser) {
+  private InitialiserHold(String className, Context initialiser) {
     this.className = className;
     this.initialiser = initialiser;
   }
 
   /** For the starter of a body. Returns what its thread must first {@link #await}, if anything. */
-  public static @Nullable HeldBack of(Object body) {
+  public static @Nullable InitialiserHold of(Object body) {
     String className = Initialisers.neededBy(body);
     if (className == null) {
       return null;
     }
     Context self = Context.self();
-    for (HeldBack known : ownOf(self)) {
+    for (InitialiserHold known : ownOf(self)) {
       if (known.className.equals(className)) {
         return known;
       }
     }
-    HeldBack held = new HeldBack(className, self);
+    InitialiserHold held = new InitialiserHold(className, self);
     ClassLoader loader = body.getClass().getClassLoader();
     ALL.add(held);
     PlatformThreads.daemon("rubato-initialiser").start(() -> held.awaitInTheJvm(loader));
@@ -68,7 +68,7 @@ public final class HeldBack {
     return !ALL.isEmpty();
   }
 
-  private static List<HeldBack> ownOf(Context self) {
+  private static List<InitialiserHold> ownOf(Context self) {
     return !isAny()
         ? List.of()
         : ALL.stream()
@@ -117,7 +117,7 @@ public final class HeldBack {
    * @throws DeadlockException if the caller's own class initialiser {@link #delays} it
    */
   public static void refuseToAwait(Context self, Object awaited) {
-    for (HeldBack held : ownOf(self)) {
+    for (InitialiserHold held : ownOf(self)) {
       if (held.delayed.contains(awaited)) {
         throw Initialisers.deadlock(held.className);
       }
@@ -127,13 +127,13 @@ public final class HeldBack {
   /** Precedes each endless wait of a context that may have held something back. */
   static void beforeWait(Context self, BooleanSupplier over, Blocker blocker, Patience patience) {
     refuseToAwait(self, blocker);
-    List<HeldBack> own = ownOf(self);
+    List<InitialiserHold> own = ownOf(self);
     if (!own.isEmpty()
         && blocker instanceof Channel
         && !WaitLoop.await(self, over, blocker, DOUBT_NANOS, patience)
         && !self.isDisturbed(patience)) {
-      self.track.raise(
-          Initialisers.deadlock(own.getLast().className)); // A throw could cost an item.
+      self.track()
+          .raise(Initialisers.deadlock(own.getLast().className)); // A throw could cost an item.
     }
   }
 }

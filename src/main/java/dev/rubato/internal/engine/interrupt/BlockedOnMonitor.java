@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Looks at a strand that is blocked on a monitor while a caller waits for it. A body that looks
  * synchronous runs on another Java thread, so it cannot enter a monitor that its caller holds.
  */
-public final class MonitorWait {
+public final class BlockedOnMonitor {
   private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   /** A crowd that is blocked shares a dump. Only the errands use these. */
@@ -32,7 +32,7 @@ public final class MonitorWait {
 
   private final long seenAt = System.nanoTime();
 
-  private MonitorWait(Interruptible strand, Mountable mount) {
+  private BlockedOnMonitor(Interruptible strand, Mountable mount) {
     this.strand = strand;
     this.mount = mount;
     mounts = mount.mounts;
@@ -43,7 +43,7 @@ public final class MonitorWait {
     if (!strand.monitorWatched && callerOf(strand) != null) {
       strand.monitorWatched = true;
       try {
-        Alarms.set(PAUSE_NANOS, new MonitorWait(strand, mount)::look);
+        Alarms.set(PAUSE_NANOS, new BlockedOnMonitor(strand, mount)::look);
       } catch (OutOfMemoryError noRoom) {
         strand.monitorWatched = false;
       }
@@ -66,7 +66,7 @@ public final class MonitorWait {
       return;
     }
     List<Interruptible> suspects =
-        Stream.iterate(callerOf(strand), Objects::nonNull, MonitorWait::callerOf)
+        Stream.iterate(callerOf(strand), Objects::nonNull, BlockedOnMonitor::callerOf)
             .filter(caller -> !caller.isLost() && CallStack.of(caller.thread()).mayHoldAMonitor())
             .toList();
     for (Interruptible caller : suspects) {

@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One of several senders to a port, which closes when the last of them finishes. */
 @Shareable
-final class Share<T extends @Nullable Object> implements Sender<T> {
+final class CountedSender<T extends @Nullable Object> implements Sender<T> {
   private final Port<T> port;
   private final AtomicInteger unfinished;
   private final AtomicBoolean finished = new AtomicBoolean();
 
-  Share(Port<T> port, AtomicInteger unfinished) {
+  CountedSender(Port<T> port, AtomicInteger unfinished) {
     this.port = port;
     this.unfinished = unfinished;
   }
