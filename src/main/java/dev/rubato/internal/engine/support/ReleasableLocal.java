@@ -10,15 +10,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A thread-local that can let go of every thread's value. A plain one would keep Rubato's class
- * loader alive for as long as any thread of the server that has ever called it.
+ * loader alive for as long as any thread of the server that has ever called it. It is a record so
+ * that the JIT takes its fields for constants.
+ *
+ * @param own a cell for the value, or else for a weak reference to it. No class here may be
+ *     Rubato's.
  */
-public final class ReleasableLocal<T> {
-  /** A cell holds the value or else a weak reference to it. No class here may be Rubato's own. */
-  @SuppressWarnings("ThreadLocalUsage") // This object is what a static field holds.
-  private final ThreadLocal<@Nullable AtomicReference<Object>> own = new ThreadLocal<>();
-
-  private final Set<Reference<AtomicReference<Object>>> cells = ConcurrentHashMap.newKeySet();
-  private final ReferenceQueue<AtomicReference<Object>> departed = new ReferenceQueue<>();
+public record ReleasableLocal<T>(
+    ThreadLocal<@Nullable AtomicReference<Object>> own,
+    Set<Reference<AtomicReference<Object>>> cells,
+    ReferenceQueue<AtomicReference<Object>> departed) {
+  public ReleasableLocal() {
+    this(new ThreadLocal<>(), ConcurrentHashMap.newKeySet(), new ReferenceQueue<>());
+  }
 
   /** Returns the caller's value, or null if it has none or that has been collected. */
   @SuppressWarnings("unchecked") // Only set fills a cell.
@@ -33,7 +37,7 @@ public final class ReleasableLocal<T> {
       return null;
     }
     Object held = cell.getPlain();
-    return (T) (held instanceof Reference ? ((Reference<?>) cell.get()).get() : held);
+    return (T) (held.getClass() == WeakReference.class ? ((Reference<?>) cell.get()).get() : held);
   }
 
   public void set(T value) {

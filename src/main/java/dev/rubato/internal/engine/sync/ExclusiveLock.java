@@ -70,7 +70,8 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
     if (!OWNER.compareAndSet(this, (Context) null, self)) {
       return false;
     }
-    if (self.home() instanceof JoinableThread thread) {
+    if (self.home().isManaged()) {
+      JoinableThread thread = (JoinableThread) self.home();
       ExclusiveLock last = thread.lastHeld;
       if (last != null) {
         heldBefore = last;
@@ -253,8 +254,8 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
 
   /** Frees the lock on behalf of the thread that holds it, which is the caller. */
   void free(Context self) {
-    if (self.home() instanceof JoinableThread thread) {
-      unlist(thread);
+    if (self.home().isManaged()) {
+      unlist((JoinableThread) self.home());
     }
     owner = null;
     Claim next = contender;

@@ -34,11 +34,6 @@ public abstract class JoinableThread extends LogicalThread {
   }
 
   @Override
-  public final boolean isManaged() {
-    return true;
-  }
-
-  @Override
   public final boolean isInAClosedWorld() {
     return world != null;
   }

@@ -30,10 +30,14 @@ public final class Guest extends Context {
 
   /** Returns the context of a caller that is not its own exception handler's. */
   static Context ofCaller() {
-    Context known = OWN.get();
-    known = known != null ? known : Strand.current();
-    if (known != null) {
-      return known;
+    Guest known = OWN.get();
+    return known != null ? known : firstSight();
+  }
+
+  private static Context firstSight() {
+    Strand strand = Strand.current();
+    if (strand != null) {
+      return strand;
     }
     Guest adopted = new Guest();
     OWN.set(adopted);

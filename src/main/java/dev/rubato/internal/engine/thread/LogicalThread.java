@@ -20,6 +20,7 @@ public class LogicalThread {
   final @Nullable Simulation simulation;
   final Track main = new Track(this, null);
   private final @Nullable GlobalLockQueue lock;
+  private final boolean managed = getClass() != LogicalThread.class;
   private volatile String name;
   private volatile int priority;
   public volatile @Nullable Object handle;
@@ -48,8 +49,8 @@ public class LogicalThread {
   }
 
   /** Whether the engine started this thread. Otherwise it is a plain Java thread. */
-  public boolean isManaged() {
-    return false;
+  public final boolean isManaged() {
+    return managed;
   }
 
   /** Returns the thread's lock, or null if it runs in parallel with all others. */
