@@ -3,7 +3,6 @@ package dev.rubato.internal.engine.carrier;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.engine.support.Handles;
-import dev.rubato.internal.engine.support.Times;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Optional;
@@ -32,8 +31,6 @@ public final class Mountable implements Executor, Thread.UncaughtExceptionHandle
     /** Lets the lock's other threads run, even if pinned. Returns false if it holds no lock. */
     boolean passLock();
 
-    boolean isLockBusy();
-
     /** The watchdog's look at a mounted strand. Returns whether its timeslice is over. */
     boolean watch(long now);
 
@@ -46,10 +43,8 @@ public final class Mountable implements Executor, Thread.UncaughtExceptionHandle
 
   /*
    * IDLE ──wake──▶ QUEUED ──mount──▶ RUNNING ──unmount──▶ IDLE
-   *                 ▲  ▲                │ wake
-   *                 │  └───unmount─── RUNNING_AGAIN
-   *                 │                   │ unmount, to doze
-   *                 └──────wake────── DOZING
+   *                  ▲                  │ wake
+   *                  └────unmount──── RUNNING_AGAIN
    *
    * The JDK wakes a strand by calling execute(). It may do so before the carrier has left run(),
    * and a stack dump makes it do so twice. Queueing the strand at that moment would let a second
@@ -58,14 +53,12 @@ public final class Mountable implements Executor, Thread.UncaughtExceptionHandle
    * A QUEUED strand is in exactly one place: its lock's line, a carrier's queue, the shared queue,
    * or nowhere. The last is a fiber that is new or has switched away. It left by Thread.yield(), so
    * the JDK thinks it runnable, and switching back to it needs no wake-up at all.
-   *
-   * A DOZING strand waits in the same way, which spares it the JDK's park and unpark. See YieldingWaiters.
    */
   private static final int IDLE = 0;
   private static final int QUEUED = 1;
   private static final int RUNNING = 2;
   private static final int RUNNING_AGAIN = 3;
-  private static final int DOZING = 4;
+
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
 
   /** What {@link #current} has found out about a virtual thread that is not its own handler's. */
@@ -78,12 +71,6 @@ public final class Mountable implements Executor, Thread.UncaughtExceptionHandle
   final boolean urgent;
 
   private volatile int state = QUEUED;
-
-  /**
-   * A wake-up has come since the strand last looked at its condition. A waker sets this and then
-   * reads the state, and the carrier sets DOZING and then reads this, so one sees the other.
-   */
-  private volatile boolean woken;
 
   /** Mounts the thread. The JDK passes the same object each time, first when the thread starts. */
   private @Nullable Runnable continuation;
@@ -105,27 +92,11 @@ public final class Mountable implements Executor, Thread.UncaughtExceptionHandle
    */
   public boolean adrift;
 
-  /**
-   * Whether the strand is among the {@link YieldingWaiters}. It sets this, and the watchdog clears
-   * it.
-   */
-  volatile boolean mayDoze;
-
-  /** The latest doze has a time limit. Published by the doze. */
-  boolean dozeIsTimed;
-
-  // What YieldingWaiters knows of the strand's waits.
-  byte lastWaitRound;
-  byte briefWaits;
-
   /** A hint: after waking another strand, this one went on long enough to keep it waiting. */
   public boolean lingers;
 
   /** The yield that is under way gives up the carrier, and not the lock. */
   public boolean spent;
-
-  /** The yield that is under way is a doze. */
-  private boolean drowsy;
 
   /**
    * Creates a thread that runs when it is first mounted.
@@ -263,17 +234,12 @@ public final class Mountable implements Executor, Thread.UncaughtExceptionHandle
 
   /** For a strand that has unmounted: whether it did so to wait, and has not been woken since. */
   public boolean hasBlocked() {
-    return yielding ? drowsy : state == RUNNING;
+    return !yielding && state == RUNNING;
   }
 
   /** For a strand that has unmounted. Returns false if it is queued instead, having been woken. */
   public boolean tryIdle() {
-    if (drowsy) {
-      drowsy = false;
-      state = DOZING;
-      return !(woken && tryEndDoze());
-    }
-    if (!yielding && state == RUNNING && STATE.compareAndSet(this, RUNNING, IDLE)) {
+    if (hasBlocked() && STATE.compareAndSet(this, RUNNING, IDLE)) {
       return true;
     }
     markQueued();
@@ -312,52 +278,5 @@ public final class Mountable implements Executor, Thread.UncaughtExceptionHandle
 
   public boolean isCarrierOverdue() {
     return carrier != null && carrier.isOverdue();
-  }
-
-  public void prepareToPark() {
-    if (woken) {
-      woken = false;
-    }
-  }
-
-  /** Counts a wait that is about to park toward the right to doze. */
-  public void noteWait() {
-    if (!mayDoze) {
-      YieldingWaiters.noteWait(this);
-    }
-  }
-
-  /** Unmounts until {@link #rouse}. Returns false at once if the strand has to park instead. */
-  public boolean tryDoze(long nanos) {
-    if (!mayDoze || nanos < YieldingWaiters.SHORTEST_NANOS) {
-      return false;
-    }
-    dozeIsTimed = nanos != Times.FOREVER;
-    drowsy = true;
-    try {
-      return tryYield();
-    } finally {
-      drowsy = false;
-    }
-  }
-
-  public boolean rouse() {
-    boolean roused = tryEndDoze();
-    if (!roused) {
-      woken = true;
-      roused = tryEndDoze();
-    }
-    if (roused) {
-      client.schedule();
-    }
-    return roused;
-  }
-
-  private boolean tryEndDoze() {
-    return state == DOZING && STATE.compareAndSet(this, DOZING, QUEUED);
-  }
-
-  public boolean isDozing() {
-    return state == DOZING;
   }
 }

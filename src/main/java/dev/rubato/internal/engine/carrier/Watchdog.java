@@ -120,7 +120,7 @@ public final class Watchdog extends Thread {
 
   /** Looks at every carrier. Returns whether some strand is waiting for one. */
   private boolean tick(long now) {
-    YieldingWaiters.sweep(now);
+
     CarrierPool.SHARED.promote(now);
     long slice = CarrierPool.SHARED.sliceNanos();
     boolean backlog = CarrierPool.SHARED.hasWoken();
@@ -185,6 +185,6 @@ public final class Watchdog extends Thread {
         return false;
       }
     }
-    return CarrierPool.SHARED.isEmpty() && YieldingWaiters.isEmpty();
+    return CarrierPool.SHARED.isEmpty();
   }
 }

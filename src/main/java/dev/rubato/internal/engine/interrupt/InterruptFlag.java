@@ -22,7 +22,6 @@ abstract class InterruptFlag extends RaiseLock {
     }
     flagged = target;
     target.thread().interrupt();
-    target.rouse();
   }
 
   /**

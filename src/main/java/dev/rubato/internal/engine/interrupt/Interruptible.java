@@ -46,9 +46,6 @@ public abstract class Interruptible {
   /** Whether the thread is blocked in Rubato's own code. A guess. */
   public abstract boolean isInOurWait();
 
-  /** Ends the doze that the thread is in or about to begin, if any. */
-  protected void rouse() {}
-
   /** Reads the clock that this thread's waits follow. */
   public long nanoTime() {
     return System.nanoTime();

@@ -1,7 +1,6 @@
 package dev.rubato.internal.engine.sync;
 
 import dev.rubato.internal.engine.support.Patience;
-import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.support.WaitList;
 import dev.rubato.internal.engine.thread.Context;
 import java.util.Arrays;
@@ -209,9 +208,7 @@ public final class Channel<E> extends Awaitable {
     Context self = waiter.context;
     boolean answered = false;
     try {
-      answered =
-          (nanos == Times.FOREVER && self.dozeFor(waiter))
-              || WaitLoop.await(self, waiter, this, nanos, Patience.INTERRUPTIBLE);
+      answered = WaitLoop.await(self, waiter, this, nanos, Patience.INTERRUPTIBLE);
     } finally {
       if (!answered) {
         lock();

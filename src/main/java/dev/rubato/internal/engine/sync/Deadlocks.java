@@ -57,7 +57,9 @@ final class Deadlocks {
   static @Nullable Wait begin(Track track, Blocker blocker, Patience patience) {
     LogicalThread home = track.home;
     boolean owned = blocker instanceof ExclusiveLock || Held.holderOf(blocker) != null;
-    if (!(owned || home.isInAClosedWorld()) || track.hasTimeLimit() || home.simulation() != null) {
+    if (!(owned || ClosedWorld.of(home) != null)
+        || track.hasTimeLimit()
+        || home.simulation() != null) {
       return null;
     }
     Wait wait = null;

@@ -34,11 +34,6 @@ public abstract class JoinableThread extends LogicalThread {
   }
 
   @Override
-  public final boolean isInAClosedWorld() {
-    return world != null;
-  }
-
-  @Override
   public final Object primitive() {
     return end;
   }

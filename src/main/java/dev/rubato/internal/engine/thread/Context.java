@@ -198,16 +198,8 @@ public abstract sealed class Context extends Interruptible permits Guest, Strand
    */
   public abstract void holdIfExiting();
 
-  /**
-   * A quick first try at an endless, interruptible wait for something that nobody holds. After a
-   * false result, the usual wait does the rest.
-   */
-  public boolean dozeFor(BooleanSupplier waiter) {
-    return false;
-  }
-
   @Override
-  public boolean isInOurWait() {
+  public final boolean isInOurWait() {
     Object blocker = LockSupport.getBlocker(thread());
     return blocker instanceof Blocker || blocker == home;
   }

@@ -67,10 +67,6 @@ public class LogicalThread {
     return false;
   }
 
-  public boolean isInAClosedWorld() {
-    return false;
-  }
-
   /** Returns what a simulation knows the thread as. See {@link Context#access}. */
   public Object primitive() {
     return this;
@@ -146,7 +142,7 @@ public class LogicalThread {
     Context fiber = running();
     Thread.State state = fiber.thread().getState();
     return (state != Thread.State.RUNNABLE && state != Thread.State.TERMINATED)
-        || (fiber instanceof Strand strand && (strand.outside || strand.mount.isDozing()));
+        || (fiber instanceof Strand strand && strand.outside);
   }
 
   /** Makes the thread throw an exception, unless it has ended. */

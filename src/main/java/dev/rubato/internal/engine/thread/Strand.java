@@ -14,7 +14,6 @@ import dev.rubato.internal.engine.support.Phase;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.thread.Tracer.Activity;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -167,11 +166,6 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
   @Override
   public @Nullable Mountable runOn(Carrier carrier) {
     return Turns.run(this, carrier);
-  }
-
-  @Override
-  public boolean isLockBusy() {
-    return lock != null && !lock.isFree();
   }
 
   @Override
@@ -390,20 +384,6 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
   }
 
   @Override
-  public boolean dozeFor(BooleanSupplier waiter) {
-    prepareToPark();
-    return !waiter.getAsBoolean()
-        && !poked
-        && !mount.thread.isInterrupted()
-        && tryDoze(Times.FOREVER)
-        && waiter.getAsBoolean();
-  }
-
-  private boolean tryDoze(long nanos) {
-    return !pinned && !keepsLock && track.gate == null && mount.tryDoze(nanos);
-  }
-
-  @Override
   public void park(Blocker blocker, long nanos) {
     if (track.gate == null) {
       block(blocker, nanos);
@@ -424,12 +404,6 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
     if (simulation != null) {
       simulation.park(this, blocker, nanos);
       return;
-    }
-    if (tryDoze(nanos)) {
-      return;
-    }
-    if (track.gate == null && !home.isInAClosedWorld()) {
-      mount.noteWait();
     }
     boolean inPlace = pinned;
     boolean naps = blocker == Blocker.SLEEP && nanos != Times.FOREVER;
@@ -464,9 +438,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
     if (wait != null) {
       wait.woken = true;
     }
-    if (!mount.rouse()) {
-      LockSupport.unpark(mount.thread);
-    }
+    LockSupport.unpark(mount.thread);
   }
 
   @Override
@@ -490,21 +462,6 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
       SchedulerGate.takeDriver(left).schedule();
     }
     return left;
-  }
-
-  @Override
-  protected void rouse() {
-    mount.rouse();
-  }
-
-  @Override
-  public void prepareToPark() {
-    mount.prepareToPark();
-  }
-
-  @Override
-  public boolean isInOurWait() {
-    return mount.isDozing() || super.isInOurWait();
   }
 
   @Override

@@ -7,6 +7,8 @@ import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
 import dev.rubato.error.ClosedQueueException;
 import dev.rubato.fiber.Fiber;
+import dev.rubato.ractor.Port;
+import dev.rubato.ractor.Ractor;
 import dev.rubato.sync.SizedQueue;
 import dev.rubato.sync.ThreadQueue;
 import dev.rubato.testing.Exclusion;
@@ -18,6 +20,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
@@ -191,5 +194,36 @@ class SchedulingTest {
     }
     lock.close();
     until(() -> CarrierPool.SHARED.isEmpty());
+  }
+
+  @Test
+  void stackDumpsOfAWaitingStrandLoseNoMessage() throws Exception {
+    AtomicReference<Thread> pinger = new AtomicReference<>();
+    RubyThread<Integer> game =
+        GlobalLock.create()
+            .start(
+                () -> {
+                  pinger.set(Thread.currentThread());
+                  Port<Integer> replies = new Port<>();
+                  Ractor<Integer, Void> ponger =
+                      Ractor.spawn(
+                          inbox -> {
+                            for (int number : inbox) {
+                              replies.send(number + 1);
+                            }
+                          });
+                  int number = 0;
+                  for (int i = 0; i < 200_000; i++) {
+                    ponger.send(number);
+                    number = replies.receive();
+                  }
+                  ponger.finish();
+                  return number;
+                });
+    until(() -> pinger.get() != null);
+    for (int dumps = 0; dumps < 20_000 && game.isAlive(); dumps++) {
+      assertThat(pinger.get().getStackTrace()).isNotNull();
+    }
+    assertThat(game.value()).isEqualTo(200_000);
   }
 }
