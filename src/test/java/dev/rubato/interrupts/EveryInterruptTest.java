@@ -66,7 +66,10 @@ class EveryInterruptTest {
             case KILL -> victim.canBeKilled();
             case RAISE -> victim.takesRaises() && !swallows;
             case TIME_LIMIT -> true;
-            case ABORT_ON_EXCEPTION -> victim != Victim.TASK && !swallows;
+            case ABORT_ON_EXCEPTION ->
+                victim != Victim.TASK
+                    && !swallows
+                    && (victim.canBeKilled() || swallow != Swallow.WRAPPED_IN_AN_ERROR);
           };
     }
 

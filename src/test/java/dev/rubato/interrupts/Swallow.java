@@ -23,6 +23,16 @@ enum Swallow {
       }
     }
   },
+  WRAPPED_IN_AN_ERROR {
+    @Override
+    void around(Action<Exception> wait) throws Exception {
+      try {
+        wait.run();
+      } catch (Error | InterruptedException e) {
+        throw new AssertionError(e);
+      }
+    }
+  },
   CATCH_EXCEPTION {
     @Override
     void around(Action<Exception> wait) {
@@ -78,7 +88,7 @@ enum Swallow {
 
   /** Whether an ordinary exception ends here, as it should. */
   boolean handlesExceptions() {
-    return this != NOTHING && this != IN_A_CLOSE;
+    return this != NOTHING && this != IN_A_CLOSE && this != WRAPPED_IN_AN_ERROR;
   }
 
   private static void unchecked(Action<Exception> wait) {

@@ -89,9 +89,11 @@ public final class Edges {
 
   /** Whether one is the other, or wraps it. */
   public static boolean isCauseOf(Throwable thrown, Throwable raised) {
-    return Stream.iterate(thrown, cause -> cause != null, Throwable::getCause)
-        .limit(MOST_CAUSES)
-        .anyMatch(cause -> cause == raised);
+    return causesOf(thrown).anyMatch(cause -> cause == raised);
+  }
+
+  static Stream<Throwable> causesOf(Throwable thrown) {
+    return Stream.iterate(thrown, cause -> cause != null, Throwable::getCause).limit(MOST_CAUSES);
   }
 
   private static boolean carries(Throwable thrown, Throwable raised) {

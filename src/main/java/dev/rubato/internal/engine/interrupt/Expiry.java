@@ -66,9 +66,15 @@ public final class Expiry {
   public Throwable outcomeOf(Throwable thrown, Supplier<RuntimeException> expired) {
 
     Raised last = interrupts.delivered;
-    boolean own = fired != null && thrown == fired.exception;
+    Raised sent = fired;
+    boolean own =
+        sent != null
+            && Edges.causesOf(thrown)
+                .anyMatch(
+                    cause -> cause == sent.exception || cause instanceof InterruptedException);
     boolean foreign =
-        !own && (thrown instanceof Error || (last != null && thrown == last.exception));
+        (last != null && last != fired && thrown == last.exception)
+            || (thrown instanceof Error && !own);
     Throwable outcome = Edges.supersede(self, thrown);
     if (fired == null || foreign || outcome != thrown) {
       return outcome;
