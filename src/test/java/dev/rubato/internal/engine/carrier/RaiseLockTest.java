@@ -79,14 +79,14 @@ class RaiseLockTest {
   void aResumerThatWaitsInPlaceLeavesTheRunningFibersTurnAlone() throws Exception {
     RubyThread<Void> thread = RubyThread.start(() -> Async.run(_ -> Resumer.initialise()));
     Context resumer = Scene.RESUMER.get();
-    resumer.track.interrupts.lock();
+    resumer.track().interrupts.lock();
     try {
       resumer.thread().interrupt(); // It takes the lock in order to pass this on.
       until(() -> isSpinning(resumer.thread()));
       Scene.ASKING.complete(null);
       assertThat(Scene.BLOCKING.get()).isFalse();
     } finally {
-      resumer.track.interrupts.unlock();
+      resumer.track().interrupts.unlock();
     }
     thread.join();
   }
