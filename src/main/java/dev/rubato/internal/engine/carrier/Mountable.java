@@ -13,9 +13,15 @@ import org.jspecify.annotations.Nullable;
  * A virtual thread whose scheduler is Rubato's: mounting it, yielding and being woken. It is all
  * that carriers know of a strand.
  */
-public final class Mountable implements Executor, Thread.UncaughtExceptionHandler {
-  /** The strand, which decides when the thread may run. */
-  public interface Client {
+public final class Mountable implements Executor {
+  /**
+   * The strand, which decides when the thread may run. It is also the thread's exception handler,
+   * which is quicker to find than a thread-local and spares each fiber a map. Only if user code has
+   * replaced the handler is there a search.
+   */
+  public interface Client extends Thread.UncaughtExceptionHandler {
+    Mountable mount();
+
     /** Lets the strand continue, once it has what it needs. Never blocks. */
     void schedule();
 
@@ -117,7 +123,7 @@ public final class Mountable implements Executor, Thread.UncaughtExceptionHandle
         VirtualThreads.scheduledBy(this)
             .name(name)
             .inheritInheritableThreadLocals(inherit)
-            .uncaughtExceptionHandler(this);
+            .uncaughtExceptionHandler(client);
     thread = unlisted != null ? unlisted.start(builder, task) : builder.start(task);
     if (!inherit) {
       thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());
@@ -127,20 +133,13 @@ public final class Mountable implements Executor, Thread.UncaughtExceptionHandle
   /** Returns the caller's, or null on a plain Java thread. */
   public static @Nullable Mountable current() {
     Thread caller = Thread.currentThread();
-    Mountable handler = handling(caller);
-    return handler != null || !caller.isVirtual() ? handler : search(caller);
-  }
-
-  /**
-   * It is its thread's exception handler, which is quicker to find than a thread-local and spares
-   * each fiber a map. Only if user code has replaced the handler is there a search.
-   */
-  public static @Nullable Mountable handling(Thread caller) {
-    return caller.isVirtual()
-            && caller.getUncaughtExceptionHandler() instanceof Mountable mount
-            && mount.thread == caller
-        ? mount
-        : null;
+    if (!caller.isVirtual()) {
+      return null;
+    }
+    return caller.getUncaughtExceptionHandler() instanceof Client own
+            && own.mount().thread == caller
+        ? own.mount()
+        : search(caller);
   }
 
   @SuppressWarnings("NullableOptional") // Null is "not yet asked".
@@ -171,12 +170,6 @@ public final class Mountable implements Executor, Thread.UncaughtExceptionHandle
     if (caller != null && !caller.adrift) {
       caller.client.keepTurn(levels);
     }
-  }
-
-  /** Does what the JDK does for a thread that has no handler. */
-  @Override
-  public void uncaughtException(Thread failed, Throwable failure) {
-    requireNonNull(failed.getThreadGroup()).uncaughtException(failed, failure);
   }
 
   /**

@@ -1,6 +1,5 @@
 package dev.rubato.internal.engine.thread;
 
-import dev.rubato.internal.engine.carrier.Mountable;
 import dev.rubato.internal.engine.carrier.Parking;
 import dev.rubato.internal.engine.interrupt.Interruptible;
 import dev.rubato.internal.engine.interrupt.Interrupts;
@@ -45,8 +44,8 @@ public abstract sealed class Context extends Interruptible permits Guest, Strand
   /** Returns the caller's context. */
   public static Context self() {
     Headroom.ensureToFinish();
-    Mountable mount = Mountable.handling(Thread.currentThread());
-    return mount != null ? (Strand) mount.client : Guest.ofCaller();
+    Strand strand = Strand.handling(Thread.currentThread());
+    return strand != null ? strand : Guest.ofCaller();
   }
 
   /**

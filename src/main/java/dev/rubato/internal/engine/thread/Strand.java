@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Strand extends Context implements Mountable.Client, Runnable {
   public final Mountable mount;
+  private final Thread thread;
   private final Runnable body;
   final @Nullable Simulation simulation;
 
@@ -79,6 +80,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
     }
     this.body = body;
     mount = new Mountable(this, this, name, inherit, home.isTimer(), unlisted);
+    thread = mount.thread;
     if (simulation != null) {
       simulation.created(this);
     }
@@ -86,8 +88,32 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
 
   /** Returns the caller's strand, or null on a plain Java thread. */
   public static @Nullable Strand current() {
+    Strand handler = handling(Thread.currentThread());
+    if (handler != null) {
+      return handler;
+    }
     Mountable mount = Mountable.current();
     return mount == null ? null : (Strand) mount.client;
+  }
+
+  /** The usual case of {@link #current}, with the fewest loads. */
+  static @Nullable Strand handling(Thread caller) {
+    return caller.isVirtual()
+            && caller.getUncaughtExceptionHandler() instanceof Strand strand
+            && strand.thread == caller
+        ? strand
+        : null;
+  }
+
+  @Override
+  public Mountable mount() {
+    return mount;
+  }
+
+  /** Does what the JDK does for a thread that has no handler. */
+  @Override
+  public void uncaughtException(Thread failed, Throwable failure) {
+    requireNonNull(failed.getThreadGroup()).uncaughtException(failed, failure);
   }
 
   /** Returns the global lock that the calling thread holds, if any. */
@@ -119,7 +145,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
 
   @Override
   public Thread thread() {
-    return mount.thread;
+    return thread;
   }
 
   @Override
@@ -206,7 +232,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
 
   /** For the carrier, when the strand has unmounted. */
   void noteUnmount() {
-    Contention now = mount.yielding ? null : Contention.after(contention, mount.thread);
+    Contention now = mount.yielding ? null : Contention.after(contention, thread);
     if (now != contention) {
       contention = now;
     } else if (now != null) {
@@ -346,7 +372,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
   }
 
   private boolean mustKeepLock() {
-    return (isPinned() || isInALoader()) && CallStack.of(mount.thread).isPreparingAClass();
+    return (isPinned() || isInALoader()) && CallStack.of(thread).isPreparingAClass();
   }
 
   /** A loader that Java code has called is not pinned, and takes a longer look to find. */
@@ -438,7 +464,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
     if (wait != null) {
       wait.woken = true;
     }
-    LockSupport.unpark(mount.thread);
+    LockSupport.unpark(thread);
   }
 
   @Override
