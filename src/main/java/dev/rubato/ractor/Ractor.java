@@ -375,16 +375,18 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   void conclude(Exit.Reason why) {
     reason = why;
     inbox.finish();
+    while (inbox.channel.poll() != null) {
+      // Unread messages are dropped, in the one way that needs no memory.
+    }
     // Whoever has seen the end is too late to monitor, and whoever is told finds the Ractor dead.
     Context.touch(end);
     monitors.close();
     end.complete();
-    tidyUp();
+    tellMonitors();
   }
 
   /** The part of the end that needs memory. It may be repeated. */
-  void tidyUp() {
-    inbox.channel.clear();
+  void tellMonitors() {
     monitors.drain(this::tell);
   }
 

@@ -18,7 +18,7 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
   private static final Consumer<Life> TIDY_UP =
       life -> {
         life.dropLocals();
-        life.ractor.tidyUp();
+        life.ractor.tellMonitors();
         life.owner.end();
       };
 

@@ -25,7 +25,14 @@ public class GeneratorBenchmark extends Batched {
                         out.yield(i);
                       }
                     }));
-    Caller.RUBY.run(() -> sum.set(numbers.stream().mapToLong(number -> number).sum()));
+    Caller.RUBY.run(
+        () -> {
+          long total = 0;
+          for (int number : numbers) { // A stream would need no fiber.
+            total += number;
+          }
+          sum.set(total);
+        });
     return sum.get();
   }
 
