@@ -28,6 +28,8 @@ class ArchitectureTest {
           List.of("dev.rubato.internal.engine.thread"),
           List.of("dev.rubato.internal.engine.sync"),
           List.of("dev.rubato.internal.engine.life"),
+          List.of("dev.rubato.internal.code"),
+          List.of("dev.rubato.internal.proof"),
           List.of("dev.rubato.internal.copy..", "dev.rubato.internal.weave.."),
           List.of("dev.rubato.internal.scan.."),
           List.of("dev.rubato", "dev.rubato.sync", "dev.rubato.sharing"),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.MovedException;
 import dev.rubato.error.TimeoutExpiredException;
+import dev.rubato.internal.code.Platform;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -101,7 +102,7 @@ public final class Shipment<T extends @Nullable Object> {
   /** Whether this is Rubato's own way to unwind a thread, which its catcher knows by identity. */
   public static boolean isSignal(Throwable failure) {
     return failure instanceof TimeoutExpiredException
-        || (failure instanceof Error && TypeRules.isOurs(failure.getClass()));
+        || (failure instanceof Error && Platform.isRubato(failure.getClass()));
   }
 
   // A copy has every type that the user can name its original by.

@@ -1,6 +1,7 @@
 package dev.rubato.internal.copy;
 
 import dev.rubato.function.Shareable;
+import dev.rubato.internal.code.Platform;
 import java.io.Serializable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -17,22 +18,6 @@ import java.util.WeakHashMap;
 public final class TypeRules {
   private static final Set<Class<?>> TRUSTED =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
-
-  /** Found at run time, since a fat jar may have relocated it. It ends in a dot. */
-  private static final String ROOT = Shareable.class.getPackageName().replace(".function", ".");
-
-  private static final Set<String> PACKAGES =
-      Set.of(
-          "",
-          "error",
-          "function",
-          "internal",
-          "sync",
-          "sharing",
-          "fiber",
-          "ractor",
-          "trace",
-          "race");
 
   private TypeRules() {}
 
@@ -82,18 +67,10 @@ public final class TypeRules {
 
   /** Whether this is one of Rubato's own locks, queues, threads or fibers, or a piece of one. */
   static boolean isRubatoPrimitive(Class<?> type) {
-    return isOurs(type)
+    return Platform.isRubato(type)
         && !type.isRecord()
         && !type.isHidden()
         && !Throwable.class.isAssignableFrom(type);
-  }
-
-  /** Tests share our packages, and a shaded jar shares our code source, so it takes both. */
-  public static boolean isOurs(Class<?> type) {
-    String name = type.getPackageName() + ".";
-    return name.startsWith(ROOT)
-        && PACKAGES.contains(name.substring(ROOT.length()).split("\\.", 2)[0])
-        && type.getProtectionDomain() == TypeRules.class.getProtectionDomain();
   }
 
   /** Whether somebody vouches for this type or a supertype, and so for all of its subtypes. */
@@ -115,7 +92,7 @@ public final class TypeRules {
    */
   private static boolean isAnnotated(Class<?> type) {
     boolean ofBodies =
-        type.isInterface() && Serializable.class.isAssignableFrom(type) && isOurs(type);
+        type.isInterface() && Serializable.class.isAssignableFrom(type) && Platform.isRubato(type);
     return !ofBodies && !JdkTypes.isJdk(type) && type.isAnnotationPresent(Shareable.class);
   }
 

@@ -1,6 +1,7 @@
 package dev.rubato.internal.scan;
 
 import dev.rubato.error.IsolationException;
+import dev.rubato.internal.code.Platform;
 import dev.rubato.internal.copy.Captures;
 import dev.rubato.internal.copy.Shareability;
 import java.io.Serializable;
@@ -110,10 +111,10 @@ public final class Bodies {
         homes.add(kind.home()); // a body that this one wraps
       }
     }
-    homes.removeIf(Application::isPlatform);
+    homes.removeIf(Platform::contains);
     try {
-      new Reachability(new Linker(homes), role, inBox).scan(body, captured);
-    } catch (Linker.UnreadableClassException e) {
+      new Reachability(new Sources(homes), role, inBox).scan(body, captured);
+    } catch (Sources.UnreadableClassException e) {
       throw new IsolationException(
           role
               + " can't be checked, because the loader of "

@@ -1,5 +1,7 @@
 package dev.rubato.internal.scan;
 
+import dev.rubato.internal.code.Code;
+import dev.rubato.internal.code.Value;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;

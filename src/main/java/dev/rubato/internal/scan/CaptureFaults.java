@@ -2,6 +2,11 @@ package dev.rubato.internal.scan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rubato.internal.code.ClassCode;
+import dev.rubato.internal.code.ClassNames;
+import dev.rubato.internal.code.Code;
+import dev.rubato.internal.code.Flow;
+import dev.rubato.internal.code.Linker;
 import dev.rubato.internal.copy.Shareability;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodHandleInfo;

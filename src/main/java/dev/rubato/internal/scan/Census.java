@@ -1,5 +1,6 @@
 package dev.rubato.internal.scan;
 
+import dev.rubato.internal.code.Platform;
 import dev.rubato.internal.copy.Captures;
 import dev.rubato.internal.copy.Fields;
 import dev.rubato.internal.copy.JdkTypes;
@@ -32,7 +33,7 @@ final class Census {
       new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-          return Application.isPlatform(type) && !type.isHidden() && !isContainer(type);
+          return Platform.contains(type) && !type.isHidden() && !isContainer(type);
         }
       };
 
@@ -40,7 +41,7 @@ final class Census {
       new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-          return Application.isPlatform(type);
+          return Platform.contains(type);
         }
       };
 

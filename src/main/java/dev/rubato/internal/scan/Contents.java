@@ -1,5 +1,6 @@
 package dev.rubato.internal.scan;
 
+import dev.rubato.internal.code.Value;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

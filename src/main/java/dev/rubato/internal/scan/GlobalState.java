@@ -1,10 +1,16 @@
 package dev.rubato.internal.scan;
 
 import dev.rubato.function.Shareable;
+import dev.rubato.internal.code.ClassCode;
+import dev.rubato.internal.code.ClassNames;
+import dev.rubato.internal.code.Code;
+import dev.rubato.internal.code.Flow.Use;
+import dev.rubato.internal.code.Linker;
+import dev.rubato.internal.code.Value;
 import dev.rubato.internal.copy.Fields;
 import dev.rubato.internal.copy.JdkTypes;
 import dev.rubato.internal.copy.Shareability;
-import dev.rubato.internal.scan.Flow.Use;
+import dev.rubato.internal.proof.LookupTables;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -32,14 +38,16 @@ final class GlobalState {
   private static final String IF_SAFE =
       "If it is safe to share as it is, mark the field @Shareable, or pass its class to Sharing.trust.";
 
+  private final Sources sources;
   private final Linker linker;
   private final Field field;
   private final Class<?> owner;
   private final Contents contents;
 
   /** Adds what a field that passes may hold to {@code contents}. */
-  GlobalState(Linker linker, Field field, Contents contents) {
-    this.linker = linker;
+  GlobalState(Sources sources, Field field, Contents contents) {
+    this.sources = sources;
+    this.linker = sources.linker;
     this.field = field;
     this.owner = field.getDeclaringClass();
     this.contents = contents;
@@ -54,10 +62,10 @@ final class GlobalState {
     // Compilers and coverage tools mark their fields synthetic: $VALUES, $SwitchMap, $jacocoData.
     if (field.isSynthetic()
         || field.isAnnotationPresent(Shareable.class)
-        || Linker.isTrusted(owner)) {
+        || Sources.isTrusted(owner)) {
       return null;
     }
-    ClassCode code = linker.code(owner);
+    ClassCode code = sources.code(owner);
     if (code == null) {
       return Modifier.isFinal(field.getModifiers()) || !isStatic() ? null : variableOfLibrary();
     }
@@ -65,14 +73,15 @@ final class GlobalState {
     if (code.declaresVariable(field.getName()) && !isAssignedOnlyOnce()) {
       return variable();
     }
-    InitialiserProof proof = new InitialiserProof(linker, contents);
+    InitialiserProof proof = new InitialiserProof(sources, contents);
     if (proof.prove(field)) {
       return null;
     }
-    LookupTables tables = new LookupTables(linker);
+    LookupTables tables = new LookupTables(sources.usages);
     boolean table = isSealedTable(tables);
     if (!table) {
-      tables = new LookupTables(linker); // The failed proof has left its assumptions behind.
+      tables =
+          new LookupTables(sources.usages); // The failed proof has left its assumptions behind.
       table = isTable(tables);
     }
     boolean proven =
@@ -85,13 +94,13 @@ final class GlobalState {
     if (!isHidden() || Modifier.isVolatile(field.getModifiers())) {
       return false;
     }
-    List<Use> stores = linker.stores(field);
+    List<Use> stores = sources.usages.stores(field);
     return !stores.isEmpty() && stores.stream().allMatch(store -> isInitialiser(store.at().code()));
   }
 
   /** Whether the field holds a table behind a read-only view, so that any class may read it. */
   private boolean isSealedTable(LookupTables tables) {
-    List<Use> stores = linker.stores(field);
+    List<Use> stores = sources.usages.stores(field);
     return !stores.isEmpty() && stores.stream().allMatch(tables::isSealed);
   }
 
@@ -103,7 +112,7 @@ final class GlobalState {
     if (!isHidden() || (depth == LookupTables.COLLECTION && !isCollection(field.getType()))) {
       return false;
     }
-    for (Value access : linker.accesses(field)) {
+    for (Value access : sources.usages.accesses(field)) {
       Use stored = access.stored();
       if (stored == null
           ? !tables.staysPrivate(access, depth, isInitialiser(access.code()))
@@ -130,7 +139,7 @@ final class GlobalState {
 
   private boolean isInitialiser(Code code) {
     return code.owner().type() == owner
-        && (linker.onlyInitialises(code) || (code.isConstructor() && !isStatic()));
+        && (sources.usages.onlyInitialises(code) || (code.isConstructor() && !isStatic()));
   }
 
   private boolean isStatic() {
@@ -208,7 +217,7 @@ final class GlobalState {
   /** Each thread has a value of its own, but the fields of a subclass are common to all. */
   private @Nullable String whyNotPerThread(Object variable, String name) {
     for (Class<?> type = variable.getClass();
-        linker.code(type) != null;
+        sources.code(type) != null;
         type = type.getSuperclass()) {
       for (Field own : type.getDeclaredFields()) {
         if (Modifier.isStatic(own.getModifiers()) || own.isAnnotationPresent(Shareable.class)) {

@@ -1,8 +1,13 @@
 package dev.rubato.internal.scan;
 
+import dev.rubato.internal.code.Code;
+import dev.rubato.internal.code.Flow;
+import dev.rubato.internal.code.Flow.Use;
+import dev.rubato.internal.code.Linker;
+import dev.rubato.internal.code.Platform;
+import dev.rubato.internal.code.Value;
 import dev.rubato.internal.copy.JdkTypes;
 import dev.rubato.internal.copy.TypeRules;
-import dev.rubato.internal.scan.Flow.Use;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.ArrayStoreInstruction;
 import java.lang.classfile.instruction.ConstantInstruction;
@@ -45,13 +50,15 @@ final class InitialiserProof {
   private static final Set<String> COMBINATORS =
       Set.of("andThen", "compose", "and", "or", "negate");
 
+  private final Sources sources;
   private final Linker linker;
   private final Contents contents;
   private final Set<Use> assumed = new HashSet<>();
 
   /** Adds what it learns about the value to {@code contents}. */
-  InitialiserProof(Linker linker, Contents contents) {
-    this.linker = linker;
+  InitialiserProof(Sources sources, Contents contents) {
+    this.sources = sources;
+    this.linker = sources.linker;
     this.contents = contents;
   }
 
@@ -61,7 +68,7 @@ final class InitialiserProof {
       return true;
     }
     boolean elements = hasShareableElements(field);
-    List<Use> stores = linker.stores(field);
+    List<Use> stores = sources.usages.stores(field);
     return !stores.isEmpty() && proveAll(stores, elements);
   }
 
@@ -101,7 +108,7 @@ final class InitialiserProof {
 
   private boolean prove(Value value, boolean elements) {
     return switch (value.instruction()) {
-      case null -> proveAll(linker.arguments(value), elements);
+      case null -> proveAll(sources.usages.arguments(value), elements);
       case ConstantInstruction _ -> true;
       case NewObjectInstruction object ->
           proveNew(Linker.load(object.className().asSymbol(), value.code()));
@@ -126,7 +133,7 @@ final class InitialiserProof {
 
   private boolean hasOnlyShareableFields(Class<?> type) {
     for (Class<?> each = type; each != Object.class; each = each.getSuperclass()) {
-      if (Application.isPlatform(each)) {
+      if (Platform.contains(each)) {
         return isPerThread(each);
       }
       for (Field field : each.getDeclaredFields()) {
@@ -150,7 +157,7 @@ final class InitialiserProof {
   private boolean proveConstant(@Nullable Field field) {
     return field == null
         || (Modifier.isFinal(field.getModifiers())
-            && (linker.code(field.getDeclaringClass()) == null || prove(field)));
+            && (sources.code(field.getDeclaringClass()) == null || prove(field)));
   }
 
   private boolean proveResult(Value value, InvokeInstruction call, boolean elements) {
@@ -159,7 +166,7 @@ final class InitialiserProof {
       return true;
     }
     Code target = linker.onlyTarget(value);
-    if (target != null) {
+    if (target != null && sources.code(target.owner().type()) != null) {
       return proveAll(target.returns(), elements);
     }
     String owner = call.owner().asInternalName();

@@ -1,6 +1,10 @@
 package dev.rubato.internal.scan;
 
 import dev.rubato.function.Shareable;
+import dev.rubato.internal.code.Flow;
+import dev.rubato.internal.code.Linker;
+import dev.rubato.internal.code.Platform;
+import dev.rubato.internal.code.Value;
 import dev.rubato.internal.copy.JdkTypes;
 import dev.rubato.internal.copy.TypeRules;
 import java.lang.classfile.instruction.InvokeInstruction;
@@ -31,7 +35,7 @@ final class Locals {
     boolean local =
         ThreadLocal.class.isAssignableFrom(owner)
             || owner == ScopedValue.class
-            || (owner.getSimpleName().equals("RactorLocal") && Application.isPlatform(owner));
+            || (owner.getSimpleName().equals("RactorLocal") && Platform.contains(owner));
     return local && ACCESSORS.contains(signature.substring(0, signature.indexOf('(')));
   }
 

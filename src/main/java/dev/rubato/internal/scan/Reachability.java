@@ -1,6 +1,12 @@
 package dev.rubato.internal.scan;
 
 import dev.rubato.error.IsolationException;
+import dev.rubato.internal.code.ClassCode;
+import dev.rubato.internal.code.ClassNames;
+import dev.rubato.internal.code.Code;
+import dev.rubato.internal.code.Linker;
+import dev.rubato.internal.code.Platform;
+import dev.rubato.internal.code.Value;
 import dev.rubato.internal.scan.GlobalState.Fault;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
@@ -43,6 +49,7 @@ final class Reachability {
       "If it is another lambda of that class, make its interface Serializable: only then can they"
           + " be told apart.";
 
+  private final Sources sources;
   private final Linker linker;
   private final String role;
 
@@ -60,9 +67,10 @@ final class Reachability {
   /** For each type, the signatures called on it, each with the first place that calls it. */
   private final Map<Class<?>, Map<String, @Nullable CallPath>> calls = new HashMap<>();
 
-  Reachability(Linker linker, String role, boolean inBox) {
+  Reachability(Sources sources, String role, boolean inBox) {
     this.inBox = inBox;
-    this.linker = linker;
+    this.sources = sources;
+    this.linker = sources.linker;
     this.role = role;
   }
 
@@ -113,7 +121,10 @@ final class Reachability {
   }
 
   private void reach(@Nullable Code code, @Nullable CallPath from, String verb) {
-    if (code != null && code.size() > 0 && reached.add(code)) {
+    if (code != null
+        && code.size() > 0
+        && sources.code(code.owner().type()) != null
+        && reached.add(code)) {
       pending.add(new CallPath(from, verb, code, 0));
       if (Linker.isEnum(code.owner().type())) {
         enliven(code.owner().type(), from); // values() and valueOf() hand out its constants
@@ -140,7 +151,7 @@ final class Reachability {
                   Locals.REMEDY));
     }
     // A call through a type of the JDK is one of the callbacks that every live class gets anyway.
-    if (owner == null || Application.isPlatform(owner)) {
+    if (owner == null || Platform.contains(owner)) {
       return;
     }
     Code declared = linker.method(owner, signature);
@@ -169,10 +180,10 @@ final class Reachability {
   }
 
   private void enliven(@Nullable Class<?> type, @Nullable CallPath site) {
-    if (type == null || Application.isPlatform(type) || !live.add(type)) {
+    if (type == null || Platform.contains(type) || !live.add(type)) {
       return;
     }
-    ClassCode code = linker.code(type);
+    ClassCode code = sources.code(type);
     if (code == null) {
       return;
     }
@@ -183,7 +194,7 @@ final class Reachability {
         CallPath caller = call.getValue();
         reach(linker.method(type, call.getKey()), caller, caller == null ? "runs" : "calls");
       }
-      if (linker.code(supertype) == null) {
+      if (sources.code(supertype) == null) {
         for (String signature : overridables(supertype)) {
           reach(linker.method(type, signature), site, verb);
         }
@@ -196,7 +207,7 @@ final class Reachability {
 
   /** Makes live the classes that a variable's type names: itself, and those that it permits. */
   private void enlivenAll(@Nullable Class<?> type, @Nullable CallPath site) {
-    if (type == null || Application.isPlatform(type)) {
+    if (type == null || Platform.contains(type)) {
       return;
     }
     List<Class<?>> all = new ArrayList<>(List.of(type));
@@ -208,7 +219,7 @@ final class Reachability {
 
   private static Set<String> overridables(Class<?> type) {
     // Reflection would load every type in the signatures, and a library's may be optional.
-    ClassCode code = Application.isJdk(type) ? null : ClassCode.read(type);
+    ClassCode code = Platform.isJdk(type) ? null : ClassCode.read(type);
     if (code != null) {
       return code.overridables();
     }
@@ -252,7 +263,7 @@ final class Reachability {
     } else if (target != null) {
       invoke(target.method(), kind.type(), site, verb);
     } else {
-      ClassCode host = linker.code(kind.home());
+      ClassCode host = sources.code(kind.home());
       List<Value> creations = host == null ? List.of() : kind.possibleCreations(host);
       for (Value creation : creations) {
         link(creation, site, creations.size() == 1 ? verb : verb + GUESS);
@@ -274,7 +285,7 @@ final class Reachability {
       return;
     }
     Contents contents = new Contents();
-    Fault fault = new GlobalState(linker, field, contents).judge();
+    Fault fault = new GlobalState(sources, field, contents).judge();
     if (fault != null) {
       throw refusal(fault, field, site);
     }

@@ -1,6 +1,10 @@
 package dev.rubato.internal.scan;
 
 import dev.rubato.function.Shareable;
+import dev.rubato.internal.code.ClassCode;
+import dev.rubato.internal.code.Linker;
+import dev.rubato.internal.code.Platform;
+import dev.rubato.internal.code.Value;
 import dev.rubato.internal.copy.Captures;
 import dev.rubato.internal.copy.TypeRules;
 import dev.rubato.internal.engine.support.ClassCache;
@@ -47,7 +51,7 @@ final class ScannedClass {
     if (TypeRules.isVouchedFor(type)) {
       return;
     }
-    for (Class<?> each = type; !Application.isPlatform(each); each = each.getSuperclass()) {
+    for (Class<?> each = type; !Platform.contains(each); each = each.getSuperclass()) {
       for (Field field : each.getDeclaredFields()) {
         if (mayLeadToCode(field) && field.trySetAccessible()) {
           references.add(field);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import com.google.common.util.concurrent.internal.InternalFutureFailureAccess;
+import dev.rubato.internal.code.Application;
 import dev.rubato.testing.ChildJvm;
 import java.io.File;
 import java.io.IOException;

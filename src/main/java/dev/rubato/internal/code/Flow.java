@@ -1,4 +1,4 @@
-package dev.rubato.internal.scan;
+package dev.rubato.internal.code;
 
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Label;
@@ -41,16 +41,16 @@ import java.util.stream.Stream;
  * <p>Operands are counted in slots, the deepest first. So a call's operand number is also the local
  * variable in which the callee finds it.
  */
-final class Flow {
+public final class Flow {
   /** The instruction {@code at} takes a value as its operand number {@code slot}. */
-  record Use(Value at, int slot) {
+  public record Use(Value at, int slot) {
     /** The values that may arrive here. */
-    Set<Value> values() {
+    public Set<Value> values() {
       return at.code().flow().operands.getOrDefault(this, Set.of());
     }
 
     /** Whether the value is the object that a method is called on. */
-    boolean isReceiver() {
+    public boolean isReceiver() {
       return slot == 0
           && at.instruction() instanceof InvokeInstruction
           && !at.is(Opcode.INVOKESTATIC);
@@ -240,7 +240,7 @@ final class Flow {
     };
   }
 
-  static int parameterSlots(MethodTypeDesc type) {
+  public static int parameterSlots(MethodTypeDesc type) {
     int total = 0;
     for (ClassDesc parameter : type.parameterList()) {
       total += slots(parameter);
@@ -248,7 +248,7 @@ final class Flow {
     return total;
   }
 
-  static int slots(ClassDesc type) {
+  public static int slots(ClassDesc type) {
     return TypeKind.from(type).slotSize();
   }
 }

@@ -1,4 +1,4 @@
-package dev.rubato.internal.scan;
+package dev.rubato.internal.code;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

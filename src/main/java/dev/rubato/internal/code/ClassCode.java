@@ -1,10 +1,12 @@
-package dev.rubato.internal.scan;
+package dev.rubato.internal.code;
 
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.classfile.Annotation;
+import java.lang.classfile.AttributedElement;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
@@ -21,10 +23,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The class file of an application class, as compiled: what an agent adds at load time is not in
- * it. A method is named by its signature, which is its name followed by its descriptor.
+ * The class file of a class, as compiled: what an agent adds at load time is not in it. A method is
+ * named by its signature, which is its name followed by its descriptor.
  */
-final class ClassCode {
+public final class ClassCode {
   /**
    * Only the bytes outlive a scan: they are small, and parsing is lazy. Empty if there are none.
    */
@@ -32,11 +34,7 @@ final class ClassCode {
       new ClassValue<>() {
         @Override
         protected byte[] computeValue(Class<?> type) {
-          try (InputStream in = type.getResourceAsStream(Origin.resource(type))) {
-            return in == null ? new byte[0] : in.readAllBytes();
-          } catch (IOException e) {
-            throw new UncheckedIOException("can't read the class file of " + type.getName(), e);
-          }
+          return bytes(type, Origin.resource(type));
         }
       };
 
@@ -54,46 +52,84 @@ final class ClassCode {
   }
 
   /** Returns null if the class's loader does not hand out its class file. */
-  static @Nullable ClassCode read(Class<?> type) {
+  public static @Nullable ClassCode read(Class<?> type) {
     byte[] bytes = CLASS_FILES.get(type);
     return bytes.length == 0 ? null : new ClassCode(type, ClassFile.of().parse(bytes));
   }
 
-  Class<?> type() {
+  /** Reads a file that lies beside a class. Empty if there is none. */
+  static byte[] bytes(Class<?> neighbour, String resource) {
+    try (InputStream in = neighbour.getResourceAsStream(resource)) {
+      return in == null ? new byte[0] : in.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException("can't read " + resource, e);
+    }
+  }
+
+  public Class<?> type() {
     return type;
   }
 
   /** The signatures that a subclass can override. */
-  Set<String> overridables() {
+  public Set<String> overridables() {
     Set<String> signatures = new LinkedHashSet<>(methods.keySet());
     signatures.removeIf(signature -> !Code.isOverridable(requireNonNull(methods.get(signature))));
     return signatures;
   }
 
-  @Nullable Code method(String signature) {
+  public @Nullable Code method(String signature) {
     MethodModel method = methods.get(signature);
     return method == null ? null : decoded.computeIfAbsent(signature, _ -> new Code(this, method));
   }
 
+  public List<Code> methods() {
+    return methods.keySet().stream().map(signature -> requireNonNull(method(signature))).toList();
+  }
+
   /** Every instruction of every method. */
-  List<Value> instructions() {
+  public List<Value> instructions() {
     List<Value> all = new ArrayList<>();
-    for (String signature : methods.keySet()) {
-      Code code = method(signature);
-      for (int index = 0; code != null && index < code.size(); index++) {
-        all.add(new Value(code, index));
-      }
+    for (Code code : methods()) {
+      all.addAll(code.instructions());
     }
     return all;
   }
 
+  /** The class's own annotations, also those that reflection does not show. */
+  public List<Annotation> annotations() {
+    return annotations(model);
+  }
+
+  /** The annotations on a field, or on all fields if the name is null. */
+  public List<Annotation> annotationsOfField(@Nullable String name) {
+    return model.fields().stream()
+        .filter(field -> name == null || field.fieldName().equalsString(name))
+        .flatMap(field -> annotations(field).stream())
+        .toList();
+  }
+
+  static List<Annotation> annotations(AttributedElement element) {
+    List<Annotation> all = new ArrayList<>();
+    element
+        .findAttribute(Attributes.runtimeVisibleAnnotations())
+        .ifPresent(visible -> all.addAll(visible.annotations()));
+    element
+        .findAttribute(Attributes.runtimeInvisibleAnnotations())
+        .ifPresent(invisible -> all.addAll(invisible.annotations()));
+    return all;
+  }
+
+  public boolean isKotlin() {
+    return annotations().stream().anyMatch(it -> it.className().equalsString("Lkotlin/Metadata;"));
+  }
+
   /** Whether the source declares a field that is not final, whatever the loaded class says. */
-  boolean declaresVariable(String name) {
+  public boolean declaresVariable(String name) {
     return model.fields().stream()
         .anyMatch(it -> it.fieldName().equalsString(name) && !it.flags().has(AccessFlag.FINAL));
   }
 
-  @Nullable String sourceFile() {
+  public @Nullable String sourceFile() {
     SourceFileAttribute source = model.findAttribute(Attributes.sourceFile()).orElse(null);
     return source == null ? null : source.sourceFile().stringValue();
   }

@@ -1,14 +1,12 @@
-package dev.rubato.internal.scan;
+package dev.rubato.internal.code;
 
-import dev.rubato.internal.copy.TypeRules;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.jar.Attributes;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Tells the application's own classes from the JDK's, Rubato's and those of libraries, which keep
@@ -20,13 +18,15 @@ import org.jspecify.annotations.Nullable;
  *   <li>every class of the same organisation, such as {@code com.acme}, wherever it is kept;
  *   <li>every class in a directory or compiled by the source launcher;
  *   <li>the body's own jar or module, and every jar that does not bear the marks of a release;
+ *   <li>the other modules of its build: jars of the same Maven group, or with the same first word
+ *       and the same version in their names;
  *   <li>in a fat jar, which is one that holds Rubato too, only the organisations of the body and of
  *       the main class, and packages that are not named after a domain;
  *   <li>the packages that the system property {@value #PACKAGES} lists.
  * </ul>
  */
-final class Application {
-  static final String PACKAGES = "dev.rubato.applicationPackages";
+public final class Application {
+  public static final String PACKAGES = "dev.rubato.applicationPackages";
 
   private static final Set<String> DOMAINS = Set.of("com", "org", "net", "dev", "edu", "gov");
 
@@ -66,79 +66,95 @@ final class Application {
   private static final String RELEASE_MARK =
       "(Implementation|Specification|Bundle|Automatic-Module)-.*";
 
-  private final Set<Class<?>> homes;
-  private final List<String> listed = new ArrayList<>();
-  private final Map<String, Attributes> manifests = new HashMap<>();
+  /** A package in which a body is declared. It holds no class, so that it pins no loader. */
+  private record Home(String packageName, Origin origin) {
+    static Home of(Class<?> type) {
+      return new Home(type.getPackageName(), Origin.of(type));
+    }
+  }
 
-  /** The application of the classes that declare a body and the bodies that it wraps. */
-  Application(Set<Class<?>> homes) {
+  /** The homes of all bodies so far. */
+  private static final Set<Home> KNOWN = ConcurrentHashMap.newKeySet();
+
+  private final Set<Home> homes;
+  private final List<String> listed = new ArrayList<>();
+  private final Map<Home, Boolean> verdicts = new HashMap<>();
+
+  private Application(Set<Home> homes) {
     this.homes = homes;
     for (String name : System.getProperty(PACKAGES, "").split(",", -1)) {
       listed.add(name.strip() + ".");
     }
   }
 
-  /** Whether a class belongs to the JDK or to Rubato. */
-  static boolean isPlatform(Class<?> type) {
-    return isJdk(type) || TypeRules.isOurs(type);
+  /** The application of the classes that declare a body and the bodies that it wraps. */
+  public static Application around(Set<Class<?>> declarers) {
+    Set<Home> homes = new HashSet<>();
+    for (Class<?> each : declarers) {
+      homes.add(Home.of(each));
+    }
+    KNOWN.addAll(homes);
+    return new Application(homes);
   }
 
-  static boolean isJdk(Class<?> type) {
-    ClassLoader loader = type.getClassLoader();
-    String module = type.getModule().getName();
-    return loader == null
-        || loader == ClassLoader.getPlatformClassLoader()
-        || (module != null && module.startsWith("jdk."))
-        || Proxy.isProxyClass(type);
+  /** Whether a class comes from a released jar that is no part of any body's application. */
+  public static boolean isLibrary(Class<?> type) {
+    return !Platform.contains(type)
+        && Origin.of(type).isPackaged()
+        && !new Application(KNOWN).contains(type);
   }
 
-  boolean contains(Class<?> type) {
-    return !type.isArray()
-        && !isPlatform(type)
-        && (homes.stream().anyMatch(home -> belongTogether(type, home))
-            || listed.stream().anyMatch(type.getName()::startsWith));
+  public boolean contains(Class<?> type) {
+    if (type.isArray() || Platform.contains(type)) {
+      return false;
+    }
+    return listed.stream().anyMatch(type.getName()::startsWith)
+        || verdicts.computeIfAbsent(Home.of(type), this::contains);
   }
 
-  private boolean belongTogether(Class<?> type, Class<?> home) {
-    if (type.getPackageName().equals(home.getPackageName())) {
+  private boolean contains(Home place) {
+    if (homes.stream().anyMatch(home -> home.packageName.equals(place.packageName))) {
       return true;
     }
-    List<String> name = segments(type.getPackageName());
-    Origin origin = Origin.of(type);
+    List<String> name = segments(place.packageName);
+    Origin origin = place.origin;
     if (origin.isPackaged() && name.stream().anyMatch(RELOCATIONS::contains)) {
       return false;
     }
-    if (isSameOrganisation(name, home.getName())) {
+    if (homes.stream().anyMatch(home -> isSameOrganisation(place.packageName, home.packageName))) {
       return true;
     }
     if (!origin.isPackaged()) {
       return !origin.isGenerated();
     }
     if (origin.isSameAs(Origin.of(Application.class))) {
+      String main = origin.manifest().getValue("Main-Class");
       return isDomain(name)
-          ? isSameOrganisation(name, manifest(origin).getValue("Main-Class"))
+          ? main != null && isSameOrganisation(place.packageName, main)
           : !LIBRARIES.contains(name.getFirst());
     }
-    return origin.isSameAs(Origin.of(home)) || !isReleased(origin);
+    return !isReleased(origin) || homes.stream().anyMatch(home -> isBuiltWith(origin, home));
+  }
+
+  private static boolean isBuiltWith(Origin jar, Home home) {
+    String group = jar.group();
+    return jar.isSameAs(home.origin)
+        || (!jar.family().isEmpty() && jar.family().equals(home.origin.family()))
+        || (!group.isEmpty()
+            && (group.equals(home.origin.group()) || isSameOrganisation(group, home.packageName)));
   }
 
   /** Whether a jar or module bears the marks of a release: a version, a vendor or a module name. */
-  private boolean isReleased(Origin origin) {
+  private static boolean isReleased(Origin origin) {
     return origin.isInImage()
         || origin.hasVersion()
-        || manifest(origin).keySet().stream().anyMatch(key -> key.toString().matches(RELEASE_MARK));
+        || origin.manifest().keySet().stream()
+            .anyMatch(key -> key.toString().matches(RELEASE_MARK));
   }
 
-  private Attributes manifest(Origin origin) {
-    return manifests.computeIfAbsent(origin.root(), _ -> origin.manifest());
-  }
-
-  private static boolean isSameOrganisation(List<String> name, @Nullable String className) {
-    if (className == null) {
-      return false;
-    }
-    String other = className.substring(0, Math.max(0, className.lastIndexOf('.')));
-    return organisation(name).equals(organisation(segments(other)));
+  /** Takes the names of packages, of classes or of Maven groups. */
+  public static boolean isSameOrganisation(String one, String other) {
+    return organisation(segments(one)).equals(organisation(segments(other)));
   }
 
   private static List<String> organisation(List<String> name) {

@@ -1,11 +1,16 @@
-package dev.rubato.internal.scan;
+package dev.rubato.internal.code;
 
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.constant.ConstantDesc;
 import java.lang.constant.DirectMethodHandleDesc;
+import java.lang.reflect.AccessFlag;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +19,10 @@ import org.jspecify.annotations.Nullable;
  * An instruction of a method, standing also for the value that it produces. Negative indexes are
  * the values that no instruction produces: parameters and caught exceptions.
  */
-record Value(Code code, int index) {
+public record Value(Code code, int index) {
   private static final int UNKNOWN = Integer.MIN_VALUE;
 
-  static Value parameter(Code code, int slot) {
+  public static Value parameter(Code code, int slot) {
     return new Value(code, ~slot);
   }
 
@@ -25,37 +30,60 @@ record Value(Code code, int index) {
     return new Value(code, UNKNOWN);
   }
 
-  boolean isParameter() {
+  public boolean isParameter() {
     return index < 0 && index != UNKNOWN;
   }
 
-  int parameterSlot() {
+  public int parameterSlot() {
     return ~index;
   }
 
-  @Nullable Instruction instruction() {
+  public @Nullable Instruction instruction() {
     return index < 0 ? null : code.instruction(index);
   }
 
-  Flow.Use operand(int slot) {
+  public Flow.Use operand(int slot) {
     return new Flow.Use(this, slot);
   }
 
-  Set<Flow.Use> uses() {
+  /** Whether this is the object that its method was called on. */
+  public boolean isThis() {
+    return index == ~0 && !code.is(AccessFlag.STATIC);
+  }
+
+  /** The name of the method that this instruction calls; empty if it is no call. */
+  public String calledName() {
+    return instruction() instanceof InvokeInstruction call ? call.name().stringValue() : "";
+  }
+
+  /** This value, and all in its method that it is computed from. */
+  public Set<Value> sources() {
+    Set<Value> all = new LinkedHashSet<>();
+    for (Deque<Value> pending = new ArrayDeque<>(List.of(this)); !pending.isEmpty(); ) {
+      Value next = pending.remove();
+      boolean fresh = all.add(next);
+      for (int slot = 0; fresh && !next.operand(slot).values().isEmpty(); slot++) {
+        pending.addAll(next.operand(slot).values());
+      }
+    }
+    return all;
+  }
+
+  public Set<Flow.Use> uses() {
     return code.flow().uses(this);
   }
 
   /** The operand that a write to a field stores, or null for any other instruction. */
-  Flow.@Nullable Use stored() {
+  public Flow.@Nullable Use stored() {
     return is(Opcode.PUTSTATIC) ? operand(0) : is(Opcode.PUTFIELD) ? operand(1) : null;
   }
 
-  boolean is(Opcode opcode) {
+  public boolean is(Opcode opcode) {
     return index >= 0 && code.instruction(index).opcode() == opcode;
   }
 
   /** The method handles of an {@code invokedynamic}, which is how lambdas are made. */
-  List<DirectMethodHandleDesc> handles() {
+  public List<DirectMethodHandleDesc> handles() {
     List<DirectMethodHandleDesc> handles = new ArrayList<>();
     if (instruction() instanceof InvokeDynamicInstruction call) {
       for (ConstantDesc argument : call.bootstrapArgs()) {

@@ -1,6 +1,10 @@
-package dev.rubato.internal.scan;
+package dev.rubato.internal.proof;
 
-import dev.rubato.internal.scan.Flow.Use;
+import dev.rubato.internal.code.Code;
+import dev.rubato.internal.code.Flow.Use;
+import dev.rubato.internal.code.Linker;
+import dev.rubato.internal.code.Usages;
+import dev.rubato.internal.code.Value;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.ArrayLoadInstruction;
 import java.lang.classfile.instruction.ArrayStoreInstruction;
@@ -22,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * filled there, only read afterwards, and never handed to code that could keep or change it. Every
  * use that is not known to be harmless fails the proof.
  */
-final class LookupTables {
+public final class LookupTables {
   private static final Set<String> COLLECTIONS =
       words(
           "ArrayList LinkedList HashSet LinkedHashSet TreeSet HashMap LinkedHashMap TreeMap EnumMap IdentityHashMap BitSet");
@@ -64,7 +68,7 @@ final class LookupTables {
           "Arrays.fill Arrays.setAll Arrays.sort Collections.addAll Collections.sort System.arraycopy");
 
   /** The depth of a collection. That of an array is the number of its dimensions. */
-  static final int COLLECTION = 0;
+  public static final int COLLECTION = 0;
 
   /** The depth of a map's entry set, of its iterator and of its entries. */
   private static final int ENTRIES = -1;
@@ -87,19 +91,22 @@ final class LookupTables {
   private final Set<Alias> assumed = new HashSet<>();
 
   /** Where a sorted table gets its comparator, which every look-up runs. */
-  final List<Use> comparators = new ArrayList<>();
+  public final List<Use> comparators = new ArrayList<>();
 
-  LookupTables(Linker linker) {
-    this.linker = linker;
+  private final Usages usages;
+
+  public LookupTables(Usages usages) {
+    this.usages = usages;
+    this.linker = usages.linker();
   }
 
   /** Whether a read of the table's field leads to nothing but harmless uses. */
-  boolean staysPrivate(Value read, int depth, boolean building) {
+  public boolean staysPrivate(Value read, int depth, boolean building) {
     return isHarmless(new Alias(read, depth, building, null));
   }
 
   /** Whether all that arrives at {@code home} is new, and is kept nowhere else. */
-  boolean isFresh(Use home, int depth) {
+  public boolean isFresh(Use home, int depth) {
     for (Value value : home.values()) {
       Alias alias = new Alias(value, depth, true, home);
       if (!assumed.contains(alias) && !(isHarmless(alias) && isNew(value, depth))) {
@@ -110,7 +117,7 @@ final class LookupTables {
   }
 
   /** Whether all that arrives at {@code home} is the only view of a table, and is read-only. */
-  boolean isSealed(Use home) {
+  public boolean isSealed(Use home) {
     return home.values().stream().allMatch(this::isSealed);
   }
 
@@ -126,7 +133,7 @@ final class LookupTables {
 
   private boolean isNew(Value value, int depth) {
     return switch (value.instruction()) {
-      case null -> areFresh(linker.arguments(value), depth);
+      case null -> areFresh(usages.arguments(value), depth);
       case NewPrimitiveArrayInstruction _, NewReferenceArrayInstruction _ -> true;
       case NewMultiArrayInstruction _ -> true;
       case NewObjectInstruction object ->

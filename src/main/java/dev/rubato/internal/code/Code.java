@@ -1,5 +1,7 @@
-package dev.rubato.internal.scan;
+package dev.rubato.internal.code;
 
+import java.lang.classfile.Annotation;
+import java.lang.classfile.Attributes;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Label;
@@ -10,6 +12,7 @@ import java.lang.classfile.instruction.LabelTarget;
 import java.lang.classfile.instruction.LineNumber;
 import java.lang.classfile.instruction.LocalVariable;
 import java.lang.classfile.instruction.ReturnInstruction;
+import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -22,9 +25,9 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One method of an application class, with its instructions numbered from zero. */
-final class Code {
-  static final int NOT_OVERRIDABLE = Modifier.STATIC | Modifier.PRIVATE | Modifier.FINAL;
+/** One method of a class, with its instructions numbered from zero. */
+public final class Code {
+  public static final int NOT_OVERRIDABLE = Modifier.STATIC | Modifier.PRIVATE | Modifier.FINAL;
 
   private final ClassCode owner;
   private final MethodModel method;
@@ -59,49 +62,74 @@ final class Code {
     }
   }
 
-  ClassCode owner() {
+  public ClassCode owner() {
     return owner;
   }
 
-  String name() {
+  public String name() {
     return method.methodName().stringValue();
   }
 
-  boolean is(AccessFlag flag) {
+  public String signature() {
+    return name() + method.methodType().stringValue();
+  }
+
+  public MethodTypeDesc type() {
+    return method.methodTypeSymbol();
+  }
+
+  /** The annotations on the method and on its parameters. */
+  public List<Annotation> annotations() {
+    List<Annotation> all = ClassCode.annotations(method);
+    method
+        .findAttribute(Attributes.runtimeVisibleParameterAnnotations())
+        .ifPresent(parameters -> parameters.parameterAnnotations().forEach(all::addAll));
+    return all;
+  }
+
+  int modifiers() {
+    return method.flags().flagsMask();
+  }
+
+  public boolean is(AccessFlag flag) {
     return method.flags().has(flag);
   }
 
-  boolean isOverridable() {
+  public boolean isOverridable() {
     return isOverridable(method);
   }
 
-  static boolean isOverridable(MethodModel method) {
+  public static boolean isOverridable(MethodModel method) {
     return (method.flags().flagsMask() & NOT_OVERRIDABLE) == 0
         && !method.methodName().equalsString("<init>");
   }
 
-  boolean isConstructor() {
+  public boolean isConstructor() {
     return name().equals("<init>");
   }
 
-  boolean isClassInitialiser() {
+  public boolean isClassInitialiser() {
     return name().equals("<clinit>");
   }
 
   /** The number of instructions: zero if the method is abstract or native. */
-  int size() {
+  public int size() {
     return instructions.size();
   }
 
-  Instruction instruction(int index) {
+  public Instruction instruction(int index) {
     return instructions.get(index);
   }
 
-  int indexOf(Label label) {
+  public List<Value> instructions() {
+    return IntStream.range(0, size()).mapToObj(index -> new Value(this, index)).toList();
+  }
+
+  public int indexOf(Label label) {
     return Objects.requireNonNull(labels.get(label));
   }
 
-  List<ExceptionCatch> handlers() {
+  public List<ExceptionCatch> handlers() {
     return handlers;
   }
 
@@ -117,7 +145,7 @@ final class Code {
   }
 
   /** Where the method hands over its result. */
-  List<Flow.Use> returns() {
+  public List<Flow.Use> returns() {
     return IntStream.range(0, size())
         .filter(index -> instruction(index) instanceof ReturnInstruction)
         .mapToObj(index -> new Value(this, index).operand(0))
@@ -125,12 +153,12 @@ final class Code {
   }
 
   /** A parameter's name in the source, or null if the class was compiled without {@code -g}. */
-  @Nullable String parameterName(int slot) {
+  public @Nullable String parameterName(int slot) {
     return variableNames.get(slot);
   }
 
   /** Such as {@code Prices.quote (Prices.java:40)}. */
-  String describe(int index) {
+  public String describe(int index) {
     String type = ClassNames.of(owner.type());
     String what;
     if (name().startsWith("lambda$")) {
