@@ -1,12 +1,18 @@
 package dev.rubato.ractor;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rubato.error.KilledError;
+import dev.rubato.fiber.Fiber;
 import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.carrier.Roster;
 import dev.rubato.internal.engine.interrupt.Edges;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.sync.Completion;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.LogicalThread;
+import dev.rubato.internal.scan.Reception;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -33,6 +39,9 @@ final class Batch {
   /** The index of a failure that bars every item. */
   private static final int CANCELLED = -1;
 
+  /** A fiber would wrap a checked exception. */
+  private record Outcome(@Nullable Object result, @Nullable Exception failure) {}
+
   private record Failure(int index, Throwable cause) {}
 
   final Completion done = new Completion();
@@ -41,6 +50,12 @@ final class Batch {
   final AtomicInteger places = new AtomicInteger();
 
   private final RactorPool.JobWith<@Nullable Object, @Nullable Object, ?> job;
+
+  /** Checks what the job is given. */
+  final Reception reception;
+
+  /** Checks the results, for the Ractor that gets them. */
+  private final Reception submitter = Life.receptionOf(RactorScope.current());
 
   /** The original of each worker's copy, which no job is given. */
   private final @Nullable Object context;
@@ -60,7 +75,12 @@ final class Batch {
 
   /** Creates a batch of items, and with a context, that no Ractor holds. */
   @SuppressWarnings("unchecked") // The caller's signature ties the job to the items and context.
-  Batch(RactorPool.JobWith<?, ?, ?> job, @Nullable Object context, @Nullable Object[] items) {
+  Batch(
+      RactorPool.JobWith<?, ?, ?> job,
+      Reception reception,
+      @Nullable Object context,
+      @Nullable Object[] items) {
+    this.reception = reception;
     this.job = (RactorPool.JobWith<@Nullable Object, @Nullable Object, ?>) job;
     this.context = context;
     slots = items;
@@ -104,6 +124,8 @@ final class Batch {
   }
 
   private boolean runItems(Context self, int crewSize) {
+    // A schedule of version 1 knows no such fibers.
+    boolean apart = reception.usesThreadState() && !self.home().replaysVersion1();
     Object ownContext = null;
     int index = 0;
     try {
@@ -118,9 +140,10 @@ final class Batch {
         }
         for (int end = advance(index, run); index < Math.min(end, limit()); index++) {
           beginJob(self);
-          Object result = job.run(ownContext, slots[index]);
+          Object result =
+              apart ? runApart(self, ownContext, slots[index]) : job.run(ownContext, slots[index]);
           Edges.throwIfCutShort(self, 0);
-          slots[index] = Shipment.transfer(result);
+          slots[index] = submitter.transfer(result);
           self.access(this);
         }
       }
@@ -132,6 +155,30 @@ final class Batch {
               ? new CancellationException("the job's worker was stopped")
               : Shipment.copyFailure(cause));
       return !(cause instanceof Error);
+    }
+  }
+
+  /** No API clears the locals of a thread, but each fiber is a new {@code Thread}. */
+  private @Nullable Object runApart(
+      Context self, @Nullable Object ownContext, @Nullable Object item) {
+    String name = Thread.currentThread().getName();
+    Fiber.Body<@Nullable Object, @Nullable Object> body =
+        (_, _) -> {
+          Thread.currentThread().setName(name);
+          try {
+            return new Outcome(job.run(ownContext, item), null);
+          } catch (Exception failure) {
+            return new Outcome(null, failure);
+          }
+        };
+    try {
+      Outcome outcome = (Outcome) requireNonNull(Fiber.create(body).transfer(null));
+      if (outcome.failure != null) {
+        throw Failures.sneak(outcome.failure);
+      }
+      return outcome.result;
+    } finally {
+      self.home().handle = null; // That RubyThread has the variables of the thread.
     }
   }
 

@@ -7,6 +7,7 @@ import dev.rubato.internal.engine.sync.Channel;
 import dev.rubato.internal.engine.sync.Completion;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.LogicalThread;
+import dev.rubato.internal.scan.Reception;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Predicate;
@@ -46,7 +47,7 @@ final class Crew {
 
   private void hire(int place, @Nullable Completion vacated) {
     Ractor<Object, @Nullable Void> worker =
-        new Ractor<>(name + "-worker-" + (place + 1), Channel.UNBOUNDED, false);
+        new Ractor<>(name + "-worker-" + (place + 1), Channel.UNBOUNDED, false, Reception.OF_MAIN);
     Ractor.Body<Object, @Nullable Void> body =
         _ -> {
           if (vacated != null) {
@@ -86,6 +87,7 @@ final class Crew {
     Context self = Context.self();
     try {
       for (Batch batch = backlog.take(); batch != null; batch = backlog.take()) {
+        worker.reception = batch.reception;
         // The kill of a stop may have come too late for the job, or been swallowed there.
         if (!work(self, batch) || worker.stopping) {
           return false;

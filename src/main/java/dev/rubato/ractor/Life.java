@@ -7,6 +7,7 @@ import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.life.ManagedThread;
 import dev.rubato.internal.engine.life.RactorScope;
 import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.scan.Reception;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -36,6 +37,11 @@ final class Life implements RactorScope.Tenant {
 
   static Life of(RactorScope owner) {
     return owner.tenant() instanceof Life life ? life : Ractor.main().life;
+  }
+
+  /** Does not touch the main Ractor, which is made with a port. */
+  static Reception receptionOf(RactorScope owner) {
+    return owner.tenant() instanceof Life life ? life.ractor.reception : Reception.OF_MAIN;
   }
 
   static Life current() {

@@ -4,7 +4,6 @@ import dev.rubato.error.IsolationException;
 import dev.rubato.error.PortClosedException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Shareable;
-import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.carrier.Roster;
 import dev.rubato.internal.engine.life.RactorScope;
@@ -13,6 +12,7 @@ import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Channel;
 import dev.rubato.internal.engine.sync.Channel.Offer;
 import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.scan.Reception;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -43,6 +43,9 @@ public final class Port<T extends @Nullable Object>
 
   private volatile RactorScope owner;
 
+  /** Checks the code that a message brings against the body that reads it. */
+  private final Reception reception;
+
   // Classes whose every instance is shareable, which spares most sends a look-up. Races do no harm.
   private @Nullable Class<?> lastShareable;
   private @Nullable Class<?> earlierShareable;
@@ -53,6 +56,11 @@ public final class Port<T extends @Nullable Object>
   }
 
   Port(int capacity, RactorScope owner, boolean endsWithOwner) {
+    this(capacity, owner, endsWithOwner, Life.receptionOf(owner));
+  }
+
+  Port(int capacity, RactorScope owner, boolean endsWithOwner, Reception reception) {
+    this.reception = reception;
     this.channel = new Channel<>(capacity);
     this.owner = owner;
     this.endsWithOwner = endsWithOwner;
@@ -111,7 +119,7 @@ public final class Port<T extends @Nullable Object>
     if (isShareableByClass(message)) {
       return post(self, wrap(message, request), nanos);
     }
-    Shipment<T> shipment = Shipment.pack(message);
+    Shipment<T> shipment = reception.pack(message);
     Offer offer = null;
     try {
       offer = post(self, wrap(shipment.contents(), request), nanos);
@@ -130,7 +138,7 @@ public final class Port<T extends @Nullable Object>
     if (type == lastShareable || type == earlierShareable) {
       return true;
     }
-    boolean shareable = Shareability.isShareableByClass(message);
+    boolean shareable = reception.sharesByClass(message);
     if (shareable) {
       earlierShareable = lastShareable;
       lastShareable = type;

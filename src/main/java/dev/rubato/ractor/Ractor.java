@@ -17,6 +17,7 @@ import dev.rubato.internal.engine.sync.Channel;
 import dev.rubato.internal.engine.sync.Completion;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.Simulation;
+import dev.rubato.internal.scan.Reception;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -91,16 +92,20 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
 
   volatile boolean stopping;
 
+  /** That of its body. A worker of a pool has that of its job, which it sets itself. */
+  Reception reception;
+
   /** Published by the end. */
   private Exit.Reason reason = Exit.Reason.RETURNED;
 
   /** The one Ractor that may have a value that is not shareable. */
   private volatile @Nullable Ractor<?, ?> taker;
 
-  Ractor(@Nullable String name, int inboxCapacity, boolean main) {
+  Ractor(@Nullable String name, int inboxCapacity, boolean main, Reception reception) {
+    this.reception = reception;
     this.name = name != null ? name : "ractor-" + NUMBERS.incrementAndGet();
     life = new Life(this, main);
-    inbox = new Port<>(inboxCapacity, life.owner, false);
+    inbox = new Port<>(inboxCapacity, life.owner, false, reception);
   }
 
   /**
@@ -147,7 +152,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   }
 
   private static Ractor<@Nullable Object, @Nullable Void> newMain() {
-    return new Ractor<>("main", Channel.UNBOUNDED, true);
+    return new Ractor<>("main", Channel.UNBOUNDED, true, Reception.OF_MAIN);
   }
 
   boolean isMain() {
@@ -301,9 +306,11 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
 
   /**
    * {@linkplain #join() Joins} the Ractor and returns what its body returned. The value is not
-   * copied, so unless it is shareable, only the first Ractor to ask may have it.
+   * copied, so unless it is shareable, only the first Ractor to ask may have it. Only a body that
+   * gives functions to plain threads or to libraries hands over a copy, which those do not hold.
    *
-   * @throws IsolationException if another Ractor has taken the value
+   * @throws IsolationException if another Ractor has taken the value, or it would lead the caller's
+   *     body to mutable static state
    * @throws CancellationException if the Ractor was {@linkplain #stop stopped}
    */
   public R value() throws InterruptedException {
@@ -331,6 +338,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     }
     R value = (R) requireNonNull(life.thread).result();
     Ractor<?, ?> asker = current();
+    asker.reception.admit(value);
     TAKER.compareAndSet(this, (Ractor<?, ?>) null, asker);
     if (taker != asker && !Shareability.isShareable(value)) {
       throw new IsolationException(

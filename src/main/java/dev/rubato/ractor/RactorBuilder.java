@@ -9,6 +9,7 @@ import dev.rubato.internal.engine.sync.Channel;
 import dev.rubato.internal.engine.sync.InitialiserHold;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.scan.Bodies;
+import dev.rubato.internal.scan.Reception;
 import java.io.Serializable;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -72,19 +73,20 @@ public final class RactorBuilder {
   /** As {@link Ractor#start(Ractor.Body)}, with these options. */
   public <M extends @Nullable Object, R extends @Nullable Object> Ractor<M, R> start(
       Ractor.Body<M, R> body) {
-    return launch(check(body), body);
+    return launch(check(body), InitialiserHold.of(body), body);
   }
 
   /** As {@link Ractor#start(Object, Ractor.BodyWith)}, with these options. */
   public <A extends @Nullable Object, M extends @Nullable Object, R extends @Nullable Object>
       Ractor<M, R> start(A argument, Ractor.BodyWith<A, M, R> body) {
-    return launch(check(body), argument, body);
+    return launchWith(body, argument, body);
   }
 
   /** As {@link Ractor#spawn(Ractor.Block)}, with these options. */
   public <M extends @Nullable Object> Ractor<M, @Nullable Void> spawn(Ractor.Block<M> body) {
     return launch(
         check(body),
+        InitialiserHold.of(body),
         inbox -> {
           body.run(inbox);
           return null;
@@ -94,8 +96,8 @@ public final class RactorBuilder {
   /** As {@link Ractor#spawn(Object, Ractor.BlockWith)}, with these options. */
   public <A extends @Nullable Object, M extends @Nullable Object> Ractor<M, @Nullable Void> spawn(
       A argument, Ractor.BlockWith<A, M> body) {
-    return launch(
-        check(body),
+    return launchWith(
+        body,
         argument,
         (copy, inbox) -> {
           body.run(copy, inbox);
@@ -103,28 +105,27 @@ public final class RactorBuilder {
         });
   }
 
-  /** Returns what the body has to wait for, if anything. */
-  private @Nullable InitialiserHold check(Serializable body) {
+  private Reception check(Serializable body) {
     Context.enter(this);
-    Bodies.check(requireNonNull(body, "body"), ROLE, REMEDY);
-    return InitialiserHold.of(body);
+    return Bodies.check(requireNonNull(body, "body"), ROLE, REMEDY);
   }
 
   private <A extends @Nullable Object, M extends @Nullable Object, R extends @Nullable Object>
-      Ractor<M, R> launch(
-          @Nullable InitialiserHold held, A argument, Ractor.BodyWith<A, M, R> body) {
-    Shipment<A> shipment = Shipment.pack(argument);
+      Ractor<M, R> launchWith(Serializable written, A argument, Ractor.BodyWith<A, M, R> body) {
+    Reception reception = check(written);
+    InitialiserHold held = InitialiserHold.of(written);
+    Shipment<A> shipment = reception.pack(argument, written, null);
     Ractor<M, R> ractor;
     try {
       A copy = shipment.contents();
       if (restarts == 0) {
-        ractor = launch(held, inbox -> body.run(copy, inbox));
+        ractor = launch(reception, held, inbox -> body.run(copy, inbox));
       } else if (shipment.moves()) {
         throw new IsolationException(
             "a Ractor that restarts needs its argument again, so that cannot hold an Owned box."
                 + " Send the box as a message instead.");
       } else {
-        ractor = launch(held, inbox -> body.run(Shipment.pack(copy).contents(), inbox));
+        ractor = launch(reception, held, inbox -> body.run(Shipment.pack(copy).contents(), inbox));
       }
     } catch (Throwable refusal) {
       shipment.rollBack();
@@ -135,10 +136,11 @@ public final class RactorBuilder {
   }
 
   private <M extends @Nullable Object, R extends @Nullable Object> Ractor<M, R> launch(
-      @Nullable InitialiserHold held, Ractor.Body<M, R> body) {
+      Reception reception, @Nullable InitialiserHold held, Ractor.Body<M, R> body) {
     if (held != null) {
       Ractor<M, R> waiting =
           launch(
+              reception,
               null,
               inbox -> {
                 held.await();
@@ -147,7 +149,7 @@ public final class RactorBuilder {
       held.delays(waiting.end);
       return waiting;
     }
-    Ractor<M, R> ractor = new Ractor<>(name, inboxCapacity, false);
+    Ractor<M, R> ractor = new Ractor<>(name, inboxCapacity, false, reception);
     RestartBudget budget = restarts == 0 ? null : new RestartBudget(restarts, restartWindowNanos);
     new Supervisor<>(ractor, body, budget, reportOnException).begin(ractor.life);
     return ractor;

@@ -6,7 +6,6 @@ import dev.rubato.error.DeadlockException;
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Shareable;
-import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.carrier.Roster;
 import dev.rubato.internal.engine.interrupt.Edges;
 import dev.rubato.internal.engine.life.ExitHook;
@@ -21,6 +20,7 @@ import dev.rubato.internal.engine.sync.Initialisers;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.LogicalThread;
 import dev.rubato.internal.scan.Bodies;
+import dev.rubato.internal.scan.Reception;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Arrays;
@@ -39,8 +39,9 @@ import org.jspecify.annotations.Nullable;
  * programs build from Ractors and ports.
  *
  * <p>A job is checked as the body of a Ractor is. Its argument, its result and what it throws cross
- * as messages do. It is either refused, with nothing moved, or run exactly once unless it is
- * cancelled first. A worker that is stopped, or whose job throws an {@link Error}, is replaced.
+ * as messages do. It finds nothing that an earlier job left in a {@code ThreadLocal} or in fiber
+ * storage. It is either refused, with nothing moved, or run exactly once unless it is cancelled
+ * first. A worker that is stopped, or whose job throws an {@link Error}, is replaced.
  *
  * <p>Any Ractor may hold the pool and give it jobs. Workers do not keep the JVM alive, but at its
  * exit the accepted jobs get some seconds to run.
@@ -145,12 +146,13 @@ public final class RactorPool implements AutoCloseable {
    */
   public <A extends @Nullable Object, R extends @Nullable Object> CompletableFuture<R> submit(
       A argument, Job<A, R> job, Duration timeout) {
-    check(job);
+    Reception reception = check(job);
     long nanos = Times.nanos(timeout);
-    try (Cargo cargo = new Cargo()) {
+    try (Cargo cargo = new Cargo(reception, job, null)) {
       InitialiserHold held = InitialiserHold.of(job);
       Batch batch =
-          new Batch(afterInitialiser(job, held), null, cargo.pack(new Object[] {argument}));
+          new Batch(
+              afterInitialiser(job, held), reception, null, cargo.pack(new Object[] {argument}));
       JobFuture<R> future = new JobFuture<>(batch, backlog, held == null ? null : job);
       try {
         future.startCourier(couriers);
@@ -198,9 +200,7 @@ public final class RactorPool implements AutoCloseable {
    */
   public <A extends @Nullable Object, R extends @Nullable Object> List<R> map(
       Collection<? extends A> items, Job<A, R> job, Duration timeout) throws InterruptedException {
-    check(job);
-    Initialisers.refuse(job);
-    return run(withoutContext(job), null, items, timeout);
+    return run(job, withoutContext(job), null, items, timeout);
   }
 
   /**
@@ -217,16 +217,15 @@ public final class RactorPool implements AutoCloseable {
   public <C extends @Nullable Object, A extends @Nullable Object, R extends @Nullable Object>
       List<R> map(C context, Collection<? extends A> items, JobWith<C, A, R> job, Duration timeout)
           throws InterruptedException {
-    check(job);
-    Initialisers.refuse(job);
-    return run(job, Shipment.copy(context), items, timeout);
+    return run(job, job, context, items, timeout);
   }
 
-  private static void check(Serializable job) {
-    Bodies.check(requireNonNull(job, "job"), ROLE, REMEDY);
+  private static Reception check(Serializable job) {
+    Reception reception = Bodies.check(requireNonNull(job, "job"), ROLE, REMEDY);
     if (ExitHook.refusesJobsOf(Context.self().home())) {
       throw new RejectedExecutionException("the job was not run: the JVM is exiting.");
     }
+    return reception;
   }
 
   private static <A extends @Nullable Object> JobWith<?, A, ?> withoutContext(Job<A, ?> job) {
@@ -249,16 +248,23 @@ public final class RactorPool implements AutoCloseable {
 
   @SuppressWarnings("unchecked") // The results came from the job.
   private <R extends @Nullable Object> List<R> run(
-      JobWith<?, ?, ?> job, @Nullable Object context, Collection<?> items, Duration timeout)
+      Serializable written,
+      JobWith<?, ?, ?> job,
+      @Nullable Object original,
+      Collection<?> items,
+      Duration timeout)
       throws InterruptedException {
+    Reception reception = check(written);
+    Initialisers.refuse(written);
+    Object context = reception.copy(original, written);
     refuseWorker("map on", "Loop over the items in the job, or use a second pool.");
     TimeLimit limit = new TimeLimit(Context.enterInterruptibly(this), Times.nanos(timeout));
     if (items.isEmpty() && !isClosed()) {
       return List.of();
     }
     Batch batch;
-    try (Cargo cargo = new Cargo()) {
-      batch = new Batch(job, context, cargo.pack(items.toArray()));
+    try (Cargo cargo = new Cargo(reception, written, context)) {
+      batch = new Batch(job, reception, context, cargo.pack(items.toArray()));
       if (!backlog.add(batch, limit.left())) {
         throw expired(timeout);
       }

@@ -22,7 +22,8 @@ public sealed interface Sender<T extends @Nullable Object> permits Port, Ractor,
    * Sends a message. Only a bounded port that is full makes this wait.
    *
    * @throws PortClosedException if the port is closed, or its Ractor has ended
-   * @throws IsolationException if the message can be neither shared nor copied
+   * @throws IsolationException if the message can be neither shared nor copied, or has code that
+   *     would lead the receiver to mutable static state
    */
   void send(T message) throws InterruptedException;
 

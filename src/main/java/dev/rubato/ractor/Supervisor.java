@@ -63,7 +63,8 @@ final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
   @Override
   public R call() throws Exception {
     acceptStops();
-    return requireNonNull(body).run(ractor.inbox);
+    R result = requireNonNull(body).run(ractor.inbox);
+    return ractor.reception.outlivesItself() ? Shipment.detach(result) : result;
   }
 
   /** Runs on the life's first thread, after its body, where no kill can reach it. */

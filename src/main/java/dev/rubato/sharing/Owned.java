@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.MovedException;
 import dev.rubato.internal.copy.BoxShape;
+import dev.rubato.internal.copy.ClassSet;
 import dev.rubato.internal.copy.Movable;
 import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.scan.Bodies;
+import dev.rubato.internal.scan.Reception;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +73,7 @@ public final class Owned<T> {
     void accept(T value, A argument) throws X;
   }
 
+  private static final String NOT_NULL = "an Owned box can't hold null";
   private static final String PASS_IT =
       "Capture only shareable values, or pass it as the argument: ";
   private static final String CREATE_REMEDY = PASS_IT + "Owned.create(arg, copy -> ...).";
@@ -89,8 +92,8 @@ public final class Owned<T> {
     box = new Movable<>();
   }
 
-  private Owned(T contents) {
-    box = new Movable<>(requireNonNull(contents, "an Owned box can't hold null"));
+  private Owned(T contents, ClassSet classes) {
+    box = new Movable<>(requireNonNull(contents, NOT_NULL), classes);
   }
 
   /**
@@ -99,15 +102,15 @@ public final class Owned<T> {
    * @throws IsolationException if the function could reach anything mutable outside
    */
   public static <T, X extends Exception> Owned<T> create(Factory<? extends T, X> factory) throws X {
-    check(factory, CREATE_REMEDY);
-    return new Owned<>(factory.create());
+    Reception reception = check(factory, CREATE_REMEDY);
+    return new Owned<>(factory.create(), reception.classes());
   }
 
   /** Boxes what a function builds from an argument, which crosses as a message does. */
   public static <A extends @Nullable Object, T, X extends Exception> Owned<T> create(
       A argument, Use<? super A, ? extends T, X> factory) throws X {
-    check(factory, CREATE_REMEDY);
-    return new Owned<>(factory.apply(Shipment.transfer(argument)));
+    Reception reception = check(factory, CREATE_REMEDY);
+    return new Owned<>(factory.apply(reception.transfer(argument)), reception.classes());
   }
 
   /**
@@ -116,7 +119,7 @@ public final class Owned<T> {
    * @throws IsolationException if the value can't be copied
    */
   public static <T> Owned<T> copyOf(T value) {
-    return new Owned<>(Shipment.transfer(value));
+    return adopt(Shipment.transfer(value));
   }
 
   /**
@@ -124,7 +127,7 @@ public final class Owned<T> {
    * promise to drop every other reference to it and to the mutable objects that it holds.
    */
   public static <T> Owned<T> adopt(T value) {
-    return new Owned<>(value);
+    return new Owned<>(value, Bodies.classesIn(requireNonNull(value, NOT_NULL)));
   }
 
   /**
@@ -138,21 +141,20 @@ public final class Owned<T> {
    */
   public <R extends @Nullable Object, X extends Exception> R use(
       Use<? super T, ? extends R, X> function) throws X {
-    check(function, USE_REMEDY);
-    return this.<@Nullable Void, R>visit(null, (value, _) -> function.apply(value));
+    return this.<@Nullable Void, R>visit(
+        check(function, USE_REMEDY), null, (value, _) -> function.apply(value));
   }
 
   /** As {@link #use(Use)}, with an argument that crosses as a message does. */
   public <A extends @Nullable Object, R extends @Nullable Object, X extends Exception> R use(
       A argument, UseWith<? super T, ? super A, ? extends R, X> function) throws X {
-    check(function, USE_REMEDY);
-    return visit(argument, function);
+    return visit(check(function, USE_REMEDY), argument, function);
   }
 
   /** As {@link #use(Use)}, for a function without a result. */
   public <X extends Exception> void update(Update<? super T, X> function) throws X {
-    check(function, UPDATE_REMEDY);
     this.<@Nullable Void, @Nullable Void>visit(
+        check(function, UPDATE_REMEDY),
         null,
         (value, _) -> {
           function.accept(value);
@@ -163,8 +165,8 @@ public final class Owned<T> {
   /** As {@link #update(Update)}, with an argument that crosses as a message does. */
   public <A extends @Nullable Object, X extends Exception> void update(
       A argument, UpdateWith<? super T, ? super A, X> function) throws X {
-    check(function, UPDATE_REMEDY);
     this.<A, @Nullable Void>visit(
+        check(function, UPDATE_REMEDY),
         argument,
         (value, copy) -> {
           function.accept(value, copy);
@@ -177,15 +179,14 @@ public final class Owned<T> {
    * throws, this box lives on, as with {@link #use(Use)}.
    */
   public <U, X extends Exception> Owned<U> map(Use<? super T, ? extends U, X> function) throws X {
-    check(function, MAP_REMEDY);
-    return this.<@Nullable Void, U>convert(null, (value, _) -> function.apply(value));
+    return this.<@Nullable Void, U>convert(
+        check(function, MAP_REMEDY), null, (value, _) -> function.apply(value));
   }
 
   /** As {@link #map(Use)}, with an argument that crosses as a message does. */
   public <A extends @Nullable Object, U, X extends Exception> Owned<U> map(
       A argument, UseWith<? super T, ? super A, ? extends U, X> function) throws X {
-    check(function, MAP_REMEDY);
-    return convert(argument, function);
+    return convert(check(function, MAP_REMEDY), argument, function);
   }
 
   /**
@@ -211,32 +212,46 @@ public final class Owned<T> {
     return box.isGone() ? "Owned[moved]" : "Owned[...]";
   }
 
-  private static void check(Serializable function, String remedy) {
-    Bodies.checkInBox(requireNonNull(function, "function"), "the function of an Owned box", remedy);
+  private static Reception check(Serializable function, String remedy) {
+    return Bodies.checkInBox(
+        requireNonNull(function, "function"), "the function of an Owned box", remedy);
   }
 
   private <A extends @Nullable Object, R extends @Nullable Object> R visit(
-      A argument, UseWith<? super T, ? super A, ? extends R, ?> function) {
-    T contents = box.acquire();
+      Reception reception, A argument, UseWith<? super T, ? super A, ? extends R, ?> function) {
+    T contents = open(reception);
     try {
-      return Shipment.transfer(run(function, contents, Shipment.transfer(argument)));
+      return Shipment.transfer(run(function, contents, reception.transfer(argument)));
     } finally {
-      box.release();
+      box.release(reception.classes());
     }
   }
 
   private <A extends @Nullable Object, U> Owned<U> convert(
-      A argument, UseWith<? super T, ? super A, ? extends U, ?> function) {
-    T contents = box.acquire();
+      Reception reception, A argument, UseWith<? super T, ? super A, ? extends U, ?> function) {
+    T contents = open(reception);
     Owned<U> next;
     try {
-      next = new Owned<>(run(function, contents, Shipment.transfer(argument)));
+      next =
+          new Owned<>(run(function, contents, reception.transfer(argument)), reception.classes());
     } catch (Throwable failure) {
-      box.release();
+      box.release(reception.classes());
       throw failure;
     }
     box.end();
     return next;
+  }
+
+  /** Opens the box for a function, unless the contents would lead that to mutable static state. */
+  private T open(Reception reception) {
+    T contents = box.acquire();
+    try {
+      reception.admitBoxed(contents, box.classes());
+      return contents;
+    } catch (Throwable refusal) {
+      box.release(box.classes());
+      throw refusal;
+    }
   }
 
   /** An exception may hold the contents, so only a copy of it gets out. It is still an X. */

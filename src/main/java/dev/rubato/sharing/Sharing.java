@@ -7,6 +7,7 @@ import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.Freezer;
 import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.copy.Shipment;
+import dev.rubato.internal.scan.BodySurvey;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -63,6 +64,19 @@ public final class Sharing {
    */
   public static void trust(Class<?> type) {
     Shareability.trust(requireNonNull(type, "type"));
+  }
+
+  /**
+   * Checks every body, job and function of a box in the directory or jar of a class, and runs none.
+   * It is for a test, which then finds the refusals before production does. Classes whose constants
+   * must be looked at are initialised. What depends on the objects that a body will capture or be
+   * sent is checked only as far as their declared types tell.
+   *
+   * @return the message of each refusal, with its place and remedy; empty if there is none
+   * @throws IllegalArgumentException if the class lies in no directory or jar of an application
+   */
+  public static List<String> checkBodies(Class<?> member) {
+    return BodySurvey.faults(requireNonNull(member, "member"));
   }
 
   /**

@@ -93,8 +93,14 @@ public final class Application {
     for (Class<?> each : declarers) {
       homes.add(Home.of(each));
     }
-    KNOWN.addAll(homes);
     return new Application(homes);
+  }
+
+  /** Learns of a class that declares a body, whose application is then no library. */
+  public static void include(Class<?> declarer) {
+    if (!Platform.contains(declarer)) {
+      KNOWN.add(Home.of(declarer));
+    }
   }
 
   /** Whether a class comes from a released jar that is no part of any body's application. */

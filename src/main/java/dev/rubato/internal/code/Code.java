@@ -12,6 +12,7 @@ import java.lang.classfile.instruction.LabelTarget;
 import java.lang.classfile.instruction.LineNumber;
 import java.lang.classfile.instruction.LocalVariable;
 import java.lang.classfile.instruction.ReturnInstruction;
+import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Modifier;
@@ -76,6 +77,17 @@ public final class Code {
 
   public MethodTypeDesc type() {
     return method.methodTypeSymbol();
+  }
+
+  @Nullable ClassDesc parameterType(int slot) {
+    int next = is(AccessFlag.STATIC) ? 0 : 1;
+    for (ClassDesc parameter : type().parameterList()) {
+      if (next == slot) {
+        return parameter;
+      }
+      next += Flow.slots(parameter);
+    }
+    return null;
   }
 
   /** The annotations on the method and on its parameters. */

@@ -15,6 +15,7 @@ import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.LoadInstruction;
 import java.lang.classfile.instruction.LookupSwitchInstruction;
+import java.lang.classfile.instruction.MonitorInstruction;
 import java.lang.classfile.instruction.NewMultiArrayInstruction;
 import java.lang.classfile.instruction.OperatorInstruction;
 import java.lang.classfile.instruction.ReturnInstruction;
@@ -47,6 +48,12 @@ public final class Flow {
     /** The values that may arrive here. */
     public Set<Value> values() {
       return at.code().flow().operands.getOrDefault(this, Set.of());
+    }
+
+    /** Whether the value is only compared or locked, which neither changes nor keeps it. */
+    public boolean isIdle() {
+      return at.instruction() instanceof BranchInstruction
+          || at.instruction() instanceof MonitorInstruction;
     }
 
     /** Whether the value is the object that a method is called on. */
@@ -179,12 +186,14 @@ public final class Flow {
     switch (opcode) {
       case NEW -> apply(at, frame, 0, 1);
       case NEWARRAY, ANEWARRAY -> apply(at, frame, 1, 1);
-      case ATHROW -> apply(at, frame, 1, 0);
+      case ATHROW, MONITORENTER, MONITOREXIT -> apply(at, frame, 1, 0);
       case INSTANCEOF -> frame.set(frame.size() - 1, Set.of(at));
-      case POP, MONITORENTER, MONITOREXIT, TABLESWITCH, LOOKUPSWITCH -> pop(frame, 1);
-      case IFEQ, IFNE, IFLT, IFGE, IFGT, IFLE, IFNULL, IFNONNULL -> pop(frame, 1);
-      case IF_ICMPEQ, IF_ICMPNE, IF_ICMPLT, IF_ICMPGE, IF_ICMPGT, IF_ICMPLE -> pop(frame, 2);
-      case POP2, IF_ACMPEQ, IF_ACMPNE -> pop(frame, 2);
+      case POP, TABLESWITCH, LOOKUPSWITCH -> pop(frame, 1);
+      case IFEQ, IFNE, IFLT, IFGE, IFGT, IFLE, IFNULL, IFNONNULL -> apply(at, frame, 1, 0);
+      case IF_ICMPEQ, IF_ICMPNE, IF_ICMPLT, IF_ICMPGE, IF_ICMPGT, IF_ICMPLE ->
+          apply(at, frame, 2, 0);
+      case IF_ACMPEQ, IF_ACMPNE -> apply(at, frame, 2, 0);
+      case POP2 -> pop(frame, 2);
       case DUP -> duplicate(frame, 1, 0);
       case DUP_X1 -> duplicate(frame, 1, 1);
       case DUP_X2 -> duplicate(frame, 1, 2);
@@ -233,7 +242,7 @@ public final class Flow {
     return Stream.concat(Stream.of(otherwise), cases.stream().map(SwitchCase::target)).toList();
   }
 
-  private static boolean fallsThrough(Instruction instruction) {
+  public static boolean fallsThrough(Instruction instruction) {
     return switch (instruction.opcode()) {
       case GOTO, GOTO_W, TABLESWITCH, LOOKUPSWITCH, ATHROW -> false;
       default -> !(instruction instanceof ReturnInstruction);

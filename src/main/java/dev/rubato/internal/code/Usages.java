@@ -111,8 +111,8 @@ public final class Usages {
         : users;
   }
 
-  /** Its callers, and the instructions that make a lambda of it. */
-  private @Nullable List<Value> users(Code method) {
+  /** Its callers, and the instructions that make a lambda of it; null if some are not known. */
+  public @Nullable List<Value> users(Code method) {
     Class<?> owner = method.owner().type();
     boolean ofEnum = method.isConstructor() && Linker.isEnum(owner);
     Scope scope = ofEnum ? Scope.NEST : scope(owner, method.modifiers());

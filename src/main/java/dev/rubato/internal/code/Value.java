@@ -2,8 +2,12 @@ package dev.rubato.internal.code;
 
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
+import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.classfile.instruction.NewObjectInstruction;
+import java.lang.classfile.instruction.TypeCheckInstruction;
+import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
 import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.reflect.AccessFlag;
@@ -54,6 +58,34 @@ public record Value(Code code, int index) {
   /** The name of the method that this instruction calls; empty if it is no call. */
   public String calledName() {
     return instruction() instanceof InvokeInstruction call ? call.name().stringValue() : "";
+  }
+
+  /** The internal name of the class whose method this instruction calls; empty if it is no call. */
+  public String calledClass() {
+    return instruction() instanceof InvokeInstruction call ? call.owner().asInternalName() : "";
+  }
+
+  /** The type that the code gives this value, or null if it gives none that can be loaded. */
+  public @Nullable Class<?> type() {
+    if (isThis()) {
+      return code.owner().type();
+    }
+    ClassDesc type =
+        switch (instruction()) {
+          case NewObjectInstruction object -> object.className().asSymbol();
+          case FieldInstruction read -> read.typeSymbol();
+          case InvokeInstruction call -> call.typeSymbol().returnType();
+          case InvokeDynamicInstruction call -> call.typeSymbol().returnType();
+          case null -> isParameter() ? code.parameterType(parameterSlot()) : null;
+          default -> null;
+        };
+    if (index >= 0
+        && index + 1 < code.size()
+        && code.instruction(index + 1) instanceof TypeCheckInstruction cast
+        && cast.opcode() == Opcode.CHECKCAST) {
+      type = cast.type().asSymbol();
+    }
+    return type == null ? null : Linker.load(type, code);
   }
 
   /** This value, and all in its method that it is computed from. */

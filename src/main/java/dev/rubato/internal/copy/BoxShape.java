@@ -33,6 +33,11 @@ public final class BoxShape extends Shape {
         && type.getClassLoader() == BoxShape.class.getClassLoader();
   }
 
+  /** Null unless the object is a box. */
+  static @Nullable Movable<?> inside(Object object) {
+    return isBox(object.getClass()) ? requireNonNull(movables).apply(object) : null;
+  }
+
   static Move move(Object box, Object successor) {
     Function<Object, Movable<?>> finder = requireNonNull(movables);
     return new Move(finder.apply(box), finder.apply(successor));

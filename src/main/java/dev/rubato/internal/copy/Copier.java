@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It descends by plain calls, but only so far: below that, an object is left empty and filled
  * afterwards.
  */
-abstract class Copier {
+abstract class Copier extends Pass {
   private static final int MAX_FILL_DEPTH = 48;
   private static final int MAX_BUILD_DEPTH = 128;
 
@@ -34,7 +34,8 @@ abstract class Copier {
   /** How many parts a second pass would look at, given the proofs made so far. */
   private int cost;
 
-  Copier(int expectedSize) {
+  Copier(int expectedSize, Familiar familiar) {
+    super(familiar);
     table = new IdentityTable(expectedSize);
   }
 
@@ -60,7 +61,7 @@ abstract class Copier {
   }
 
   Object copy(Object value, Shape shape) {
-    if (shape.mayShare && shape.shares(value)) {
+    if (shares(value, shape)) {
       return value;
     }
     int entry = table.enter(value);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class FailureCopier extends GraphWalk {
   private static final Shape STAND_IN = new StandInShape();
 
-  /** Unlike {@link Shape#SHARED}, this does not make what holds the object shareable. */
+  /** Unlike {@link Shape#shared}, this does not make what holds the object shareable. */
   private static final Shape SKIPPED = new LeafShape(original -> original);
 
   private final IdentityHashMap<Throwable, Boolean> copyable = new IdentityHashMap<>();

@@ -15,11 +15,19 @@ import org.jspecify.annotations.Nullable;
  * everything that the component leads to, so outside cycles a constructor or {@code hashCode} sees
  * only finished objects. A component is shareable as a whole or not at all.
  */
-class GraphWalk {
+class GraphWalk extends Pass {
   private final IdentityHashMap<Object, WalkNode> nodes = new IdentityHashMap<>(8);
 
   /** Nodes whose parts have all been walked but whose component is still open, children first. */
   private final List<WalkNode> waiting = new ArrayList<>();
+
+  GraphWalk() {
+    this(Familiar.NOTHING);
+  }
+
+  GraphWalk(Familiar familiar) {
+    super(familiar);
+  }
 
   /** Chooses the shape of each object. Subclasses refuse or replace objects through this. */
   Shape shapeOf(Object value) {
@@ -48,7 +56,7 @@ class GraphWalk {
    */
   final Object walk(Object root) {
     Shape rootShape = shapeOf(root);
-    if (rootShape.shares(root)) {
+    if (shares(root, rootShape)) {
       return root;
     }
     WalkNode node = enter(root, rootShape, null);
@@ -76,7 +84,7 @@ class GraphWalk {
       return node;
     }
     Shape shape = shapeOf(part);
-    if (shape.shares(part)) {
+    if (shares(part, shape)) {
       return node;
     }
     WalkNode known = nodes.get(part);
@@ -104,7 +112,7 @@ class GraphWalk {
     } catch (RuntimeException e) {
       throw node.refuse(e);
     }
-    node.cost = node.parts.length;
+    node.cost = shape.cost(node.parts.length);
     return node;
   }
 

@@ -51,6 +51,7 @@ public final class JdkTypes {
           "java.net.http.HttpHeaders",
           "java.nio.ByteOrder",
           "java.nio.file.attribute.FileTime",
+          "java.time.ZoneId",
           "java.time.ZoneRegion",
           "java.time.format.DateTimeFormatter",
           "java.time.format.DecimalStyle",
@@ -110,23 +111,6 @@ public final class JdkTypes {
     return Path.class.isAssignableFrom(type)
         || Charset.class.isAssignableFrom(type)
         || InetAddress.class.isAssignableFrom(type);
-  }
-
-  /** Whether this type's contract makes every subtype shareable. */
-  static boolean isTrustedFamily(Class<?> type) {
-    return switch (type.getName()) {
-      case "java.lang.System$Logger",
-          "java.lang.invoke.VarHandle",
-          "java.util.logging.Logger",
-          "org.apache.commons.logging.Log",
-          "org.apache.log4j.Category",
-          "org.apache.logging.log4j.Logger",
-          "org.jboss.logging.Logger",
-          "org.slf4j.Logger",
-          "org.slf4j.Marker" ->
-          true;
-      default -> false;
-    };
   }
 
   /** Whether the fields that this class declares may start again from zero in a copy. */

@@ -39,14 +39,18 @@ public final class Movable<T extends @Nullable Object> {
   private volatile State state;
   private @Nullable Object contents;
 
+  /** All the classes in the contents, and perhaps more. Whoever may touch those may touch this. */
+  private ClassSet classes = ClassSet.EMPTY;
+
   /** Creates a box that waits for a predecessor's contents. */
   public Movable() {
     state = State.EMPTY;
   }
 
   /** Creates a box around contents that nobody else holds. */
-  public Movable(T contents) {
+  public Movable(T contents, ClassSet classes) {
     this.contents = contents;
+    this.classes = classes;
     state = State.IDLE;
   }
 
@@ -57,8 +61,19 @@ public final class Movable<T extends @Nullable Object> {
     return (T) contents;
   }
 
-  /** Closes the box again. */
-  public void release() {
+  /** For the caller who has the box open, or has reserved it. */
+  public ClassSet classes() {
+    return classes;
+  }
+
+  /** Null unless the box is at rest. Only for a caller who holds the one reference to it. */
+  public @Nullable Object peek() {
+    return state == State.IDLE ? contents : null;
+  }
+
+  /** Closes the box again, whose contents now hold no classes but these. */
+  public void release(ClassSet held) {
+    classes = held;
     state = State.IDLE;
   }
 
@@ -77,6 +92,7 @@ public final class Movable<T extends @Nullable Object> {
   void reserveFor(Movable<?> successor) {
     leaveIdle(State.RESERVED);
     successor.contents = contents;
+    successor.classes = classes;
     successor.state = State.IDLE;
   }
 

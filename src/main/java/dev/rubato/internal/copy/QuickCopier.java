@@ -21,10 +21,10 @@ final class QuickCopier extends Copier {
   /** The last class that was looked up, since the elements of a collection tend to be alike. */
   private @Nullable Class<?> recentType;
 
-  private Shape recentShape = Shape.SHARED;
+  private Shape recentShape = ARRAY_LIST;
 
-  QuickCopier(Object root, Shape rootShape) {
-    super(rootShape.lastGraphSize);
+  QuickCopier(Object root, Shape rootShape, Familiar familiar) {
+    super(rootShape.lastGraphSize, familiar);
     this.root = root;
     this.rootShape = rootShape;
   }
@@ -56,7 +56,7 @@ final class QuickCopier extends Copier {
     }
     Class<?> type = value.getClass();
     if (type == recentType) {
-      return recentShape == Shape.SHARED ? value : copy(value, recentShape);
+      return recentShape.kind == Shape.Kind.SHARED ? value : copy(value, recentShape);
     }
     return JdkTypes.isPlainValue(value) ? value : copy(value, shapeOf(type));
   }

@@ -3,7 +3,7 @@ package dev.rubato.internal.copy;
 import org.jspecify.annotations.Nullable;
 
 /** The shape of what is neither shared nor copied. */
-final class RefusedShape extends Shape {
+class RefusedShape extends Shape {
   private static final String TRUST_IT =
       "If it is safe to use from several threads at once, pass Trusted.of(it) instead.";
 

@@ -23,14 +23,6 @@ abstract class Shape {
   static final int ALL_PARTS = Integer.MAX_VALUE;
   static final @Nullable Object[] NO_PARTS = {};
 
-  static final Shape SHARED =
-      new Shape(Kind.SHARED) {
-        @Override
-        Object create(Object original, @Nullable Object[] parts) {
-          return original;
-        }
-      };
-
   final Kind kind;
 
   /** The number of leading parts without which there is no copy, or {@link #ALL_PARTS}. */
@@ -38,6 +30,14 @@ abstract class Shape {
 
   /** Whether building runs code that looks into the parts: a hash, a comparison, a constructor. */
   final boolean inspectsParts;
+
+  /**
+   * The class's number in a {@link ClassSet}. Set before the shape is published, as is the next.
+   */
+  int classNumber;
+
+  /** A frozen shape whose parts make an instance shareable, whatever its fields look like. */
+  @Nullable Shape proof;
 
   /*
    * The rest only makes the QuickCopier quick. Threads race on it freely: a class copier has no
@@ -63,6 +63,16 @@ abstract class Shape {
     this.needed = needed;
     this.inspectsParts = inspectsParts;
     this.mayShare = kind == Kind.SHARED;
+  }
+
+  /** The shape of a class whose every instance is shareable. */
+  static Shape shared() {
+    return new Shape(Kind.SHARED) {
+      @Override
+      Object create(Object original, @Nullable Object[] parts) {
+        return original;
+      }
+    };
   }
 
   final ClassCopier classCopier() {
@@ -102,7 +112,7 @@ abstract class Shape {
   }
 
   /** Remembers that this instance is shareable. */
-  final void prove(Object value) {
+  void prove(Object value) {
     KnownShareable.OBJECTS.add(value);
     mayShare = true;
   }
@@ -110,6 +120,16 @@ abstract class Shape {
   /** Whether this instance is known to be shareable without a look at its parts. */
   boolean shares(Object value) {
     return kind == Kind.SHARED || KnownShareable.OBJECTS.contains(value);
+  }
+
+  /** For a {@link #proof}: whether all the parts of this instance are shareable. */
+  boolean holdsFor(Object value, Pass within) {
+    return false;
+  }
+
+  /** How much work it was to find some parts, counted in parts. */
+  int cost(int partCount) {
+    return partCount;
   }
 
   /**

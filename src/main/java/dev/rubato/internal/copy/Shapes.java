@@ -1,6 +1,13 @@
 package dev.rubato.internal.copy;
 
+import dev.rubato.internal.code.Platform;
+import dev.rubato.internal.copy.Shape.Kind;
 import dev.rubato.internal.engine.support.ClassCache;
+import dev.rubato.internal.proof.ClassProof;
+import dev.rubato.internal.proof.Rule;
+import dev.rubato.internal.proof.Rules;
+import java.lang.reflect.Field;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the shape of each class, once. */
@@ -29,17 +36,84 @@ final class Shapes {
 
   /** Whether the value's class alone makes it shareable. */
   static boolean isShareableByClass(@Nullable Object value) {
-    return value == null || JdkTypes.isPlainValue(value) || of(value) == Shape.SHARED;
+    return value == null || JdkTypes.isPlainValue(value) || of(value).kind == Kind.SHARED;
   }
 
   static void forget() {
     cache = new Cache();
   }
 
-  private static Shape classify(Class<?> type) {
-    if (TypeRules.coversInstances(type)) {
-      return Shape.SHARED;
+  /** Reads the rules that a class loader brings, which may change the shape of any class. */
+  static void loadRules(@Nullable ClassLoader loader) {
+    if (Rules.load(loader)) {
+      forget();
     }
-    return CopyShapes.of(type);
+  }
+
+  private static Shape classify(Class<?> type) {
+    if (!Platform.contains(type)) {
+      loadRules(Thread.currentThread().getContextClassLoader());
+      loadRules(type.getClassLoader());
+    }
+    Shape shape = TypeRules.coversInstances(type) ? Shape.shared() : withProof(type);
+    if (shape.getClass() != RefusedShape.class) { // Those serve many classes.
+      shape.classNumber = ClassSet.numberOf(type);
+    }
+    return shape;
+  }
+
+  private static Shape withProof(Class<?> type) {
+    Shape copied = CopyShapes.of(type);
+    Rule rule = Rules.of(type);
+    boolean ordinary =
+        !type.isArray()
+            && !Platform.contains(type)
+            && !JdkTypes.hidesFields(type)
+            && !Throwable.class.isAssignableFrom(type);
+    if (CopyShapes.isPrescribed(type)
+        || copied instanceof HolderShape
+        || (rule == null ? !ordinary : !rule.shares())) {
+      return copied;
+    }
+    if (rule == null) {
+      rule = Rules.implied(type);
+    }
+    ProofShape proof = ProofShape.of(type, rule);
+    Field synchronised = ordinary && rule == null ? synchronisedField(type) : null;
+    Shape shape = copied;
+    if (proof != null
+        && (proof.isLive() || synchronised != null || copied instanceof RefusedShape)) {
+      shape = new LiveShape(type, "");
+    } else if (synchronised != null) {
+      shape =
+          new LiveShape(
+              type,
+              ", which synchronises its field `"
+                  + synchronised.getName()
+                  + "` but is not known to be thread-safe");
+    } else if (proof == null && rule != null) {
+      shape = new LiveShape(type, ", which adds mutable fields to a " + rule.type());
+    }
+    if (proof != null) {
+      shape.proof = proof;
+      shape.mayShare = true;
+    }
+    return shape;
+  }
+
+  /** A field that shows an instance to be meant for several threads. */
+  private static @Nullable Field synchronisedField(Class<?> type) {
+    for (Field field :
+        type.isRecord() || type.isHidden() ? List.<Field>of() : TypeRules.fields(type)) {
+      // A collection may count its changes in a volatile field, only to notice misuse.
+      if (!Platform.contains(field.getDeclaringClass())
+          && !field.getName().equals("modCount")
+          && (TypeRules.isVariable(field) || !TypeRules.isSettled(field))
+          && !TypeRules.isExempt(field)
+          && ClassProof.of(type).synchronises(field)) {
+        return field;
+      }
+    }
+    return null;
   }
 }

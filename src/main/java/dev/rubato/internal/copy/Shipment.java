@@ -7,6 +7,7 @@ import dev.rubato.error.MovedException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.internal.code.Platform;
 import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +25,12 @@ public final class Shipment<T extends @Nullable Object> {
   private final T contents;
   private List<Move> reserved;
 
-  private Shipment(T contents, List<Move> reserved) {
+  private final List<Object> strangers;
+
+  private Shipment(T contents, List<Move> reserved, List<Object> strangers) {
     this.contents = contents;
     this.reserved = reserved;
+    this.strangers = strangers;
   }
 
   /**
@@ -36,20 +40,40 @@ public final class Shipment<T extends @Nullable Object> {
    * @throws MovedException if a box in it has moved or is being sent
    */
   public static <T extends @Nullable Object> Shipment<T> pack(T message) {
+    return pack(message, Familiar.NOTHING);
+  }
+
+  /** As {@link #pack(Object)}, and finds the {@link #strangers} in the message. */
+  public static <T extends @Nullable Object> Shipment<T> pack(T message, Familiar familiar) {
     if (message == null) {
-      return new Shipment<>(message, List.of());
+      return new Shipment<>(message, List.of(), List.of());
     }
-    var quick = new QuickCopier(message, Shapes.of(message));
+    var quick = new QuickCopier(message, Shapes.of(message), familiar);
     Object copy = quick.run();
     if (copy != null) {
-      return new Shipment<>(as(copy), reserve(quick.moves()));
+      return of(as(copy), quick.moves(), quick);
     }
-    var walk = new MovingWalk();
-    return new Shipment<>(walk(message, walk), reserve(walk.moves));
+    var walk = new MovingWalk(familiar);
+    return of(walk(message, walk), walk.moves, walk);
+  }
+
+  private static <T> Shipment<T> of(T contents, List<Move> moves, Pass pass) {
+    reserve(moves);
+    for (int i = 0; i < moves.size(); i++) {
+      ClassSet boxed = moves.get(i).to().classes();
+      if (!pass.familiar.classes().containsAll(boxed)) {
+        pass.note(moves.get(i).to());
+      }
+    }
+    return new Shipment<>(contents, moves, pass.strangers);
   }
 
   private static final class MovingWalk extends GraphWalk {
     final List<Move> moves = new ArrayList<>();
+
+    MovingWalk(Familiar familiar) {
+      super(familiar);
+    }
 
     @Override
     void admit(WalkNode node) {}
@@ -81,9 +105,36 @@ public final class Shipment<T extends @Nullable Object> {
     if (value == null) {
       return value;
     }
-    var quick = new QuickCopier(value, Shapes.of(value));
+    var quick = new QuickCopier(value, Shapes.of(value), Familiar.NOTHING);
     Object copy = quick.run();
     return copy != null && quick.moves().isEmpty() ? as(copy) : walk(value, new GraphWalk());
+  }
+
+  /**
+   * Copies all of a value that can be copied, and leaves the rest in place: for a result that its
+   * maker gives up, but that a thread which it started may still hold.
+   *
+   * @throws IsolationException if it changes meanwhile
+   */
+  public static <T extends @Nullable Object> T detach(T value) {
+    var walk =
+        new GraphWalk() {
+          private final Shape kept = Shape.shared();
+
+          @Override
+          Shape shapeOf(Object part) {
+            Shape shape = Shapes.of(part);
+            return shape instanceof RefusedShape || shape == BoxShape.INSTANCE ? kept : shape;
+          }
+        };
+    try {
+      return value == null ? value : as(walk.walk(value));
+    } catch (Refusal refusal) {
+      if (refusal.getCause() instanceof ConcurrentModificationException) {
+        throw refusal.toException("another thread is still changing this %s", value);
+      }
+      return value;
+    }
   }
 
   /**
@@ -119,7 +170,7 @@ public final class Shipment<T extends @Nullable Object> {
     }
   }
 
-  private static List<Move> reserve(List<Move> moves) {
+  private static void reserve(List<Move> moves) {
     int done = 0;
     try {
       for (; done < moves.size(); done++) {
@@ -130,12 +181,16 @@ public final class Shipment<T extends @Nullable Object> {
         rollBack(moves.subList(0, done));
       }
     }
-    return moves;
   }
 
   /** What the receiver gets. */
   public T contents() {
     return contents;
+  }
+
+  /** The objects, and the insides of the boxes, that may bring classes new to the receiver. */
+  public List<Object> strangers() {
+    return strangers;
   }
 
   /** Whether the message holds a box. Ask before {@link #commit} or {@link #rollBack}. */

@@ -14,7 +14,7 @@ final class WalkNode {
   /** The object through which this one was first reached, and as which of its parts. */
   final @Nullable WalkNode parent;
 
-  private final int place;
+  final int place;
 
   /** As the walk passes a part that is not known to be shareable, it puts the part's node here. */
   @Nullable Object[] parts = Shape.NO_PARTS;

@@ -1,13 +1,30 @@
 package dev.rubato.internal.proof;
 
+import static dev.rubato.internal.proof.TableMethods.BULK_READERS;
+import static dev.rubato.internal.proof.TableMethods.COLLECTIONS;
+import static dev.rubato.internal.proof.TableMethods.ENTRY_QUERIES;
+import static dev.rubato.internal.proof.TableMethods.ENTRY_VIEWS;
+import static dev.rubato.internal.proof.TableMethods.FACTORIES;
+import static dev.rubato.internal.proof.TableMethods.FILLERS;
+import static dev.rubato.internal.proof.TableMethods.QUERIES;
+import static dev.rubato.internal.proof.TableMethods.READERS;
+import static dev.rubato.internal.proof.TableMethods.VIEWS;
+import static dev.rubato.internal.proof.TableMethods.isKotlinReader;
+import static dev.rubato.internal.proof.TableMethods.jdkName;
+import static dev.rubato.internal.proof.TableMethods.qualifiedName;
+
+import dev.rubato.internal.code.ClassCode;
 import dev.rubato.internal.code.Code;
 import dev.rubato.internal.code.Flow.Use;
 import dev.rubato.internal.code.Linker;
+import dev.rubato.internal.code.Platform;
 import dev.rubato.internal.code.Usages;
 import dev.rubato.internal.code.Value;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.ArrayLoadInstruction;
 import java.lang.classfile.instruction.ArrayStoreInstruction;
+import java.lang.classfile.instruction.ConstantInstruction;
+import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.NewMultiArrayInstruction;
@@ -15,62 +32,27 @@ import java.lang.classfile.instruction.NewObjectInstruction;
 import java.lang.classfile.instruction.NewPrimitiveArrayInstruction;
 import java.lang.classfile.instruction.NewReferenceArrayInstruction;
 import java.lang.classfile.instruction.OperatorInstruction;
+import java.lang.classfile.instruction.ReturnInstruction;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Proves that an array or a JDK collection is a lookup table: made afresh by a class's initialiser,
- * filled there, only read afterwards, and never handed to code that could keep or change it. Every
- * use that is not known to be harmless fails the proof.
+ * Proves that an array or a JDK collection is a lookup table: made afresh while its holder is
+ * built, filled then, only read afterwards, and never handed to code that could keep or change it.
+ * Every use that is not known to be harmless fails the proof.
  */
-public final class LookupTables {
-  private static final Set<String> COLLECTIONS =
-      words(
-          "ArrayList LinkedList HashSet LinkedHashSet TreeSet HashMap LinkedHashMap TreeMap EnumMap IdentityHashMap BitSet");
-
-  /** JDK methods whose result is a new array or collection that nobody else holds. */
-  private static final Set<String> FACTORIES =
-      words(
-          "clone copyOf copyOfRange toArray toCharArray getBytes split decode parseHex collect of"
-              + " allOf noneOf range complementOf newHashMap newHashSet newLinkedHashMap"
-              + " newLinkedHashSet");
-
-  /** Methods of a collection that neither change nor expose it. */
-  private static final Set<String> QUERIES =
-      words(
-          "get getOrDefault getFirst getLast contains containsAll containsKey containsValue indexOf"
-              + " lastIndexOf size isEmpty first last floor ceiling lower higher firstKey lastKey"
-              + " floorKey ceilingKey lowerKey higherKey firstEntry lastEntry floorEntry"
-              + " ceilingEntry lowerEntry higherEntry forEach stream parallelStream toArray clone"
-              + " toString equals hashCode hasNext next nextSetBit cardinality");
-
-  private static final Set<String> VIEWS = words("iterator keySet values subList reversed");
-  private static final Set<String> ENTRY_QUERIES = words("size hasNext getKey getValue");
-
-  /** JDK methods that only read an array or collection that they are given. */
-  private static final Set<String> READERS =
-      words(
-          "Arrays.binarySearch Arrays.compare Arrays.copyOf Arrays.copyOfRange Arrays.equals"
-              + " Arrays.hashCode Arrays.mismatch Arrays.stream Arrays.toString IntStream.of"
-              + " LongStream.of DoubleStream.of String.<init> String.valueOf String.join"
-              + " StringBuilder.append List.copyOf Set.copyOf Map.copyOf EnumSet.copyOf"
-              + " Collections.binarySearch Collections.max Collections.min OutputStream.write"
-              + " ByteArrayOutputStream.write ByteArrayOutputStream.writeBytes DataOutputStream.write"
-              + " ByteBuffer.put MessageDigest.update MessageDigest.isEqual");
-
-  private static final Set<String> BULK_READERS =
-      words("addAll putAll containsAll removeAll retainAll");
-  private static final Set<String> FILLERS =
-      words(
-          "Arrays.fill Arrays.setAll Arrays.sort Collections.addAll Collections.sort System.arraycopy");
-
+final class LookupTables {
   /** The depth of a collection. That of an array is the number of its dimensions. */
-  public static final int COLLECTION = 0;
+  private static final int COLLECTION = 0;
 
-  /** The depth of a map's entry set, of its iterator and of its entries. */
+  /** The depth of a map's entries, and of a set, iterator or stream of them. */
   private static final int ENTRIES = -1;
 
   /**
@@ -78,37 +60,99 @@ public final class LookupTables {
    *
    * @param building whether it may still be changed
    * @param home the one use that may keep it
+   * @param call the call that brought it into its method, where a return takes it
    */
-  private record Alias(Value value, int depth, boolean building, @Nullable Use home) {
+  private record Alias(
+      Value value, int depth, boolean building, @Nullable Use home, @Nullable Value call) {
     Alias becomes(Value part, int partDepth) {
-      return new Alias(part, partDepth, building, null);
+      return new Alias(part, partDepth, building, null, part.code() == value.code() ? call : null);
     }
   }
 
-  private final Linker linker;
-
-  /** Aliases under examination. Meeting one again is recursion, which adds no new use. */
-  private final Set<Alias> assumed = new HashSet<>();
-
-  /** Where a sorted table gets its comparator, which every look-up runs. */
-  public final List<Use> comparators = new ArrayList<>();
-
   private final Usages usages;
+  private final Linker linker;
+  private final Construction construction;
 
-  public LookupTables(Usages usages) {
+  /** Whether every use holds a lock, so that the table may change, but may not leave the method. */
+  private final boolean guarded;
+
+  /**
+   * Aliases and fields under examination. Meeting one again is recursion, which adds no new use.
+   */
+  private final Set<Object> assumed = new HashSet<>();
+
+  /** Where the table gets its comparators, which every look-up runs; null if that is not known. */
+  private @Nullable List<Use> comparators = new ArrayList<>();
+
+  private boolean filled;
+
+  LookupTables(Usages usages, Construction construction, boolean guarded) {
     this.usages = usages;
     this.linker = usages.linker();
+    this.construction = construction;
+    this.guarded = guarded;
   }
 
-  /** Whether a read of the table's field leads to nothing but harmless uses. */
-  public boolean staysPrivate(Value read, int depth, boolean building) {
-    return isHarmless(new Alias(read, depth, building, null));
+  static boolean isTableType(Class<?> type) {
+    return type.isArray()
+        || type == BitSet.class
+        || (Platform.isJdk(type)
+            && (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type)));
+  }
+
+  @Nullable List<Use> comparators() {
+    return comparators;
+  }
+
+  /** Whether any code was seen to put something into the table. */
+  boolean isFilled() {
+    return filled;
+  }
+
+  /**
+   * Whether a field holds the only view of a table, a read-only one, so that anybody may read it.
+   */
+  boolean isSealed(Field field) {
+    return usages.stores(field).stream()
+        .flatMap(store -> store.values().stream())
+        .allMatch(
+            view ->
+                TableMethods.makesImmutable(view)
+                    || (isUnmodifiable(view) && isFresh(view.operand(0), COLLECTION)));
+  }
+
+  private static boolean isUnmodifiable(Value view) {
+    return qualifiedName(view).startsWith("Collections.unmodifiable");
+  }
+
+  /** Whether all that a field holds is new, and all that is read from it is used harmlessly. */
+  boolean isTable(@Nullable Field field) {
+    if (field == null || !isTableType(field.getType()) || !usages.isClosed(field)) {
+      return false;
+    }
+    if (!assumed.add(field)) {
+      return true;
+    }
+    int depth = COLLECTION;
+    for (Class<?> type = field.getType(); type.isArray(); type = type.getComponentType()) {
+      depth++;
+    }
+    for (Value access : usages.accesses(field)) {
+      Use stored = access.stored();
+      boolean building = guarded || construction.covers(access, field);
+      if (stored == null
+          ? !isHarmless(new Alias(access, depth, building, null, null))
+          : !isFresh(stored, depth)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Whether all that arrives at {@code home} is new, and is kept nowhere else. */
-  public boolean isFresh(Use home, int depth) {
+  private boolean isFresh(Use home, int depth) {
     for (Value value : home.values()) {
-      Alias alias = new Alias(value, depth, true, home);
+      Alias alias = new Alias(value, depth, true, home, null);
       if (!assumed.contains(alias) && !(isHarmless(alias) && isNew(value, depth))) {
         return false;
       }
@@ -116,53 +160,53 @@ public final class LookupTables {
     return true;
   }
 
-  /** Whether all that arrives at {@code home} is the only view of a table, and is read-only. */
-  public boolean isSealed(Use home) {
-    return home.values().stream().allMatch(this::isSealed);
-  }
-
-  private boolean isSealed(Value view) {
-    return view.instruction() instanceof InvokeInstruction call
-        && qualifiedName(call).startsWith("Collections.unmodifiable")
-        && isFresh(view.operand(0), COLLECTION);
-  }
-
   private boolean areFresh(@Nullable List<Use> homes, int depth) {
     return homes != null && homes.stream().allMatch(home -> isFresh(home, depth));
   }
 
   private boolean isNew(Value value, int depth) {
+    filled |= !value.is(Opcode.NEW) && !isUnmodifiable(value);
     return switch (value.instruction()) {
       case null -> areFresh(usages.arguments(value), depth);
       case NewPrimitiveArrayInstruction _, NewReferenceArrayInstruction _ -> true;
-      case NewMultiArrayInstruction _ -> true;
+      case NewMultiArrayInstruction _, ConstantInstruction _ -> true;
       case NewObjectInstruction object ->
           COLLECTIONS.contains(jdkName(object.className().asInternalName()));
-      case InvokeInstruction call -> returnsNew(value, call, depth);
+      case FieldInstruction _ -> !guarded && isTable(linker.field(value)); // Two tables may be one.
+      case InvokeInstruction _ -> returnsNew(value, depth);
       default -> false;
     };
   }
 
-  private boolean returnsNew(Value value, InvokeInstruction call, int depth) {
+  private boolean returnsNew(Value call, int depth) {
     String method = qualifiedName(call);
     if (method.equals("Arrays.asList")) {
-      return isFresh(value.operand(0), 1);
+      return isFresh(call.operand(0), 1);
     }
-    if (method.startsWith("Collections.unmodifiable")) {
-      return isFresh(value.operand(0), COLLECTION);
+    if (isUnmodifiable(call) || isNullCheck(call)) {
+      return isFresh(call.operand(0), depth);
     }
-    Code target = linker.onlyTarget(value);
+    Code target = isKotlinReader(call) ? null : linker.onlyTarget(call);
     if (target != null) {
       return areFresh(target.returns(), depth);
     }
+    if (depth == COLLECTION && call.calledName().matches("clone|collect|.*[sS]orted.*")) {
+      comparators = null;
+    }
     // A shallow copy of an array of arrays shares the rows.
-    return depth <= 1 && !method.startsWith(".") && FACTORIES.contains(call.name().stringValue());
+    return depth <= 1
+        && (isKotlinReader(call)
+            || (!method.startsWith(".") && FACTORIES.contains(call.calledName())));
+  }
+
+  private static boolean isNullCheck(Value call) {
+    return call.is(Opcode.INVOKESTATIC) && call.calledName().matches("requireNonNull|checkNotNull");
   }
 
   private boolean isHarmless(Alias alias) {
     return !assumed.add(alias)
         || alias.value().uses().stream()
-            .allMatch(use -> use.equals(alias.home()) || isHarmless(alias, use));
+            .allMatch(use -> use.equals(alias.home()) || use.isIdle() || isHarmless(alias, use));
   }
 
   private boolean isHarmless(Alias alias, Use use) {
@@ -178,23 +222,57 @@ public final class LookupTables {
           call.name().equalsString("makeConcatWithConstants") || isHarmlessCapture(alias, use);
       case InvokeInstruction call when use.isReceiver() ->
           isHarmlessReceiver(alias, use.at(), call);
-      case InvokeInstruction call -> isHarmlessArgument(alias, use, call);
+      case InvokeInstruction _ -> isHarmlessArgument(alias, use);
+      case ReturnInstruction _ -> isHarmlessResult(alias);
+      case FieldInstruction _ -> !guarded && isOnlyRead(linker.field(use.at()), depth);
       case null, default -> false;
     };
   }
 
+  /** For another field in which the table is stored, as an iterator's is. */
+  private boolean isOnlyRead(@Nullable Field field, int depth) {
+    return field != null
+        && usages.isClosed(field)
+        && usages.accesses(field).stream()
+            .allMatch(read -> isHarmless(new Alias(read, depth, false, null, null)));
+  }
+
+  private boolean isHarmlessResult(Alias alias) {
+    Value call = alias.call();
+    List<Value> callers =
+        call != null ? List.of(call) : guarded ? null : usages.callers(alias.value().code());
+    return callers != null
+        && callers.stream()
+            .allMatch(each -> isHarmless(new Alias(each, alias.depth(), false, null, null)));
+  }
+
   private boolean isHarmlessCapture(Alias alias, Use use) {
     Code lambda = linker.runAtOnce(use.at());
-    return lambda != null
-        && isHarmless(alias.becomes(Value.parameter(lambda, use.slot()), alias.depth()));
+    if (lambda != null) {
+      return isHarmless(alias.becomes(Value.parameter(lambda, use.slot()), alias.depth()));
+    }
+    // Any other function may run at any time, so it may only read.
+    Code later = linker.handled(use.at());
+    if (later != null) {
+      return !guarded
+          && !later.isOverridable()
+          && isHarmless(
+              new Alias(Value.parameter(later, use.slot()), alias.depth(), false, null, null));
+    }
+    return !guarded
+        && alias.depth() == COLLECTION
+        && use.at().handles().stream().allMatch(it -> QUERIES.contains(it.methodName()));
   }
 
   private boolean isHarmlessReceiver(Alias alias, Value result, InvokeInstruction call) {
-    String name = call.name().stringValue();
+    String name = result.calledName();
     if (alias.depth() > COLLECTION) {
       return alias.depth() == 1 || isHarmless(alias.becomes(result, alias.depth())); // a clone
     }
-    if (name.equals("entrySet") || (alias.depth() == ENTRIES && name.equals("next"))) {
+    if (alias.depth() == ENTRIES) {
+      return isHarmlessOnEntries(alias, result);
+    }
+    if (name.equals("entrySet")) {
       return isHarmless(alias.becomes(result, ENTRIES));
     }
     if (VIEWS.contains(name)) {
@@ -202,47 +280,71 @@ public final class LookupTables {
     }
     if (name.equals("<init>")) {
       String parameters = call.type().stringValue();
-      if (parameters.matches("\\(Ljava/util/(Comparator|SortedSet|SortedMap);\\)V")) {
+      filled |= !parameters.matches("\\(I?F?\\)V");
+      if (comparators != null
+          && parameters.matches("\\(Ljava/util/(Comparator|SortedSet|SortedMap);\\)V")) {
         comparators.add(result.operand(1));
       }
       // In a LinkedHashMap that keeps access order, even get is a write.
-      return !parameters.equals("(IFZ)V");
+      return guarded || !parameters.equals("(IFZ)V");
     }
-    return (alias.depth() == ENTRIES ? ENTRY_QUERIES : QUERIES).contains(name)
-        || (alias.building() && name.matches("(put|add|remove|retain|compute).*|merge|set|sort"));
+    filled |= TableMethods.changes(name);
+    return QUERIES.contains(name) || (alias.building() && TableMethods.changes(name));
   }
 
-  private boolean isHarmlessArgument(Alias alias, Use use, InvokeInstruction call) {
-    Code target = linker.onlyTarget(use.at());
+  /** The functions of a stream see the entries too, and are written in the same class. */
+  private boolean isHarmlessOnEntries(Alias alias, Value call) {
+    String name = call.calledName();
+    boolean collected =
+        name.equals("collect")
+            && call.operand(1).values().stream()
+                .noneMatch(
+                    it -> it.calledName().matches("to.*Map|joining|counting|(summ|averag).*"));
+    if (collected || ENTRY_VIEWS.contains(name)) {
+      return (!name.endsWith("tream") || !setsValues(call.code().owner()))
+          && isHarmless(alias.becomes(call, ENTRIES));
+    }
+    return ENTRY_QUERIES.contains(name)
+        && (!name.equals("forEach") || !setsValues(call.code().owner()));
+  }
+
+  private static boolean setsValues(ClassCode code) {
+    return code.instructions().stream()
+        .anyMatch(
+            it ->
+                (it.calledName().equals("setValue") && it.calledClass().endsWith("Entry"))
+                    || it.handles().stream()
+                        .anyMatch(method -> method.methodName().equals("setValue")));
+  }
+
+  private boolean isHarmlessArgument(Alias alias, Use use) {
+    Value call = use.at();
+    if (isNullCheck(call)) {
+      return isHarmless(alias.becomes(call, alias.depth()));
+    }
+    if (isKotlinReader(call)) {
+      return alias.depth() <= 1;
+    }
+    Code target = linker.onlyTarget(call);
     if (target != null) {
-      return isHarmless(alias.becomes(Value.parameter(target, use.slot()), alias.depth()));
+      Value parameter = Value.parameter(target, use.slot());
+      return isHarmless(new Alias(parameter, alias.depth(), alias.building(), null, call));
     }
     String method = qualifiedName(call);
     if (method.startsWith(".") || alias.depth() > 1 || alias.depth() == ENTRIES) {
       return false;
     }
-    if (method.equals("Arrays.asList") || method.startsWith("Collections.unmodifiable")) {
-      return isHarmless(alias.becomes(use.at(), COLLECTION));
+    if (isUnmodifiable(call)) {
+      return !guarded || isHarmless(alias.becomes(call, COLLECTION));
     }
+    if (method.equals("Arrays.asList")) {
+      return isHarmless(alias.becomes(call, COLLECTION));
+    }
+    filled |= FILLERS.contains(method);
     return READERS.contains(method)
-        || (BULK_READERS.contains(call.name().stringValue())
-            && call.opcode() != Opcode.INVOKESTATIC)
+        || (BULK_READERS.contains(call.calledName()) && !call.is(Opcode.INVOKESTATIC))
         || (method.endsWith(".<init>") && COLLECTIONS.contains(method.replace(".<init>", "")))
         || (method.equals("System.arraycopy") && use.slot() == 0)
         || (alias.building() && FILLERS.contains(method));
-  }
-
-  /** Such as {@code Arrays.fill}; just {@code .fill} if the class is not the JDK's. */
-  private static String qualifiedName(InvokeInstruction call) {
-    return jdkName(call.owner().asInternalName()) + "." + call.name().stringValue();
-  }
-
-  private static String jdkName(String internalName) {
-    boolean jdk = internalName.startsWith("java/") || internalName.startsWith("[");
-    return jdk ? internalName.substring(internalName.lastIndexOf('/') + 1) : "";
-  }
-
-  private static Set<String> words(String text) {
-    return Set.of(text.split(" "));
   }
 }

@@ -3,16 +3,22 @@ package dev.rubato.internal.proof;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.rubato.internal.code.Application;
+import dev.rubato.internal.code.ClassCode;
 import dev.rubato.internal.code.Linker;
 import dev.rubato.internal.proof.Rule.Verdict;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.classfile.Annotation;
+import java.lang.classfile.AnnotationValue;
 import java.net.URL;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringTokenizer;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +28,14 @@ public final class Rules {
   public static final String RESOURCE = "META-INF/rubato/sharing.rules";
 
   /** Rules by the names of their types. A later file overrides an earlier one. */
-  private static final Map<String, Rule> BY_TYPE = new ConcurrentHashMap<>();
+  private static final Map<String, Line> BY_TYPE = new ConcurrentHashMap<>();
+
+  /** The shipped lines are many and known to be sound, so each is parsed only when it is needed. */
+  private record Line(String text, URL file, int number) {
+    Rule parse() {
+      return Rule.parse(text, file + ", line " + number);
+    }
+  }
 
   private static final Set<String> BINDERS = ConcurrentHashMap.newKeySet();
   private static final Set<String> FILES = ConcurrentHashMap.newKeySet();
@@ -30,7 +43,9 @@ public final class Rules {
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
   static {
-    read(requireNonNull(Rules.class.getResource("libraries.rules")));
+    for (Line line : read(requireNonNull(Rules.class.getResource("libraries.rules")))) {
+      add(line, new StringTokenizer(line.text.substring(line.text.indexOf(' '))).nextToken());
+    }
   }
 
   private Rules() {}
@@ -47,9 +62,12 @@ public final class Rules {
     }
     boolean more = false;
     // The first file on the class path is the application's, and has the last word.
-    for (URL file : loader.resources(RESOURCE).toList().reversed()) {
+    for (URL file : files(loader).reversed()) {
       if (!FILES.contains(file.toString())) {
-        read(file);
+        for (Line line : read(file)) {
+          add(line, line.parse().type());
+        }
+        FILES.add(file.toString());
         more = true;
       }
     }
@@ -57,39 +75,80 @@ public final class Rules {
     return more;
   }
 
-  private static void read(URL file) {
-    List<String> lines;
+  private static List<URL> files(ClassLoader loader) {
+    try {
+      return Collections.list(loader.getResources(RESOURCE));
+    } catch (IOException e) {
+      throw new UncheckedIOException("can't look for " + RESOURCE, e);
+    }
+  }
+
+  private static List<Line> read(URL file) {
+    String[] texts;
     try (InputStream in = file.openStream()) {
-      lines = new String(in.readAllBytes(), UTF_8).lines().toList();
+      texts = new String(in.readAllBytes(), UTF_8).split("\n", -1);
     } catch (IOException e) {
       throw new UncheckedIOException("can't read " + file, e);
     }
-    for (int i = 0; i < lines.size(); i++) {
-      String line = lines.get(i).split("#", 2)[0].strip();
-      if (!line.isEmpty()) {
-        add(Rule.parse(line, file + ", line " + (i + 1)));
+    List<Line> lines = new ArrayList<>();
+    for (int i = 0; i < texts.length; i++) {
+      String text = texts[i].split("#", 2)[0].strip();
+      if (!text.isEmpty()) {
+        lines.add(new Line(text, file, i + 1));
       }
     }
-    FILES.add(file.toString());
+    return lines;
   }
 
-  private static void add(Rule rule) {
-    if (rule.verdict() == Verdict.BINDS) {
-      BINDERS.add(rule.type());
+  private static void add(Line line, String type) {
+    if (line.text.startsWith("binds")) {
+      BINDERS.add(type);
     } else {
-      BY_TYPE.put(rule.type(), rule);
+      BY_TYPE.put(type, line);
     }
   }
 
   /** The rule for a class, or else for the nearest supertype that has one. */
   public static @Nullable Rule of(Class<?> type) {
     for (Class<?> each : new Linker().supertypes(type)) {
-      Rule rule = BY_TYPE.get(each.getName());
-      if (rule != null) {
-        return rule;
+      Line line = BY_TYPE.get(each.getName());
+      if (line != null) {
+        return line.parse();
       }
     }
     return null;
+  }
+
+  /** The rule that an annotation such as {@code @ThreadSafe} on a library's type amounts to. */
+  public static @Nullable Rule implied(Class<?> type) {
+    for (Class<?> each : new Linker().supertypes(type)) {
+      ClassCode code = Application.isLibrary(each) ? ClassCode.read(each) : null;
+      boolean generic = code != null && each.getTypeParameters().length > 0;
+      for (Annotation annotation : code == null ? List.<Annotation>of() : code.annotations()) {
+        String name = Construction.simpleName(annotation);
+        if (name.equals("NotThreadSafe")) {
+          return null;
+        }
+        if (name.equals("ThreadSafe")
+            || (name.equals("Immutable") && !generic)
+            || isSafeContract(annotation)) {
+          Verdict verdict = generic ? Verdict.CONTAINER : Verdict.THREAD_SAFE;
+          return new Rule(verdict, each.getName(), Map.of(), "@" + name);
+        }
+      }
+    }
+    return null;
+  }
+
+  /** How Apache's HTTP components say it. */
+  private static boolean isSafeContract(Annotation annotation) {
+    return Construction.simpleName(annotation).equals("Contract")
+        && annotation.elements().stream()
+            .anyMatch(
+                element ->
+                    element.value() instanceof AnnotationValue.OfEnum level
+                        && !level.constantName().equalsString("UNSAFE")
+                        && element.name().equalsString("threading"));
   }
 
   /** Whether a call on this type may read and build the application's objects by reflection. */

@@ -1,51 +1,56 @@
 package dev.rubato.internal.scan;
 
-import dev.rubato.internal.copy.WeakIdentitySet;
-import java.util.Collection;
-import java.util.LinkedHashSet;
-import java.util.Set;
+import dev.rubato.internal.code.Application;
+import dev.rubato.internal.copy.ClassSet;
+import dev.rubato.internal.copy.Familiar;
+import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.proof.Rule;
+import dev.rubato.internal.proof.Rules;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The record that a body's code passed the scan together with some kinds of captured object. Fewer
- * kinds mean less code, so it passes with any subset of them. Holds nothing strongly.
+ * The record that a body's code passed the scan together with some classes that cross into it.
+ * Fewer classes mean less code, so it passes with any subset of them. Holds no class strongly.
+ *
+ * @param familiar those classes
+ * @param live the classes whose instances the scan took into account, for whatever reason
+ * @param usesThreadState whether the code may leave something on its thread, as in a ThreadLocal
+ * @param outlivesItself whether it may hand a function to a thread that is not its Ractor's
+ * @param lasts false if the verdict rests on a variable, which may hold another value next time
  */
-final class Clearance {
-  private final WeakIdentitySet kinds = new WeakIdentitySet();
-
-  /** Big captured structures in which there are no other kinds than these. */
-  private final WeakIdentitySet cleared = new WeakIdentitySet();
-
-  Clearance(Collection<ScannedClass> passed) {
-    passed.forEach(kinds::add);
+record Clearance(
+    Familiar familiar,
+    ClassSet live,
+    boolean usesThreadState,
+    boolean outlivesItself,
+    boolean lasts) {
+  ClassSet crossed() {
+    return familiar.classes();
   }
 
-  boolean covers(@Nullable Object[] captured) {
-    for (Object value : captured) {
-      if (value != null && !Census.isInert(value)) {
-        ScannedClass kind = Census.onlyKind(value);
-        if (kind == null || !kinds.contains(kind)) {
-          return covers(Census.of(captured, cleared));
-        }
+  /** Notes which of some objects that have passed are shareable structures. */
+  void remember(List<Object> passed) {
+    for (Object each : passed) {
+      if (Shareability.isRemembered(each)) {
+        familiar.structures().add(each);
       }
     }
-    return true;
   }
 
-  private boolean covers(Census census) {
-    for (ScannedClass kind : census.kinds()) {
-      if (!kinds.contains(kind)) {
-        return false;
+  /** This verdict for some more classes, or null if they may bring code that was not read. */
+  @Nullable Clearance widen(ClassSet more) {
+    for (Class<?> type : more.members()) {
+      if (!crossed().contains(type) && !live.contains(type) && !isIdle(type)) {
+        return null;
       }
     }
-    census.bulky().forEach(cleared::add);
-    return true;
+    var wider = new Familiar(crossed().union(more), familiar.structures());
+    return new Clearance(wider, live.union(more), usesThreadState, outlivesItself, lasts);
   }
 
-  /** Some more kinds, followed by those of this clearance whose classes still exist. */
-  Set<ScannedClass> union(Set<ScannedClass> more) {
-    Set<ScannedClass> union = new LinkedHashSet<>(more);
-    kinds.members().forEach(kind -> union.add((ScannedClass) kind));
-    return union;
+  private static boolean isIdle(Class<?> type) {
+    Rule rule = Rules.of(type);
+    return Application.isLibrary(type) && (rule == null || rule.names("except").isEmpty());
   }
 }

@@ -3,24 +3,25 @@ package dev.rubato.internal.scan;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.code.ClassCode;
 import dev.rubato.internal.code.ClassNames;
-import dev.rubato.internal.code.Code;
-import dev.rubato.internal.code.Flow.Use;
-import dev.rubato.internal.code.Linker;
-import dev.rubato.internal.code.Value;
+import dev.rubato.internal.code.Usages;
 import dev.rubato.internal.copy.Fields;
 import dev.rubato.internal.copy.JdkTypes;
 import dev.rubato.internal.copy.Shareability;
-import dev.rubato.internal.proof.LookupTables;
+import dev.rubato.internal.copy.TypeRules;
+import dev.rubato.internal.proof.FieldProof;
+import dev.rubato.internal.proof.Role;
+import dev.rubato.internal.proof.Rule;
+import dev.rubato.internal.proof.Rule.Verdict;
+import dev.rubato.internal.proof.Rules;
+import dev.rubato.internal.proof.TableMethods;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,7 @@ final class GlobalState {
       "If it is safe to share as it is, mark the field @Shareable, or pass its class to Sharing.trust.";
 
   private final Sources sources;
-  private final Linker linker;
+
   private final Field field;
   private final Class<?> owner;
   private final Contents contents;
@@ -47,7 +48,7 @@ final class GlobalState {
   /** Adds what a field that passes may hold to {@code contents}. */
   GlobalState(Sources sources, Field field, Contents contents) {
     this.sources = sources;
-    this.linker = sources.linker;
+
     this.field = field;
     this.owner = field.getDeclaringClass();
     this.contents = contents;
@@ -69,77 +70,46 @@ final class GlobalState {
     if (code == null) {
       return Modifier.isFinal(field.getModifiers()) || !isStatic() ? null : variableOfLibrary();
     }
-    // The class file decides, since a weaver may have taken the modifier off the loaded class.
-    if (code.declaresVariable(field.getName()) && !isAssignedOnlyOnce()) {
-      return variable();
+    // Kotlin reads even a private constant through accessors that any class of its module may call.
+    Usages usages = code.isKotlin() ? wholeModule() : sources.usages;
+    var fields = new FieldProof(usages, owner);
+    Role role = fields.role(field);
+    if (role == Role.VARIABLE || role == Role.CACHE) {
+      return role == Role.CACHE && TypeRules.admitsChanges(field, false) ? null : variable();
+    }
+    if (role != Role.FIXED) {
+      contents.types().addAll(NamedCode.classesIn(field.getGenericType()));
+    }
+    if (role == Role.GUARDED) {
+      return TypeRules.admitsChanges(field, false)
+          ? null
+          : code.declaresVariable(field.getName()) ? variable() : judgeValues(Role.FIXED);
     }
     InitialiserProof proof = new InitialiserProof(sources, contents);
-    if (proof.prove(field)) {
+    if (proof.prove(field) && !(proof.restsOnKotlin() && isChanged())) {
       return null;
     }
-    LookupTables tables = new LookupTables(sources.usages);
-    boolean table = isSealedTable(tables);
-    if (!table) {
-      tables =
-          new LookupTables(sources.usages); // The failed proof has left its assumptions behind.
-      table = isTable(tables);
-    }
     boolean proven =
-        table && proof.hasShareableElements(field) && proof.proveAll(tables.comparators, false);
-    return proven ? null : judgeValues(table);
+        role.isTable()
+            && TypeRules.coversElements(field.getGenericType())
+            && new InitialiserProof(sources, contents).proveAll(fields.comparators(), false);
+    return proven ? null : judgeValues(role);
   }
 
-  /** Whether the field is final in all but name. */
-  private boolean isAssignedOnlyOnce() {
-    if (!isHidden() || Modifier.isVolatile(field.getModifiers())) {
-      return false;
-    }
-    List<Use> stores = sources.usages.stores(field);
-    return !stores.isEmpty() && stores.stream().allMatch(store -> isInitialiser(store.at().code()));
+  private Usages wholeModule() {
+    return new Usages(sources.linker, owner, true);
   }
 
-  /** Whether the field holds a table behind a read-only view, so that any class may read it. */
-  private boolean isSealedTable(LookupTables tables) {
-    List<Use> stores = sources.usages.stores(field);
-    return !stores.isEmpty() && stores.stream().allMatch(tables::isSealed);
+  /** Java code can change a collection that is read-only to Kotlin. */
+  private boolean isChanged() {
+    return wholeModule().accesses(field).stream()
+        .flatMap(read -> read.uses().stream())
+        .anyMatch(use -> use.isReceiver() && TableMethods.changes(use.at().calledName()));
   }
 
-  private boolean isTable(LookupTables tables) {
-    int depth = LookupTables.COLLECTION;
-    for (Class<?> type = field.getType(); type.isArray(); type = type.getComponentType()) {
-      depth++;
-    }
-    if (!isHidden() || (depth == LookupTables.COLLECTION && !isCollection(field.getType()))) {
-      return false;
-    }
-    for (Value access : sources.usages.accesses(field)) {
-      Use stored = access.stored();
-      if (stored == null
-          ? !tables.staysPrivate(access, depth, isInitialiser(access.code()))
-          : !tables.isFresh(stored, depth)) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static boolean isCollection(Class<?> type) {
-    return Collection.class.isAssignableFrom(type)
-        || Map.class.isAssignableFrom(type)
-        || type == BitSet.class;
-  }
-
-  /** Whether only the class and its nestmates can name the field. */
-  private boolean isHidden() {
-    return Modifier.isPrivate(field.getModifiers())
-        || Modifier.isPrivate(owner.getModifiers())
-        || owner.isLocalClass()
-        || owner.isAnonymousClass();
-  }
-
-  private boolean isInitialiser(Code code) {
-    return code.owner().type() == owner
-        && (sources.usages.onlyInitialises(code) || (code.isConstructor() && !isStatic()));
+  /** Whether this is a variable of jshell, which can't be final. A body may read its value. */
+  boolean isOfShell() {
+    return owner.getName().startsWith("REPL.$JShell$") && owner.getEnclosingClass() == null;
   }
 
   private boolean isStatic() {
@@ -147,7 +117,7 @@ final class GlobalState {
   }
 
   /** The last resort, because it initialises the class. */
-  private @Nullable Fault judgeValues(boolean table) {
+  @Nullable Fault judgeValues(Role role) {
     if (!field.trySetAccessible()) {
       return closedPackage();
     }
@@ -162,7 +132,7 @@ final class GlobalState {
       if (value == null && isBeingInitialised()) {
         return notYetAssigned();
       }
-      String reason = whyNot(value, name(field), table);
+      String reason = whyNot(value, role);
       if (reason != null) {
         return unshareable(reason);
       }
@@ -184,24 +154,16 @@ final class GlobalState {
         .toList();
   }
 
-  private @Nullable String whyNot(@Nullable Object value, String name, boolean table) {
-    if (value == null || isEmptyArray(value)) {
-      return null;
+  private @Nullable String whyNot(@Nullable Object value, Role role) {
+    if (value == null || !role.isTable()) {
+      return whyNot(value, field.getGenericType(), name(field));
     }
-    if (InitialiserProof.isPerThread(value.getClass())) {
-      contents.types().add(value.getClass());
-      return whyNotPerThread(value, name);
-    }
-    if (!table) {
-      return whyNotShared(value, name);
-    }
-    String unordered = whyNot(JdkTypes.comparatorOf(value), name + ".comparator()", false);
-    if (unordered != null) {
-      return unordered;
-    }
-    for (Object element : elements(value)) {
-      boolean row = value instanceof Object[] && value.getClass().getComponentType().isArray();
-      String reason = whyNot(element, name + "[…]", row);
+    List<@Nullable Object> elements = new ArrayList<>();
+    Shareability.forEachElement(value, elements::add);
+    Object order = JdkTypes.comparatorOf(value);
+    for (Object element : elements) {
+      String reason =
+          whyNot(element, Object.class, name(field) + (element == order ? ".comparator()" : "[…]"));
       if (reason != null) {
         return reason;
       }
@@ -209,9 +171,35 @@ final class GlobalState {
     return null;
   }
 
-  private @Nullable String whyNotShared(@Nullable Object value, String name) {
+  private @Nullable String whyNot(@Nullable Object value, Type declared, String name) {
+    if (value == null || isEmptyArray(value)) {
+      return null;
+    }
+    if (InitialiserProof.isPerThread(value.getClass())) {
+      contents.types().add(value.getClass());
+      return whyNotPerThread(value, name);
+    }
+    Rule rule = Rules.of(value.getClass());
+    if (rule != null && rule.verdict() == Verdict.LAZY) {
+      return whyNotLazy(value, declared, name, rule);
+    }
+    return whyNotShared(value, declared, name);
+  }
+
+  /** Its function runs once, here if its type leaves the result open, as an initialiser would. */
+  private @Nullable String whyNotLazy(Object lazy, Type declared, String name, Rule rule) {
+    if (TypeRules.admitsElements(declared, false)) {
+      contents.types().addAll(NamedCode.classesIn(declared));
+      contents.values().add(lazy);
+      return null;
+    }
+    String getter = rule.names("by").getFirst();
+    return whyNot(rule.call(lazy, getter), Object.class, name + "." + getter + "()");
+  }
+
+  private @Nullable String whyNotShared(@Nullable Object value, Type declared, String name) {
     contents.values().add(value);
-    return Shareability.whyNot(value, name);
+    return Shareability.whyNot(value, declared, name);
   }
 
   /** Each thread has a value of its own, but the fields of a subclass are common to all. */
@@ -228,7 +216,10 @@ final class GlobalState {
           return path + " is not final, and all threads share it";
         }
         String reason =
-            whyNotShared(own.trySetAccessible() ? Fields.get(own, variable) : null, path);
+            whyNotShared(
+                own.trySetAccessible() ? Fields.get(own, variable) : null,
+                own.getGenericType(),
+                path);
         if (reason != null) {
           return reason;
         }
@@ -239,19 +230,6 @@ final class GlobalState {
 
   private static boolean isEmptyArray(Object value) {
     return value.getClass().isArray() && Array.getLength(value) == 0;
-  }
-
-  private static Collection<?> elements(Object table) {
-    return switch (table) {
-      case Object[] array -> Arrays.asList(array);
-      case Collection<?> collection -> collection;
-      case Map<?, ?> map -> {
-        List<Object> keysAndValues = new ArrayList<>(map.keySet());
-        keysAndValues.addAll(map.values());
-        yield keysAndValues;
-      }
-      default -> List.of();
-    };
   }
 
   private boolean isBeingInitialised() {

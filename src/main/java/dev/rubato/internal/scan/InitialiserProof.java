@@ -1,5 +1,6 @@
 package dev.rubato.internal.scan;
 
+import dev.rubato.internal.code.ClassCode;
 import dev.rubato.internal.code.Code;
 import dev.rubato.internal.code.Flow;
 import dev.rubato.internal.code.Flow.Use;
@@ -8,6 +9,7 @@ import dev.rubato.internal.code.Platform;
 import dev.rubato.internal.code.Value;
 import dev.rubato.internal.copy.JdkTypes;
 import dev.rubato.internal.copy.TypeRules;
+import dev.rubato.internal.proof.TableMethods;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.ArrayStoreInstruction;
 import java.lang.classfile.instruction.ConstantInstruction;
@@ -20,9 +22,7 @@ import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.ParameterizedType;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -54,6 +54,7 @@ final class InitialiserProof {
   private final Linker linker;
   private final Contents contents;
   private final Set<Use> assumed = new HashSet<>();
+  private boolean restsOnKotlin;
 
   /** Adds what it learns about the value to {@code contents}. */
   InitialiserProof(Sources sources, Contents contents) {
@@ -72,20 +73,18 @@ final class InitialiserProof {
     return !stores.isEmpty() && proveAll(stores, elements);
   }
 
+  /** Whether the proof takes a collection that is read-only to Kotlin for immutable. */
+  boolean restsOnKotlin() {
+    return restsOnKotlin;
+  }
+
   /** Whether the declared type alone shows that what an array or collection holds is shareable. */
-  boolean hasShareableElements(Field field) {
-    Class<?> component = field.getType();
-    while (component.isArray()) {
-      component = component.getComponentType();
+  private boolean hasShareableElements(Field field) {
+    boolean covered = TypeRules.coversElements(field.getGenericType());
+    if (covered) {
+      contents.types().addAll(NamedCode.classesIn(field.getGenericType()));
     }
-    if (field.getType().isArray()) {
-      return isShareable(component);
-    }
-    if (!(field.getGenericType() instanceof ParameterizedType generic)) {
-      return component == BitSet.class;
-    }
-    return Arrays.stream(generic.getActualTypeArguments())
-        .allMatch(argument -> argument instanceof Class<?> element && isShareable(element));
+    return covered;
   }
 
   private boolean isShareable(@Nullable Class<?> type) {
@@ -111,7 +110,7 @@ final class InitialiserProof {
       case null -> proveAll(sources.usages.arguments(value), elements);
       case ConstantInstruction _ -> true;
       case NewObjectInstruction object ->
-          proveNew(Linker.load(object.className().asSymbol(), value.code()));
+          proveNew(Linker.load(object.className().asSymbol(), value.code()), value);
       case FieldInstruction read when read.opcode() == Opcode.GETSTATIC ->
           proveConstant(linker.field(value));
       case InvokeDynamicInstruction call -> {
@@ -123,12 +122,41 @@ final class InitialiserProof {
     };
   }
 
-  private boolean proveNew(@Nullable Class<?> type) {
+  private boolean proveNew(@Nullable Class<?> type, Value object) {
     if (type == null) {
       return false;
     }
     contents.types().add(type);
-    return isShareable(type) || JdkTypes.isShareable(type) || hasOnlyShareableFields(type);
+    return isShareable(type)
+        || JdkTypes.isShareable(type)
+        || hasOnlyShareableFields(type)
+        || isBuiltFromShareables(type, object);
+  }
+
+  /** For one of Kotlin's data classes: its fields are final, and get nothing but its arguments. */
+  private boolean isBuiltFromShareables(Class<?> type, Value object) {
+    ClassCode code = sources.code(type);
+    if (code == null || !code.isKotlin() || type.getSuperclass() != Object.class) {
+      return false;
+    }
+    for (Use use : object.uses()) {
+      Code constructor = use.isReceiver() ? linker.onlyTarget(use.at()) : null;
+      if (constructor != null && constructor.isConstructor()) {
+        return Arrays.stream(type.getDeclaredFields())
+                .allMatch(field -> takesArgument(field, constructor))
+            && proveArguments(use.at(), constructor.type(), 1);
+      }
+    }
+    return false;
+  }
+
+  private boolean takesArgument(Field field, Code constructor) {
+    List<Use> stores = sources.usages.stores(field);
+    return Modifier.isStatic(field.getModifiers())
+        || (Modifier.isFinal(field.getModifiers())
+            && stores.stream()
+                .flatMap(store -> store.values().stream())
+                .allMatch(it -> it.isParameter() && it.code() == constructor));
   }
 
   private boolean hasOnlyShareableFields(Class<?> type) {
@@ -172,8 +200,12 @@ final class InitialiserProof {
     String owner = call.owner().asInternalName();
     String name = call.name().stringValue();
     boolean isStatic = call.opcode() == Opcode.INVOKESTATIC;
-    if (elements && makesImmutableCollection(value)) {
+    if (elements && TableMethods.makesImmutable(value)) {
       return true;
+    }
+    if (TableMethods.makesKotlinReadOnly(value)) {
+      restsOnKotlin = true;
+      return elements || proveArguments(value, call.typeSymbol(), 0);
     }
     if (!COMBINERS.contains(owner)) {
       return owner.startsWith("java/") && result != null && JdkTypes.isShareable(result);
@@ -181,27 +213,6 @@ final class InitialiserProof {
     return (isStatic || COMBINATORS.contains(name) || owner.equals("java/util/Comparator"))
         && (isStatic || prove(value.operand(0), false))
         && proveArguments(value, call.typeSymbol(), isStatic ? 0 : 1);
-  }
-
-  private static boolean makesImmutableCollection(Value value) {
-    if (!(value.instruction() instanceof InvokeInstruction call)) {
-      return false;
-    }
-    String name = call.name().stringValue();
-    return switch (call.owner().asInternalName()) {
-      case "java/util/List", "java/util/Set", "java/util/Map" ->
-          call.opcode() == Opcode.INVOKESTATIC;
-      case "java/util/stream/Collectors" -> name.startsWith("toUnmodifiable");
-      case "java/util/stream/Stream" ->
-          name.equals("toList")
-              || (name.equals("collect")
-                  && value.operand(1).values().stream()
-                      .allMatch(InitialiserProof::makesImmutableCollection));
-      default ->
-          name.equals("makeShareable")
-              || (call.owner().asInternalName().startsWith("com/google/common/collect/Immutable")
-                  && name.matches("of|copyOf|build.*"));
-    };
   }
 
   private boolean proveArguments(Value call, MethodTypeDesc type, int firstSlot) {
@@ -226,7 +237,9 @@ final class InitialiserProof {
       }
       for (Use use : array.uses()) {
         boolean fills = use.slot() == 0 && use.at().instruction() instanceof ArrayStoreInstruction;
-        if (!use.equals(argument) && !(fills && prove(use.at().operand(2), false))) {
+        if (!use.equals(argument)
+            && !use.isIdle()
+            && !(fills && prove(use.at().operand(2), false))) {
           return false;
         }
       }

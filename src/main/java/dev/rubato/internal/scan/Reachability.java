@@ -2,14 +2,18 @@ package dev.rubato.internal.scan;
 
 import dev.rubato.error.IsolationException;
 import dev.rubato.internal.code.ClassCode;
-import dev.rubato.internal.code.ClassNames;
 import dev.rubato.internal.code.Code;
 import dev.rubato.internal.code.Linker;
 import dev.rubato.internal.code.Platform;
 import dev.rubato.internal.code.Value;
+import dev.rubato.internal.copy.ClassSet;
+import dev.rubato.internal.copy.Familiar;
+import dev.rubato.internal.proof.Role;
 import dev.rubato.internal.scan.GlobalState.Fault;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
+import java.lang.classfile.constantpool.ClassEntry;
+import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
@@ -29,6 +33,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -38,12 +43,13 @@ import org.jspecify.annotations.Nullable;
  * it.
  *
  * <p>This is rapid type analysis. A virtual call runs the declared class's method, and the override
- * in every <em>live</em> class: one that the body captures, finds in a constant, reads from a
- * field, casts to, takes as an argument or instantiates. Code outside the application is not read,
- * so it is assumed to call every method of a live class that it knows of, and every lambda. The
- * visit is breadth first, so the reported path is short.
+ * in every <em>live</em> class: one that the body captures, is given, finds in a constant, reads
+ * from a field, casts to, takes as an argument or instantiates. Code outside the application is not
+ * read, so it is assumed to call every method of a live class that it knows of, and every lambda;
+ * only {@code toString} waits for a call that may print. The visit is breadth first, so the
+ * reported path is short.
  */
-final class Reachability {
+final class Reachability implements NamedCode.Sink {
   private static final String GUESS = " a function that may be";
   private static final String GUESS_REMEDY =
       "If it is another lambda of that class, make its interface Serializable: only then can they"
@@ -59,7 +65,17 @@ final class Reachability {
   private final Queue<CallPath> pending = new ArrayDeque<>();
   private final Set<Code> reached = new HashSet<>();
   private final Set<Field> judged = new HashSet<>();
-  private final Set<Class<?>> live = new HashSet<>();
+  private final Set<Class<?>> live = new LinkedHashSet<>();
+  private final OutsideCalls outside;
+  private final NamedCode named;
+
+  /** The classes of the objects that the body may get from elsewhere, and so may share. */
+  private final Set<Class<?>> shared = new LinkedHashSet<>();
+
+  /** The {@code toString} of each live class, until a call may print. */
+  private final List<CallPath> unprinted = new ArrayList<>();
+
+  private boolean readsVariables;
 
   /** The live classes below each type. */
   private final Map<Class<?>, List<Class<?>>> liveSubtypes = new HashMap<>();
@@ -72,30 +88,81 @@ final class Reachability {
     this.sources = sources;
     this.linker = sources.linker;
     this.role = role;
+    outside = new OutsideCalls(sources);
+    named = new NamedCode(sources, outside, this);
   }
 
   /**
-   * Scans a body.
+   * Scans all that some first steps take in.
    *
-   * @param captured the kinds of object that it captures, at any depth
-   * @throws IsolationException if it reaches mutable global state
+   * @throws IsolationException if it reaches mutable global state, or can't be read
    */
-  void scan(ScannedClass body, Collection<ScannedClass> captured) {
-    if (!body.isLambda()) {
-      for (Class<?> type : linker.supertypes(body.type())) {
+  void run(Runnable firstSteps) {
+    try {
+      firstSteps.run();
+      int known;
+      do {
+        known = reached.size() + live.size();
+        drain();
+        named.follow(List.copyOf(live));
+        if (outside.printsObjects()) {
+          unprinted.forEach(method -> reach(method.code(), method.caller(), method.verb()));
+        }
+      } while (reached.size() + live.size() > known);
+      outside.refuseMutators(shared, role);
+      if (inBox) {
+        Locals.refuseInBox(linker, outside, role);
+      }
+    } catch (Sources.UnreadableClassException e) {
+      throw new IsolationException(
+          role
+              + " can't be checked, because the loader of "
+              + e.getMessage()
+              + " does not provide its class file as a resource.\nMake the loader provide it. If the"
+              + " class is safe as it is, mark it @Shareable or pass it to Sharing.trust.");
+    } catch (NoClassDefFoundError e) {
+      throw new IsolationException(
+          role
+              + " can't be checked, because a class that it reaches has a field of a missing type: "
+              + e.getMessage()
+              + "\nAdd that type to the class path, or mark the class @Shareable if it is safe as it is.");
+    }
+  }
+
+  /** The verdict of a scan that has passed. */
+  Clearance clearance(Familiar familiar) {
+    ClassSet all = ClassSet.of(live).union(familiar.classes());
+    return new Clearance(
+        familiar, all, outside.useThreadState(), outside.handingOn(true) != null, !readsVariables);
+  }
+
+  /** Takes in a body, and the kinds of object that it captures or is given, at any depth. */
+  void admitBody(ScannedClass body, Collection<ScannedClass> given) {
+    ScannedClass.Target target = body.target();
+    if (target != null) {
+      admitTarget(target, body.type());
+    } else {
+      for (Class<?> type : body.isLambda() ? Set.<Class<?>>of() : linker.supertypes(body.type())) {
         for (String signature : type.isInterface() ? overridables(type) : List.<String>of()) {
           reach(linker.method(body.type(), signature), null, "runs");
         }
       }
+      admit(body, null, "runs");
     }
-    admit(body, null, "runs");
-    ScannedClass.Target target = body.target();
-    for (ClassDesc argument : target == null ? List.<ClassDesc>of() : target.arguments()) {
-      enlivenAll(Linker.load(argument, body.type()), null);
-    }
-    for (ScannedClass kind : captured) {
+    for (ScannedClass kind : given) {
       admit(kind, null, "captures");
     }
+  }
+
+  /** Takes in the method behind a lambda, and what it is called with. */
+  void admitTarget(ScannedClass.Target target, Class<?> from) {
+    invoke(target.method(), from, null, "runs");
+    for (ClassDesc argument : target.arguments()) {
+      enlivenAll(Linker.load(argument, from), null);
+    }
+  }
+
+  private void drain() {
     for (CallPath method = pending.poll(); method != null; method = pending.poll()) {
       for (int index = 0; index < method.code().size(); index++) {
         visit(method.code().instruction(index), method.at(index));
@@ -115,12 +182,20 @@ final class Reachability {
     } else if (instruction instanceof TypeCheckInstruction cast
         && cast.opcode() == Opcode.CHECKCAST) {
       enlivenAll(load(cast.type().asSymbol(), site), site); // perhaps a message
-    } else if (instruction instanceof InvokeDynamicInstruction) {
+    } else if (instruction instanceof InvokeDynamicInstruction call) {
       link(site.value(), site, "uses");
+      if (call.name().equalsString("makeConcatWithConstants")
+          || call.name().equalsString("toString")) {
+        outside.add(call);
+      }
+    } else if (instruction instanceof ConstantInstruction.LoadConstantInstruction literal
+        && literal.constantEntry() instanceof ClassEntry name) {
+      named.addLiteral(Objects.requireNonNullElse(load(name.asSymbol(), site), Object.class));
     }
   }
 
-  private void reach(@Nullable Code code, @Nullable CallPath from, String verb) {
+  @Override
+  public void reach(@Nullable Code code, @Nullable CallPath from, String verb) {
     if (code != null
         && code.size() > 0
         && sources.code(code.owner().type()) != null
@@ -138,23 +213,21 @@ final class Reachability {
       boolean virtual,
       @Nullable CallPath site,
       String verb) {
-    if (inBox
-        && owner != null
-        && Locals.isAccessor(owner, signature)
-        && (site == null || !Locals.isHarmless(linker, site.value()))) {
-      throw new IsolationException(
-          "%s uses the value of a %s, which its caller can still reach once the box has moved:\n%s%s"
-              .formatted(
-                  role,
-                  ClassNames.of(owner),
-                  site == null ? "" : site.path() + "\n",
-                  Locals.REMEDY));
-    }
-    // A call through a type of the JDK is one of the callbacks that every live class gets anyway.
-    if (owner == null || Platform.contains(owner)) {
+    if (owner == null) {
       return;
     }
-    Code declared = linker.method(owner, signature);
+    Code declared = sources.code(owner) == null ? null : linker.method(owner, signature);
+    if (declared == null || sources.code(declared.owner().type()) == null) {
+      int end = signature.indexOf('(');
+      Class<?> declarer = declared != null ? declared.owner().type() : inheritedFrom(owner);
+      outside.add(
+          new OutsideCalls.Call(
+              declarer, signature.substring(0, end), signature.substring(end), site));
+    }
+    // A call through a type of the JDK is one of the callbacks that every live class gets anyway.
+    if (Platform.contains(owner)) {
+      return;
+    }
     reach(declared, site, verb);
     if (!virtual || (declared != null && !declared.isOverridable())) {
       return;
@@ -171,6 +244,13 @@ final class Reachability {
     }
   }
 
+  /** The nearest class, from a given one up, whose code is not read. */
+  private Class<?> inheritedFrom(@Nullable Class<?> type) {
+    return type == null
+        ? Object.class
+        : sources.code(type) == null ? type : inheritedFrom(type.getSuperclass());
+  }
+
   private static void addPermitted(Class<?> type, List<Class<?>> all) {
     Class<?>[] permitted = type.getPermittedSubclasses();
     for (Class<?> subclass : permitted == null ? new Class<?>[0] : permitted) {
@@ -179,12 +259,9 @@ final class Reachability {
     }
   }
 
-  private void enliven(@Nullable Class<?> type, @Nullable CallPath site) {
-    if (type == null || Platform.contains(type) || !live.add(type)) {
-      return;
-    }
-    ClassCode code = sources.code(type);
-    if (code == null) {
+  @Override
+  public void enliven(@Nullable Class<?> type, @Nullable CallPath site) {
+    if (type == null || sources.code(type) == null || !live.add(type)) {
       return;
     }
     String verb = "holds an object whose callbacks include";
@@ -196,7 +273,12 @@ final class Reachability {
       }
       if (sources.code(supertype) == null) {
         for (String signature : overridables(supertype)) {
-          reach(linker.method(type, signature), site, verb);
+          Code callback = linker.method(type, signature);
+          if (callback != null && callback.name().equals("toString")) {
+            unprinted.add(new CallPath(site, verb, callback, 0));
+          } else {
+            reach(callback, site, verb);
+          }
         }
       }
     }
@@ -206,7 +288,7 @@ final class Reachability {
   }
 
   /** Makes live the classes that a variable's type names: itself, and those that it permits. */
-  private void enlivenAll(@Nullable Class<?> type, @Nullable CallPath site) {
+  void enlivenAll(@Nullable Class<?> type, @Nullable CallPath site) {
     if (type == null || Platform.contains(type)) {
       return;
     }
@@ -259,12 +341,13 @@ final class Reachability {
   private void admit(ScannedClass kind, @Nullable CallPath site, String verb) {
     ScannedClass.Target target = kind.target();
     if (!kind.isLambda()) {
+      shared.add(kind.type());
       enliven(kind.type(), site);
     } else if (target != null) {
       invoke(target.method(), kind.type(), site, verb);
     } else {
       ClassCode host = sources.code(kind.home());
-      List<Value> creations = host == null ? List.of() : kind.possibleCreations(host);
+      List<Value> creations = host == null ? List.of() : LambdaSites.candidates(kind, host);
       for (Value creation : creations) {
         link(creation, site, creations.size() == 1 ? verb : verb + GUESS);
       }
@@ -281,22 +364,26 @@ final class Reachability {
       return;
     }
     Field field = linker.field(site.value());
-    if (field == null || !judged.add(field)) {
+    if (field == null || (!judged.add(field) && access.opcode() != Opcode.PUTSTATIC)) {
       return;
     }
     Contents contents = new Contents();
-    Fault fault = new GlobalState(sources, field, contents).judge();
+    var state = new GlobalState(sources, field, contents);
+    boolean asConstant = state.isOfShell() && access.opcode() == Opcode.GETSTATIC;
+    readsVariables |= asConstant;
+    Fault fault = asConstant ? state.judgeValues(Role.FIXED) : state.judge();
     if (fault != null) {
       throw refusal(fault, field, site);
     }
     for (Class<?> type : contents.types()) {
+      shared.add(type);
       enlivenAll(type, site);
     }
     for (Value creation : contents.lambdas()) {
       link(creation, site, "uses");
     }
-    for (ScannedClass kind : Census.of(contents.values().toArray(), null).kinds()) {
-      admit(kind, site, "uses");
+    for (Class<?> type : Census.of(contents.values(), false)) {
+      admit(ScannedClass.ofClass(type), site, "uses");
     }
   }
 

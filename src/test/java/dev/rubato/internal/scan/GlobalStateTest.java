@@ -120,6 +120,7 @@ class GlobalStateTest {
                 Constants.FROZEN,
                 Constants.ORDER,
                 Constants.LOCK,
+                Constants.CONCURRENT,
                 Constants.NO_BYTES,
                 Constants.NOTHING));
   }
@@ -131,7 +132,7 @@ class GlobalStateTest {
         .hasMessageContaining("Map.copyOf");
     assertReaches("Constants.THAWED", () -> Constants.THAWED)
         .hasMessageContaining("Constants.THAWED.names is a java.util.ArrayList");
-    assertReaches("Constants.CONCURRENT", () -> Constants.CONCURRENT);
+
     assertReaches("Constants.VIEW", () -> Constants.VIEW);
     assertReaches("Constants.FORMAT", () -> Constants.FORMAT);
     assertReaches("Constants.BUILDERS", () -> Constants.BUILDERS);

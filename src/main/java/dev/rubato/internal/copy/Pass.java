@@ -1,0 +1,63 @@
+package dev.rubato.internal.copy;
+
+import dev.rubato.internal.copy.Shape.Kind;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over a graph: decides what needs no copy, and notices what the receiver has not met. */
+abstract class Pass {
+  final Familiar familiar;
+  private final ClassSet classes;
+
+  /** The objects met whose classes, or whose contents, the receiver may not know. */
+  List<Object> strangers = List.of();
+
+  /** Proofs that failed. Trying one again at each level of a nest would take quadratic time. */
+  private @Nullable Set<Shape> disproved;
+
+  Pass(Familiar familiar) {
+    this.familiar = familiar;
+    this.classes = familiar.classes();
+  }
+
+  /** Whether a value is shareable, if that can be told without taking it apart for a copy. */
+  final boolean shares(Object value, Shape shape) {
+    if (!classes.contains(shape.classNumber)) {
+      note(value);
+    }
+    return shape.mayShare && (shape.kind == Kind.SHARED || sharesInstance(value, shape));
+  }
+
+  final void note(Object stranger) {
+    if (familiar != Familiar.NOTHING) {
+      if (strangers.isEmpty()) {
+        strangers = new ArrayList<>();
+      }
+      strangers.add(stranger);
+    }
+  }
+
+  private boolean sharesInstance(Object value, Shape shape) {
+    if (shape.shares(value)) {
+      if (!familiar.structures().contains(value)) {
+        note(value);
+      }
+      return true;
+    }
+    Shape proof = shape.proof;
+    if (proof == null || (disproved != null && disproved.contains(proof))) {
+      return false;
+    }
+    if (proof.holdsFor(value, this)) {
+      return true;
+    }
+    if (disproved == null) {
+      disproved = new HashSet<>();
+    }
+    disproved.add(proof);
+    return false;
+  }
+}

@@ -1,0 +1,122 @@
+package dev.rubato.internal.proof;
+
+import dev.rubato.internal.code.Code;
+import dev.rubato.internal.code.Linker;
+import dev.rubato.internal.code.Usages;
+import dev.rubato.internal.code.Value;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.instruction.ConstantInstruction;
+import java.lang.classfile.instruction.ExceptionCatch;
+import java.lang.constant.ClassDesc;
+import java.lang.reflect.AccessFlag;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the locks that are certainly held at an instruction. */
+final class HeldLocks {
+  /** A handler that unlocks does so within this many instructions. */
+  private static final int UNLOCK_WITHIN = 8;
+
+  /** Stands for the monitor of the object that a method was called on. */
+  private static final Object THIS = "this";
+
+  private final Usages usages;
+  private final Map<Code, @Nullable Set<Object>> onEntry = new HashMap<>();
+
+  HeldLocks(Usages usages) {
+    this.usages = usages;
+  }
+
+  /**
+   * Whether there are some instructions, and one lock is held at all of them.
+   *
+   * @param global whether the lock must be the same for all objects, as for a static field
+   */
+  boolean areGuarded(Collection<Value> instructions, boolean global) {
+    Set<Object> common = common(instructions);
+    return common != null
+        && common.stream()
+            .anyMatch(
+                lock ->
+                    !global
+                        || lock instanceof Class
+                        || (lock instanceof Field field
+                            && Modifier.isStatic(field.getModifiers())));
+  }
+
+  /** Each lock is {@link #THIS}, a class or a field. Null stands for all, where nothing runs. */
+  private @Nullable Set<Object> common(Collection<Value> instructions) {
+    Set<Object> common = null;
+    for (Value each : instructions) {
+      Set<Object> held = heldAt(each);
+      if (common == null) {
+        common = held;
+      } else if (held != null) {
+        common.retainAll(held);
+      }
+    }
+    return common;
+  }
+
+  private @Nullable Set<Object> heldAt(Value at) {
+    Code code = at.code();
+    Set<Object> inherited = heldOnEntry(code);
+    if (inherited == null) {
+      return null;
+    }
+    Set<Object> held = new HashSet<>(inherited);
+    if (code.is(AccessFlag.SYNCHRONIZED)) {
+      held.add(code.is(AccessFlag.STATIC) ? code.owner().type() : THIS);
+    }
+    for (ExceptionCatch handler : code.handlers()) {
+      if (handler.catchType().isEmpty()
+          && code.indexOf(handler.tryStart()) <= at.index()
+          && at.index() < code.indexOf(handler.tryEnd())) {
+        addReleased(code, code.indexOf(handler.handler()), held);
+      }
+    }
+    return held;
+  }
+
+  private @Nullable Set<Object> heldOnEntry(Code code) {
+    if (!onEntry.containsKey(code)) {
+      onEntry.put(code, null); // A recursive call adds no way in.
+      List<Value> callers = usages.callers(code);
+      onEntry.put(code, callers == null || callers.isEmpty() ? Set.of() : common(callers));
+    }
+    return onEntry.get(code);
+  }
+
+  /** Both {@code synchronized} and {@code finally} compile to a handler that lets go. */
+  private void addReleased(Code code, int start, Set<Object> held) {
+    for (int index = start; index < Math.min(code.size(), start + UNLOCK_WITHIN); index++) {
+      Value release = new Value(code, index);
+      if (release.is(Opcode.MONITOREXIT) || release.calledName().startsWith("unlock")) {
+        release.operand(0).values().forEach(lock -> addName(lock, held));
+        return;
+      }
+    }
+  }
+
+  private void addName(Value lock, Set<Object> held) {
+    Field field = usages.linker().field(lock);
+    if (field != null) {
+      held.add(field);
+    } else if (lock.isThis()) {
+      held.add(THIS);
+    } else if (lock.instruction() instanceof ConstantInstruction literal
+        && literal.constantValue() instanceof ClassDesc name) {
+      held.add(Objects.requireNonNullElse(Linker.load(name, lock.code()), THIS));
+    } else if (lock.is(Opcode.INVOKEVIRTUAL) || lock.is(Opcode.INVOKEINTERFACE)) {
+      lock.operand(0).values().forEach(holder -> addName(holder, held)); // as for writeLock()
+    }
+  }
+}

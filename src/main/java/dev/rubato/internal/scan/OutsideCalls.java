@@ -1,0 +1,223 @@
+package dev.rubato.internal.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rubato.error.IsolationException;
+import dev.rubato.internal.code.ClassNames;
+import dev.rubato.internal.code.Code;
+import dev.rubato.internal.code.Flow.Use;
+import dev.rubato.internal.code.Linker;
+import dev.rubato.internal.code.Platform;
+import dev.rubato.internal.code.Value;
+import dev.rubato.internal.copy.Holdings;
+import dev.rubato.internal.proof.Rule;
+import dev.rubato.internal.proof.Rules;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.Timer;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls that a body's code makes into the JDK, Rubato and libraries, whose code is not read.
+ */
+final class OutsideCalls {
+  /** A call, or a reference to a method. The site is null if the body itself is that reference. */
+  record Call(Class<?> owner, String name, String descriptor, @Nullable CallPath site) {
+    boolean isOf(String className, String names) {
+      return owner.getName().endsWith(className) && name.matches(names);
+    }
+
+    /** What it gets, the receiver first; nothing for a reference. */
+    List<Value> arguments() {
+      List<Value> all = new ArrayList<>();
+      for (int slot = 0; site != null && !site.value().operand(slot).values().isEmpty(); slot++) {
+        all.addAll(site.value().operand(slot).values());
+      }
+      return all;
+    }
+
+    String path() {
+      return site == null ? "" : site.path() + "\n";
+    }
+  }
+
+  private static final Pattern OWN_RESULTS =
+      Pattern.compile("copy.*|clone|build|newBuilder|rebuild|toBuilder");
+
+  private final Sources sources;
+  private final List<Call> calls = new ArrayList<>();
+  private boolean printsObjects;
+
+  OutsideCalls(Sources sources) {
+    this.sources = sources;
+  }
+
+  List<Call> all() {
+    return calls;
+  }
+
+  void add(Call call) {
+    calls.add(call);
+    printsObjects = printsObjects || mayPrint(call);
+  }
+
+  /** Notes the joining of strings. */
+  void add(InvokeDynamicInstruction concatenation) {
+    for (ClassDesc part : concatenation.typeSymbol().parameterList()) {
+      printsObjects |= !part.isPrimitive() && !part.equals(ConstantDescs.CD_String);
+    }
+  }
+
+  /** Whether any of the calls may run the {@code toString} of an object of the application. */
+  boolean printsObjects() {
+    return printsObjects;
+  }
+
+  private boolean mayPrint(Call call) {
+    if (isOfLibrary(call) || call.name.equals("toString")) {
+      return true;
+    }
+    String area = call.owner.getPackageName();
+    boolean onlyStores =
+        Platform.isRubato(call.owner)
+            || area.equals("java.util.function")
+            || area.startsWith("java.util.concurrent")
+            || (area.matches("java.util(.stream)?") && !call.name.matches(".*(oString|ormat).*"))
+            || call.name.equals("equals");
+    String parameters = call.descriptor.substring(0, call.descriptor.indexOf(')'));
+    return !onlyStores
+        && (parameters.contains("/Object;")
+            || parameters.contains("/CharSequence;")
+            || parameters.contains("/Iterable;"));
+  }
+
+  /** Kotlin's compiler fills all code with calls to its library, which keeps nothing. */
+  boolean isOfLibrary(Call call) {
+    return !Platform.contains(call.owner) && !call.owner.getName().startsWith("kotlin.jvm.");
+  }
+
+  /** Whether the code may leave something on its thread, for the next to find. */
+  boolean useThreadState() {
+    for (Call call : calls) {
+      if ((isOfLibrary(call) && !call.owner.getName().startsWith("kotlin."))
+          || Locals.leavesValue(sources.linker, call)
+          || call.isOf("java.lang.Thread", "set.*")
+          || call.isOf("java.lang.reflect.Method", "invoke")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * A call that hands a function to a plain thread; with {@code perhaps}, any that a library gets.
+   */
+  @Nullable Call handingOn(boolean perhaps) {
+    for (Call call : calls) {
+      if (startsThread(call)
+          || (perhaps
+              && isOfLibrary(call)
+              && call.arguments().stream().anyMatch(this::isClosure))) {
+        return call;
+      }
+    }
+    return null;
+  }
+
+  private static boolean startsThread(Call call) {
+    Class<?> owner = call.owner;
+    String name = call.name;
+    if (Thread.class.isAssignableFrom(owner) || Thread.Builder.class.isAssignableFrom(owner)) {
+      return name.startsWith("start");
+    }
+    if (Executor.class.isAssignableFrom(owner)
+        || owner.getName().endsWith("CompletionService")
+        || owner == Timer.class) {
+      return name.matches("execute|submit.*|schedule.*|invokeA.*");
+    }
+    return Platform.isJdk(owner)
+        && (name.endsWith("Async")
+            || name.equals("fork")
+            || name.equals("subscribe")
+            || name.equals("consume")
+            || (CompletionStage.class.isAssignableFrom(owner)
+                && call.descriptor.matches(".*(/function/|/Runnable;).*")));
+  }
+
+  /** Whether this is a function or an object of the application that may hold some of its data. */
+  private boolean isClosure(Value argument) {
+    if (argument.instruction() instanceof InvokeDynamicInstruction lambda) {
+      return !argument.handles().isEmpty() && lambda.typeSymbol().parameterCount() > 0;
+    }
+    Class<?> type = argument.type();
+    return type != null
+        && (type.isAnonymousClass() || type.isLocalClass())
+        && !Holdings.references(type).isEmpty();
+  }
+
+  /** Refuses a call that a rule excepts, on what may be one of some shared classes. */
+  void refuseMutators(Set<Class<?>> shared, String role) {
+    for (Class<?> type : shared) {
+      Rule rule = Rules.of(type);
+      for (Call call : rule == null || rule.names("except").isEmpty() ? List.<Call>of() : calls) {
+        if (rule != null
+            && (call.owner.isAssignableFrom(type) || type.isAssignableFrom(call.owner))
+            && !Platform.contains(call.owner) == !Platform.contains(type)
+            && rule.excepts(call.name)
+            && (call.site == null || !isOwn(call.site.value(), new HashSet<>()))) {
+          throw new IsolationException(
+              "%s calls %s.%s, which changes an object that other Ractors may be using:\n%sConfigure it before it is shared, or make one of your own inside the body."
+                  .formatted(role, ClassNames.of(call.owner), call.name, call.path()));
+        }
+      }
+    }
+  }
+
+  /** Whether a call is made on no object, or on one that the body has made itself. */
+  private boolean isOwn(Value call, Set<Value> seen) {
+    Set<Value> receivers = call.operand(0).values();
+    return call.is(Opcode.INVOKESTATIC) || (!receivers.isEmpty() && areOwn(receivers, seen));
+  }
+
+  private boolean areOwn(Collection<Value> objects, Set<Value> seen) {
+    for (Value object : objects) {
+      if (!seen.add(object)
+          || object.is(Opcode.NEW)
+          || (object.isThis() && object.code().isConstructor())) {
+        continue;
+      }
+      Code callee = sources.linker.onlyTarget(object);
+      boolean read = callee != null && sources.code(callee.owner().type()) != null;
+      List<Use> origins =
+          read ? requireNonNull(callee).returns() : sources.usages.arguments(object);
+      boolean own =
+          origins != null
+              ? origins.stream().allMatch(use -> areOwn(use.values(), seen))
+              : !object.calledName().isEmpty()
+                  && (OWN_RESULTS.matcher(object.calledName()).matches()
+                      || (!isOfPlatform(object) && isOwn(object, seen)));
+      if (!own) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Such as {@code list.get}, {@code inbox.receive} or {@code requireNonNull}, which only pass on.
+   */
+  private static boolean isOfPlatform(Value call) {
+    Class<?> owner = Linker.load(call.calledClass(), call.code().owner().type());
+    return owner == null || (Platform.contains(owner) && Rules.of(owner) == null);
+  }
+}
