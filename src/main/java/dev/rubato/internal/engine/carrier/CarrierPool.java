@@ -2,7 +2,9 @@ package dev.rubato.internal.engine.carrier;
 
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Phase;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -181,19 +183,15 @@ public final class CarrierPool {
   static synchronized boolean tryRetire(Carrier carrier) {
     Carrier[] others;
     try {
-      others = new Carrier[carriers.length - 1];
+      List<Carrier> rest = new ArrayList<>(Arrays.asList(carriers));
+      rest.remove(carrier);
+      others = rest.toArray(new Carrier[0]);
     } catch (OutOfMemoryError passing) {
       Failures.awaitMemory();
       return false;
     }
     if (!RESTING.removeLastOccurrence(carrier)) {
       return false;
-    }
-    int count = 0;
-    for (Carrier other : carriers) {
-      if (other != carrier) {
-        others[count++] = other;
-      }
     }
     carriers = others;
     return true;

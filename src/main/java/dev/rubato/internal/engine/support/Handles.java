@@ -7,15 +7,6 @@ import java.lang.invoke.VarHandle;
 public final class Handles {
   private Handles() {}
 
-  /** Returns a handle on a static field of the lookup's own class. */
-  static VarHandle staticField(MethodHandles.Lookup lookup, String name, Class<?> type) {
-    try {
-      return lookup.findStaticVarHandle(lookup.lookupClass(), name, type);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(name, e);
-    }
-  }
-
   /** Returns a handle on an instance field of the lookup's own class. */
   public static VarHandle field(MethodHandles.Lookup lookup, String name, Class<?> type) {
     try {

@@ -16,12 +16,8 @@ public final class SerialReflection {
    */
   public static Constructor<?> newConstructor(Class<?> type, Constructor<?> toCall)
       throws ReflectiveOperationException {
-    Object factory = factory();
     return (Constructor<?>)
-        factory
-            .getClass()
-            .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-            .invoke(factory, type, toCall);
+        call("newConstructor", new Class<?>[] {Class.class, Constructor.class}, type, toCall);
   }
 
   /**
@@ -30,20 +26,16 @@ public final class SerialReflection {
    */
   public static @Nullable MethodHandle step(String name, Class<?> type) {
     try {
-      Object factory = factory();
-      return (MethodHandle)
-          factory
-              .getClass()
-              .getMethod(name + "ForSerialization", Class.class)
-              .invoke(factory, type);
+      return (MethodHandle) call(name, new Class<?>[] {Class.class}, type);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("this JDK gives no " + name + " for " + type.getName(), e);
     }
   }
 
-  private static Object factory() throws ReflectiveOperationException {
-    return Class.forName("sun.reflect.ReflectionFactory")
-        .getMethod("getReflectionFactory")
-        .invoke(null);
+  private static Object call(String name, Class<?>[] parameters, Object... arguments)
+      throws ReflectiveOperationException {
+    Class<?> type = Class.forName("sun.reflect.ReflectionFactory");
+    Object factory = type.getMethod("getReflectionFactory").invoke(null);
+    return type.getMethod(name + "ForSerialization", parameters).invoke(factory, arguments);
   }
 }
