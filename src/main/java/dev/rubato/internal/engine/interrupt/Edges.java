@@ -24,7 +24,7 @@ public final class Edges {
 
   /** Returns the present moment, for the methods that ask what has struck since. */
   public static long now() {
-    return Raised.strikes();
+    return Raised.STRIKES.get();
   }
 
   /** Runs the body with a mask on raises of one type, and then throws any that it held back. */
@@ -111,7 +111,7 @@ public final class Edges {
   /** One that left the block undisturbed comes too late: the result may be an item that it took. */
   private static @Nullable Throwable takeIfCutShort(Interruptible self, long began) {
     Interrupts interrupts = self.interrupts();
-    if (!interrupts.hasQueued() || (began >= 0 && self.interrupts().track.replaysVersion1())) {
+    if (!interrupts.hasQueued() || (began >= 0 && interrupts.track.replaysVersion1())) {
       return null;
     }
     interrupts.refresh(self);
@@ -164,11 +164,8 @@ public final class Edges {
     }
     stopAndAwait.run();
     Interrupts interrupts = self.interrupts();
-    if (interrupts.hasQueued() && !self.interrupts().track.replaysVersion1()) {
-      Throwable raised = interrupts.take(self, Edges::noteCutShort);
-      if (raised != null) {
-        throw Failures.sneak(raised);
-      }
+    if (interrupts.hasQueued() && !interrupts.track.replaysVersion1()) {
+      interrupts.throwFirst(self, Edges::noteCutShort);
     }
   }
 
@@ -180,7 +177,7 @@ public final class Edges {
 
   private static boolean isUnwoundSince(Interruptible self, long created) {
     Interrupts interrupts = self.interrupts();
-    if (self.interrupts().track.replaysVersion1()) {
+    if (interrupts.track.replaysVersion1()) {
       return false;
     }
     if (interrupts.hasQueued() && interrupts.first(self, any -> hasStruck(any, created)) != null) {

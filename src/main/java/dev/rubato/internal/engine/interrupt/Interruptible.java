@@ -4,8 +4,6 @@ import dev.rubato.internal.engine.support.Mask;
 import dev.rubato.internal.engine.support.Mask.Timing;
 import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.Reports;
-import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A fiber, as its interrupts see it. Any thread may ask, and only the fiber itself may throw. */
@@ -14,7 +12,7 @@ public abstract class Interruptible {
   @Nullable Mask mask;
 
   /** The thread's interrupt flag was set by {@link Interrupts}, which will also clear it. */
-  public volatile boolean poked;
+  volatile boolean poked;
 
   /** The flag would be set without the poke too. Guarded by the lock of {@link Interrupts}. */
   boolean alsoInterrupted;
@@ -68,7 +66,15 @@ public abstract class Interruptible {
 
   /** Throws a pending raise or kill, or else reports and clears a Java interrupt. */
   public final void throwIfInterrupted() throws InterruptedException {
-    interrupts().throwIfInterrupted(this);
+    // In this order: a raise is pending before it pokes, so is never taken for an interrupt.
+    boolean interrupted = thread().isInterrupted();
+    throwIfRaised();
+    if (interrupted && poked) {
+      interrupts().refresh(this);
+    }
+    if (interrupted && Thread.interrupted()) {
+      throw new InterruptedException();
+    }
   }
 
   /** Whether the flag is set, and not for a raise. */
@@ -88,13 +94,5 @@ public abstract class Interruptible {
 
   public final String stack() {
     return stack("is in");
-  }
-
-  /** Returns the stacks of the first few. */
-  public static String stacks(List<? extends Interruptible> fibers) {
-    return fibers.stream()
-        .limit(Reports.MOST_STACKS)
-        .map(Interruptible::stack)
-        .collect(Collectors.joining());
   }
 }

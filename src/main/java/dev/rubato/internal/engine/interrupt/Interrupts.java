@@ -161,7 +161,7 @@ public final class Interrupts extends InterruptFlag {
   }
 
   /** Code that has cleared the flag has been told of all that wanted it. Under the lock. */
-  void noteClearing() {
+  private void noteClearing() {
     if (!takeClearing()) {
       return;
     }
@@ -278,15 +278,8 @@ public final class Interrupts extends InterruptFlag {
   /** Throws the oldest exception that a point with this timing allows, if there is one. */
   public void deliver(Interruptible self, Timing point) {
     if (isDue(point)) {
-      Throwable exception = take(self, raised -> isDueAt(raised, point));
-      if (exception != null) {
-        throw Failures.sneak(exception);
-      }
+      throwFirst(self, raised -> raised.isDueAt(point));
     }
-  }
-
-  private static boolean isDueAt(Raised raised, Timing point) {
-    return raised.stage != Stage.RESTING && raised.isAllowedAt(point);
   }
 
   public void deliverUnlessUnwinding(Interruptible self) {
@@ -297,17 +290,21 @@ public final class Interrupts extends InterruptFlag {
 
   /** Throws one that has been swallowed before, for a call that would otherwise never throw. */
   public void deliverIfSwallowed(Interruptible self) {
-    Throwable exception =
-        isDue(Timing.IMMEDIATE)
-            ? take(self, raised -> raised.reminders > 0 && isDueAt(raised, Timing.IMMEDIATE))
-            : null;
+    if (isDue(Timing.IMMEDIATE)) {
+      throwFirst(self, raised -> raised.reminders > 0 && raised.isDueAt(Timing.IMMEDIATE));
+    }
+  }
+
+  /** Throws what {@link #take} returns, if anything. */
+  void throwFirst(Interruptible self, Predicate<Raised> test) {
+    Throwable exception = take(self, test);
     if (exception != null) {
       throw Failures.sneak(exception);
     }
   }
 
   private boolean isUnwinding(Interruptible self) {
-    Raised raised = first(self, any -> isDueAt(any, Timing.IMMEDIATE));
+    Raised raised = first(self, any -> any.isDueAt(Timing.IMMEDIATE));
     if (raised == null || raised.wasThrown || !(raised.metJdkWait || raised.cutShort)) {
       return false;
     }
@@ -317,27 +314,14 @@ public final class Interrupts extends InterruptFlag {
     return self.nanoTime() - raised.unwindingSince < UNWIND_NANOS;
   }
 
-  /** Throws a pending raise or kill, or else reports and clears a Java interrupt. */
-  void throwIfInterrupted(Interruptible self) throws InterruptedException {
-    // In this order: a raise is pending before it sets the flag, so is never taken for an
-    // interrupt.
-    boolean interrupted = self.thread().isInterrupted();
-    deliver(self, Timing.ON_BLOCKING);
-    if (interrupted && self.poked) {
-      refresh(self);
-    }
-    if (interrupted && Thread.interrupted()) {
-      throw new InterruptedException();
-    }
-  }
-
   /**
-   * For a wait that seems disturbed: whether it has to end, after which {@link #throwIfInterrupted}
-   * is sure to throw. Otherwise it looks at its condition again, as this may have parked.
+   * For a wait that seems disturbed: whether it has to end, after which {@link
+   * Interruptible#throwIfInterrupted} is sure to throw. Otherwise it looks at its condition again,
+   * as this may have parked.
    */
   public boolean endsWait(Interruptible self, Patience patience) {
     if (queued || self.poked) {
-      Predicate<Raised> isDue = raised -> isDueAt(raised, Timing.ON_BLOCKING);
+      Predicate<Raised> isDue = raised -> raised.isDueAt(Timing.ON_BLOCKING);
       doubtIfUnwinding(self, first(self, isDue));
       if (confirm(self, isDue) != null) {
         return true;
@@ -495,11 +479,15 @@ public final class Interrupts extends InterruptFlag {
    * Makes an interrupt due again, for the reminder.
    *
    * @param seen the running fiber as the reminder saw it
-   * @param stack that fiber's stack, or null if its flag is to be left as it is
+   * @param stack that fiber's stack
+   * @param pokes whether to set its flag, or to leave that as it is
    */
-  void remind(Raised raised, Interruptible seen, @Nullable CallStack stack) {
+  void remind(Raised raised, Interruptible seen, CallStack stack, boolean pokes) {
     lock();
     try {
+      if (!stack.isInDeafWait()) {
+        noteClearing();
+      }
       if (!queue.contains(raised) || raised.stage == Stage.CERTAIN || track.running() != seen) {
         return;
       }
@@ -507,7 +495,7 @@ public final class Interrupts extends InterruptFlag {
       raised.reminders++;
       raised.tried.clear();
       reckon(seen);
-      if (stack != null && raised.timing != Timing.NEVER) {
+      if (pokes && raised.timing != Timing.NEVER) {
         raised.wasThrown = false; // What the flag makes the JDK throw stands for it again.
         strike(raised, seen, stack.isInOwnWait() ? null : stack);
       }

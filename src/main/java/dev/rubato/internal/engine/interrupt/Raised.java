@@ -36,7 +36,8 @@ final class Raised {
 
   private static final int MOST_TRIES = 16;
 
-  private static final AtomicLong STRIKES = new AtomicLong();
+  /** Every later {@link #strike} is above its value. */
+  static final AtomicLong STRIKES = new AtomicLong();
 
   final Throwable exception;
 
@@ -93,11 +94,6 @@ final class Raised {
     this.shields = shields;
   }
 
-  /** Returns a number that every later {@link #strike} is above. */
-  static long strikes() {
-    return STRIKES.get();
-  }
-
   void noteStrike() {
     strike = STRIKES.incrementAndGet();
     struckNanos = System.nanoTime();
@@ -120,6 +116,10 @@ final class Raised {
   /** Whether a point with this timing would throw it, were it not resting. */
   boolean isAllowedAt(Timing point) {
     return timing.compareTo(point) >= 0;
+  }
+
+  boolean isDueAt(Timing point) {
+    return stage != Stage.RESTING && isAllowedAt(point);
   }
 
   /** Returns the part of a fiber's stack that it unwinds. */

@@ -131,16 +131,8 @@ final class Reminder {
             ? DOUBT_NANOS
             : raised.reminders == 0 ? GRACE_NANOS : LATER_GRACE_NANOS;
     if (cleaning != Answer.YES && quietNanos >= grace) {
-      interrupts.lock();
-      try {
-        if (!deaf) {
-          interrupts.noteClearing();
-        }
-        boolean pokes = waits || (!deaf && quietNanos >= DOUBT_NANOS);
-        interrupts.remind(raised, running, pokes ? stack : null);
-      } finally {
-        interrupts.unlock();
-      }
+      boolean pokes = waits || (!deaf && quietNanos >= DOUBT_NANOS);
+      interrupts.remind(raised, running, stack, pokes);
     }
     return cleaning;
   }

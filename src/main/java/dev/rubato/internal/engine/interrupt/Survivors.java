@@ -25,30 +25,23 @@ final class Survivors {
     }
   }
 
+  /** Only the errands use it. */
   private static final List<Survivor> SURVIVORS = new ArrayList<>();
 
   private Survivors() {}
 
   /** Those of one moment share a warning. */
   static void report(Interruptible fiber, Throwable interrupt, long nanos) {
-    synchronized (SURVIVORS) {
-      SURVIVORS.add(new Survivor(fiber, interrupt, TimeUnit.NANOSECONDS.toMillis(nanos)));
-      if (SURVIVORS.size() == 1) {
-        Alarms.set(GATHERING_NANOS, _ -> tellOfSurvivors());
-      }
+    SURVIVORS.add(new Survivor(fiber, interrupt, TimeUnit.NANOSECONDS.toMillis(nanos)));
+    if (SURVIVORS.size() == 1) {
+      Alarms.set(GATHERING_NANOS, _ -> tellOfSurvivors());
     }
   }
 
   private static void tellOfSurvivors() {
-    List<Survivor> all;
-    synchronized (SURVIVORS) {
-      all = List.copyOf(SURVIVORS);
-      SURVIVORS.clear();
-    }
-    StringBuilder text = new StringBuilder();
-    all.stream()
-        .limit(Reports.MOST_STACKS)
-        .forEach(one -> text.append(one).append(one.fiber.stack()));
+    List<Survivor> all = List.copyOf(SURVIVORS);
+    SURVIVORS.clear();
+    StringBuilder text = new StringBuilder(Reports.stacks(all, one -> one + one.fiber.stack()));
     if (all.size() > Reports.MOST_STACKS) {
       List<String> others =
           all.stream().skip(Reports.MOST_STACKS).map(one -> one.fiber.name()).distinct().toList();

@@ -1,8 +1,8 @@
 package dev.rubato.internal.engine.life;
 
 import dev.rubato.internal.engine.carrier.Roster;
-import dev.rubato.internal.engine.interrupt.Interruptible;
 import dev.rubato.internal.engine.support.Phase;
+import dev.rubato.internal.engine.support.Reports;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.LoopGate;
 import dev.rubato.internal.engine.thread.Context;
@@ -153,7 +153,7 @@ public final class ExitHook extends LastHook {
     if (!late.isEmpty()) {
       report(
           "%d threads or tasks did not unwind:\n%s"
-              .formatted(late.size(), Interruptible.stacks(late)));
+              .formatted(late.size(), Reports.stacks(late, Context::stack)));
     }
   }
 

@@ -1,13 +1,10 @@
 package dev.rubato.internal.engine.life;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.internal.engine.carrier.Carrier;
 import dev.rubato.internal.engine.carrier.CarrierPool;
 import dev.rubato.internal.engine.carrier.Mountable;
 import dev.rubato.internal.engine.carrier.Watchdog;
-import dev.rubato.internal.engine.interrupt.Interruptible;
 import dev.rubato.internal.engine.support.ClassCache;
 import dev.rubato.internal.engine.support.Errands;
 import dev.rubato.internal.engine.support.Phase;
@@ -20,6 +17,7 @@ import dev.rubato.internal.engine.thread.Strand;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -51,8 +49,9 @@ public final class Shutdown {
     Phase.beginShutdown();
     ExitHook.uninstall();
     try {
-      refuseToWaitFor(end(Shutdown::programThreads));
-      refuseToWaitFor(end(Roots::timers)); // Only now: a finally block may rely on its time limit.
+      refuseToWaitFor(end(Shutdown::programThreads), Context::stack);
+      // Only now: a finally block may rely on its time limit.
+      refuseToWaitFor(end(Roots::timers), Context::stack);
     } finally {
       Phase.endShutdown();
       CarrierPool.wakeToRetire();
@@ -91,10 +90,7 @@ public final class Shutdown {
   private void awaitPlatformThreads() throws InterruptedException {
     for (List<Thread> left = platformThreads(); !left.isEmpty(); left = platformThreads()) {
       if (!left.getFirst().join(Duration.ofNanos(nanosLeft()))) {
-        List<Thread> late = platformThreads();
-        refuseToWaitFor(
-            late.size(),
-            late.stream().limit(Reports.MOST_STACKS).map(Shutdown::describe).collect(joining()));
+        refuseToWaitFor(platformThreads(), Shutdown::describe);
       }
     }
   }
@@ -119,19 +115,15 @@ public final class Shutdown {
         : Reports.stack(thread.getName(), thread, "is in");
   }
 
-  private void refuseToWaitFor(List<Context> late) {
-    refuseToWaitFor(late.size(), Interruptible.stacks(late));
-  }
-
-  private void refuseToWaitFor(int late, String stacks) {
-    if (late > 0) {
+  private <T> void refuseToWaitFor(List<T> late, Function<T, String> stack) {
+    if (!late.isEmpty()) {
       throw new TimeoutExpiredException(
           """
           Rubato is not shut down: %d of its threads did not end within %s.
           %sA kill needs a checkpoint or a wait that can be interrupted, and must not be masked. \
           Call shutdown again to go on waiting.\
           """
-              .formatted(late, timeout, stacks));
+              .formatted(late.size(), timeout, Reports.stacks(late, stack)));
     }
   }
 }

@@ -1,6 +1,9 @@
 package dev.rubato.internal.engine.support;
 
 import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Warns of threads that keep others from running, or that will never run themselves. */
@@ -40,6 +43,11 @@ public final class Reports {
   public static void warn(String message) {
     Runnable log = () -> System.getLogger("dev.rubato").log(Level.WARNING, message);
     Thread.ofPlatform().daemon().name("rubato-report").start(log);
+  }
+
+  /** Joins the stacks of the first few. */
+  public static <T> String stacks(List<T> all, Function<T, String> stack) {
+    return all.stream().limit(MOST_STACKS).map(stack).collect(Collectors.joining());
   }
 
   public static String stack(String name, Thread thread, String role) {
