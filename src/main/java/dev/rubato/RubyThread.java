@@ -282,7 +282,7 @@ public final class RubyThread<T extends @Nullable Object> {
     if (thread.isSleeping()) {
       return Status.SLEEPING;
     }
-    return thread.main().wasKilled() ? Status.ABORTING : Status.RUNNING;
+    return thread.main().interrupts.wasKilled() ? Status.ABORTING : Status.RUNNING;
   }
 
   /** Whether the thread has yet to end. */

@@ -79,6 +79,7 @@ public final class Interrupts extends InterruptFlag {
     return now == Timing.IMMEDIATE || now == needed;
   }
 
+  /** Whether a kill has been sent. */
   public boolean wasKilled() {
     return killed;
   }
@@ -525,6 +526,7 @@ public final class Interrupts extends InterruptFlag {
     }
   }
 
+  /** Whether the body has ended, although the track may still wait for those that it started. */
   public boolean isClosed() {
     return closed;
   }

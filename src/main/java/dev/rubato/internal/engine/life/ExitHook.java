@@ -143,10 +143,10 @@ public final class ExitHook extends LastHook {
     Shutdown limit = new Shutdown(timeout);
     List<Context> late = limit.end(Shutdown::programThreads);
     for (Track task : tasks) {
-      while (!task.hasUnwound() && limit.nanosLeft() > 0) {
+      while (!task.interrupts.isClosed() && limit.nanosLeft() > 0) {
         Thread.sleep(1);
       }
-      if (!task.hasUnwound()) {
+      if (!task.interrupts.isClosed()) {
         late.add(task.running());
       }
     }

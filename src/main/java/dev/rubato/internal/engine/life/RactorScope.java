@@ -2,9 +2,6 @@ package dev.rubato.internal.engine.life;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rubato.internal.engine.carrier.Carrier;
-import dev.rubato.internal.engine.carrier.CarrierPool;
-import dev.rubato.internal.engine.carrier.Mountable;
 import dev.rubato.internal.engine.carrier.Roster;
 import dev.rubato.internal.engine.support.Handles;
 import dev.rubato.internal.engine.sync.Channel;
@@ -14,9 +11,7 @@ import dev.rubato.internal.engine.thread.Simulation;
 import dev.rubato.internal.engine.thread.Strand;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -133,13 +128,9 @@ public final class RactorScope {
     if (domain != null) {
       return domain.threads.members();
     }
-    Set<RactorScope> owners = new LinkedHashSet<>(List.of(MAIN));
-    for (Carrier carrier : CarrierPool.carriers()) {
-      Mountable mounted = carrier.mounted;
-      if (mounted != null) {
-        owners.add(of(((Strand) mounted.client).home()));
-      }
-    }
-    return owners.stream().flatMap(owner -> owner.threads().stream()).toList();
+    return Stream.concat(Stream.of(MAIN), Strand.mounted().map(strand -> of(strand.home())))
+        .distinct()
+        .flatMap(owner -> owner.threads().stream())
+        .toList();
   }
 }

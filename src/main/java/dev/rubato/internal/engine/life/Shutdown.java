@@ -3,7 +3,6 @@ package dev.rubato.internal.engine.life;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.internal.engine.carrier.Carrier;
 import dev.rubato.internal.engine.carrier.CarrierPool;
-import dev.rubato.internal.engine.carrier.Mountable;
 import dev.rubato.internal.engine.carrier.Watchdog;
 import dev.rubato.internal.engine.support.ClassCache;
 import dev.rubato.internal.engine.support.Errands;
@@ -109,10 +108,8 @@ public final class Shutdown {
   }
 
   private static String describe(Thread thread) {
-    Mountable mounted = thread instanceof Carrier carrier ? carrier.mounted : null;
-    return mounted != null
-        ? ((Strand) mounted.client).stack()
-        : Reports.stack(thread.getName(), thread, "is in");
+    Strand mounted = thread instanceof Carrier carrier ? Strand.on(carrier) : null;
+    return mounted != null ? mounted.stack() : Reports.stack(thread.getName(), thread, "is in");
   }
 
   private <T> void refuseToWaitFor(List<T> late, Function<T, String> stack) {

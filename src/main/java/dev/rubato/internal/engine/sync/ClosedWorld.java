@@ -44,7 +44,7 @@ public final class ClosedWorld {
 
   /** Parks the holder of the lock, unless that completes a deadlock that it must throw. */
   void park(Strand self, Wait wait) {
-    if (!self.holding || !holdsUpTheThread(wait) || !isHopeless(wait)) {
+    if (self.heldLock() == null || !holdsUpTheThread(wait) || !isHopeless(wait)) {
       self.park(wait.blocker, Times.FOREVER);
       return;
     }

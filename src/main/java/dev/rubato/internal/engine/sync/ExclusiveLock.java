@@ -6,10 +6,10 @@ import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.Spinner;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.GlobalLockQueue;
 import dev.rubato.internal.engine.thread.Guest;
 import dev.rubato.internal.engine.thread.HeldLock;
 import dev.rubato.internal.engine.thread.SchedulerGate;
-import dev.rubato.internal.engine.thread.Strand;
 import dev.rubato.internal.engine.thread.Track;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -259,21 +259,9 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
     }
     owner = null;
     Claim next = contender;
-    if (next != null && !putsOffWaking(self, next.context)) {
+    if (next != null && (starving || !GlobalLockQueue.putOffWaking(self, next.context, this))) {
       next.context.wake();
     }
-  }
-
-  private boolean putsOffWaking(Context self, Context waiter) {
-    return self instanceof Strand holder
-        && waiter instanceof Strand rival
-        && holder.holding
-        && holder.lock != null
-        && rival.lock == holder.lock
-        && rival.home() != holder.home()
-        && !rival.outside
-        && !starving
-        && holder.lock.putOffWaking(this);
   }
 
   /** If it is taken, the contender only needs to run to find out that it is starving. */

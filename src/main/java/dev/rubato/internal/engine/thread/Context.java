@@ -175,7 +175,7 @@ public abstract sealed class Context extends Interruptible permits Guest, Strand
   }
 
   /**
-   * As {@link #leaveLock}, for a stretch that needs no other thread of the lock. A class
+   * As {@link Strand#leaveLock}, for a stretch that needs no other thread of the lock. A class
    * initialiser or loader passes the lock to nobody: a holder that needed the class would keep it
    * for good.
    */
@@ -183,12 +183,7 @@ public abstract sealed class Context extends Interruptible permits Guest, Strand
     return false;
   }
 
-  /** Gives up the lock, if it is held. Returns whether {@link #retakeLock} must follow. */
-  public boolean leaveLock() {
-    return false;
-  }
-
-  /** Waits in line for the lock that {@link #leaveLock} gave up. */
+  /** Waits in line for the lock that {@link #stepOutside} gave up. */
   public void retakeLock() {}
 
   /**
@@ -222,16 +217,11 @@ public abstract sealed class Context extends Interruptible permits Guest, Strand
    * a fiber switches back.
    */
   public final void switchTo(Context target) {
-    target.join(track);
+    if (target.track != track) {
+      target.track = track;
+    }
     suspendFor(target);
     track.arrive(this);
-  }
-
-  /** Makes a suspended fiber part of the track that is about to switch to it. */
-  final void join(Track adopter) {
-    if (track != adopter) {
-      track = adopter;
-    }
   }
 
   /** Announces an operation to the simulation, if there is one. */
@@ -242,13 +232,12 @@ public abstract sealed class Context extends Interruptible permits Guest, Strand
   /** Lets this context continue, once it has the lock that it needs. Any thread may call this. */
   abstract void schedule();
 
-  void passIfOverdue() {}
+  /** Lets others run if it is their turn. It never throws. */
+  public void passIfOverdue() {}
 
   public boolean spinUntil(BooleanSupplier condition) {
     return false;
   }
-
-  void spinForTurn() {}
 
   public void prepareToPark() {}
 
@@ -259,7 +248,7 @@ public abstract sealed class Context extends Interruptible permits Guest, Strand
   /** Blocks until {@link #endWaitInPlace}, passing a Java interrupt on to the running fiber. */
   final void waitInPlace() {
     boolean interrupted = false;
-    spinForTurn();
+
     for (prepareToPark(); waitingInPlace; prepareToPark()) {
       Parking.park(home, Times.FOREVER);
       if (track.interrupts.putAside(this)) {

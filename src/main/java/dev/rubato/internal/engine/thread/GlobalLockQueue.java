@@ -38,10 +38,10 @@ public final class GlobalLockQueue {
   private @Nullable Strand line;
 
   /** Counts releases. Only the holder writes it; the watchdog may read it late. */
-  int turn;
+  private int turn;
 
   /** The latest turn that the watchdog saw outlast the timeslice. */
-  volatile int overdueTurn = -1;
+  private volatile int overdueTurn = -1;
 
   /** The turn that the watchdog saw last, and when it first did. Only it uses these. */
   private int watchedTurn = -1;
@@ -49,7 +49,7 @@ public final class GlobalLockQueue {
   private long watchedSince;
 
   /** The latest turn in which a holder kept the lock for a class. Only the holder uses it. */
-  int keptTurn = -1;
+  private int keptTurn = -1;
 
   /** The number of strands in the line that a {@link Contention} has starved. */
   private volatile int starving;
@@ -68,16 +68,17 @@ public final class GlobalLockQueue {
     this.timesliceNanos = timesliceNanos;
   }
 
-  boolean isFree() {
-    return arrivals == null;
-  }
-
   boolean tryAcquire() {
-    return isFree() && ARRIVALS.compareAndSet(this, (Object) null, TAKEN);
+    return arrivals == null && ARRIVALS.compareAndSet(this, (Object) null, TAKEN);
   }
 
   /** Returns true if the strand now holds the lock. Otherwise a later release will return it. */
   boolean acquireOrEnqueue(Strand strand) {
+    Strand caller = arrivals == null ? null : Strand.current();
+    if (caller != null && caller.heldLock() == this) {
+      enqueueForHolder(strand);
+      return false;
+    }
     while (true) {
       Object seen = arrivals;
       strand.next = seen instanceof Strand previous ? previous : null;
@@ -116,12 +117,17 @@ public final class GlobalLockQueue {
     return heir;
   }
 
+  /** The stack has the newest first, so each goes in ahead of those that came off before it. */
   private void admitArrivals() {
-    Strand strand = reverse((Strand) ARRIVALS.getAndSet(this, TAKEN));
-    while (strand != null) {
-      Strand newer = strand.next;
-      append(strand);
-      strand = newer;
+    Strand newest = (Strand) ARRIVALS.getAndSet(this, TAKEN);
+    Strand rest = newest.next;
+    Strand ahead = line != null ? line : newest;
+    append(newest);
+    while (rest != null) {
+      Strand older = rest;
+      rest = older.next;
+      older.next = ahead.next;
+      ahead.next = older;
     }
   }
 
@@ -136,12 +142,20 @@ public final class GlobalLockQueue {
     line = strand;
   }
 
-  /** For the holder. Returns false if the waiter has to be woken now after all. */
-  public boolean putOffWaking(HeldLock mutex) {
-    if (owed == null) {
-      owed = mutex;
+  /** For the releaser of a mutex. Returns false if the waiter has to be woken now after all. */
+  public static boolean putOffWaking(Context releaser, Context waiter, HeldLock mutex) {
+    GlobalLockQueue held = releaser instanceof Strand holder ? holder.heldLock() : null;
+    if (held == null
+        || !(waiter instanceof Strand rival)
+        || rival.lock != held
+        || rival.home == releaser.home
+        || rival.outside) {
+      return false;
     }
-    return owed == mutex;
+    if (held.owed == null) {
+      held.owed = mutex;
+    }
+    return held.owed == mutex;
   }
 
   /** For the holder: makes the wake-up that was put off, so that the line is complete. */
@@ -153,17 +167,14 @@ public final class GlobalLockQueue {
     }
   }
 
-  private static Strand reverse(Strand newest) {
-    Strand first = newest;
-    Strand rest = newest.next;
-    first.next = null;
-    while (rest != null) {
-      Strand older = rest;
-      rest = older.next;
-      older.next = first;
-      first = older;
+  /** For a holder that steps outside with the lock: watches for a stall, once in a turn. */
+  void keepFor(Strand holder) {
+    int kept = turn;
+    settle();
+    if (keptTurn != kept) {
+      keptTurn = kept;
+      Stall.watch(() -> turn == kept ? holder : null);
     }
-    return first;
   }
 
   /** Counts a starving strand before it lines up, or stops doing so when it has its turn. */

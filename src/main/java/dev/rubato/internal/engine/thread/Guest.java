@@ -82,6 +82,7 @@ public final class Guest extends Context {
   void suspendFor(Context target) {
     waitingInPlace = true;
     target.schedule();
+    spinner.spinUntil(hasTurn);
     waitInPlace();
   }
 
@@ -93,11 +94,6 @@ public final class Guest extends Context {
   @Override
   public boolean spinUntil(BooleanSupplier condition) {
     return spinner.spinUntil(condition);
-  }
-
-  @Override
-  void spinForTurn() {
-    spinner.spinUntil(hasTurn);
   }
 
   @Override

@@ -42,16 +42,6 @@ public final class Preemption {
     return self.track.interrupts.isDue(Timing.IMMEDIATE);
   }
 
-  /** Throws that exception, unless the JDK's answer to its interrupt is unwinding the stack. */
-  public static void deliver(Context self) {
-    self.track.interrupts.deliverUnlessUnwinding(self);
-  }
-
-  /** Lets others run if it is their turn. It never throws. */
-  public static void passIfOverdue(Context self) {
-    self.passIfOverdue();
-  }
-
   /** Returns the caller's strand if it holds a lock, and otherwise null. */
   public static @Nullable Strand holder() {
     Strand strand = Strand.current();

@@ -2,13 +2,10 @@ package dev.rubato.internal.engine.thread;
 
 import dev.rubato.internal.engine.carrier.Alarms;
 import dev.rubato.internal.engine.carrier.Carrier;
-import dev.rubato.internal.engine.carrier.CarrierPool;
 import dev.rubato.internal.engine.stack.CallStack;
 import dev.rubato.internal.engine.support.PlatformThreads;
 import dev.rubato.internal.engine.support.Reports;
 import java.lang.management.ManagementFactory;
-import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -99,12 +96,7 @@ public final class Stall {
 
   /** An initialiser is pinned, so one on a strand is mounted. */
   private static String waitingInitialisers() {
-    Stream<Thread> mounted =
-        Arrays.stream(CarrierPool.carriers())
-            .flatMap(carrier -> Stream.ofNullable(carrier.mounted))
-            .map(mount -> mount.thread);
-    List<Thread> platform = PlatformThreads.all();
-    return Stream.concat(mounted, platform.stream())
+    return Stream.concat(Strand.mounted().map(Strand::thread), PlatformThreads.all().stream())
         .filter(thread -> thread.getState() == Thread.State.WAITING)
         .filter(thread -> CallStack.of(thread).isPreparingAClass())
         .limit(Reports.MOST_STACKS)

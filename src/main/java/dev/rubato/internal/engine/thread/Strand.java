@@ -13,7 +13,9 @@ import dev.rubato.internal.engine.stack.CallStack;
 import dev.rubato.internal.engine.support.Phase;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.thread.Tracer.Activity;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,15 +29,15 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
   final @Nullable Simulation simulation;
 
   /** The lock to hold while mounted. Null if the strand is parallel or simulated. */
-  public final @Nullable GlobalLockQueue lock;
+  final @Nullable GlobalLockQueue lock;
 
   // The next three belong to the strand and its carrier of the moment. The watchdog peeks at them.
 
   /** The strand is between {@link #leaveLock} and {@link #retakeLock}. */
-  public boolean outside;
+  boolean outside;
 
   /** The strand holds its lock now. */
-  public boolean holding;
+  boolean holding;
 
   /** The fiber to run when this one has unmounted. */
   @Nullable Context successor;
@@ -89,10 +91,20 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
   /** Returns the caller's strand, or null on a plain Java thread. */
   public static @Nullable Strand current() {
     Strand handler = handling(Thread.currentThread());
-    if (handler != null) {
-      return handler;
-    }
-    Mountable mount = Mountable.current();
+    return handler != null ? handler : of(Mountable.current());
+  }
+
+  /** Returns the strand that a carrier runs, if any. It may change at once. */
+  public static @Nullable Strand on(Carrier carrier) {
+    return of(carrier.mounted);
+  }
+
+  /** Returns the strands that run at this moment. */
+  public static Stream<Strand> mounted() {
+    return Stream.of(CarrierPool.carriers()).map(Strand::on).filter(Objects::nonNull);
+  }
+
+  private static @Nullable Strand of(@Nullable Mountable mount) {
     return mount == null ? null : (Strand) mount.client;
   }
 
@@ -116,12 +128,6 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
     requireNonNull(failed.getThreadGroup()).uncaughtException(failed, failure);
   }
 
-  /** Returns the global lock that the calling thread holds, if any. */
-  static @Nullable GlobalLockQueue lockOfCaller() {
-    Strand caller = current();
-    return caller == null ? null : caller.heldLock();
-  }
-
   @Override
   public void keepTurn(int levels) {
     if (track.gate != null) {
@@ -129,7 +135,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
     }
   }
 
-  @Nullable GlobalLockQueue heldLock() {
+  public @Nullable GlobalLockQueue heldLock() {
     return holding ? lock : null;
   }
 
@@ -164,9 +170,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
       pressing = true;
       lock.countStarving(true);
     }
-    if (!lock.isFree() && lockOfCaller() == lock) {
-      lock.enqueueForHolder(this);
-    } else if (lock.acquireOrEnqueue(this)) {
+    if (lock.acquireOrEnqueue(this)) {
       launch();
     }
   }
@@ -194,19 +198,36 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
     return Turns.run(this, carrier);
   }
 
+  // The watchdog's three looks read the strand's fields without ordering, so all that they do must
+  // be harmless when done on stale evidence.
+
   @Override
   public boolean watch(long now) {
-    return StrandWatch.observe(this, now);
+    SchedulerGate gate = track.gate;
+    if (gate != null) {
+      gate.watch.observe(this, gate.dispatches, gate.backlog.get() > 0, now);
+    }
+    GlobalLockQueue held = heldLock();
+    return held != null && held.watchTimeslice(home.priority(), now);
   }
 
   @Override
   public boolean watchStandstill(boolean carrierWaits) {
-    return StrandWatch.observeStandstill(this, carrierWaits);
+    if (carrierWaits && holding && !pinned) {
+      // Any other wait takes this as a spurious wake-up. One of ours lets go of the lock.
+      pinned = true;
+      wake();
+    }
+    return carrierWaits || outside;
   }
 
   @Override
   public void watchLongTurn(Carrier carrier, int turn) {
-    StrandWatch.observeLongTurn(carrier, turn);
+    Stall.watch(
+        () -> {
+          Strand mounted = on(carrier);
+          return carrier.turns == turn ? mounted : null;
+        });
   }
 
   /** Runs a simulated strand, and the fibers it switches to, until one blocks, yields or ends. */
@@ -329,7 +350,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
   }
 
   @Override
-  void passIfOverdue() {
+  public void passIfOverdue() {
     // A pinned strand stays: if it is initialising a class, the next holder might need that class.
     if (holding && requireNonNull(lock).isOverdue()) {
       mount.tryYield();
@@ -341,7 +362,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
     }
   }
 
-  @Override
+  /** Gives up the lock, if it is held. Returns whether {@link #retakeLock} must follow. */
   public boolean leaveLock() {
     if (outside) {
       return false;
@@ -358,13 +379,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
     if (!holding || !mustKeepLock()) {
       return leaveLock();
     }
-    GlobalLockQueue kept = requireNonNull(lock);
-    int turn = kept.turn;
-    kept.settle();
-    if (kept.keptTurn != turn) {
-      kept.keptTurn = turn;
-      Stall.watch(() -> kept.turn == turn ? this : null);
-    }
+    requireNonNull(lock).keepFor(this);
     keepsLock = true;
     outside = true;
     takeTurn();

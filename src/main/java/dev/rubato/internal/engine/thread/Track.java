@@ -210,16 +210,6 @@ public final class Track implements InterruptTarget {
     interrupts.kill();
   }
 
-  /** Whether the body has ended, although the track may still wait for those that it started. */
-  public boolean hasUnwound() {
-    return interrupts.isClosed();
-  }
-
-  /** Whether a kill has been sent. */
-  public boolean wasKilled() {
-    return interrupts.wasKilled();
-  }
-
   /** Whether an exception has been raised and not yet thrown, masked or not. */
   public boolean hasPendingRaise() {
     return interrupts.hasUnthrown();

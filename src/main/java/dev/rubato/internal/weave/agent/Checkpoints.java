@@ -72,12 +72,12 @@ public final class Checkpoints {
       cleanupRetries = 0;
     }
     if (!Frames.areDelicate(Frames.ofCaller())) {
-      Preemption.passIfOverdue(self);
+      self.passIfOverdue();
       if (Preemption.isRaiseDue(self)
           && (CallStack.of(self.thread()).isCleaningUp() != Answer.YES
               || ++cleanupRetries > CLEANUP_RETRIES)) {
         cleanupRetries = 0;
-        Preemption.deliver(self);
+        self.track().interrupts.deliverUnlessUnwinding(self);
       }
     }
     if (Preemption.callerIfDue() != null) {
