@@ -8,13 +8,13 @@ import java.lang.classfile.AttributedElement;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassHierarchyResolver;
+import java.lang.classfile.ClassHierarchyResolver.ClassHierarchyInfo;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.FieldModel;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.constantpool.ClassEntry;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
-import java.lang.reflect.AccessFlag;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +27,10 @@ import org.jspecify.annotations.Nullable;
  * Answers questions about classes from their class files, without loading them. Names are binary
  * names. The weaver's lock guards it.
  */
-final class ClassIndex implements ClassHierarchyResolver {
+final class ClassIndex {
+  /** Works out stack maps from the same class files. */
+  final ClassFile format;
+
   private final ClassLoader source;
   private final Predicate<String> selected;
   private final Map<String, Optional<ClassModel>> models = new HashMap<>();
@@ -36,6 +39,10 @@ final class ClassIndex implements ClassHierarchyResolver {
   ClassIndex(ClassLoader source, Predicate<String> selected) {
     this.source = source;
     this.selected = selected;
+    // An optional dependency that is absent: the code that names it will never run.
+    ClassHierarchyResolver absent = _ -> ClassHierarchyInfo.ofClass(ConstantDescs.CD_Object);
+    ClassHierarchyResolver all = ClassHierarchyResolver.ofResourceParsing(source).orElse(absent);
+    format = ClassFile.of(ClassFile.ClassHierarchyResolverOption.of(all.cached()));
   }
 
   static String nameOf(ClassEntry entry) {
@@ -79,39 +86,21 @@ final class ClassIndex implements ClassHierarchyResolver {
 
   /** Resolves a field as the JVM would. */
   @Nullable FieldModel field(String owner, String name) {
-    for (ClassModel type : lineage(owner)) {
-      for (FieldModel field : type.fields()) {
-        if (field.fieldName().equalsString(name)) {
-          return field;
-        }
-      }
-    }
-    return null;
+    return lineage(owner).stream()
+        .flatMap(type -> type.fields().stream())
+        .filter(field -> field.fieldName().equalsString(name))
+        .findFirst()
+        .orElse(null);
   }
 
   /** Resolves a method, looking at superclasses before interfaces. */
   @Nullable MethodModel method(String owner, String name, String descriptor) {
-    for (ClassModel type : lineage(owner)) {
-      for (MethodModel method : type.methods()) {
-        if (method.methodName().equalsString(name)
-            && method.methodType().equalsString(descriptor)) {
-          return method;
-        }
-      }
-    }
-    return null;
-  }
-
-  @Override
-  public ClassHierarchyInfo getClassInfo(ClassDesc type) {
-    ClassModel model = find(nameOf(type));
-    if (model == null) {
-      // An optional dependency that is absent: the code that names it will never run.
-      return ClassHierarchyInfo.ofClass(ConstantDescs.CD_Object);
-    }
-    return model.flags().has(AccessFlag.INTERFACE)
-        ? ClassHierarchyInfo.ofInterface()
-        : ClassHierarchyInfo.ofClass(model.superclass().map(ClassEntry::asSymbol).orElse(null));
+    return lineage(owner).stream()
+        .flatMap(type -> type.methods().stream())
+        .filter(method -> method.methodName().equalsString(name))
+        .filter(method -> method.methodType().equalsString(descriptor))
+        .findFirst()
+        .orElse(null);
   }
 
   /** Lists a class, its superclasses, and then all their interfaces. */

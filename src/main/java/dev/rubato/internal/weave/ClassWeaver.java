@@ -81,12 +81,12 @@ final class ClassWeaver {
   }
 
   static byte[] weave(Weaver weaver, ClassModel model) {
-    ClassFile classFile = ClassFile.of(ClassFile.ClassHierarchyResolverOption.of(weaver.index()));
+
     return fit(
         model,
         tooLarge -> {
           ClassWeaver attempt = new ClassWeaver(weaver, model, tooLarge);
-          return classFile.build(attempt.self, attempt::build);
+          return weaver.index().format.build(attempt.self, attempt::build);
         });
   }
 

@@ -11,8 +11,6 @@ import static java.lang.constant.ConstantDescs.MTD_void;
 import static java.lang.constant.DirectMethodHandleDesc.Kind.STATIC;
 import static java.lang.constant.DirectMethodHandleDesc.Kind.VIRTUAL;
 
-import java.lang.classfile.ClassFile;
-import java.lang.classfile.ClassModel;
 import java.lang.classfile.ClassTransform;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
@@ -90,10 +88,8 @@ public final class NativeCallWeaver {
 
   /** Weaves one class. */
   public synchronized byte[] weave(byte[] classFile) {
-    ClassFile format = ClassFile.of(ClassFile.ClassHierarchyResolverOption.of(index));
-    ClassModel model = format.parse(classFile);
-    return format.transformClass(
-        model,
+    return index.format.transformClass(
+        index.format.parse(classFile),
         ClassTransform.transformingMethodBodies(
             this::entersTheSystem, CodeTransform.ofStateful(Brackets::new)));
   }
