@@ -3,11 +3,9 @@ package dev.rubato.internal.engine.sync;
 import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.WaitList;
 import dev.rubato.internal.engine.thread.Context;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
-import java.util.function.IntPredicate;
 import java.util.function.IntSupplier;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
@@ -250,9 +248,12 @@ public final class Channel<E> extends Awaitable {
   public void sweep(Predicate<? super E> test, IntUnaryOperator newCapacity) {
     makeRoom(
         () -> {
-          int before = items.size();
-          items.removeAt(index -> test.test(items.get(index)));
-          capacity = newCapacity.applyAsInt(before - items.size());
+          BitSet doomed = new BitSet();
+          for (int i = 0; i < items.size(); i++) {
+            doomed.set(i, test.test(items.get(i)));
+          }
+          items.removeAt(doomed);
+          capacity = newCapacity.applyAsInt(doomed.cardinality());
         });
   }
 
@@ -261,7 +262,7 @@ public final class Channel<E> extends Awaitable {
     makeRoom(
         () -> {
           departed += items.size();
-          items.clear();
+          items.dropFirst(items.size());
         });
   }
 
@@ -271,28 +272,21 @@ public final class Channel<E> extends Awaitable {
     makeRoom(
         () -> {
           Numbering known = numbering();
-          Arrays.stream(numbers).mapToInt(known::indexOf).filter(i -> i >= 0).forEach(doomed::set);
-          IntPredicate indexes = doomed::get;
-          items.removeAt(indexes);
-          known.removeAt(indexes);
+          for (long number : numbers) {
+            int index = known.indexOf(number);
+            if (index >= 0) {
+              doomed.set(index);
+            }
+          }
+          items.removeAt(doomed);
+          known.removeAt(doomed);
         });
     return !doomed.isEmpty();
   }
 
   /** As {@link #removeAll} for one item, in the time that it takes to move those before it. */
   public boolean remove(long number) {
-    boolean[] removed = new boolean[1];
-    makeRoom(
-        () -> {
-          Numbering known = numbering();
-          int index = known.indexOf(number);
-          removed[0] = index >= 0;
-          if (removed[0]) {
-            items.remove(index);
-            known.remove(index);
-          }
-        });
-    return removed[0];
+    return removeAll(new long[] {number});
   }
 
   private Numbering numbering() {

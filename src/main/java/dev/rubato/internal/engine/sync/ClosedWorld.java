@@ -84,7 +84,7 @@ public final class ClosedWorld {
     if (blocker instanceof Completion event && event.maker != null) {
       return of(event.maker.home) == this;
     }
-    Track holder = Held.holderOf(blocker);
+    Track holder = blocker.holder();
     if (holder == null && blocker instanceof ExclusiveLock) {
       return false; // It is free, and promised to a waiter that may be an outsider.
     }

@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An event that happens once. What was written before it is visible to whoever has seen it. */
-public final class Completion extends Awaitable implements Held {
+public final class Completion extends Awaitable {
   private volatile boolean done;
 
   /** The thread whose end this is, if it is one. */
@@ -32,11 +32,7 @@ public final class Completion extends Awaitable implements Held {
     this(null, maker);
   }
 
-  Completion(JoinableThread thread) {
-    this(thread, null);
-  }
-
-  private Completion(@Nullable JoinableThread thread, @Nullable SchedulerGate maker) {
+  Completion(@Nullable JoinableThread thread, @Nullable SchedulerGate maker) {
     this.thread = thread;
     this.maker = maker;
   }

@@ -56,7 +56,7 @@ final class Deadlocks {
    */
   static @Nullable Wait begin(Track track, Blocker blocker, Patience patience) {
     LogicalThread home = track.home;
-    boolean owned = blocker instanceof ExclusiveLock || Held.holderOf(blocker) != null;
+    boolean owned = blocker instanceof ExclusiveLock || blocker.holder() != null;
     if (!(owned || ClosedWorld.of(home) != null)
         || track.hasTimeLimit()
         || home.simulation() != null) {
@@ -122,7 +122,7 @@ final class Deadlocks {
   }
 
   private static @Nullable Wait awaitedBy(Wait wait, boolean heldUpFirst) {
-    Track holder = Held.holderOf(wait.blocker);
+    Track holder = wait.blocker.holder();
     if (holder == null) {
       return null;
     }
@@ -139,7 +139,7 @@ final class Deadlocks {
   private static boolean stillHolds(List<Wait> cycle) {
     Track stuck = cycle.getFirst().track;
     for (Wait wait : cycle.reversed()) {
-      Track holder = Held.holderOf(wait.blocker);
+      Track holder = wait.blocker.holder();
       boolean behindIt = holder == stuck || (holder != null && holder.heldUpBy() == stuck);
       if (!behindIt || wait.isDisturbed() || wait.track.waiting != wait) {
         return false;
@@ -166,7 +166,7 @@ final class Deadlocks {
 
   private static String remedy(List<Wait> cycle) {
     for (Wait wait : cycle) {
-      Track holder = Held.holderOf(wait.blocker);
+      Track holder = wait.blocker.holder();
       if (holder != null && holder.heldUpBy() != null) {
         return "The wait of \""
             + holder.home.name()

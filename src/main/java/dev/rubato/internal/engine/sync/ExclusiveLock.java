@@ -5,6 +5,7 @@ import dev.rubato.internal.engine.support.Handles;
 import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.Spinner;
 import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.thread.Blocker;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.GlobalLockQueue;
 import dev.rubato.internal.engine.thread.Guest;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * stops once the first waiter has been passed over for a millisecond: under one global lock, a
  * holder that takes the mutex again before it blocks would otherwise win every time.
  */
-public final class ExclusiveLock extends LockLine implements Held, HeldLock {
+public final class ExclusiveLock extends LockLine implements Blocker, HeldLock {
   private static final VarHandle OWNER =
       Handles.field(MethodHandles.lookup(), "owner", Context.class);
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread that the engine has started, as those who wait see it: its end, and its mutexes. */
 public abstract class JoinableThread extends LogicalThread {
-  private final Completion end = new Completion(this);
+  private final Completion end = new Completion(this, null);
 
   /** Null unless the threads of its lock are woken only by each other. */
   protected final @Nullable ClosedWorld world;

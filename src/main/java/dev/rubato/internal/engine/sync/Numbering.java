@@ -1,7 +1,7 @@
 package dev.rubato.internal.engine.sync;
 
 import java.util.Arrays;
-import java.util.function.IntPredicate;
+import java.util.BitSet;
 
 /**
  * Tells equal and repeated items of a queue apart, by numbers that rise toward its end. Only items
@@ -46,21 +46,17 @@ final class Numbering {
     return found < 0 ? -1 : found - from;
   }
 
-  /** Follows {@link Ring#remove}. */
-  void remove(int index) {
-    System.arraycopy(numbers, from, numbers, from + 1, index);
-    from++;
-  }
-
   /** Follows {@link Ring#removeAt}. */
-  void removeAt(IntPredicate indexes) {
-    int kept = from;
-    for (int i = from; i < to; i++) {
-      if (!indexes.test(i - from)) {
-        numbers[kept++] = numbers[i];
+  void removeAt(BitSet indexes) {
+    int gap = 0;
+    for (int i = indexes.length() - 1; i >= 0; i--) {
+      if (indexes.get(i)) {
+        gap++;
+      } else {
+        numbers[from + i + gap] = numbers[from + i];
       }
     }
-    to = kept;
+    from += gap;
   }
 
   long first() {

@@ -3,8 +3,8 @@ package dev.rubato.internal.engine.sync;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,30 +71,22 @@ final class Ring<E> {
     return item;
   }
 
-  /** Removes one item. Those before it move back. */
-  void remove(int index) {
-    for (int i = index; i > 0; i--) {
-      places[placeOf(i)] = get(i - 1);
-    }
-    removeFirst();
-  }
-
-  /** Removes the items whose indexes match a test, which must not throw. */
-  void removeAt(IntPredicate indexes) {
-    int kept = 0;
-    for (int i = 0; i < size; i++) {
-      boolean doomed = indexes.test(i);
-      E item = get(i);
-      places[placeOf(i)] = null;
-      if (!doomed) {
-        places[placeOf(kept++)] = item;
+  /** Removes the items at these indexes. Those before the last of them move back. */
+  void removeAt(BitSet indexes) {
+    int gap = 0;
+    for (int i = indexes.length() - 1; i >= 0; i--) {
+      if (indexes.get(i)) {
+        gap++;
+      } else {
+        places[placeOf(i + gap)] = get(i);
       }
     }
-    size = kept;
+    dropFirst(gap);
   }
 
-  void clear() {
-    while (size > 0) {
+  /** Removes the first items, of which there must be so many. */
+  void dropFirst(int count) {
+    for (int i = 0; i < count; i++) {
       removeFirst();
     }
   }

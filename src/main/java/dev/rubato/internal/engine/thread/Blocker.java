@@ -1,5 +1,7 @@
 package dev.rubato.internal.engine.thread;
 
+import org.jspecify.annotations.Nullable;
+
 /** Something of Rubato's own that a thread can wait for. */
 public interface Blocker {
   /** Completes the sentence "the thread waits for ...". */
@@ -13,6 +15,11 @@ public interface Blocker {
   /** Whether another thread of the waiter's lock is likely to have to run for it to end. */
   default boolean mayNeedTheLock() {
     return !crossesRactors();
+  }
+
+  /** Returns the track that must act before the wait can end, if there is just one. */
+  default @Nullable Track holder() {
+    return null;
   }
 
   /** Returns the object that users know this by, for a fiber scheduler's hooks. */
