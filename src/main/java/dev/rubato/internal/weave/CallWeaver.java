@@ -244,15 +244,13 @@ final class CallWeaver {
 
   private boolean takesDefaultArgument(ClassDesc type, MethodTypeDesc signature) {
     return signature.equals(MTD_void)
-        && owner.weaver.policy().takesDefaultArgument(ClassIndex.nameOf(type));
+        && owner.weaver.policy.takesDefaultArgument(ClassIndex.nameOf(type));
   }
 
   private @Nullable MethodModel resolve(Call call) {
     String name = ClassIndex.nameOf(call.owner());
     String descriptor = call.type().descriptorString();
-    return call.owner().isArray()
-        ? null
-        : owner.weaver.index().method(name, call.name(), descriptor);
+    return call.owner().isArray() ? null : owner.weaver.index.method(name, call.name(), descriptor);
   }
 
   /** Returns the method that the call names, if it lies outside woven code and is watched. */

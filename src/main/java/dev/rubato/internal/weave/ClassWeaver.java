@@ -86,7 +86,7 @@ final class ClassWeaver {
         model,
         tooLarge -> {
           ClassWeaver attempt = new ClassWeaver(weaver, model, tooLarge);
-          return weaver.index().format.build(attempt.self, attempt::build);
+          return weaver.index.format.build(attempt.self, attempt::build);
         });
   }
 
@@ -142,7 +142,7 @@ final class ClassWeaver {
 
   /** Emits what initialises a class, or else its nearest superclass that has static state. */
   CodeBuilder initialize(CodeBuilder code, String className) {
-    ClassModel type = weaver.index().isWoven(className) ? weaver.index().find(className) : null;
+    ClassModel type = weaver.index.isWoven(className) ? weaver.index.find(className) : null;
     if (type != null && Statics.isResettable(type)) {
       Hook.INITIALIZE.emit(code.ldc(className), self);
     } else if (type != null) {
@@ -177,10 +177,7 @@ final class ClassWeaver {
 
   private static void unfreeze(ClassBuilder builder, FieldModel field) {
     int flags = field.flags().flagsMask() & ~ACC_FINAL;
-    builder.transformField(
-        field,
-        FieldTransform.dropping(AccessFlags.class::isInstance)
-            .andThen(FieldTransform.endHandler(copy -> copy.withFlags(flags))));
+    builder.transformField(field, FieldTransform.endHandler(copy -> copy.withFlags(flags)));
   }
 
   private void weave(ClassBuilder builder, MethodModel method) {
@@ -191,17 +188,14 @@ final class ClassWeaver {
       builder.withMethodBody(Weaver.PREFIX + "clinit", MTD_void, HIDDEN_STATIC, body::weave);
       return;
     }
-    builder.withMethod(
-        method.methodName().stringValue(),
-        method.methodTypeSymbol(),
-        method.flags().flagsMask() & ~ACC_SYNCHRONIZED,
-        copy -> {
-          for (var element : method) {
-            if (element instanceof CodeModel) {
-              copy.withCode(isInitializer ? body::weaveLastingInitializer : body::weave);
-            } else if (!(element instanceof AccessFlags)) {
-              copy.with(element);
-            }
+    Consumer<CodeBuilder> code = isInitializer ? body::weaveLastingInitializer : body::weave;
+    builder.transformMethod(
+        method,
+        (copy, element) -> {
+          switch (element) {
+            case AccessFlags flags -> copy.withFlags(flags.flagsMask() & ~ACC_SYNCHRONIZED);
+            case CodeModel _ -> copy.withCode(code);
+            default -> copy.with(element);
           }
         });
   }
@@ -244,11 +238,11 @@ final class ClassWeaver {
 
   /** Tells whether this is the first woven class of a lineage that leaves hashCode to Object. */
   private boolean hashesByIdentity() {
-    MethodModel inherited = weaver.index().method(name, "hashCode", "()I");
+    MethodModel inherited = weaver.index.method(name, "hashCode", "()I");
     return !isInterface()
         && inherited != null
         && ClassIndex.ownerOf(inherited).equals("java.lang.Object")
-        && !weaver.index().isWoven(ClassIndex.nameOf(model.superclass().orElseThrow()));
+        && !weaver.index.isWoven(ClassIndex.nameOf(model.superclass().orElseThrow()));
   }
 
   private void addHashCode(ClassBuilder builder) {

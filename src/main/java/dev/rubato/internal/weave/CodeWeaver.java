@@ -217,7 +217,7 @@ final class CodeWeaver {
   }
 
   private void weaveField(CodeBuilder code, FieldInstruction access) {
-    ClassIndex index = owner.weaver.index();
+    ClassIndex index = owner.weaver.index;
     FieldModel field = index.field(ClassIndex.nameOf(access.owner()), access.name().stringValue());
     if (field != null) {
       String declarer = ClassIndex.ownerOf(field);

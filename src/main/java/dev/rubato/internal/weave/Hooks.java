@@ -68,7 +68,7 @@ public final class Hooks {
 
   /** Runs the initialiser of the named class, unless it has run since the last reset. */
   public static void initialize(String className, Class<?> from) throws Throwable {
-    loader(from).statics().initialize(className);
+    loader(from).statics.initialize(className);
   }
 
   public static void initializing(Class<?> from) {
@@ -92,7 +92,7 @@ public final class Hooks {
   }
 
   private static Site site(Class<?> from, int site) {
-    return loader(from).weaver().site(site);
+    return loader(from).weaver.site(site);
   }
 
   private static WeavingLoader loader(Class<?> from) {

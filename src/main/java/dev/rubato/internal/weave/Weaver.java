@@ -35,9 +35,11 @@ public final class Weaver {
     Map<String, Class<?>> substitutes();
   }
 
-  private final ClassLoader source;
-  private final Policy policy;
-  private final ClassIndex index;
+  /** The loader of the original classes. */
+  final ClassLoader source;
+
+  final Policy policy;
+  final ClassIndex index;
   private final Map<String, byte[]> classFiles = new HashMap<>();
   private final Map<FieldModel, Member> members = new HashMap<>();
 
@@ -50,11 +52,6 @@ public final class Weaver {
     this.source = source;
     this.policy = policy;
     this.index = new ClassIndex(source, policy::weaves);
-  }
-
-  /** Returns the loader of the original classes. */
-  public ClassLoader source() {
-    return source;
   }
 
   /** Tells whether the class is selected and has a class file to weave. */
@@ -99,14 +96,6 @@ public final class Weaver {
   }
 
   // The rest is for the weaving of a class, which holds the lock.
-
-  ClassIndex index() {
-    return index;
-  }
-
-  Policy policy() {
-    return policy;
-  }
 
   ClassDesc substitute(ClassDesc type) {
     Class<?> substitute = policy.substitutes().get(ClassIndex.nameOf(type));

@@ -5,29 +5,25 @@ package dev.rubato.internal.weave;
  * parent. The twins have no code source, so coverage agents leave them alone.
  */
 public final class WeavingLoader extends ClassLoader {
-  private final Weaver weaver;
+  final Weaver weaver;
   private final Probe probe;
-  private final Statics statics = new Statics(this);
+  final Statics statics = new Statics(this);
 
   /** Makes a loader whose classes report to the probe, and can name the policy's substitutes. */
   public WeavingLoader(Weaver weaver, Probe probe) {
-    super(weaver.source());
+    super(weaver.source);
     this.weaver = weaver;
     this.probe = probe;
     // Test runners enable assertions for their own loader alone, and a disabled one passes
     // silently.
     setDefaultAssertionStatus(true);
     export(Hooks.class);
-    weaver.policy().substitutes().values().forEach(this::export);
+    weaver.policy.substitutes().values().forEach(this::export);
   }
 
   /** Tells whether a class is a woven twin, or an array or a lambda of one. */
   public static boolean defines(Class<?> type) {
     return type.getClassLoader() instanceof WeavingLoader;
-  }
-
-  Weaver weaver() {
-    return weaver;
   }
 
   /** Makes each class run its initialiser again at its next use. No woven code may be running. */
@@ -37,10 +33,6 @@ public final class WeavingLoader extends ClassLoader {
 
   public Probe probe() {
     return probe;
-  }
-
-  Statics statics() {
-    return statics;
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Awaitable;
 import dev.rubato.internal.engine.sync.Completion;
 import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.SchedulerGate;
 import dev.rubato.internal.engine.thread.Track;
 import java.time.Duration;
 import java.util.List;
@@ -79,8 +80,9 @@ public final class Timeout {
   }
 
   private void start(long nanos) {
-    if (track.gate != null) {
-      track.gate.timeoutBegan(track, nanos);
+    SchedulerGate gate = track.gate();
+    if (gate != null) {
+      gate.timeoutBegan(track, nanos);
     }
     long begun = self.nanoTime();
     ManagedThread.timerOf(self.home())

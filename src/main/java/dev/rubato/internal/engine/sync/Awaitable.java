@@ -116,7 +116,8 @@ public abstract class Awaitable extends SpinLock implements Blocker {
   /** Unlocks a source that has become ready, and wakes everyone who watches it. */
   final void unlockAndAnnounce() {
     WaitList<Waiter<Void>> line = watchers;
-    Waiter<Void> woken = line == null || line.size() == 0 ? null : Waiter.serveAll(line);
+    Waiter<Void> woken =
+        line == null || line.size() == 0 ? null : Waiter.answerAll(line, Waiter.SERVED);
     unlock();
     Waiter.wakeFrom(woken);
   }

@@ -224,7 +224,7 @@ public final class Channel<E> extends Awaitable {
   public void close() {
     lock();
     closed = true;
-    Waiter<E> refused = Waiter.refuseAll(waiters);
+    Waiter<E> refused = Waiter.answerAll(waiters, Waiter.REFUSED);
     unlockAndAnnounce();
     Waiter.wakeFrom(refused);
   }

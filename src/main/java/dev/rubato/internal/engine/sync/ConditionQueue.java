@@ -101,7 +101,7 @@ public final class ConditionQueue extends SpinLock implements Blocker {
   public void signalAll() {
     Context.touch(this);
     lock();
-    Waiter<Void> woken = Waiter.serveAll(waiters);
+    Waiter<Void> woken = Waiter.answerAll(waiters, Waiter.SERVED);
     unlock();
     Waiter.wakeFrom(woken);
   }

@@ -41,7 +41,7 @@ final class Deadlocks {
 
     @Override
     public String toString() {
-      String who = track.gate == null ? "  \"" : "  a fiber of \"";
+      String who = track.gate() == null ? "  \"" : "  a fiber of \"";
       return who + track.home.name() + "\" waits for " + blocker.describe();
     }
   }
@@ -56,7 +56,9 @@ final class Deadlocks {
    */
   static @Nullable Wait begin(Track track, Blocker blocker, Patience patience) {
     LogicalThread home = track.home;
-    boolean owned = blocker instanceof ExclusiveLock || blocker.holder() != null;
+    boolean owned =
+        blocker instanceof ExclusiveLock
+            || (blocker instanceof Completion end && end.holder() != null);
     if (!(owned || ClosedWorld.of(home) != null)
         || track.hasTimeLimit()
         || home.simulation() != null) {

@@ -111,7 +111,7 @@ public final class ExclusiveLock extends LockLine implements Blocker, HeldLock {
                 && patience != Patience.ENDLESS
                 && self.track().yieldsWhenBlocked()
                 && !self.track().hasTimeLimit()
-            ? (LoopGate) self.track().gate
+            ? (LoopGate) self.track().gate()
             : null;
     Claim claim = join(self);
     SchedulerGate.Hold hold = null;
@@ -187,7 +187,7 @@ public final class ExclusiveLock extends LockLine implements Blocker, HeldLock {
     return holder != null
         && holder.home() == gate.home
         && gate.heldUpBy == null
-        && holder.track().gate != gate
+        && holder.track().gate() != gate
         && holder.staysOnItsTrack()
         && !isInAHookOf(gate, holder.track());
   }
@@ -243,7 +243,7 @@ public final class ExclusiveLock extends LockLine implements Blocker, HeldLock {
   @Override
   public @Nullable Track holder() {
     Context holder = owner;
-    return holder != null && (holder.track().gate == null || holder.staysOnItsTrack())
+    return holder != null && (holder.track().gate() == null || holder.staysOnItsTrack())
         ? holder.track()
         : null;
   }

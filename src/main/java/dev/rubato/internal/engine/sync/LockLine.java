@@ -93,7 +93,7 @@ abstract class LockLine extends SpinLock {
   final Claim join(Context self) {
     Claim claim =
         new Claim(
-            self, self.track().yieldsWhenBlocked() ? (LoopGate) self.track().gate : null, this);
+            self, self.track().yieldsWhenBlocked() ? (LoopGate) self.track().gate() : null, this);
     Party party = claim.party;
     if (party != null) {
       party.members++;

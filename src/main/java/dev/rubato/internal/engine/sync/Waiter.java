@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /** One thread's place in a line, used once. As a condition, it is true when it has an answer. */
 final class Waiter<E> extends WaitList.Node<Waiter<E>> implements BooleanSupplier {
   private static final int WAITING = 0;
-  private static final int SERVED = 1;
-  private static final int REFUSED = 2;
+  static final int SERVED = 1;
+  static final int REFUSED = 2;
 
   final Context context;
 
@@ -28,18 +28,11 @@ final class Waiter<E> extends WaitList.Node<Waiter<E>> implements BooleanSupplie
     answer = SERVED;
   }
 
-  /** Serves a whole line, which the caller has locked. Returns what to {@link #wakeFrom}. */
-  static <E> @Nullable Waiter<E> serveAll(WaitList<Waiter<E>> line) {
-    return answerAll(line, SERVED);
-  }
-
-  /** As {@link #serveAll}, with a refusal. */
-  static <E> @Nullable Waiter<E> refuseAll(WaitList<Waiter<E>> line) {
-    return answerAll(line, REFUSED);
-  }
-
-  /** Needs no memory, or a full heap would leave the waiters asleep for good. */
-  private static <E> @Nullable Waiter<E> answerAll(WaitList<Waiter<E>> line, int answer) {
+  /**
+   * Answers a whole line, which the caller has locked. Returns what to {@link #wakeFrom}. It needs
+   * no memory, or a full heap would leave the waiters asleep for good.
+   */
+  static <E> @Nullable Waiter<E> answerAll(WaitList<Waiter<E>> line, int answer) {
     Waiter<E> first = line.removeAll();
     for (Waiter<E> waiter = first; waiter != null; waiter = waiter.next) {
       waiter.answer = answer;

@@ -19,7 +19,7 @@ public final class Track implements InterruptTarget {
   public final Interrupts interrupts = new Interrupts(this);
 
   /** The scheduler's gate, or null for a thread's main track. */
-  public final @Nullable SchedulerGate gate;
+  final @Nullable SchedulerGate gate;
 
   /** The first fiber. Null only until there is one. */
   private @Nullable Context base;
