@@ -60,8 +60,8 @@ public final class Mountable implements Executor {
    * or nowhere. The last is a fiber that is new or has switched away. It left by Thread.yield(), so
    * the JDK thinks it runnable, and switching back to it needs no wake-up at all.
    */
-  private static final int IDLE = 0;
-  private static final int QUEUED = 1;
+  private static final int QUEUED = 0; // The first state, which costs a new strand no fence.
+  private static final int IDLE = 1;
   private static final int RUNNING = 2;
   private static final int RUNNING_AGAIN = 3;
 
@@ -76,7 +76,7 @@ public final class Mountable implements Executor {
   /** It is a timer, which goes ahead of the strands that wait for a carrier. */
   final boolean urgent;
 
-  private volatile int state = QUEUED;
+  private volatile int state;
 
   /** Mounts the thread. The JDK passes the same object each time, first when the thread starts. */
   private @Nullable Runnable continuation;

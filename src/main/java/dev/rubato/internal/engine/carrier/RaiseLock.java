@@ -52,6 +52,14 @@ public class RaiseLock {
     }
   }
 
+  /** Waits until the holder of this moment, if there is one, has let go. */
+  protected final void awaitHolder() {
+    if (holder != null) {
+      lock();
+      unlock();
+    }
+  }
+
   /** A park would return at once, since a raise sets the interrupt flag. */
   private static void giveWay(Thread other) {
     Mountable caller = other.isVirtual() ? Mountable.current() : null;

@@ -46,8 +46,11 @@ public final class Interrupts extends InterruptFlag {
 
   private volatile boolean unthrown;
 
-  /** The most urgent timing that the running fiber's masks allow any that is not resting. */
-  private volatile Timing due = Timing.NEVER;
+  /**
+   * The most urgent timing that the running fiber's masks allow any that is not resting. Null until
+   * the first {@link #reckon}, which spares a new track a fence.
+   */
+  private volatile @Nullable Timing due;
 
   /** The one that the track threw last. Only the track uses it. */
   @Nullable Raised delivered;
@@ -531,11 +534,10 @@ public final class Interrupts extends InterruptFlag {
     return closed;
   }
 
-  /** Takes no more raises. */
+  /** Takes no more raises. One that is under way took the lock before it read {@link #closed}. */
   void refuseMore() {
-    lock();
     closed = true;
-    unlock();
+    awaitHolder();
   }
 
   /** Forgets all, for a track that has ended. The fiber is the caller, unless it is dead. */

@@ -33,7 +33,8 @@ public final class ManagedThread extends JoinableThread {
 
   private Roster.@Nullable Entry<ManagedThread> placeInRoster;
 
-  private volatile boolean reportsFailure = true;
+  /** A failure does not go to the uncaught exception handler. */
+  private volatile boolean quiet;
 
   private volatile boolean failureObserved;
 
@@ -151,7 +152,7 @@ public final class ManagedThread extends JoinableThread {
             "Rubato has been shut down, and starts no more threads or Ractors. Shut it down last.");
       }
     } catch (IllegalStateException | OutOfMemoryError refusal) {
-      reportsFailure = false;
+      quiet = true;
       refused = true; // The Java thread exists by now, so let it end before its body.
       throw refusal;
     } finally {
@@ -206,10 +207,7 @@ public final class ManagedThread extends JoinableThread {
     try {
       failure = Edges.endTrack(self, thrown);
       releaseMutexes(self);
-      if (failure != null
-          && !(failure instanceof KilledError)
-          && reportsFailure
-          && simulation() == null) {
+      if (failure != null && !(failure instanceof KilledError) && !quiet && simulation() == null) {
         Failures.report(failure);
       }
       if (epilogue != null) {
@@ -303,12 +301,12 @@ public final class ManagedThread extends JoinableThread {
 
   /** Whether the program has been given the failure, or has said that it does not want it. */
   public boolean isFailureObserved() {
-    return failureObserved || !reportsFailure;
+    return failureObserved || quiet;
   }
 
   /** Says whether a failure goes to the uncaught exception handler, as it does at first. */
   public void setReportsFailure(boolean reports) {
-    reportsFailure = reports;
+    quiet = !reports;
   }
 
   /** Ends the waits for a thread that is exiting the JVM, and for its Ractor if that is its own. */

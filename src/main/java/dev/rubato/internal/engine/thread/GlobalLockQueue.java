@@ -37,19 +37,19 @@ public final class GlobalLockQueue {
    */
   private @Nullable Strand line;
 
-  /** Counts releases. Only the holder writes it; the watchdog may read it late. */
-  private int turn;
+  /** Rises with each release. Only the holder writes it; the watchdog may read it late. */
+  private int turn = 1;
 
   /** The latest turn that the watchdog saw outlast the timeslice. */
-  private volatile int overdueTurn = -1;
+  private volatile int overdueTurn;
 
   /** The turn that the watchdog saw last, and when it first did. Only it uses these. */
-  private int watchedTurn = -1;
+  private int watchedTurn;
 
   private long watchedSince;
 
   /** The latest turn in which a holder kept the lock for a class. Only the holder uses it. */
-  private int keptTurn = -1;
+  private int keptTurn;
 
   /** The number of strands in the line that a {@link Contention} has starved. */
   private volatile int starving;
