@@ -81,7 +81,6 @@ final class ClassWeaver {
   }
 
   static byte[] weave(Weaver weaver, ClassModel model) {
-
     return fit(
         model,
         tooLarge -> {

@@ -218,7 +218,7 @@ public abstract sealed class Context extends Interruptible permits Guest, Strand
    */
   public final void switchTo(Context target) {
     if (target.track != track) {
-      target.track = track;
+      target.track = track; // A suspended fiber becomes part of the track that switches to it.
     }
     suspendFor(target);
     track.arrive(this);
@@ -248,7 +248,6 @@ public abstract sealed class Context extends Interruptible permits Guest, Strand
   /** Blocks until {@link #endWaitInPlace}, passing a Java interrupt on to the running fiber. */
   final void waitInPlace() {
     boolean interrupted = false;
-
     for (prepareToPark(); waitingInPlace; prepareToPark()) {
       Parking.park(home, Times.FOREVER);
       if (track.interrupts.putAside(this)) {
