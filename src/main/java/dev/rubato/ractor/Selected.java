@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Selected<T extends @Nullable Object> {
   private final Selectable<? extends T> source;
-  private final boolean hasMessage;
-  private final @Nullable Object message;
 
-  private Selected(Selectable<? extends T> source, boolean hasMessage, @Nullable Object message) {
+  /** What the port gave, still {@linkplain Port#unwrap wrapped}. Null if there is no message. */
+  private final @Nullable Object item;
+
+  private Selected(Selectable<? extends T> source, @Nullable Object item) {
     this.source = source;
-    this.hasMessage = hasMessage;
-    this.message = message;
+    this.item = item;
   }
 
   /** Returns the port or Ractor that was ready. */
@@ -32,7 +32,7 @@ public final class Selected<T extends @Nullable Object> {
 
   /** Whether the source is a port that is closed and has no message left. */
   public boolean isClosed() {
-    return source instanceof Port<?> && !hasMessage;
+    return source instanceof Port<?> && item == null;
   }
 
   /** Whether the source is a Ractor that ended with an exception. */
@@ -55,19 +55,18 @@ public final class Selected<T extends @Nullable Object> {
    *
    * @throws IllegalArgumentException if that is not the {@link #source}
    */
-  @SuppressWarnings({"unchecked", "NullAway"}) // The source is a Port<V> or a Ractor<?, V>.
   public <V extends @Nullable Object> V valueOf(Selectable<V> expected) {
     if (expected != source) {
       throw new IllegalArgumentException(
           "the value is from " + source + ", not " + expected + ". Compare with source() first.");
     }
-    if (source instanceof Ractor<?, ?> ractor) {
-      return (V) ractor.takeValue();
+    if (expected instanceof Ractor<?, V> ractor) {
+      return ractor.takeValue();
     }
-    if (!hasMessage) {
+    if (item == null) {
       throw Port.drained();
     }
-    return (V) message;
+    return ((Port<V>) expected).unwrap(item);
   }
 
   /** Waits for the first ready source. Returns null if the time passed. */
@@ -108,16 +107,12 @@ public final class Selected<T extends @Nullable Object> {
       firstEnded++;
     }
     for (Selectable<? extends T> source : sources.subList(0, firstEnded)) {
-      if (source instanceof Port<?> port) {
-        Object item = port.poll();
-        if (item != null) {
-          return new Selected<>(source, true, port.unwrap(item));
-        }
+      Object item = source instanceof Port<?> port ? port.poll() : null;
+      if (item != null) {
+        return new Selected<>(source, item);
       }
     }
-    return firstEnded < sources.size()
-        ? new Selected<>(sources.get(firstEnded), false, null)
-        : null;
+    return firstEnded < sources.size() ? new Selected<>(sources.get(firstEnded), null) : null;
   }
 
   private static boolean hasEnded(Selectable<?> source) {
