@@ -84,7 +84,7 @@ final class ExecutorModel {
   /** Reports an executor that has threads of its own, as far as its class can tell. */
   static void checkControlled(Call call, Executor executor) {
     if (executor instanceof ExecutorService
-        && !(executor instanceof SimulatedPool || executor instanceof SimulatedScheduledPool)
+        && !(executor instanceof Workers.Host)
         && !WeavingLoader.defines(executor.getClass())) {
       call.escape("an executor with threads of its own", true);
     }

@@ -106,7 +106,7 @@ final class Models {
           call -> ExecutorModel.sequentialBulk(call, general);
       case CompletableFuture<?> _ -> new StageModel(method);
       case SimulatedFuture<?> _ -> TRANSPARENT;
-      case SimulatedPool _, SimulatedScheduledPool _ ->
+      case Workers.Host _ ->
           call -> Workers.of(call.run, (ThreadPoolExecutor) call.receiver()).apply(call);
       case Executor _ when !WeavingLoader.defines(type) && !Packages.isRubato(type.getName()) ->
           ExecutorModel::onOutsideExecutor;

@@ -11,7 +11,6 @@ import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** What woven code gets for a {@link ThreadPoolExecutor}: one whose threads are {@link Workers}. */
 public class SimulatedPool extends ThreadPoolExecutor implements Workers.Host {
@@ -66,18 +65,8 @@ public class SimulatedPool extends ThreadPoolExecutor implements Workers.Host {
   }
 
   @Override
-  public final void rubatoBefore(Thread worker, Runnable task) {
-    beforeExecute(worker, task);
-  }
-
-  @Override
-  public final void rubatoAfter(Runnable task, @Nullable Throwable failure) {
-    afterExecute(task, failure);
-  }
-
-  @Override
-  public final void rubatoEnd() {
-    super.shutdown();
+  public final Workers.Hooks rubatoHooks() {
+    return new Workers.Hooks(this::beforeExecute, this::afterExecute, super::shutdown);
   }
 
   @Override

@@ -15,7 +15,6 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** What woven code gets for a {@link ScheduledThreadPoolExecutor}: one on the virtual clock. */
 public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implements Workers.Host {
@@ -65,18 +64,8 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
   }
 
   @Override
-  public final void rubatoBefore(Thread worker, Runnable task) {
-    beforeExecute(worker, task);
-  }
-
-  @Override
-  public final void rubatoAfter(Runnable task, @Nullable Throwable failure) {
-    afterExecute(task, failure);
-  }
-
-  @Override
-  public final void rubatoEnd() {
-    super.shutdown();
+  public final Workers.Hooks rubatoHooks() {
+    return new Workers.Hooks(this::beforeExecute, this::afterExecute, super::shutdown);
   }
 
   @Override

@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,18 +31,20 @@ final class Workers {
   /** The core size that stands for a new thread for each task. */
   static final int ONE_PER_TASK = Integer.MAX_VALUE;
 
-  /**
-   * Reaches the protected methods of a pool, which the program may have overridden. The names keep
-   * clear of its own.
-   */
+  /** A simulated pool. The name of its method keeps clear of those of the program's subclass. */
   interface Host {
-    void rubatoBefore(Thread worker, Runnable task);
-
-    void rubatoAfter(Runnable task, @Nullable Throwable failure);
-
-    /** Shuts the real pool down. As it has no workers, this only runs {@code terminated}. */
-    void rubatoEnd();
+    Hooks rubatoHooks();
   }
+
+  /**
+   * Reaches the protected methods of a pool, which the program may have overridden.
+   *
+   * @param end shuts the real pool down; as it has no workers, this only runs {@code terminated}
+   */
+  record Hooks(
+      BiConsumer<Thread, Runnable> before,
+      BiConsumer<Runnable, @Nullable Throwable> after,
+      Runnable end) {}
 
   private final class Worker implements Runnable {
     /** A task that was handed to this worker rather than queued. */
@@ -58,6 +61,7 @@ final class Workers {
 
   final Execution run;
   private final ThreadPoolExecutor pool;
+  private final Hooks hooks;
   private final Cell cell;
   private final Cell termination = new Cell("termination", null);
   private final List<Worker> workers = new ArrayList<>();
@@ -78,6 +82,7 @@ final class Workers {
   private Workers(Execution run, ThreadPoolExecutor pool) {
     this.run = run;
     this.pool = pool;
+    this.hooks = ((Host) pool).rubatoHooks();
     this.cell = run.heap.cellFor(pool.getQueue());
     run.code.noteWrite(pool);
   }
@@ -231,20 +236,20 @@ final class Workers {
   }
 
   private void work(Worker worker, ExploredThread thread) {
-    Host host = (Host) pool;
+
     try {
       for (Runnable task = worker.task != null ? worker.task : take(worker, thread);
           task != null;
           task = take(worker, thread)) {
         worker.task = null;
-        host.rubatoBefore(thread.face, task);
+        hooks.before.accept(thread.face, task);
         try {
           runTask(site, task);
         } catch (RuntimeException failure) {
-          host.rubatoAfter(task, failure);
+          hooks.after.accept(task, failure);
           throw failure;
         }
-        host.rubatoAfter(task, null);
+        hooks.after.accept(task, null);
       }
     } catch (RuntimeException failure) {
       run.memory.step(thread, null, cell, Mode.UPDATE);
@@ -323,7 +328,7 @@ final class Workers {
   private void terminateIfDone(ExploredThread thread) {
     if (isShutDown && workers.isEmpty() && !isTerminated) {
       isTerminated = true;
-      ((Host) pool).rubatoEnd();
+      hooks.end.run();
       run.memory.use(thread, termination, Mode.RELEASE);
     }
   }
