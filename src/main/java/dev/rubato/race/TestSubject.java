@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -47,16 +48,16 @@ record TestSubject(
   }
 
   @Override
-  public Instance load(ClassLoader woven) {
+  public Supplier<Body> load(ClassLoader woven) {
     try {
-      return new Loaded(woven);
+      return new Loaded(woven)::fresh;
     } catch (ReflectiveOperationException e) {
       throw new ExtensionConfigurationException(
           "Cannot load " + origin().getName() + " for a @RaceTest", e);
     }
   }
 
-  private final class Loaded implements Instance {
+  private final class Loaded {
     private final ClassLoader woven;
     private final Transplant twins;
     private final List<Constructor<?>> constructors = new ArrayList<>();
@@ -64,12 +65,10 @@ record TestSubject(
     private final List<Step> first = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();
 
-    private Transplant latest;
-
     Loaded(ClassLoader woven) throws ReflectiveOperationException {
       this.woven = woven;
       this.twins = new Transplant(woven);
-      this.latest = twins;
+
       int innermost = instances.size() - 1;
       for (int level = 0; level <= innermost; level++) {
         addConstructor(level);
@@ -92,22 +91,18 @@ record TestSubject(
       }
     }
 
-    @Override
-    public Callable<@Nullable Object> fresh() {
-      return () -> {
-        try {
-          latest = new Transplant(woven);
-          run(latest);
-          return null;
-        } catch (InvocationTargetException e) {
-          throw Failures.sneak(e.getTargetException());
-        }
-      };
-    }
-
-    @Override
-    public boolean mayShare(Object object) {
-      return latest.mayShare(object);
+    Body fresh() {
+      Transplant transplant = new Transplant(woven);
+      Callable<@Nullable Object> code =
+          () -> {
+            try {
+              run(transplant);
+              return null;
+            } catch (InvocationTargetException e) {
+              throw Failures.sneak(e.getTargetException());
+            }
+          };
+      return new Body(code, transplant);
     }
 
     private void run(Transplant transplant) throws ReflectiveOperationException {

@@ -3,6 +3,7 @@ package dev.rubato.internal.explore.load;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,23 +20,13 @@ public record BodySubject(
   }
 
   @Override
-  public Instance load(ClassLoader woven) {
-    Transplant first = new Transplant(woven);
-    Callable<? extends @Nullable Object> stateless = copy(first);
-    return new Instance() {
-      @Override
-      public Callable<? extends @Nullable Object> fresh() {
-        return first.hasCopiedState() ? copy(new Transplant(woven)) : stateless;
-      }
-
-      @Override
-      public boolean mayShare(Object object) {
-        return first.mayShare(object);
-      }
-    };
+  public Supplier<Body> load(ClassLoader woven) {
+    Body first = copy(woven);
+    return () -> first.transplant().hasCopiedState() ? copy(woven) : first;
   }
 
-  private Callable<? extends @Nullable Object> copy(Transplant transplant) {
-    return asCallable.apply(Objects.requireNonNull(transplant.copy(body)));
+  private Body copy(ClassLoader woven) {
+    Transplant transplant = new Transplant(woven);
+    return new Body(asCallable.apply(Objects.requireNonNull(transplant.copy(body))), transplant);
   }
 }

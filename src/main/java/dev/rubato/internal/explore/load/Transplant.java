@@ -105,7 +105,7 @@ public final class Transplant {
   }
 
   /** Tells whether an object was passed on without a copy, or may have been inside one that was. */
-  public boolean mayShare(Object object) {
+  boolean mayShare(Object object) {
     return shared.contains(object) || shared.stream().anyMatch(Trusted.class::isInstance);
   }
 

@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The woven copy of the code under test, and what its executions have shown about it. */
@@ -31,7 +32,8 @@ public final class WovenCode {
   private final Subject subject;
   private LastingState lasting = new LastingState();
   private @Nullable WeavingLoader loader;
-  private Subject.@Nullable Instance instance;
+  private @Nullable Supplier<Subject.Body> bodies;
+  private Subject.@Nullable Body body;
 
   public WovenCode(Subject subject, Weaver weaver) {
     this.subject = subject;
@@ -40,14 +42,14 @@ public final class WovenCode {
 
   /** Returns the body with fresh state, which takes a new loader if lasting state has changed. */
   public Callable<? extends @Nullable Object> freshBody(Probe probe) {
-    if (instance == null || lasting.hasChanged()) {
+    if (bodies == null || lasting.hasChanged()) {
       loader = new WeavingLoader(weaver, probe);
       lasting = new LastingState();
-      instance = subject.load(loader);
+      bodies = subject.load(loader);
     }
-    Callable<? extends @Nullable Object> body = instance.fresh();
+    body = bodies.get();
     loader().resetStatics();
-    return body;
+    return body.code();
   }
 
   /** Returns the loader of the latest body. */
@@ -61,7 +63,7 @@ public final class WovenCode {
 
   /** Tells whether a thread outside the test may hold an object. */
   public boolean mayShare(Object object) {
-    return readsProperties || (instance != null && instance.mayShare(object));
+    return readsProperties || (body != null && body.transplant().mayShare(object));
   }
 
   public List<String> escapes() {

@@ -14,8 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /** Checks the reduced search against one that tries every choice. */
@@ -105,23 +105,19 @@ class ReductionTest {
     }
 
     @Override
-    public Instance load(ClassLoader woven) {
-      return new Instance() {
+    public Supplier<Body> load(ClassLoader woven) {
+      return new Supplier<>() {
         RandomProgram original;
-        RaceComputation<?> twin;
+        Body body;
 
         @Override
-        public Callable<?> fresh() {
+        public Body get() {
           if (original != program) {
             original = program;
-            twin = (RaceComputation<?>) new Transplant(woven).copy(program);
+            Transplant transplant = new Transplant(woven);
+            body = new Body(((RaceComputation<?>) transplant.copy(program))::compute, transplant);
           }
-          return twin::compute;
-        }
-
-        @Override
-        public boolean mayShare(Object object) {
-          return false;
+          return body;
         }
       };
     }
