@@ -15,6 +15,7 @@ import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site;
 import java.time.Duration;
+import java.util.Date;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
@@ -76,9 +77,12 @@ final class Call extends OpenCall {
   /** Returns the trailing time limit in nanoseconds, in whichever form the method takes it. */
   long nanos() {
     int last = arguments.length - 1;
-    return arguments[last] instanceof Duration duration
-        ? TimeUnit.NANOSECONDS.convert(duration)
-        : argument(last, TimeUnit.class).toNanos(argument(last - 1, Long.class));
+    return switch (Objects.requireNonNull(arguments[last])) {
+      case TimeUnit unit -> unit.toNanos(argument(last - 1, Long.class));
+      case Duration duration -> TimeUnit.NANOSECONDS.convert(duration);
+      case Date date -> run.clock.nanosUntil(date.toInstant().toEpochMilli());
+      default -> argument(last, Long.class);
+    };
   }
 
   /** Returns when that limit ends, or never if the method takes no arguments. */

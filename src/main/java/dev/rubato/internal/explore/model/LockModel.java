@@ -106,12 +106,10 @@ final class LockModel {
       case "signal", "signalAll" -> condition.signal(call, call.name().equals("signalAll"), true);
       case "awaitUninterruptibly" -> condition.await(call, VirtualClock.NEVER, false);
       case "await", "awaitUntil", "awaitNanos" -> {
-        VirtualClock clock = call.run.clock;
-        long deadline =
-            call.arguments.length == 0 ? VirtualClock.NEVER : clock.after(TimeModel.limitOf(call));
+        long deadline = call.deadline();
         boolean signalled = Call.wasMet(condition.await(call, deadline, true));
         return call.name().equals("awaitNanos")
-            ? (Object) (deadline - clock.now())
+            ? (Object) (deadline - call.run.clock.now())
             : (Object) signalled;
       }
       default -> {

@@ -215,7 +215,7 @@ final class ObjectModel implements Model {
   /** Gives the real method all the time that it wants, and ends its wait by the virtual clock. */
   static Object proceedInVirtualTime(Call call) {
     int last = call.arguments.length - 1;
-    long nanos = TimeModel.limitOf(call);
+    long nanos = call.nanos();
     if (nanos <= 0) {
       return Probe.PROCEED;
     }

@@ -279,8 +279,7 @@ final class ThreadModel {
     long deadline = VirtualClock.NEVER;
     if (!call.name().equals("park")) {
       long time = call.argument(call.arguments.length - 1, Long.class);
-      deadline =
-          clock.after(call.name().equals("parkUntil") ? TimeModel.nanosUntil(call, time) : time);
+      deadline = clock.after(call.name().equals("parkUntil") ? clock.nanosUntil(time) : time);
     }
     call.step(thread.signals, Mode.UPDATE);
     if (!thread.hasPermit && !thread.isInterrupted()) {

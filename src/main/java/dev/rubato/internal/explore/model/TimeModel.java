@@ -14,7 +14,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Calendar;
-import java.util.Date;
 import java.util.concurrent.DelayQueue;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.TimeUnit;
@@ -32,21 +31,6 @@ final class TimeModel {
     Wait wait = new Wait(Wait.SLEEPS, null, () -> nanos <= 0);
     call.await(null, wait.until(clock.after(nanos)).interruptible(true));
     Call.throwIfInterrupted();
-  }
-
-  /** Returns the time limit of a wait in {@code java.util.concurrent}, in nanoseconds. */
-  static long limitOf(Call call) {
-    return switch (call.name()) {
-      case "awaitNanos" -> call.argument(0, Long.class);
-      case "awaitUntil" ->
-          nanosUntil(call, call.argument(0, Date.class).toInstant().toEpochMilli());
-      default -> call.nanos();
-    };
-  }
-
-  static long nanosUntil(Call call, long epochMillis) {
-    return TimeUnit.MILLISECONDS.toNanos(
-        Math.max(0, epochMillis) - call.run.clock.instant().toEpochMilli());
   }
 
   static @Nullable Object onSystem(Call call, Model general) throws Throwable {

@@ -1,6 +1,7 @@
 package dev.rubato.internal.explore.run;
 
 import java.time.Instant;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The time of one execution, in nanoseconds from its start.
@@ -49,6 +50,10 @@ public final class VirtualClock {
   /** Returns the time after a delay, which is {@link #NEVER} if that is out of range. */
   public long after(long nanos) {
     return nanos >= NEVER - now ? NEVER : now + Math.max(0, nanos);
+  }
+
+  public long nanosUntil(long epochMillis) {
+    return TimeUnit.MILLISECONDS.toNanos(Math.max(0, epochMillis) - instant().toEpochMilli());
   }
 
   /** A sleep of just the stall races too: a second is what people write to wait for a thread. */
