@@ -71,7 +71,9 @@ final class Models {
   private static Model find(Site site, @Nullable Object receiver, Weaver weaver) {
     Member method = site.member;
     if (receiver == null) {
-      return method.name().equals("<init>") ? orEscape(method, void.class) : ofStatic(method);
+      return method.name().equals("<init>")
+          ? new ObjectModel(method, void.class)
+          : ofStatic(method);
     }
     if (LockModel.isMonitorMethod(method)) {
       return LockModel::onMonitor;
@@ -83,7 +85,7 @@ final class Models {
         && weaver.weaves(weaver.implementerOf(type.getName(), method))) {
       return TRANSPARENT;
     }
-    Model general = orEscape(method, type);
+    Model general = new ObjectModel(method, type);
     return switch (receiver) {
       case Thread _ -> ThreadModel::onThread;
       case Thread.Builder _ -> ThreadModel::onBuilder;
@@ -131,7 +133,7 @@ final class Models {
   }
 
   private static Model ofStatic(Member method) {
-    Model general = orEscape(method, void.class);
+    Model general = new ObjectModel(method, void.class);
     String name = method.name();
     return switch (method.owner()) {
       case "java.lang.Thread" -> ThreadModel::onStatic;
@@ -151,18 +153,6 @@ final class Models {
       case String _ when RandomModel.isRandom(method) ->
           call -> RandomModel.onStatic(call, general);
       default -> general;
-    };
-  }
-
-  private static Model orEscape(Member method, Class<?> receiver) {
-    Model model = new ObjectModel(method, receiver);
-    Escapes escape = Escapes.of(method);
-    if (escape == null) {
-      return model;
-    }
-    return call -> {
-      call.escape(escape.description, escape.goesOnOutside);
-      return model.apply(call);
     };
   }
 }

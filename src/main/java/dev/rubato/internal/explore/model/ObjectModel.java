@@ -39,15 +39,20 @@ final class ObjectModel implements Model {
   private final String name;
   private final MethodEffects effects;
   private final Arguments arguments;
+  private final @Nullable Escapes escape;
 
   ObjectModel(Member method, Class<?> receiver) {
     name = method.name();
     effects = new MethodEffects(method, receiver);
     arguments = new Arguments(method, !effects.isWrapper);
+    escape = Escapes.of(method);
   }
 
   @Override
   public @Nullable Object apply(Call call) {
+    if (escape != null) {
+      call.escape(escape.description, escape.goesOnOutside);
+    }
     Object receiver = call.receiver;
     Shadow own =
         receiver == null || receiver instanceof String || receiver instanceof Integer
