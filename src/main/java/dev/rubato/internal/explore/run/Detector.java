@@ -21,14 +21,10 @@ public final class Detector {
   /** Two unordered accesses to something in {@code target}, which is null for a static field. */
   public record Race(Access earlier, Access later, @Nullable Object target) {}
 
-  private @Nullable Race race;
-
-  @Nullable Race race() {
-    return race;
-  }
+  private Detector() {}
 
   /** Checks an ordinary access, which the trace shows as the numbered event. */
-  void check(
+  static @Nullable Race check(
       ExploredThread thread,
       Cell cell,
       boolean writes,
@@ -37,16 +33,19 @@ public final class Detector {
       int event) {
     Access others = writes ? null : without(thread, cell.lastReads);
     Access access = new Access(thread, thread.clock[thread.id], site, writes, event, others);
-    if (cell.lastWrite != null) {
-      compare(cell.lastWrite, access, target);
+    if (cell.lastWrite != null && !precedes(cell.lastWrite, thread)) {
+      return new Race(cell.lastWrite, access, target);
     }
     if (writes) {
       for (Access read = cell.lastReads; read != null; read = read.next) {
-        compare(read, access, target);
+        if (!precedes(read, thread)) {
+          return new Race(read, access, target);
+        }
       }
       cell.lastWrite = access;
     }
     cell.lastReads = writes ? null : access;
+    return null;
   }
 
   static void acquire(ExploredThread thread, Cell cell) {
@@ -76,12 +75,9 @@ public final class Detector {
     return joined;
   }
 
-  private void compare(Access earlier, Access later, @Nullable Object target) {
-    int[] clock = later.thread.clock;
+  private static boolean precedes(Access earlier, ExploredThread thread) {
     int other = earlier.thread.id;
-    if (race == null && (other >= clock.length || clock[other] < earlier.time)) {
-      race = new Race(earlier, later, target);
-    }
+    return other < thread.clock.length && thread.clock[other] >= earlier.time;
   }
 
   private static @Nullable Access without(ExploredThread thread, @Nullable Access reads) {

@@ -180,13 +180,13 @@ public final class Execution implements Simulation {
 
   /** Returns what failed. Anything that went visibly wrong comes before a data race. */
   public @Nullable Failure failure() {
-    Detector.Race race = memory.race();
+    Detector.Race race = memory.race;
     return failure != null || race == null ? failure : Failure.race(this, race);
   }
 
   /** As {@link #failure}, with a word on any data race that came before it. */
   public @Nullable Failure explainedFailure() {
-    Detector.Race race = memory.race();
+    Detector.Race race = memory.race;
     return failure == null || race == null
         ? failure()
         : failure.withNote(Failure.race(this, race).summary());

@@ -9,8 +9,11 @@ import org.jspecify.annotations.Nullable;
 public final class Memory {
   private final Execution run;
   private final StepListener listener;
-  private final Detector detector = new Detector();
+
   private final List<ExploredThread> spinners = new ArrayList<>();
+
+  /** The execution's first data race, after which no access is checked. */
+  public Detector.@Nullable Race race;
 
   /** If the execution is not stuck after all, some write has gone unseen. */
   boolean hasLookedAgain;
@@ -18,10 +21,6 @@ public final class Memory {
   Memory(Execution run) {
     this.run = run;
     this.listener = run.listener;
-  }
-
-  public Detector.@Nullable Race race() {
-    return detector.race();
   }
 
   /** Takes a whole step that uses one cell. */
@@ -40,9 +39,10 @@ public final class Memory {
       ExploredThread thread, Cell cell, Mode mode, Site site, @Nullable Object target) {
     if ((mode == Mode.WRITE || (mode == Mode.READ && !thread.readsOptimistically))
         && run.settings.detectsRaces
+        && race == null
         && !run.isSolo
         && thread.initializerDepth == 0) {
-      detector.check(thread, cell, mode.writes, site, target, run.trace.nextEvent());
+      race = Detector.check(thread, cell, mode.writes, site, target, run.trace.nextEvent());
     }
   }
 

@@ -244,7 +244,7 @@ public final class Search {
   private static String traceOf(Execution run) {
     Failure failure = run.failure();
     return TracePrinter.print(
-        run.trace, run.memory.race(), failure == null ? Set.of() : failure.culprits());
+        run.trace, run.memory.race, failure == null ? Set.of() : failure.culprits());
   }
 
   private Findings findings(
