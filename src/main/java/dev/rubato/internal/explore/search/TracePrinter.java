@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Lays a trace out as a table, with a column for each thread and time running down. */
@@ -141,25 +142,23 @@ final class TracePrinter {
     for (Row row : rows) {
       widths[row.column] = Math.max(widths[row.column], row.text.length());
     }
-    StringBuilder heading = new StringBuilder();
-    StringBuilder rule = new StringBuilder();
-    for (int i = 0; i < widths.length; i++) {
-      heading.append(pad(headings.get(i), widths[i]));
-      rule.repeat('-', widths[i]).append("-+-");
+    StringBuilder table = new StringBuilder(line(widths, headings::get, "where"));
+    for (int width : widths) {
+      table.repeat('-', width).append("-+-");
     }
-    StringBuilder table = new StringBuilder();
-    table.append(heading).append("where\n").append(rule).append("-----\n");
+    table.append("-----\n");
     for (Row row : rows) {
-      StringBuilder line = new StringBuilder();
-      for (int i = 0; i < widths.length; i++) {
-        line.append(pad(i == row.column ? row.text : "", widths[i]));
-      }
-      table.append(line.append(row.where).toString().stripTrailing()).append('\n');
+      table.append(line(widths, column -> column == row.column ? row.text : "", row.where));
     }
     return table.toString();
   }
 
-  private static String pad(String text, int width) {
-    return text + " ".repeat(width - text.length()) + " | ";
+  private static String line(int[] widths, IntFunction<String> cells, String where) {
+    StringBuilder line = new StringBuilder();
+    for (int column = 0; column < widths.length; column++) {
+      String cell = cells.apply(column);
+      line.append(cell).repeat(' ', widths[column] - cell.length()).append(" | ");
+    }
+    return (line + where).stripTrailing() + "\n";
   }
 }
