@@ -1,8 +1,8 @@
 package dev.rubato.internal.engine.life;
 
 import dev.rubato.internal.engine.carrier.Roster;
-import dev.rubato.internal.engine.interrupt.Interruptible;
 import dev.rubato.internal.engine.support.Phase;
+import dev.rubato.internal.engine.support.Reports;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.LoopGate;
 import dev.rubato.internal.engine.thread.Context;
@@ -143,17 +143,17 @@ public final class ExitHook extends LastHook {
     Shutdown limit = new Shutdown(timeout);
     List<Context> late = limit.end(Shutdown::programThreads);
     for (Track task : tasks) {
-      while (!task.hasUnwound() && limit.nanosLeft() > 0) {
+      while (!task.interrupts.isClosed() && limit.nanosLeft() > 0) {
         Thread.sleep(1);
       }
-      if (!task.hasUnwound()) {
+      if (!task.interrupts.isClosed()) {
         late.add(task.running());
       }
     }
     if (!late.isEmpty()) {
       report(
           "%d threads or tasks did not unwind:\n%s"
-              .formatted(late.size(), Interruptible.stacks(late)));
+              .formatted(late.size(), Reports.stacks(late, Context::stack)));
     }
   }
 

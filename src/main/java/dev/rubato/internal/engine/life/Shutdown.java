@@ -1,13 +1,9 @@
 package dev.rubato.internal.engine.life;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.internal.engine.carrier.Carrier;
 import dev.rubato.internal.engine.carrier.CarrierPool;
-import dev.rubato.internal.engine.carrier.Mountable;
 import dev.rubato.internal.engine.carrier.Watchdog;
-import dev.rubato.internal.engine.interrupt.Interruptible;
 import dev.rubato.internal.engine.support.ClassCache;
 import dev.rubato.internal.engine.support.Errands;
 import dev.rubato.internal.engine.support.Phase;
@@ -20,6 +16,7 @@ import dev.rubato.internal.engine.thread.Strand;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -51,8 +48,9 @@ public final class Shutdown {
     Phase.beginShutdown();
     ExitHook.uninstall();
     try {
-      refuseToWaitFor(end(Shutdown::programThreads));
-      refuseToWaitFor(end(Roots::timers)); // Only now: a finally block may rely on its time limit.
+      refuseToWaitFor(end(Shutdown::programThreads), Context::stack);
+      // Only now: a finally block may rely on its time limit.
+      refuseToWaitFor(end(Roots::timers), Context::stack);
     } finally {
       Phase.endShutdown();
       CarrierPool.wakeToRetire();
@@ -91,10 +89,7 @@ public final class Shutdown {
   private void awaitPlatformThreads() throws InterruptedException {
     for (List<Thread> left = platformThreads(); !left.isEmpty(); left = platformThreads()) {
       if (!left.getFirst().join(Duration.ofNanos(nanosLeft()))) {
-        List<Thread> late = platformThreads();
-        refuseToWaitFor(
-            late.size(),
-            late.stream().limit(Reports.MOST_STACKS).map(Shutdown::describe).collect(joining()));
+        refuseToWaitFor(platformThreads(), Shutdown::describe);
       }
     }
   }
@@ -113,25 +108,19 @@ public final class Shutdown {
   }
 
   private static String describe(Thread thread) {
-    Mountable mounted = thread instanceof Carrier carrier ? carrier.mounted : null;
-    return mounted != null
-        ? ((Strand) mounted.client).stack()
-        : Reports.stack(thread.getName(), thread, "is in");
+    Strand mounted = thread instanceof Carrier carrier ? Strand.on(carrier) : null;
+    return mounted != null ? mounted.stack() : Reports.stack(thread.getName(), thread, "is in");
   }
 
-  private void refuseToWaitFor(List<Context> late) {
-    refuseToWaitFor(late.size(), Interruptible.stacks(late));
-  }
-
-  private void refuseToWaitFor(int late, String stacks) {
-    if (late > 0) {
+  private <T> void refuseToWaitFor(List<T> late, Function<T, String> stack) {
+    if (!late.isEmpty()) {
       throw new TimeoutExpiredException(
           """
           Rubato is not shut down: %d of its threads did not end within %s.
           %sA kill needs a checkpoint or a wait that can be interrupted, and must not be masked. \
           Call shutdown again to go on waiting.\
           """
-              .formatted(late, timeout, stacks));
+              .formatted(late.size(), timeout, Reports.stacks(late, stack)));
     }
   }
 }

@@ -44,7 +44,7 @@ public final class ClosedWorld {
 
   /** Parks the holder of the lock, unless that completes a deadlock that it must throw. */
   void park(Strand self, Wait wait) {
-    if (!self.holding || !holdsUpTheThread(wait) || !isHopeless(wait)) {
+    if (self.heldLock() == null || !holdsUpTheThread(wait) || !isHopeless(wait)) {
       self.park(wait.blocker, Times.FOREVER);
       return;
     }
@@ -84,7 +84,7 @@ public final class ClosedWorld {
     if (blocker instanceof Completion event && event.maker != null) {
       return of(event.maker.home) == this;
     }
-    Track holder = Held.holderOf(blocker);
+    Track holder = blocker.holder();
     if (holder == null && blocker instanceof ExclusiveLock) {
       return false; // It is free, and promised to a waiter that may be an outsider.
     }

@@ -5,11 +5,12 @@ import dev.rubato.internal.engine.support.Handles;
 import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.Spinner;
 import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.thread.Blocker;
 import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.GlobalLockQueue;
 import dev.rubato.internal.engine.thread.Guest;
 import dev.rubato.internal.engine.thread.HeldLock;
 import dev.rubato.internal.engine.thread.SchedulerGate;
-import dev.rubato.internal.engine.thread.Strand;
 import dev.rubato.internal.engine.thread.Track;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * stops once the first waiter has been passed over for a millisecond: under one global lock, a
  * holder that takes the mutex again before it blocks would otherwise win every time.
  */
-public final class ExclusiveLock extends LockLine implements Held, HeldLock {
+public final class ExclusiveLock extends LockLine implements Blocker, HeldLock {
   private static final VarHandle OWNER =
       Handles.field(MethodHandles.lookup(), "owner", Context.class);
 
@@ -110,7 +111,7 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
                 && patience != Patience.ENDLESS
                 && self.track().yieldsWhenBlocked()
                 && !self.track().hasTimeLimit()
-            ? (LoopGate) self.track().gate
+            ? (LoopGate) self.track().gate()
             : null;
     Claim claim = join(self);
     SchedulerGate.Hold hold = null;
@@ -186,7 +187,7 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
     return holder != null
         && holder.home() == gate.home
         && gate.heldUpBy == null
-        && holder.track().gate != gate
+        && holder.track().gate() != gate
         && holder.staysOnItsTrack()
         && !isInAHookOf(gate, holder.track());
   }
@@ -242,7 +243,7 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
   @Override
   public @Nullable Track holder() {
     Context holder = owner;
-    return holder != null && (holder.track().gate == null || holder.staysOnItsTrack())
+    return holder != null && (holder.track().gate() == null || holder.staysOnItsTrack())
         ? holder.track()
         : null;
   }
@@ -259,21 +260,9 @@ public final class ExclusiveLock extends LockLine implements Held, HeldLock {
     }
     owner = null;
     Claim next = contender;
-    if (next != null && !putsOffWaking(self, next.context)) {
+    if (next != null && (starving || !GlobalLockQueue.putOffWaking(self, next.context, this))) {
       next.context.wake();
     }
-  }
-
-  private boolean putsOffWaking(Context self, Context waiter) {
-    return self instanceof Strand holder
-        && waiter instanceof Strand rival
-        && holder.holding
-        && holder.lock != null
-        && rival.lock == holder.lock
-        && rival.home() != holder.home()
-        && !rival.outside
-        && !starving
-        && holder.lock.putOffWaking(this);
   }
 
   /** If it is taken, the contender only needs to run to find out that it is starving. */

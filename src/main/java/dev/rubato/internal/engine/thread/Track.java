@@ -19,7 +19,7 @@ public final class Track implements InterruptTarget {
   public final Interrupts interrupts = new Interrupts(this);
 
   /** The scheduler's gate, or null for a thread's main track. */
-  public final @Nullable SchedulerGate gate;
+  final @Nullable SchedulerGate gate;
 
   /** The first fiber. Null only until there is one. */
   private @Nullable Context base;
@@ -208,16 +208,6 @@ public final class Track implements InterruptTarget {
   /** Makes the track unwind and end. Any thread may call this. */
   public void kill() {
     interrupts.kill();
-  }
-
-  /** Whether the body has ended, although the track may still wait for those that it started. */
-  public boolean hasUnwound() {
-    return interrupts.isClosed();
-  }
-
-  /** Whether a kill has been sent. */
-  public boolean wasKilled() {
-    return interrupts.wasKilled();
   }
 
   /** Whether an exception has been raised and not yet thrown, masked or not. */
