@@ -3,6 +3,7 @@ package dev.rubato.internal.copy;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.code.Application;
+import dev.rubato.internal.code.ClassCode;
 import dev.rubato.internal.code.Linker;
 import dev.rubato.internal.code.Origin;
 import dev.rubato.internal.code.Platform;
@@ -169,13 +170,17 @@ public final class Holdings {
     return held;
   }
 
-  /** The application's objects, inside a library's, that the library may call. */
+  /**
+   * The application's objects in a library's: those that it may call, and those in its own fields.
+   */
   static List<Object> callbacks(Object root) {
     List<Object> found = new ArrayList<>();
     Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     Map<Class<?>, Boolean> owned = new HashMap<>();
     Deque<Object> pending = new ArrayDeque<>(List.of(root));
     seen.add(root);
+    Set<Object> own = Collections.newSetFromMap(new IdentityHashMap<>());
+    references(root.getClass()).forEach(field -> own.add(Fields.get(field, root)));
     for (Object next = pending.poll(); next != null; next = pending.poll()) {
       if (next == root || !owned.computeIfAbsent(next.getClass(), Holdings::isApplications)) {
         forEach(
@@ -185,7 +190,7 @@ public final class Holdings {
                 pending.add(part);
               }
             });
-      } else if (isCallback(next.getClass())) {
+      } else if (isCallback(next.getClass()) || own.contains(next)) {
         found.add(next);
       }
     }
@@ -202,8 +207,25 @@ public final class Holdings {
   }
 
   private static boolean isCallback(Class<?> type) {
+    if (hasAnnotatedMethods(type)) {
+      return true;
+    }
     return !Throwable.class.isAssignableFrom(type)
         && new Linker()
             .supertypes(type).stream().anyMatch(it -> !MARKERS.contains(it) && !isApplications(it));
+  }
+
+  /** A library may find those by reflection, as an event bus finds its subscribers. */
+  private static boolean hasAnnotatedMethods(Class<?> type) {
+    ClassCode code = ClassCode.read(type);
+    return code != null
+        && code.methods().stream()
+            .flatMap(method -> method.annotations().stream())
+            .map(it -> Linker.load(it.classSymbol(), type))
+            .anyMatch(
+                it ->
+                    it != null
+                        && Application.isLibrary(it)
+                        && !it.getSimpleName().matches(".*Null.*|Non.*"));
   }
 }

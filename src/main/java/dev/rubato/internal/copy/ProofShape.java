@@ -4,8 +4,10 @@ import dev.rubato.internal.code.Platform;
 import dev.rubato.internal.proof.Role;
 import dev.rubato.internal.proof.Rule;
 import dev.rubato.internal.proof.Rule.Verdict;
+import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.lang.reflect.Type;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -49,7 +51,7 @@ final class ProofShape extends Shape {
   static @Nullable ProofShape of(Class<?> type, @Nullable Rule rule) {
     Map<Field, Role> open = new LinkedHashMap<>();
     boolean container = rule != null && rule.verdict() == Verdict.CONTAINER;
-    boolean telling = rule != null;
+    boolean telling = rule != null || Proxy.isProxyClass(type);
     for (Field field : fieldsToProve(type, rule)) {
       if (!TypeRules.isVariable(field) && TypeRules.isSettled(field)) {
         continue;
@@ -79,7 +81,7 @@ final class ProofShape extends Shape {
    */
   private static List<Field> fieldsToProve(Class<?> type, @Nullable Rule rule) {
     if (rule == null) {
-      return TypeRules.fields(type);
+      return Proxy.isProxyClass(type) ? List.of() : TypeRules.fields(type);
     }
     List<Field> fields = new ArrayList<>();
     for (Class<?> each = type;
@@ -105,6 +107,9 @@ final class ProofShape extends Shape {
 
   private List<Part> list(Object original) {
     List<Part> parts = new ArrayList<>();
+    if (rule == null && Proxy.isProxyClass(original.getClass())) {
+      parts.add(new Part(Proxy.getInvocationHandler(original), ".<handler>", Object.class));
+    }
     open.forEach(
         (field, role) -> {
           Object value = Fields.get(field, original);
@@ -117,6 +122,11 @@ final class ProofShape extends Shape {
           }
         });
     if (rule != null) {
+      for (String test : rule.names("if")) {
+        if (!Boolean.TRUE.equals(rule.call(original, test))) {
+          throw new Refusal(", whose " + test + "() is false", "");
+        }
+      }
       for (String method : rule.names("holds")) {
         Object held = rule.call(original, method);
         String step = "." + method + "()";
@@ -196,6 +206,7 @@ final class ProofShape extends Shape {
   /** A walk that copies nothing, and stops at the first object that is not shareable. */
   static final class Walk extends GraphWalk {
     private final Type rootType;
+    private @Nullable Object root;
 
     Walk(Type rootType, Familiar familiar) {
       super(familiar);
@@ -204,6 +215,7 @@ final class ProofShape extends Shape {
 
     /** Null if the value is shareable. */
     @Nullable Refusal obstacle(Object value) {
+      root = value;
       try {
         walk(value);
         return null;
@@ -215,7 +227,8 @@ final class ProofShape extends Shape {
     @Override
     Shape shapeOf(Object value) {
       Shape shape = Shapes.of(value);
-      return shape.proof != null ? shape.proof : shape;
+      boolean empty = value != root && value.getClass().isArray() && Array.getLength(value) == 0;
+      return empty ? Shape.shared() : shape.proof != null ? shape.proof : shape;
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.rubato.internal.proof.ClassProof;
 import dev.rubato.internal.proof.Rule;
 import dev.rubato.internal.proof.Rules;
 import java.lang.reflect.Field;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +68,7 @@ final class Shapes {
     Rule rule = Rules.of(type);
     boolean ordinary =
         !type.isArray()
-            && !Platform.contains(type)
+            && (!Platform.contains(type) || Proxy.isProxyClass(type))
             && !JdkTypes.hidesFields(type)
             && !Throwable.class.isAssignableFrom(type);
     if (CopyShapes.isPrescribed(type)
@@ -79,7 +80,7 @@ final class Shapes {
       rule = Rules.implied(type);
     }
     ProofShape proof = ProofShape.of(type, rule);
-    Field synchronised = ordinary && rule == null ? synchronisedField(type) : null;
+    String synchronised = ordinary && rule == null ? synchronised(type) : null;
     Shape shape = copied;
     if (proof != null
         && (proof.isLive() || synchronised != null || copied instanceof RefusedShape)) {
@@ -87,10 +88,7 @@ final class Shapes {
     } else if (synchronised != null) {
       shape =
           new LiveShape(
-              type,
-              ", which synchronises its field `"
-                  + synchronised.getName()
-                  + "` but is not known to be thread-safe");
+              type, ", which synchronises " + synchronised + " but is not known to be thread-safe");
     } else if (proof == null && rule != null) {
       shape = new LiveShape(type, ", which adds mutable fields to a " + rule.type());
     }
@@ -101,8 +99,8 @@ final class Shapes {
     return shape;
   }
 
-  /** A field that shows an instance to be meant for several threads. */
-  private static @Nullable Field synchronisedField(Class<?> type) {
+  /** What shows an instance to be meant for several threads, if anything does. */
+  private static @Nullable String synchronised(Class<?> type) {
     for (Field field :
         type.isRecord() || type.isHidden() ? List.<Field>of() : TypeRules.fields(type)) {
       // A collection may count its changes in a volatile field, only to notice misuse.
@@ -111,9 +109,9 @@ final class Shapes {
           && (TypeRules.isVariable(field) || !TypeRules.isSettled(field))
           && !TypeRules.isExempt(field)
           && ClassProof.of(type).synchronises(field)) {
-        return field;
+        return "its field `" + field.getName() + "`";
       }
     }
-    return null;
+    return !type.isRecord() && ClassProof.of(type).locksMostMethods() ? "its methods" : null;
   }
 }

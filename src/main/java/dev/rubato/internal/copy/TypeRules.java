@@ -117,13 +117,21 @@ public final class TypeRules {
 
   /** Whether somebody vouches for this type or a supertype, and so for all of its subtypes. */
   public static boolean isVouchedFor(Class<?> type) {
+    if (isPromised(type)) {
+      return true;
+    }
+    Rule rule = Rules.of(type);
+    return rule != null && rule.isUnconditional();
+  }
+
+  /** Whether the program itself does, which unlike a rule covers every method. */
+  public static boolean isPromised(Class<?> type) {
     for (Class<?> each : new Linker().supertypes(type)) {
       if (TRUSTED.contains(each) || isAnnotated(each)) {
         return true;
       }
     }
-    Rule rule = Rules.of(type);
-    return rule != null && rule.verdict() == Verdict.SHAREABLE && rule.names("holds").isEmpty();
+    return false;
   }
 
   /**
@@ -259,7 +267,7 @@ public final class TypeRules {
 
     private boolean isBelieved(Class<?> type, Type written) {
       Rule rule = Rules.of(type);
-      boolean ruled = rule != null && rule.shares();
+      boolean ruled = rule != null && rule.shares() && rule.names("if").isEmpty();
       boolean holder =
           type == Optional.class
               || (ruled

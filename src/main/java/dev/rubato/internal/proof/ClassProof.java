@@ -44,6 +44,11 @@ public final class ClassProof {
     return ask(proof -> proof.isSynchronised(field), false);
   }
 
+  /** Whether most of its methods show that, whatever fields they use. */
+  public boolean locksMostMethods() {
+    return ask(proof -> proof.locksMostMethods(type), false);
+  }
+
   /** Loads classes but initialises none, so the lock can't close a cycle with an initialiser. */
   private synchronized <T> T ask(Function<FieldProof, T> question, T unknown) {
     FieldProof proof = work.get();

@@ -59,7 +59,8 @@ final class Construction {
   }
 
   static String simpleName(Annotation annotation) {
-    return annotation.classSymbol().displayName();
+    String name = annotation.classSymbol().displayName();
+    return name.substring(name.lastIndexOf('$') + 1);
   }
 
   boolean covers(Value access, Field field) {

@@ -2,12 +2,16 @@ package dev.rubato.internal.proof;
 
 import dev.rubato.internal.code.Application;
 import dev.rubato.internal.code.ClassCode;
+import dev.rubato.internal.code.Code;
 import dev.rubato.internal.code.Flow.Use;
 import dev.rubato.internal.code.Linker;
 import dev.rubato.internal.code.Usages;
 import dev.rubato.internal.code.Value;
 import dev.rubato.internal.proof.Rule.Verdict;
+import java.io.Serializable;
 import java.lang.classfile.Opcode;
+import java.lang.classfile.instruction.ConstantInstruction;
+import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.security.MessageDigest;
@@ -19,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Works out the {@link Role} of each field of one class from the code that uses it. */
 public final class FieldProof {
   private final Usages usages;
+  private final Class<?> subject;
   private final Construction construction;
   private final HeldLocks locks;
   private @Nullable List<Use> comparators;
@@ -26,8 +31,9 @@ public final class FieldProof {
   /** For the static fields of a class, or the fields of its direct instances. */
   public FieldProof(Usages usages, Class<?> subject) {
     this.usages = usages;
+    this.subject = subject;
     construction = new Construction(usages, subject);
-    locks = new HeldLocks(usages);
+    locks = new HeldLocks(usages, true);
   }
 
   public Role role(Field field) {
@@ -86,7 +92,47 @@ public final class FieldProof {
       return !isValue(field.getType()) && locks.areGuarded(calls, false);
     }
     List<Value> writes = laterWrites(field);
-    return !isCache(field, writes) && (isVolatile(field) || locks.areGuarded(writes, false));
+    return !isCache(field, writes)
+        && (locks.areGuarded(writes, false) || (isVolatile(field) && isPublished(field)));
+  }
+
+  /** A library's value classes have volatile fields too, but update none through a handle. */
+  private boolean isPublished(Field field) {
+    Class<?> owner = field.getDeclaringClass();
+    ClassCode code = usages.linker().code(owner);
+    return code == null
+        || !Application.isLibrary(owner)
+        || !Serializable.class.isAssignableFrom(subject)
+        || code.instructions().stream()
+            .anyMatch(
+                it ->
+                    it.instruction() instanceof ConstantInstruction.LoadConstantInstruction name
+                        && field.getName().equals(name.constantValue()));
+  }
+
+  /** Whether most of a class's own public methods take a lock, as those of a wrapper do. */
+  boolean locksMostMethods(Class<?> type) {
+    ClassCode code = usages.linker().code(type);
+    List<Code> methods =
+        code == null
+            ? List.of()
+            : code.methods().stream()
+                .filter(
+                    it ->
+                        it.is(AccessFlag.PUBLIC)
+                            && !it.is(AccessFlag.STATIC)
+                            && !it.is(AccessFlag.BRIDGE)
+                            && !it.isConstructor())
+                .toList();
+    long locking =
+        methods.stream()
+            .filter(
+                it ->
+                    it.is(AccessFlag.SYNCHRONIZED)
+                        || it.instructions().stream()
+                            .anyMatch(step -> step.is(Opcode.MONITORENTER)))
+            .count();
+    return locking > 1 && 2 * locking > methods.size();
   }
 
   private static boolean isValue(Class<?> type) {

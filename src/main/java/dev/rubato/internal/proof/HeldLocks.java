@@ -31,7 +31,13 @@ final class HeldLocks {
   private final Usages usages;
   private final Map<Code, @Nullable Set<Object>> onEntry = new HashMap<>();
 
-  HeldLocks(Usages usages) {
+  /**
+   * Whether to count the locks that all callers of a method hold, which takes a search for those.
+   */
+  private final boolean asksCallers;
+
+  HeldLocks(Usages usages, boolean asksCallers) {
+    this.asksCallers = asksCallers;
     this.usages = usages;
   }
 
@@ -68,7 +74,7 @@ final class HeldLocks {
 
   private @Nullable Set<Object> heldAt(Value at) {
     Code code = at.code();
-    Set<Object> inherited = heldOnEntry(code);
+    Set<Object> inherited = asksCallers ? heldOnEntry(code) : Set.of();
     if (inherited == null) {
       return null;
     }

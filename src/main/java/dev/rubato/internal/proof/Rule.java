@@ -22,7 +22,7 @@ public record Rule(Verdict verdict, String type, Map<String, List<String>> claus
   /** The first word of a line, and the keywords that may follow the type. */
   public enum Verdict {
     /** Instances are immutable, or safe whatever they hold. They are not looked into. */
-    SHAREABLE("holds", "except"),
+    SHAREABLE("holds", "except", "if"),
     /** The library keeps its own state safe. The application's callbacks in it are checked. */
     THREAD_SAFE("holds", "except"),
     /** As {@link #THREAD_SAFE}, and it hands on values of its type arguments. */
@@ -95,6 +95,11 @@ public record Rule(Verdict verdict, String type, Map<String, List<String>> claus
   /** The names after a keyword; none if the line lacks it. */
   public List<String> names(String keyword) {
     return clauses.getOrDefault(keyword, List.of());
+  }
+
+  /** Whether every instance is shareable, without a look at it. */
+  public boolean isUnconditional() {
+    return verdict == Verdict.SHAREABLE && names("holds").isEmpty() && names("if").isEmpty();
   }
 
   /** Whether instances cross by reference, if what they hold may. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.internal.code.Application;
 import dev.rubato.internal.code.ClassCode;
 import dev.rubato.internal.code.Linker;
+import dev.rubato.internal.code.Platform;
 import dev.rubato.internal.proof.Rule.Verdict;
 import java.io.IOException;
 import java.io.InputStream;
@@ -111,6 +112,9 @@ public final class Rules {
   /** The rule for a class, or else for the nearest supertype that has one. */
   public static @Nullable Rule of(Class<?> type) {
     for (Class<?> each : new Linker().supertypes(type)) {
+      if (!each.isInterface() && Platform.isRubato(each)) {
+        return null; // A Mutex is a Lock, but only for the threads of one Ractor.
+      }
       Line line = BY_TYPE.get(each.getName());
       if (line != null) {
         return line.parse();
@@ -147,7 +151,7 @@ public final class Rules {
             .anyMatch(
                 element ->
                     element.value() instanceof AnnotationValue.OfEnum level
-                        && !level.constantName().equalsString("UNSAFE")
+                        && level.constantName().stringValue().matches("SAFE|STATELESS|IMMUTABLE.*")
                         && element.name().equalsString("threading"));
   }
 

@@ -109,7 +109,7 @@ final class GlobalState {
 
   /** Whether this is a variable of jshell, which can't be final. A body may read its value. */
   boolean isOfShell() {
-    return owner.getName().startsWith("REPL.$JShell$") && owner.getEnclosingClass() == null;
+    return owner.getName().startsWith("REPL.$") && owner.getEnclosingClass() == null;
   }
 
   private boolean isStatic() {

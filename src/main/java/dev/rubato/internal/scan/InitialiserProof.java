@@ -26,6 +26,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -202,6 +203,11 @@ final class InitialiserProof {
     boolean isStatic = call.opcode() == Opcode.INVOKESTATIC;
     if (elements && TableMethods.makesImmutable(value)) {
       return true;
+    }
+    if (owner.equals("java/util/Collections") && name.equals("newSetFromMap")) {
+      return elements
+          && value.operand(0).values().stream()
+              .allMatch(map -> map.is(Opcode.NEW) && map.type() == ConcurrentHashMap.class);
     }
     if (TableMethods.makesKotlinReadOnly(value)) {
       restsOnKotlin = true;

@@ -23,11 +23,13 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -59,6 +61,10 @@ final class NamedCode {
   private final Set<Class<?>> bound = new HashSet<>();
   private final Set<Class<?>> made = new HashSet<>();
   private final Set<Class<?>> served = new HashSet<>();
+
+  /** For each class, how many of the libraries were known when its annotations were followed. */
+  private final Map<Class<?>, Integer> annotated = new HashMap<>();
+
   private @Nullable Call serviceLoader;
   private @Nullable Call binder;
 
@@ -95,7 +101,9 @@ final class NamedCode {
           && (bindsAll || bound.stream().anyMatch(it -> it.isAssignableFrom(type)))) {
         bind(type, binder);
       }
-      followAnnotations(type, null);
+      if (!Objects.equals(annotated.put(type, libraries.size()), libraries.size())) {
+        followAnnotations(type, null);
+      }
     }
     for (Class<?> home : sources.homes) {
       for (String file : Origin.of(home).files(SERVICES)) {
@@ -214,8 +222,20 @@ final class NamedCode {
       if (code != null) {
         List<Annotation> all = new ArrayList<>(code.annotations());
         all.addAll(code.annotationsOfField(null));
-        code.methods().forEach(method -> all.addAll(method.annotations()));
+        for (Code method : code.methods()) {
+          all.addAll(method.annotations());
+          method.annotations().forEach(annotation -> reachIfCalled(method, annotation));
+        }
         all.forEach(annotation -> follow(annotation, each, binding, new HashSet<>()));
+      }
+    }
+  }
+
+  /** An event bus, say, calls the methods that bear an annotation of its own package. */
+  private void reachIfCalled(Code method, Annotation annotation) {
+    for (Call call : libraries.values()) {
+      if (call.owner().getPackageName().equals(annotation.classSymbol().packageName())) {
+        scan.reach(method, call.site(), VERB);
       }
     }
   }

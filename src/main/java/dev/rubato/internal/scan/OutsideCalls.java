@@ -10,12 +10,16 @@ import dev.rubato.internal.code.Linker;
 import dev.rubato.internal.code.Platform;
 import dev.rubato.internal.code.Value;
 import dev.rubato.internal.copy.Holdings;
+import dev.rubato.internal.copy.TypeRules;
 import dev.rubato.internal.proof.Rule;
 import dev.rubato.internal.proof.Rules;
+import dev.rubato.internal.proof.StaticMisuse;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
+import java.lang.reflect.AccessFlag;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -165,14 +169,36 @@ final class OutsideCalls {
         && !Holdings.references(type).isEmpty();
   }
 
+  /** Refuses a call of a library's static method that plainly is not thread-safe. */
+  void refuseUnsafeStatics(String role) {
+    var misuse = new StaticMisuse(sources.usages);
+    for (Call call : calls) {
+      boolean unvouched = sources.isLibrary(call.owner) && !TypeRules.isVouchedFor(call.owner);
+      Code method =
+          unvouched ? sources.linker.method(call.owner, call.name + call.descriptor) : null;
+      Value access = method != null && method.is(AccessFlag.STATIC) ? misuse.find(method) : null;
+      Field field = access == null ? null : sources.linker.field(access);
+      if (access != null && field != null && !TypeRules.isVouchedFor(field.getDeclaringClass())) {
+        throw new IsolationException(
+            "%s reaches %s, which its library changes without a lock:\n%s  which calls %s\nMake that call in the main Ractor. If it is safe as it is, call Sharing.trust(%s.class)."
+                .formatted(
+                    role,
+                    GlobalState.name(field),
+                    call.path(),
+                    access.code().describe(access.index()),
+                    ClassNames.of(call.owner)));
+      }
+    }
+  }
+
   /** Refuses a call that a rule excepts, on what may be one of some shared classes. */
   void refuseMutators(Set<Class<?>> shared, String role) {
     for (Class<?> type : shared) {
-      Rule rule = Rules.of(type);
+      Rule rule = TypeRules.isPromised(type) ? null : Rules.of(type);
       for (Call call : rule == null || rule.names("except").isEmpty() ? List.<Call>of() : calls) {
         if (rule != null
             && (call.owner.isAssignableFrom(type) || type.isAssignableFrom(call.owner))
-            && !Platform.contains(call.owner) == !Platform.contains(type)
+            && !call.owner.getPackageName().matches("java\\.(lang|util)")
             && rule.excepts(call.name)
             && (call.site == null || !isOwn(call.site.value(), new HashSet<>()))) {
           throw new IsolationException(

@@ -110,6 +110,7 @@ final class Reachability implements NamedCode.Sink {
         }
       } while (reached.size() + live.size() > known);
       outside.refuseMutators(shared, role);
+      outside.refuseUnsafeStatics(role);
       if (inBox) {
         Locals.refuseInBox(linker, outside, role);
       }

@@ -4,9 +4,11 @@ import dev.rubato.function.Shareable;
 import dev.rubato.internal.code.Application;
 import dev.rubato.internal.code.ClassCode;
 import dev.rubato.internal.code.Linker;
+import dev.rubato.internal.code.Origin;
 import dev.rubato.internal.code.Platform;
 import dev.rubato.internal.code.Usages;
 import dev.rubato.internal.copy.TypeRules;
+import dev.rubato.internal.proof.Rules;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -47,6 +49,10 @@ final class Sources {
 
   private boolean reads(Class<?> type) {
     if (type.isHidden() || !application.contains(type)) {
+      return false;
+    }
+    // A framework's proxy, whose rule names the object behind it.
+    if (Origin.of(type).isGenerated() && Rules.of(type) != null) {
       return false;
     }
     if (isTrusted(type)) {

@@ -47,7 +47,7 @@ class QuickCopierTest {
   }
 
   private static Object quickCopy(Object message) {
-    Object copy = new QuickCopier(message, Shapes.of(message)).run();
+    Object copy = new QuickCopier(message, Shapes.of(message), Familiar.NOTHING).run();
     assertThat(copy).as("the copy that one pass makes").isNotNull();
     return copy;
   }
@@ -140,7 +140,7 @@ class QuickCopierTest {
   @Test
   void everyBoxOfAMessageIsNoted() {
     Object[] boxes = {Owned.copyOf(1), Owned.copyOf(2)};
-    QuickCopier copier = new QuickCopier(boxes, Shapes.of(boxes));
+    QuickCopier copier = new QuickCopier(boxes, Shapes.of(boxes), Familiar.NOTHING);
 
     assertThat(copier.run()).isNotNull();
     assertThat(copier.moves()).hasSize(2);

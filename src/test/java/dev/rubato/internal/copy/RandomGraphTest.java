@@ -94,7 +94,7 @@ class RandomGraphTest {
     int answered = 0;
     for (int seed = 0; seed < GRAPHS; seed++) {
       Object graph = new Generator(seed).graph();
-      Object copy = new QuickCopier(graph, Shapes.of(graph)).run();
+      Object copy = new QuickCopier(graph, Shapes.of(graph), Familiar.NOTHING).run();
       if (copy != null) {
         answered++;
         new Oracle(seed).compare(graph, copy);

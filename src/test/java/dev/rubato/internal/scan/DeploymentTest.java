@@ -85,7 +85,8 @@ class DeploymentTest {
   @Test
   void releasedJarOfAnotherOrganisationIsALibraryUnlessListed() throws Exception {
     String classPath = withLibraries(shopJar(), pricingJar(), jar("ledger-2.1.jar", "ledger"));
-    assertThat(java("-cp", classPath, MAIN)).contains("plain: 1");
+    assertThat(java("-cp", classPath, MAIN))
+        .contains("plain: it reaches Ledger.balance, which its library changes without a lock");
     assertThat(java("-D" + Application.PACKAGES + "=org.other, ledger", "-cp", classPath, MAIN))
         .isEqualTo(VERDICTS);
   }
