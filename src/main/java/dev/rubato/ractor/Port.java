@@ -4,6 +4,7 @@ import dev.rubato.error.IsolationException;
 import dev.rubato.error.PortClosedException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Shareable;
+import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.carrier.Roster;
 import dev.rubato.internal.engine.life.RactorScope;
@@ -138,8 +139,9 @@ public final class Port<T extends @Nullable Object>
     if (type == lastShareable || type == earlierShareable) {
       return true;
     }
-    boolean shareable = reception.sharesByClass(message);
+    boolean shareable = Shareability.isShareableByClass(message);
     if (shareable) {
+      reception.admit(message);
       earlierShareable = lastShareable;
       lastShareable = type;
     }

@@ -1,8 +1,8 @@
 package dev.rubato.internal.code;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -71,16 +71,21 @@ public final class Application {
     static Home of(Class<?> type) {
       return new Home(type.getPackageName(), Origin.of(type));
     }
+
+    /** Stands for it in maps, since the first hash of a record costs a cold JVM milliseconds. */
+    String key() {
+      return origin.root().concat(packageName);
+    }
   }
 
   /** The homes of all bodies so far. */
-  private static final Set<Home> KNOWN = ConcurrentHashMap.newKeySet();
+  private static final Map<String, Home> KNOWN = new ConcurrentHashMap<>();
 
-  private final Set<Home> homes;
+  private final Collection<Home> homes;
   private final List<String> listed = new ArrayList<>();
-  private final Map<Home, Boolean> verdicts = new HashMap<>();
+  private final Map<String, Boolean> verdicts = new HashMap<>();
 
-  private Application(Set<Home> homes) {
+  private Application(Collection<Home> homes) {
     this.homes = homes;
     for (String name : System.getProperty(PACKAGES, "").split(",", -1)) {
       listed.add(name.strip() + ".");
@@ -89,7 +94,7 @@ public final class Application {
 
   /** The application of the classes that declare a body and the bodies that it wraps. */
   public static Application around(Set<Class<?>> declarers) {
-    Set<Home> homes = new HashSet<>();
+    List<Home> homes = new ArrayList<>();
     for (Class<?> each : declarers) {
       homes.add(Home.of(each));
     }
@@ -99,7 +104,8 @@ public final class Application {
   /** Learns of a class that declares a body, whose application is then no library. */
   public static void include(Class<?> declarer) {
     if (!Platform.contains(declarer)) {
-      KNOWN.add(Home.of(declarer));
+      Home home = Home.of(declarer);
+      KNOWN.put(home.key(), home);
     }
   }
 
@@ -107,21 +113,25 @@ public final class Application {
   public static boolean isLibrary(Class<?> type) {
     return !Platform.contains(type)
         && Origin.of(type).isPackaged()
-        && !new Application(KNOWN).contains(type);
+        && !new Application(KNOWN.values()).contains(type);
   }
 
   public boolean contains(Class<?> type) {
     if (type.isArray() || Platform.contains(type)) {
       return false;
     }
+    Home place = Home.of(type);
+    for (Home home : homes) {
+      if (home.packageName.equals(place.packageName)) {
+        return true;
+      }
+    }
     return listed.stream().anyMatch(type.getName()::startsWith)
-        || verdicts.computeIfAbsent(Home.of(type), this::contains);
+        || verdicts.computeIfAbsent(place.key(), _ -> contains(place));
   }
 
   private boolean contains(Home place) {
-    if (homes.stream().anyMatch(home -> home.packageName.equals(place.packageName))) {
-      return true;
-    }
+
     List<String> name = segments(place.packageName);
     Origin origin = place.origin;
     if (origin.isPackaged() && name.stream().anyMatch(RELOCATIONS::contains)) {

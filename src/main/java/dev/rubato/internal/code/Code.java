@@ -173,7 +173,7 @@ public final class Code {
   public String describe(int index) {
     String type = ClassNames.of(owner.type());
     String what;
-    if (name().startsWith("lambda$")) {
+    if (name().contains("lambda$")) {
       what = "a lambda in " + type;
     } else {
       what = isConstructor() ? "new " + type : type + "." + name();

@@ -15,8 +15,6 @@ import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -37,13 +35,10 @@ public record Origin(String root) {
         }
       };
 
-  private static final Pattern VERSIONED = Pattern.compile(".*/([^-/]+)[^/]*?-(\\d[^/]*)\\.jar!/");
-  private static final Pattern POM = Pattern.compile("META-INF/maven/([^/]+)/[^/]+/pom.properties");
-
   /** What was read of each jar. Directories change, and are read afresh. */
-  private static final Map<Origin, Attributes> MANIFESTS = new ConcurrentHashMap<>();
+  private static final Map<String, Attributes> MANIFESTS = new ConcurrentHashMap<>();
 
-  private static final Map<Origin, String> GROUPS = new ConcurrentHashMap<>();
+  private static final Map<String, String> GROUPS = new ConcurrentHashMap<>();
 
   public static Origin of(Class<?> type) {
     return new Origin(ROOTS.get(type));
@@ -85,26 +80,31 @@ public record Origin(String root) {
 
   /** Whether the jar's name has a version in it. */
   boolean hasVersion() {
-    return VERSIONED.matcher(root).matches();
+    return !family().isEmpty();
   }
 
   /** The first word and the version in the jar's name, which the modules of a build share. */
   String family() {
-    Matcher name = VERSIONED.matcher(root);
-    return name.matches() ? name.group(1) + " " + name.group(2) : "";
+    String name =
+        root.endsWith(".jar!/") ? root.substring(root.lastIndexOf('/', root.length() - 3) + 1) : "";
+    for (int dash = name.indexOf('-'); dash >= 0; dash = name.indexOf('-', dash + 1)) {
+      if (Character.isDigit(name.charAt(dash + 1))) {
+        return name.substring(0, name.indexOf('-')) + name.substring(dash);
+      }
+    }
+    return "";
   }
 
   /** The jar's Maven group; empty if it names none, or several. */
   String group() {
-    return !isJar() ? "" : GROUPS.computeIfAbsent(this, Origin::readGroup);
+    return !isJar() ? "" : GROUPS.computeIfAbsent(root, _ -> readGroup());
   }
 
   private String readGroup() {
     List<String> groups =
         files("META-INF/maven/").stream()
-            .map(POM::matcher)
-            .filter(Matcher::matches)
-            .map(pom -> pom.group(1))
+            .filter(name -> name.endsWith("/pom.properties"))
+            .map(name -> name.split("/", -1)[2])
             .distinct()
             .toList();
     return groups.size() == 1 ? groups.getFirst() : "";
@@ -145,7 +145,7 @@ public record Origin(String root) {
 
   /** The main section of the jar's manifest; empty if there is none. */
   Attributes manifest() {
-    return MANIFESTS.computeIfAbsent(this, Origin::readManifest);
+    return MANIFESTS.computeIfAbsent(root, _ -> readManifest());
   }
 
   private Attributes readManifest() {

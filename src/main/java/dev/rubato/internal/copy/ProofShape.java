@@ -130,11 +130,12 @@ final class ProofShape extends Shape {
       for (String method : rule.names("holds")) {
         Object held = rule.call(original, method);
         String step = "." + method + "()";
-        Class<?> type = held == null ? Object.class : held.getClass();
-        forEachElement(
-            held,
-            type,
-            it -> parts.add(new Part(it, it == held ? step : step + "[…]", Object.class)));
+        if (held != null && rule.givesSeveral(original, method)) {
+          forEachElement(
+              held, held.getClass(), it -> parts.add(new Part(it, step + "[…]", Object.class)));
+        } else {
+          parts.add(new Part(held, step, Object.class));
+        }
       }
       if (rule.verdict() != Verdict.SHAREABLE) {
         Holdings.callbacks(original)

@@ -63,40 +63,40 @@ final class Shapes {
     return shape;
   }
 
+  /** The shape for a copy or a refusal, with the proof that spares some instances either. */
   private static Shape withProof(Class<?> type) {
-    Shape copied = CopyShapes.of(type);
-    Rule rule = Rules.of(type);
-    boolean ordinary =
-        !type.isArray()
-            && (!Platform.contains(type) || Proxy.isProxyClass(type))
-            && !JdkTypes.hidesFields(type)
-            && !Throwable.class.isAssignableFrom(type);
-    if (CopyShapes.isPrescribed(type)
-        || copied instanceof HolderShape
-        || (rule == null ? !ordinary : !rule.shares())) {
-      return copied;
+    Rule listed = Rules.of(type);
+    if (CopyShapes.isPrescribed(type) || (listed == null ? !isProvable(type) : !listed.shares())) {
+      return CopyShapes.of(type);
     }
-    if (rule == null) {
-      rule = Rules.implied(type);
-    }
+    Rule rule = listed != null ? listed : Rules.implied(type);
     ProofShape proof = ProofShape.of(type, rule);
-    String synchronised = ordinary && rule == null ? synchronised(type) : null;
-    Shape shape = copied;
-    if (proof != null
-        && (proof.isLive() || synchronised != null || copied instanceof RefusedShape)) {
-      shape = new LiveShape(type, "");
-    } else if (synchronised != null) {
-      shape =
-          new LiveShape(
+    String synchronised = rule == null ? synchronised(type) : null;
+    if (proof == null) {
+      if (rule != null) {
+        return new LiveShape(type, ", which adds mutable fields to a " + rule.type());
+      }
+      return synchronised == null
+          ? CopyShapes.of(type)
+          : new LiveShape(
               type, ", which synchronises " + synchronised + " but is not known to be thread-safe");
-    } else if (proof == null && rule != null) {
-      shape = new LiveShape(type, ", which adds mutable fields to a " + rule.type());
     }
-    if (proof != null) {
-      shape.proof = proof;
-      shape.mayShare = true;
+    Shape copied = proof.isLive() || synchronised != null ? null : CopyShapes.of(type);
+    if (copied instanceof HolderShape) {
+      return copied; // It shares what it can by itself.
     }
+    Shape shape =
+        copied == null || copied instanceof RefusedShape ? new LiveShape(type, "") : copied;
+    shape.proof = proof;
+    shape.mayShare = true;
     return shape;
+  }
+
+  private static boolean isProvable(Class<?> type) {
+    return !type.isArray()
+        && (!Platform.contains(type) || Proxy.isProxyClass(type))
+        && !JdkTypes.hidesFields(type)
+        && !Throwable.class.isAssignableFrom(type);
   }
 
   /** What shows an instance to be meant for several threads, if anything does. */

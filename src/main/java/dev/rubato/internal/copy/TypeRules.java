@@ -199,21 +199,27 @@ public final class TypeRules {
       if (JdkTypes.isShareable(type) || isTakenOnTrust(type)) {
         return this;
       }
-      failed |= type.isArray() || isRubatoPrimitive(type) || JdkTypes.hidesFields(type);
+      Rule rule = Rules.of(type);
+      failed |=
+          type.isArray()
+              || isRubatoPrimitive(type)
+              || JdkTypes.hidesFields(type)
+              || (rule != null && rule.verdict() == Verdict.REFUSE);
       for (Field field : failed ? List.<Field>of() : fields(type)) {
         if (failed || (JdkTypes.isJdk(field.getDeclaringClass()) && !type.isRecord())) {
           failed = true;
         } else if (isVariable(field) || !isExempt(field)) {
-          field(type, field);
+          // Where there is a rule, somebody has found that no proof succeeds.
+          field(
+              field,
+              rule == null ? roleOf(type, field) : isVariable(field) ? Role.VARIABLE : Role.FIXED);
         }
       }
-      Rule rule = failed ? null : Rules.of(type);
-      failed |= rule != null && rule.verdict() == Verdict.REFUSE;
       return this;
     }
 
-    private void field(Class<?> holder, Field field) {
-      switch (roleOf(holder, field)) {
+    private void field(Field field, Role role) {
+      switch (role) {
         case FIXED -> declared(lenient ? field.getGenericType() : field.getType());
         case IMMUTABLE, TABLE -> elements(field.getGenericType());
         case CACHE, GUARDED -> {

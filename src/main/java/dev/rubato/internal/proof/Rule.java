@@ -3,13 +3,17 @@ package dev.rubato.internal.proof;
 import dev.rubato.error.IsolationException;
 import dev.rubato.internal.code.Linker;
 import dev.rubato.internal.engine.support.Failures;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,13 +51,15 @@ public record Rule(Verdict verdict, String type, Map<String, List<String>> claus
     }
   }
 
-  private static final Pattern TYPE =
-      Pattern.compile("[\\p{L}_$][\\p{L}\\d_$]*(\\.[\\p{L}_$][\\p{L}\\d_$]*)*");
-  private static final Pattern NAMES = Pattern.compile("[\\p{L}\\d_$]+\\*?(,[\\p{L}\\d_$]+\\*?)*");
+  private static final String NAME = "[\\p{L}_$][\\p{L}\\d_$]*";
+  private static final Pattern TYPE = Pattern.compile(NAME + "(\\." + NAME + ")*");
+  private static final Pattern NAMES = Pattern.compile(NAME + "\\*?(," + NAME + "\\*?)*");
+  private static final Pattern COMMAS = Pattern.compile("\\s*,\\s*");
+  private static final Pattern SPACES = Pattern.compile("\\s+");
 
   /** Parses a line that is not blank and has lost its comment. */
   static Rule parse(String line, String place) {
-    String[] words = line.replaceAll("\\s*,\\s*", ",").split("\\s+", -1);
+    String[] words = SPACES.split(COMMAS.matcher(line).replaceAll(","), -1);
     List<String> firstWords = Arrays.stream(Verdict.values()).map(Verdict::word).toList();
     if (!firstWords.contains(words[0])) {
       throw bad(place, "`%s` is no rule. Begin the line with one of %s.", words[0], firstWords);
@@ -119,16 +125,34 @@ public record Rule(Verdict verdict, String type, Map<String, List<String>> claus
     return false;
   }
 
+  /**
+   * Whether a method's declared result is a group of values, rather than one that may be a group.
+   */
+  public boolean givesSeveral(Object target, String name) {
+    Class<?> result = method(target, name).type().returnType();
+    return result.isArray()
+        || Stream.of(Iterable.class, Iterator.class, Map.class)
+            .anyMatch(it -> it.isAssignableFrom(result));
+  }
+
   /** Calls a public method that the line names, and that takes no arguments. */
   public @Nullable Object call(Object target, String name) {
+    try {
+      return method(target, name).invoke(target);
+    } catch (Throwable failure) {
+      throw Failures.sneak(failure);
+    }
+  }
+
+  private MethodHandle method(Object target, String name) {
     // Only a public type's method can be called, and the object's own class may not be one.
     for (Class<?> each : new Linker().supertypes(target.getClass())) {
       try {
-        return MethodHandles.publicLookup().unreflect(each.getMethod(name)).invoke(target);
+        if (Modifier.isPublic(each.getModifiers())) {
+          return MethodHandles.publicLookup().unreflect(each.getMethod(name));
+        }
       } catch (NoSuchMethodException | IllegalAccessException elsewhere) {
         // A supertype may have it.
-      } catch (Throwable failure) {
-        throw Failures.sneak(failure);
       }
     }
     throw misfit(target.getClass().getName() + " has no public method " + name + "().");

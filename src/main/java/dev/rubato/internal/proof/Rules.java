@@ -32,9 +32,27 @@ public final class Rules {
   private static final Map<String, Line> BY_TYPE = new ConcurrentHashMap<>();
 
   /** The shipped lines are many and known to be sound, so each is parsed only when it is needed. */
-  private record Line(String text, URL file, int number) {
+  private static final class Line {
+    final String text;
+    private final URL file;
+    private final int number;
+
+    /** Threads may race to set it, since a rule is immutable. */
+    private @Nullable Rule rule;
+
+    Line(String text, URL file, int number) {
+      this.text = text;
+      this.file = file;
+      this.number = number;
+    }
+
     Rule parse() {
-      return Rule.parse(text, file + ", line " + number);
+      Rule parsed = rule;
+      if (parsed == null) {
+        parsed = Rule.parse(text, file + ", line " + number);
+        rule = parsed;
+      }
+      return parsed;
     }
   }
 

@@ -29,7 +29,7 @@ final class CaptureFaults {
   static String of(Object body, SerializedLambda lambda, int index) {
     Object value = requireNonNull(lambda.getCapturedArg(index));
     String type = ClassNames.of(value.getClass());
-    if (!lambda.getImplMethodName().startsWith("lambda$")) {
+    if (!lambda.getImplMethodName().contains("lambda$")) {
       return "is bound to its receiver (" + type + ")" + because(value);
     }
     boolean hasThis = lambda.getImplMethodKind() != MethodHandleInfo.REF_invokeStatic;

@@ -55,6 +55,10 @@ final class InitialiserProof {
   private final Linker linker;
   private final Contents contents;
   private final Set<Use> assumed = new HashSet<>();
+
+  /** Constructors whose arguments are proved. */
+  private final Set<Code> constructors = new HashSet<>();
+
   private boolean restsOnKotlin;
 
   /** Adds what it learns about the value to {@code contents}. */
@@ -108,7 +112,9 @@ final class InitialiserProof {
 
   private boolean prove(Value value, boolean elements) {
     return switch (value.instruction()) {
-      case null -> proveAll(sources.usages.arguments(value), elements);
+      case null ->
+          (constructors.contains(value.code()) && !value.isThis())
+              || proveAll(sources.usages.arguments(value), elements);
       case ConstantInstruction _ -> true;
       case NewObjectInstruction object ->
           proveNew(Linker.load(object.className().asSymbol(), value.code()), value);
@@ -134,30 +140,36 @@ final class InitialiserProof {
         || isBuiltFromShareables(type, object);
   }
 
-  /** For one of Kotlin's data classes: its fields are final, and get nothing but its arguments. */
+  /** For one of Kotlin's data classes, whose lists look mutable to all but their initialisers. */
   private boolean isBuiltFromShareables(Class<?> type, Value object) {
     ClassCode code = sources.code(type);
-    if (code == null || !code.isKotlin() || type.getSuperclass() != Object.class) {
-      return false;
-    }
-    for (Use use : object.uses()) {
-      Code constructor = use.isReceiver() ? linker.onlyTarget(use.at()) : null;
-      if (constructor != null && constructor.isConstructor()) {
-        return Arrays.stream(type.getDeclaredFields())
-                .allMatch(field -> takesArgument(field, constructor))
-            && proveArguments(use.at(), constructor.type(), 1);
-      }
-    }
-    return false;
+    return code != null
+        && code.isKotlin()
+        && type.getSuperclass() == Object.class
+        && Arrays.stream(type.getDeclaredFields())
+            .allMatch(it -> Modifier.isFinal(it.getModifiers()))
+        && object.uses().stream().allMatch(use -> !use.isReceiver() || proveConstruction(use.at()));
   }
 
-  private boolean takesArgument(Field field, Code constructor) {
-    List<Use> stores = sources.usages.stores(field);
-    return Modifier.isStatic(field.getModifiers())
-        || (Modifier.isFinal(field.getModifiers())
-            && stores.stream()
-                .flatMap(store -> store.values().stream())
-                .allMatch(it -> it.isParameter() && it.code() == constructor));
+  /** Whether a constructor is given only shareable values, and stores only such. */
+  private boolean proveConstruction(Value call) {
+    Code constructor = linker.onlyTarget(call);
+    if (constructor == null || !constructor.isConstructor()) {
+      return true;
+    }
+    if (!proveArguments(call, constructor.type(), 1)) {
+      return false;
+    }
+    constructors.add(constructor);
+    return constructor.instructions().stream()
+        .allMatch(
+            each ->
+                each.instruction() instanceof FieldInstruction field
+                    ? !each.is(Opcode.PUTFIELD)
+                        || field.typeSymbol().isPrimitive()
+                        || prove(each.operand(1), false)
+                    : each.operand(0).values().stream().noneMatch(Value::isThis)
+                        || proveConstruction(each));
   }
 
   private boolean hasOnlyShareableFields(Class<?> type) {
@@ -208,6 +220,12 @@ final class InitialiserProof {
       return elements
           && value.operand(0).values().stream()
               .allMatch(map -> map.is(Opcode.NEW) && map.type() == ConcurrentHashMap.class);
+    }
+    if (owner.equals("kotlin/LazyKt") && call.typeSymbol().parameterCount() == 1) {
+      return prove(value.operand(0), false)
+          && value.operand(0).values().stream()
+              .map(linker::handled)
+              .allMatch(code -> code != null && proveAll(code.returns(), false));
     }
     if (TableMethods.makesKotlinReadOnly(value)) {
       restsOnKotlin = true;

@@ -60,17 +60,17 @@ final class Locals {
 
   private static boolean usesStorage(Call call) {
     return Platform.isRubato(call.owner())
-        && (call.isOf(".Fiber", "get|set|storage|setScheduler|scheduler")
-            || call.isOf(".RubyThread", "variable|set.*"));
+        && (call.isOf(".Fiber", "get", "set", "storage", "setScheduler", "scheduler")
+            || call.isOf(".RubyThread", "variable", "setVariable", "setName", "setPriority"));
   }
 
   /** Whether a call exchanges objects, uncopied, with code that outlasts the function. */
   private static boolean meetsOtherCode(Call call) {
     return Platform.isRubato(call.owner())
-        && (call.isOf(".Fiber", "current|schedule")
-            || call.isOf(".RubyThread", "start|list|raise|value")
+        && (call.isOf(".Fiber", "current", "schedule")
+            || call.isOf(".RubyThread", "start", "list", "raise", "value")
             || call.isOf(".GlobalLock", "start")
-            || call.isOf(".Ractor", "value|select"));
+            || call.isOf(".Ractor", "value", "select"));
   }
 
   /** Whether a call reads or writes a mutable value of a {@code ThreadLocal} or its kin. */
@@ -81,7 +81,7 @@ final class Locals {
             || owner == ScopedValue.class
             || (owner.getSimpleName().equals("RactorLocal") && Platform.contains(owner));
     return local
-        && call.name().matches("get|set|computeIfAbsent|orElse|orElseThrow")
+        && call.isOf("", "get", "set", "computeIfAbsent", "orElse", "orElseThrow")
         && (call.site() == null || !isHarmless(linker, call.site().value()));
   }
 

@@ -28,7 +28,6 @@ import java.util.Set;
 import java.util.Timer;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,8 +36,8 @@ import org.jspecify.annotations.Nullable;
 final class OutsideCalls {
   /** A call, or a reference to a method. The site is null if the body itself is that reference. */
   record Call(Class<?> owner, String name, String descriptor, @Nullable CallPath site) {
-    boolean isOf(String className, String names) {
-      return owner.getName().endsWith(className) && name.matches(names);
+    boolean isOf(String className, String... names) {
+      return owner.getName().endsWith(className) && List.of(names).contains(name);
     }
 
     /** What it gets, the receiver first; nothing for a reference. */
@@ -55,8 +54,8 @@ final class OutsideCalls {
     }
   }
 
-  private static final Pattern OWN_RESULTS =
-      Pattern.compile("copy.*|clone|build|newBuilder|rebuild|toBuilder");
+  private static final Set<String> OWN_RESULTS =
+      Set.of("copy", "copyWith", "clone", "build", "newBuilder", "rebuild", "toBuilder");
 
   private final Sources sources;
   private final List<Call> calls = new ArrayList<>();
@@ -96,7 +95,10 @@ final class OutsideCalls {
         Platform.isRubato(call.owner)
             || area.equals("java.util.function")
             || area.startsWith("java.util.concurrent")
-            || (area.matches("java.util(.stream)?") && !call.name.matches(".*(oString|ormat).*"))
+            || area.equals("java.util.stream")
+            || (area.equals("java.util")
+                && !call.name.endsWith("String")
+                && !call.name.equals("format"))
             || call.name.equals("equals");
     String parameters = call.descriptor.substring(0, call.descriptor.indexOf(')'));
     return !onlyStores
@@ -115,7 +117,7 @@ final class OutsideCalls {
     for (Call call : calls) {
       if ((isOfLibrary(call) && !call.owner.getName().startsWith("kotlin."))
           || Locals.leavesValue(sources.linker, call)
-          || call.isOf("java.lang.Thread", "set.*")
+          || (call.owner == Thread.class && call.name.startsWith("set"))
           || call.isOf("java.lang.reflect.Method", "invoke")) {
         return true;
       }
@@ -202,7 +204,7 @@ final class OutsideCalls {
             && rule.excepts(call.name)
             && (call.site == null || !isOwn(call.site.value(), new HashSet<>()))) {
           throw new IsolationException(
-              "%s calls %s.%s, which changes an object that other Ractors may be using:\n%sConfigure it before it is shared, or make one of your own inside the body."
+              "%s calls %s.%s, which changes or exposes what other Ractors may be using:\n%sMake that call before the body starts, or on an object that the body makes itself."
                   .formatted(role, ClassNames.of(call.owner), call.name, call.path()));
         }
       }
@@ -230,7 +232,7 @@ final class OutsideCalls {
           origins != null
               ? origins.stream().allMatch(use -> areOwn(use.values(), seen))
               : !object.calledName().isEmpty()
-                  && (OWN_RESULTS.matcher(object.calledName()).matches()
+                  && (OWN_RESULTS.contains(object.calledName())
                       || (!isOfPlatform(object) && isOwn(object, seen)));
       if (!own) {
         return false;
