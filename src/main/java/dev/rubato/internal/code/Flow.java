@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Links the instructions of one method that produce a value to those that consume it, looking
@@ -45,6 +46,16 @@ import java.util.stream.Stream;
 public final class Flow {
   /** The instruction {@code at} takes a value as its operand number {@code slot}. */
   public record Use(Value at, int slot) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Use use && at.equals(use.at) && slot == use.slot;
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * at.hashCode() + slot;
+    }
+
     /** The values that may arrive here. */
     public Set<Value> values() {
       return at.code().flow().operands.getOrDefault(this, Set.of());

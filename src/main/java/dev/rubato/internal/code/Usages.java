@@ -30,8 +30,6 @@ public final class Usages {
     ANYONE
   }
 
-  private record Query(Class<?> owner, Scope scope, String name) {}
-
   /** The class files of a package or module as text, by their names, to search for a name in. */
   private static final Map<String, SoftReference<Map<String, String>>> TEXTS =
       new ConcurrentHashMap<>();
@@ -39,7 +37,7 @@ public final class Usages {
   private final Linker linker;
   private final Class<?> subject;
   private final boolean wholeModule;
-  private final Map<Query, List<Value>> mentions = new HashMap<>();
+  private final Map<List<?>, List<Value>> mentions = new HashMap<>();
   private final Map<Class<?>, Map<String, List<Value>>> indexes = new HashMap<>();
   private final Map<Code, Boolean> initialising = new HashMap<>();
 
@@ -92,7 +90,7 @@ public final class Usages {
   }
 
   private List<Value> accesses(Field field, Scope scope) {
-    return mentions(new Query(field.getDeclaringClass(), scope, field.getName())).stream()
+    return mentions(field.getDeclaringClass(), scope, field.getName()).stream()
         .filter(each -> field.equals(linker.field(each)))
         .toList();
   }
@@ -119,7 +117,7 @@ public final class Usages {
     if (scope == Scope.ANYONE) {
       return null;
     }
-    return mentions(new Query(owner, scope, method.name())).stream()
+    return mentions(owner, scope, method.name()).stream()
         .filter(each -> mayCall(each, method) || linker.handled(each) == method)
         .toList();
   }
@@ -179,21 +177,21 @@ public final class Usages {
   /**
    * The instructions in a scope that use a field or method of some name, or make a lambda of one.
    */
-  private List<Value> mentions(Query query) {
-    return mentions.computeIfAbsent(query, this::search);
+  private List<Value> mentions(Class<?> owner, Scope scope, String name) {
+    return mentions.computeIfAbsent(List.of(owner, scope, name), _ -> search(owner, scope, name));
   }
 
-  private List<Value> search(Query query) {
-    Set<Class<?>> readers = new LinkedHashSet<>(List.of(query.owner.getNestMembers()));
-    if (query.scope == Scope.PACKAGE) {
+  private List<Value> search(Class<?> owner, Scope scope, String name) {
+    Set<Class<?>> readers = new LinkedHashSet<>(List.of(owner.getNestMembers()));
+    if (scope == Scope.PACKAGE) {
       readers.addAll(linker.supertypes(subject));
     }
 
-    if (query.scope == Scope.PACKAGE || query.scope == Scope.MODULE) {
-      texts(query.owner, query.scope == Scope.MODULE)
+    if (scope == Scope.PACKAGE || scope == Scope.MODULE) {
+      texts(owner, scope == Scope.MODULE)
           .forEach(
-              (name, text) -> {
-                Class<?> reader = text.contains(query.name) ? Linker.load(name, query.owner) : null;
+              (className, text) -> {
+                Class<?> reader = text.contains(name) ? Linker.load(className, owner) : null;
                 if (reader != null) {
                   readers.add(reader);
                 }
@@ -201,7 +199,7 @@ public final class Usages {
     }
     List<Value> all = new ArrayList<>();
     for (Class<?> reader : readers) {
-      all.addAll(indexes.computeIfAbsent(reader, this::index).getOrDefault(query.name, List.of()));
+      all.addAll(indexes.computeIfAbsent(reader, this::index).getOrDefault(name, List.of()));
     }
     return all;
   }

@@ -34,6 +34,20 @@ public record Value(Code code, int index) {
     return new Value(code, UNKNOWN);
   }
 
+  /*
+   * Written out here and in the other records that are hashed. The generated methods are slow to
+   * link, and the JDK's caches for them keep Rubato's class loader softly reachable.
+   */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Value value && code == value.code && index == value.index;
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * code.hashCode() + index;
+  }
+
   public boolean isParameter() {
     return index < 0 && index != UNKNOWN;
   }

@@ -35,6 +35,7 @@ import java.lang.classfile.instruction.OperatorInstruction;
 import java.lang.classfile.instruction.ReturnInstruction;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashSet;
@@ -64,6 +65,10 @@ final class LookupTables {
    */
   private record Alias(
       Value value, int depth, boolean building, @Nullable Use home, @Nullable Value call) {
+    List<?> key() {
+      return Arrays.asList(value, depth, building, home, call);
+    }
+
     Alias becomes(Value part, int partDepth) {
       return new Alias(part, partDepth, building, null, part.code() == value.code() ? call : null);
     }
@@ -153,7 +158,7 @@ final class LookupTables {
   private boolean isFresh(Use home, int depth) {
     for (Value value : home.values()) {
       Alias alias = new Alias(value, depth, true, home, null);
-      if (!assumed.contains(alias) && !(isHarmless(alias) && isNew(value, depth))) {
+      if (!assumed.contains(alias.key()) && !(isHarmless(alias) && isNew(value, depth))) {
         return false;
       }
     }
@@ -204,7 +209,7 @@ final class LookupTables {
   }
 
   private boolean isHarmless(Alias alias) {
-    return !assumed.add(alias)
+    return !assumed.add(alias.key())
         || alias.value().uses().stream()
             .allMatch(use -> use.equals(alias.home()) || use.isIdle() || isHarmless(alias, use));
   }

@@ -35,6 +35,8 @@ public record Rule(Verdict verdict, String type, Map<String, List<String>> claus
     LAZY("by"),
     /** A copy is right, although it may look as if it was meant to be shared. */
     COPY("by", "without"),
+    /** Its subclasses are generated, with static fields that are constant or thread-safe. */
+    STATICS("named"),
     /** It can be neither shared nor copied. */
     REFUSE,
     /** It calls the constructors and accessors of the application's classes by reflection. */

@@ -62,7 +62,11 @@ public final class Rules {
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
   static {
-    for (Line line : read(requireNonNull(Rules.class.getResource("libraries.rules")))) {
+    URL shipped = Rules.class.getResource("libraries.rules");
+    for (Line line :
+        read(
+            requireNonNull(
+                shipped, "the jar lacks Rubato's libraries.rules. Repackage its resources too."))) {
       add(line, new StringTokenizer(line.text.substring(line.text.indexOf(' '))).nextToken());
     }
   }

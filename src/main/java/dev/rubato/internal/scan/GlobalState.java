@@ -66,6 +66,10 @@ final class GlobalState {
         || Sources.isTrusted(owner)) {
       return null;
     }
+    Rule rule = Rules.of(owner);
+    if (rule != null && rule.names("named").contains(field.getName())) {
+      return null;
+    }
     ClassCode code = sources.code(owner);
     if (code == null) {
       return Modifier.isFinal(field.getModifiers()) || !isStatic() ? null : variableOfLibrary();

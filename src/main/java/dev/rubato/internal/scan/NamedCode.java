@@ -243,7 +243,7 @@ final class NamedCode {
   private void follow(
       Annotation annotation, Class<?> from, @Nullable Call binding, Set<Class<?>> seen) {
     Class<?> type = Linker.load(annotation.classSymbol(), from);
-    ClassCode own = type == null ? null : sources.code(type);
+    ClassCode own = type == null || sources.isLibrary(type) ? null : sources.linker.code(type);
     if (own != null && seen.add(own.type())) { // as a constraint names its validator
       own.annotations().forEach(meta -> follow(meta, own.type(), binding, seen));
     }

@@ -4,6 +4,7 @@ import dev.rubato.error.IsolationException;
 import dev.rubato.internal.code.ClassCode;
 import dev.rubato.internal.code.Code;
 import dev.rubato.internal.code.Linker;
+import dev.rubato.internal.code.Origin;
 import dev.rubato.internal.code.Platform;
 import dev.rubato.internal.code.Value;
 import dev.rubato.internal.copy.ClassSet;
@@ -343,7 +344,9 @@ final class Reachability implements NamedCode.Sink {
     ScannedClass.Target target = kind.target();
     if (!kind.isLambda()) {
       shared.add(kind.type());
-      enliven(kind.type(), site);
+      // A generated subclass has no class file, and inherits most of its code.
+      boolean generated = Origin.of(kind.type()).isGenerated() && sources.code(kind.type()) == null;
+      enliven(generated ? kind.type().getSuperclass() : kind.type(), site);
     } else if (target != null) {
       invoke(target.method(), kind.type(), site, verb);
     } else {

@@ -51,8 +51,7 @@ final class Sources {
     if (type.isHidden() || !application.contains(type)) {
       return false;
     }
-    // A framework's proxy, whose rule names the object behind it.
-    if (Origin.of(type).isGenerated() && Rules.of(type) != null) {
+    if (Origin.of(type).isGenerated() && isOfFramework(type)) {
       return false;
     }
     if (isTrusted(type)) {
@@ -62,6 +61,19 @@ final class Sources {
       throw new UnreadableClassException(type);
     }
     return true;
+  }
+
+  /**
+   * A proxy or an accessor: it has a rule, or a loader that does provide the classes that were
+   * compiled.
+   */
+  private boolean isOfFramework(Class<?> generated) {
+    return Rules.of(generated) != null
+        || homes.stream()
+            .anyMatch(
+                home ->
+                    home.getClassLoader() == generated.getClassLoader()
+                        && !Origin.of(home).isGenerated());
   }
 
   /** That every enum may cross between Ractors is no promise about its code or its fields. */

@@ -193,11 +193,13 @@ class DeploymentTest {
     return jar;
   }
 
-  /** Copies classes and service registrations, as a shading plugin does. */
+  /** Copies classes, rules and service registrations, as a shading plugin does. */
   private static void copyClasses(Path from, Path to) throws IOException {
     for (Path file : files(from)) {
       String name = from.relativize(file).toString();
-      if (name.contains("services") || (name.endsWith(".class") && !name.contains("-info"))) {
+      if (name.contains("services")
+          || name.endsWith(".rules")
+          || (name.endsWith(".class") && !name.contains("-info"))) {
         Files.createDirectories(to.resolve(name).getParent());
         Files.copy(file, to.resolve(name));
       }
