@@ -115,6 +115,26 @@ class LeftoversTest {
     assertThat(value.getKey()).containsExactly(1);
   }
 
+  static final class Registry {
+    static final List<Ractor<?, ?>> REGISTRARS = new ArrayList<>();
+  }
+
+  static final class Plugin {
+    static {
+      Registry.REGISTRARS.add(Ractor.current());
+    }
+
+    static String name() {
+      return "plugin";
+    }
+  }
+
+  @Test
+  void anInitialiserThatChangesOtherClassesRunsInTheRactorThatStartsTheBody() throws Exception {
+    assertThat(Ractor.start(_ -> Plugin.name()).value()).isEqualTo("plugin");
+    assertThat(Registry.REGISTRARS).containsExactly(Ractor.main());
+  }
+
   @Test
   void aBoxRefusesEveryWayToLeaveItsContentsWithTheCaller() {
     Owned<int[]> box = Owned.create(() -> new int[1]);

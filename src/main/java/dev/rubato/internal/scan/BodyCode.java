@@ -75,6 +75,7 @@ final class BodyCode {
     homes.removeIf(Platform::contains);
     var scan = new Reachability(new Sources(homes), role, inBox);
     scan.run(() -> scan.admitBody(body, kinds));
+    scan.runUnsafeInitialisers();
     return scan.clearance(new Familiar(classes, structures));
   }
 

@@ -78,6 +78,12 @@ final class Reachability implements NamedCode.Sink {
 
   private boolean readsVariables;
 
+  /**
+   * The class whose initialiser this scan follows, if it follows one. Its own fields are its to
+   * set.
+   */
+  private @Nullable Class<?> initialised;
+
   /** The live classes below each type. */
   private final Map<Class<?>, List<Class<?>>> liveSubtypes = new HashMap<>();
 
@@ -128,6 +134,40 @@ final class Reachability implements NamedCode.Sink {
               + " can't be checked, because a class that it reaches has a field of a missing type: "
               + e.getMessage()
               + "\nAdd that type to the class path, or mark the class @Shareable if it is safe as it is.");
+    }
+  }
+
+  /**
+   * Runs, here and now, each class initialiser that the body may set off and that uses the mutable
+   * state of other classes. Nothing tells whether it has run, so a refusal might be undeserved.
+   */
+  void runUnsafeInitialisers() {
+    Set<Class<?>> used = new LinkedHashSet<>();
+    reached.forEach(code -> used.add(code.owner().type()));
+    judged.forEach(field -> used.add(field.getDeclaringClass()));
+    for (Class<?> type : used) {
+      ClassCode code = sources.code(type);
+      Code initialiser = code == null ? null : code.method("<clinit>()V");
+      if (initialiser != null && !isIsolated(initialiser)) {
+        try {
+          Class.forName(type.getName(), true, type.getClassLoader());
+        } catch (ClassNotFoundException | LinkageError failed) {
+          // The class is unusable for good, and the body gets the error.
+        }
+      }
+    }
+  }
+
+  private boolean isIsolated(Code initialiser) {
+    var scan = new Reachability(sources, role, false);
+    scan.initialised = initialiser.owner().type();
+    scan.reached.addAll(reached); // That much has passed.
+    scan.judged.addAll(judged);
+    try {
+      scan.run(() -> scan.reach(initialiser, null, "runs"));
+      return true;
+    } catch (IsolationException unsafe) {
+      return false;
     }
   }
 
@@ -368,7 +408,9 @@ final class Reachability implements NamedCode.Sink {
       return;
     }
     Field field = linker.field(site.value());
-    if (field == null || (!judged.add(field) && access.opcode() != Opcode.PUTSTATIC)) {
+    if (field == null
+        || field.getDeclaringClass() == initialised
+        || (!judged.add(field) && access.opcode() != Opcode.PUTSTATIC)) {
       return;
     }
     Contents contents = new Contents();
