@@ -55,7 +55,10 @@ public final class FieldProof {
       return injected || isSetOnce(field, code) ? ofContents(field) : Role.VARIABLE;
     }
     if (isStatic(field)) {
-      return Role.VARIABLE;
+      // Only a constant that is set late: Ractors have no class variables in common.
+      boolean late =
+          writes.stream().allMatch(it -> LazyCaches.isOnlyIfUnset(usages.linker(), it, field));
+      return late && locks.areGuarded(writes, true) ? Role.GUARDED : Role.VARIABLE;
     }
     if (isCache(field, writes)) {
       return Role.CACHE;

@@ -35,7 +35,7 @@ final class LazyCaches {
     Code code = write.code();
     if (Flow.slots(code.type().returnType()) == 0
         || !write.operand(0).values().stream().allMatch(Value::isThis)
-        || code.instructions().stream().noneMatch(test -> leadsTo(linker, test, write, field))) {
+        || !isOnlyIfUnset(linker, write, field)) {
       return false;
     }
     List<Value> sources =
@@ -47,6 +47,11 @@ final class LazyCaches {
                 source ->
                     (source.isParameter() && !source.isThis())
                         || CHANGING.matcher(source.calledName()).matches());
+  }
+
+  static boolean isOnlyIfUnset(Linker linker, Value write, Field field) {
+    return write.code().instructions().stream()
+        .anyMatch(test -> leadsTo(linker, test, write, field));
   }
 
   /** Whether this is a test of the field, and the write is on the side where it is unset. */

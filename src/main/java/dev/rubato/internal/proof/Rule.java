@@ -31,6 +31,8 @@ public record Rule(Verdict verdict, String type, Map<String, List<String>> claus
     THREAD_SAFE("holds", "except"),
     /** As {@link #THREAD_SAFE}, and it hands on values of its type arguments. */
     CONTAINER("except"),
+    /** A constant is safe while its mutators are not called. In a message it is copied. */
+    CONSTANT("except"),
     /** It computes one value once, so a constant is as shareable as that value. */
     LAZY("by"),
     /** A copy is right, although it may look as if it was meant to be shared. */

@@ -184,6 +184,10 @@ final class GlobalState {
       return whyNotPerThread(value, name);
     }
     Rule rule = Rules.of(value.getClass());
+    if (rule != null && rule.verdict() == Verdict.CONSTANT) {
+      contents.types().add(value.getClass());
+      return null;
+    }
     if (rule != null && rule.verdict() == Verdict.LAZY) {
       return whyNotLazy(value, declared, name, rule);
     }

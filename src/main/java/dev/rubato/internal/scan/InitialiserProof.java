@@ -43,10 +43,18 @@ final class InitialiserProof {
           "java/util/Map",
           "java/util/Optional",
           "java/util/Comparator",
+          "java/util/stream/Collectors",
           "java/util/function/Function",
           "java/util/function/Predicate",
           "java/lang/ThreadLocal",
           "java/lang/ScopedValue");
+
+  /** Methods whose result is of a hidden or anonymous class, and immutable. */
+  private static final Set<String> IMMUTABLE_RESULTS =
+      Set.of(
+          "java/util/regex/Pattern.asPredicate",
+          "java/util/regex/Pattern.asMatchPredicate",
+          "java/nio/file/FileSystem.getPathMatcher");
 
   private static final Set<String> COMBINATORS =
       Set.of("andThen", "compose", "and", "or", "negate");
@@ -230,6 +238,9 @@ final class InitialiserProof {
     if (TableMethods.makesKotlinReadOnly(value)) {
       restsOnKotlin = true;
       return elements || proveArguments(value, call.typeSymbol(), 0);
+    }
+    if (IMMUTABLE_RESULTS.contains(owner + "." + name)) {
+      return true;
     }
     if (!COMBINERS.contains(owner)) {
       return owner.startsWith("java/") && result != null && JdkTypes.isShareable(result);

@@ -22,8 +22,10 @@ import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.Timer;
 import java.util.concurrent.CompletionStage;
@@ -61,6 +63,9 @@ final class OutsideCalls {
   private final List<Call> calls = new ArrayList<>();
   private boolean printsObjects;
 
+  /** The ways into each static method of the application. Null stands for a library's. */
+  private final Map<Code, List<@Nullable CallPath>> entrances = new HashMap<>();
+
   OutsideCalls(Sources sources) {
     this.sources = sources;
   }
@@ -72,6 +77,24 @@ final class OutsideCalls {
   void add(Call call) {
     calls.add(call);
     printsObjects = printsObjects || mayPrint(call);
+  }
+
+  void addEntrance(Code method, @Nullable CallPath site) {
+    if (method.is(AccessFlag.STATIC)) {
+      entrances.computeIfAbsent(method, _ -> new ArrayList<>()).add(site);
+    }
+  }
+
+  /** Where a parameter gets its values in this body; null if that is not known. */
+  private @Nullable List<Use> arguments(Value parameter) {
+    List<Use> arguments = new ArrayList<>();
+    for (CallPath site : entrances.getOrDefault(parameter.code(), List.of())) {
+      if (site == null || !site.value().calledName().equals(parameter.code().name())) {
+        return null;
+      }
+      arguments.add(site.value().operand(parameter.parameterSlot()));
+    }
+    return arguments.isEmpty() ? sources.usages.arguments(parameter) : arguments;
   }
 
   /** Notes the joining of strings. */
@@ -200,7 +223,7 @@ final class OutsideCalls {
       for (Call call : rule == null || rule.names("except").isEmpty() ? List.<Call>of() : calls) {
         if (rule != null
             && (call.owner.isAssignableFrom(type) || type.isAssignableFrom(call.owner))
-            && !call.owner.getPackageName().matches("java\\.(lang|util)")
+            && (Platform.isJdk(type) || !call.owner.getPackageName().matches("java\\.(lang|util)"))
             && rule.excepts(call.name)
             && (call.site == null || !isOwn(call.site.value(), new HashSet<>()))) {
           throw new IsolationException(
@@ -227,7 +250,7 @@ final class OutsideCalls {
       Code callee = sources.linker.onlyTarget(object);
       boolean read = callee != null && sources.code(callee.owner().type()) != null;
       List<Use> origins =
-          read ? requireNonNull(callee).returns() : sources.usages.arguments(object);
+          read ? requireNonNull(callee).returns() : object.isParameter() ? arguments(object) : null;
       boolean own =
           origins != null
               ? origins.stream().allMatch(use -> areOwn(use.values(), seen))

@@ -238,10 +238,11 @@ final class Reachability implements NamedCode.Sink {
 
   @Override
   public void reach(@Nullable Code code, @Nullable CallPath from, String verb) {
-    if (code != null
-        && code.size() > 0
-        && sources.code(code.owner().type()) != null
-        && reached.add(code)) {
+    if (code == null || code.size() == 0 || sources.code(code.owner().type()) == null) {
+      return;
+    }
+    outside.addEntrance(code, from);
+    if (reached.add(code)) {
       pending.add(new CallPath(from, verb, code, 0));
       if (Linker.isEnum(code.owner().type())) {
         enliven(code.owner().type(), from); // values() and valueOf() hand out its constants

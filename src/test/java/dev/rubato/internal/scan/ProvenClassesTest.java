@@ -25,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -32,7 +33,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -258,7 +261,28 @@ class ProvenClassesTest {
     private static final Map<String, String> MISGUARDED = new HashMap<>();
     private static final Map<String, Integer> RANKS = new HashMap<>();
     private static final Map<String, Integer> SIZES = new HashMap<>(Map.of("s", 1, "m", 2));
+    static final TimeZone ZONE = TimeZone.getTimeZone("UTC");
+    static final Predicate<String> WORD = Pattern.compile("\\w+").asMatchPredicate();
+    private static volatile Rates rates;
+    private static volatile int hits;
     static int calls;
+
+    static Rates rates() {
+      if (rates == null) {
+        synchronized (Statics.class) {
+          if (rates == null) {
+            rates = new Rates();
+          }
+        }
+      }
+      return rates;
+    }
+
+    static int hit() {
+      int next = hits + 1;
+      hits = next;
+      return next;
+    }
 
     static int rank(String word) {
       return ++calls;
@@ -367,6 +391,18 @@ class ProvenClassesTest {
   }
 
   @Test
+  void aConstantOfTheJdkPassesUnlessTheBodyChangesIt() {
+    assertPasses(() -> Statics.WORD.test(Statics.ZONE.getID()));
+    assertRefused(
+            () -> {
+              Statics.ZONE.setRawOffset(1);
+              return null;
+            })
+        .hasMessageContaining("calls TimeZone.setRawOffset");
+    assertThat(Sharing.copy(Statics.ZONE)).isNotSameAs(Statics.ZONE);
+  }
+
+  @Test
   void rubatosOwnLocksAndQueuesStayInTheirRactor() {
     assertReaches("Statics.MUTEX", () -> Statics.MUTEX);
     assertReaches("Statics.QUEUE", () -> Statics.QUEUE);
@@ -374,7 +410,8 @@ class ProvenClassesTest {
 
   @Test
   void aStaticThatIsOnlyUsedUnderAStaticLockPasses() {
-    assertPasses(() -> Statics.year() + Statics.rankOf("a"));
+    assertPasses(() -> Statics.year() + Statics.rankOf("a") + Statics.rates());
+    assertReaches("Statics.hits", Statics::hit);
     assertReaches("Statics.MISGUARDED", () -> new Statics().underItsOwnLock("a"));
   }
 
