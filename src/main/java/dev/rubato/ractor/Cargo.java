@@ -25,7 +25,7 @@ final class Cargo implements AutoCloseable {
   @Nullable Object[] pack(@Nullable Object[] messages) {
     for (int i = 0; i < messages.length; i++) {
       Object message = messages[i];
-      if (!reception.sharesByClass(message)) {
+      if (message != null && !reception.sharesByClass(message)) {
         Shipment<?> shipment = reception.pack(message, job, context);
         if (shipment.moves()) {
           moving.add(shipment);

@@ -277,6 +277,7 @@ public final class TypeRules {
       boolean holder =
           type == Optional.class
               || (ruled
+                  && rule != null
                   && type.getTypeParameters().length > 0
                   && rule.verdict() != Verdict.THREAD_SAFE);
       if (holder) {

@@ -44,10 +44,14 @@ public record Rule(Verdict verdict, String type, Map<String, List<String>> claus
     /** It calls the constructors and accessors of the application's classes by reflection. */
     BINDS;
 
-    private final List<String> keywords;
+    private final String keywords;
 
     Verdict(String... keywords) {
-      this.keywords = List.of(keywords);
+      this.keywords = String.join(" ", keywords);
+    }
+
+    List<String> keywords() {
+      return keywords.isEmpty() ? List.of() : List.of(keywords.split(" ", -1));
     }
 
     String word() {
@@ -66,24 +70,23 @@ public record Rule(Verdict verdict, String type, Map<String, List<String>> claus
     String[] words = SPACES.split(COMMAS.matcher(line).replaceAll(","), -1);
     List<String> firstWords = Arrays.stream(Verdict.values()).map(Verdict::word).toList();
     if (!firstWords.contains(words[0])) {
-      throw bad(place, "`%s` is no rule. Begin the line with one of %s.", words[0], firstWords);
+      throw bad(
+          place, "`%s` is no rule. Begin the line with one of %s.".formatted(words[0], firstWords));
     }
     Verdict verdict = Verdict.values()[firstWords.indexOf(words[0])];
     if (words.length < 2 || !TYPE.matcher(words[1]).matches()) {
-      throw bad(place, "`%s` needs a class, named like com.acme.Outer$Inner.", words[0]);
+      throw bad(place, "`%s` needs a class, named like com.acme.Outer$Inner.".formatted(words[0]));
     }
     Map<String, List<String>> clauses = new HashMap<>();
     for (int i = 2; i < words.length; i += 2) {
-      if (!verdict.keywords.contains(words[i]) || clauses.containsKey(words[i])) {
+      if (!verdict.keywords().contains(words[i]) || clauses.containsKey(words[i])) {
         throw bad(
             place,
-            "`%s` is out of place. After its class, `%s` takes at most one each of %s.",
-            words[i],
-            words[0],
-            verdict.keywords);
+            "`%s` is out of place. After its class, `%s` takes at most one each of %s."
+                .formatted(words[i], words[0], verdict.keywords()));
       }
       if (i + 1 == words.length || !NAMES.matcher(words[i + 1]).matches()) {
-        throw bad(place, "`%s` needs names, with commas between them.", words[i]);
+        throw bad(place, "`%s` needs names, with commas between them.".formatted(words[i]));
       }
       clauses.put(words[i], List.of(words[i + 1].split(",", -1)));
     }
@@ -93,13 +96,13 @@ public record Rule(Verdict verdict, String type, Map<String, List<String>> claus
     return new Rule(verdict, words[1], Map.copyOf(clauses), place);
   }
 
-  private static IsolationException bad(String place, String problem, Object... arguments) {
-    return new IsolationException(place + ": " + problem.formatted(arguments));
+  private static IsolationException bad(String place, String problem) {
+    return new IsolationException(place + ": " + problem);
   }
 
   /** The error for a line that does not fit its class. */
   public IsolationException misfit(String problem) {
-    return bad(place, "%s", problem);
+    return bad(place, problem);
   }
 
   /** The names after a keyword; none if the line lacks it. */

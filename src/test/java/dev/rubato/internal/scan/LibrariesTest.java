@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LibrariesTest {
   private static final String KIT =
       """
-      package org.%s;
+      package org.LIBRARY;
       import java.lang.annotation.*;
       import java.util.*;
       public class Kit {
@@ -70,21 +70,21 @@ class LibrariesTest {
         import dev.rubato.ractor.*;
         import dev.rubato.sharing.*;
         import java.util.*;
-        import org.%s.Kit;
+        import org.LIBRARY.Kit;
         public class App {
           static int calls;
           static Object run(Ractor.Body<Object, Object> body) throws Exception { return Ractor.start(body).value(); }
-          %s
+          MEMBERS
         }
         """;
     Stream<String> own =
         Stream.of(
             "com/shop/App.java",
-            source.formatted(library, members),
+            source.replace("LIBRARY", library).replace("MEMBERS", members),
             "META-INF/rubato/sharing.rules",
             rules);
     return new Project(directory)
-        .add("kit-2.0.jar", "org/" + library + "/Kit.java", KIT.formatted(library))
+        .add("kit-2.0.jar", "org/" + library + "/Kit.java", KIT.replace("LIBRARY", library))
         .add("app", Stream.concat(own, Stream.of(files)).toArray(String[]::new));
   }
 

@@ -256,8 +256,11 @@ class ProvenClassesTest {
     static final Lock MUTEX = new Mutex();
     static final BlockingQueue<String> QUEUE = new SizedQueue<>(1);
     static final Map<String, String> BY_RANK =
-        new ConcurrentSkipListMap<>(Comparator.comparing(Statics::rank));
+        new ConcurrentSkipListMap<>(Comparator.comparingInt(Statics::rank));
+
+    @SuppressWarnings("DateFormatConstant") // It is used under its lock.
     private static final SimpleDateFormat GUARDED = new SimpleDateFormat("yyyy", Locale.ROOT);
+
     private static final Map<String, String> MISGUARDED = new HashMap<>();
     private static final Map<String, Integer> RANKS = new HashMap<>();
     private static final Map<String, Integer> SIZES = new HashMap<>(Map.of("s", 1, "m", 2));
@@ -410,7 +413,7 @@ class ProvenClassesTest {
 
   @Test
   void aStaticThatIsOnlyUsedUnderAStaticLockPasses() {
-    assertPasses(() -> Statics.year() + Statics.rankOf("a") + Statics.rates());
+    assertPasses(() -> Statics.year() + Statics.rankOf("a") + Statics.rates().of("EUR"));
     assertReaches("Statics.hits", Statics::hit);
     assertReaches("Statics.MISGUARDED", () -> new Statics().underItsOwnLock("a"));
   }
