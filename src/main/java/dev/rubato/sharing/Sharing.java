@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.IsolationException;
 import dev.rubato.function.Shareable;
+import dev.rubato.internal.copy.CopyShapes;
 import dev.rubato.internal.copy.Freezer;
 import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.copy.Shipment;
@@ -13,6 +14,7 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +54,23 @@ public final class Sharing {
    */
   public static <T extends @Nullable Object> T copy(T value) {
     return Shipment.copy(value);
+  }
+
+  /**
+   * Says how to copy a type and its subtypes, where a copy of the fields would be wrong or is
+   * refused. It holds from now on, and replaces an earlier function for the same type. A class that
+   * is shareable is still shared.
+   *
+   * <p>The function runs on the sender's thread, and must return an object of its argument's class
+   * that shares nothing mutable with it: the result is not checked for that. An object that a
+   * message holds twice gets one copy, but the function may be called again for it. If it throws,
+   * or returns null or another class, the send fails with an {@link IsolationException}.
+   *
+   * @throws IllegalArgumentException if the type covers an array, a box or one of the JDK's plain
+   *     collections, as {@code Object} and {@code List} do
+   */
+  public static <T> void copyWith(Class<T> type, Function<? super T, ? extends T> copier) {
+    CopyShapes.prescribe(requireNonNull(type, "type"), requireNonNull(copier, "copier"));
   }
 
   /**

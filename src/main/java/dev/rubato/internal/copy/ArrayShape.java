@@ -17,7 +17,7 @@ final class ArrayShape extends Shape {
         : new ArrayShape();
   }
 
-  private static UnaryOperator<Object> cloner(Class<?> type) {
+  static UnaryOperator<Object> cloner(Class<?> type) {
     return switch (type.getName()) {
       case "[Z" -> array -> ((boolean[]) array).clone();
       case "[B" -> array -> ((byte[]) array).clone();

@@ -25,9 +25,35 @@ final class Assembly {
     if (cyclic) {
       createAll(component);
       fillAll(component);
-      return;
+    } else {
+      build(component.getFirst());
     }
-    WalkNode node = component.getFirst();
+    // A table's views are right only once the table itself is mended, so they get a second chance.
+    for (WalkNode node : cyclic ? component : List.<WalkNode>of()) {
+      review(node);
+    }
+    for (WalkNode node : component) {
+      RuntimeException failure = review(node);
+      if (failure != null) {
+        throw node.refuse(failure);
+      }
+    }
+  }
+
+  private static @Nullable RuntimeException review(WalkNode node) {
+    try {
+      if (node.kept) {
+        node.result = node.original;
+      } else if (node.shape instanceof FieldShape shape && shape.needsReview()) {
+        shape.review(node.original, requireNonNull(node.result));
+      }
+      return null;
+    } catch (RuntimeException e) {
+      return e;
+    }
+  }
+
+  private static void build(WalkNode node) {
     try {
       @Nullable Object[] parts = node.copiedParts();
       Object copy = node.shape.create(node.original, parts);

@@ -41,7 +41,15 @@ abstract class ClassCopier {
 
     @Override
     final Object copy(Object original, int entry, Copier copier) {
-      int costBefore = copier.beginBuild();
+      int costBefore;
+      try {
+        costBefore = copier.beginBuild();
+      } catch (Refusal tooDeep) {
+        if (shape.kind == Shape.Kind.MUTABLE) {
+          shape.metOnCycle(); // The cure is the same: to start empty.
+        }
+        throw tooDeep;
+      }
       Object copy = build(original, copier);
       copier.endBuild(shape, entry, original, copy, costBefore);
       return copy;
@@ -51,7 +59,7 @@ abstract class ClassCopier {
      * Called by compiled code, which leaves a constructor that changes its arguments to the shape.
      */
     final RuntimeException retire() {
-      shape.startOver(general(shape));
+      shape.startOver(shape.firstCopier());
       return Copier.giveUp();
     }
   }
@@ -86,7 +94,7 @@ abstract class ClassCopier {
     }
   }
 
-  private static final class GeneralOneStep extends OneStep {
+  static final class GeneralOneStep extends OneStep {
     private final Shape shape;
 
     GeneralOneStep(Shape shape) {

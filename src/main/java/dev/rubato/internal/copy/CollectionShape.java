@@ -35,7 +35,7 @@ final class CollectionShape extends Shape {
     this.factory = factory;
   }
 
-  private static boolean hasSetting(Class<?> type) {
+  static boolean hasSetting(Class<?> type) {
     return SortedSet.class.isAssignableFrom(type)
         || SortedMap.class.isAssignableFrom(type)
         || type == PriorityQueue.class

@@ -1,11 +1,12 @@
 package dev.rubato.internal.copy;
 
-import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  * and many classes have no {@code equals}, and goes no deeper than the copy did.
  */
 final class ContentEquality {
-  /** A change in place nearly always shows in the size or in this many leading elements. */
-  private static final int GLANCE = 8;
-
   private record Pair(Object stored, Object given) {}
 
   private final Deque<Pair> pending = new ArrayDeque<>(4);
@@ -78,48 +76,41 @@ final class ContentEquality {
     return !stored.hasNext() && !given.hasNext();
   }
 
-  /** A number that changes when a container is changed in place. It takes constant time. */
-  static int glance(@Nullable Object value) {
-    if (value == null || !(value.getClass().isArray() || JdkTypes.isJdk(value.getClass()))) {
-      return 0;
+  /** All that a value leads to, in an array that differs after any change in place. */
+  static @Nullable Object[] state(@Nullable Object value) {
+    List<@Nullable Object> state = new ArrayList<>(Collections.singleton(value));
+    IdentityHashMap<Object, Integer> seen = new IdentityHashMap<>();
+    for (int i = 0; i < state.size(); i++) {
+      Object next = state.get(i);
+      if (next == null || Shapes.of(next).shares(next)) {
+        continue;
+      }
+      Integer earlier = seen.putIfAbsent(next, i);
+      state.set(i, earlier != null ? earlier : expand(next, state));
+    }
+    return state.toArray();
+  }
+
+  /** Adds what an object holds to a list, and returns what is to stand for the object itself. */
+  private static Object expand(Object value, List<@Nullable Object> state) {
+    Shape shape = Shapes.of(value);
+    if (shape instanceof LeafShape || value instanceof ByteBuffer) {
+      if (value.getClass().isArray()) {
+        return shape.create(value, Shape.NO_PARTS);
+      }
+      return value instanceof CharSequence ? value.toString() : value.hashCode();
+    }
+    if (shape instanceof FieldShape byFields) {
+      for (Field field : byFields.fields.settled) {
+        state.add(byFields.fields.read(field, value));
+      }
     }
     try {
-      return switch (value) {
-        case Collection<?> collection -> glance(collection.size(), collection.iterator());
-        case Map<?, ?> map -> glance(map.size(), map.values().iterator());
-        case StringBuilder text -> text.length();
-        default -> value.getClass().isArray() ? glanceAtArray(value) : 0;
-      };
+      Collections.addAll(state, shape.parts(value));
     } catch (RuntimeException _) {
-      return 0; // A wrapper on a cycle, which has yet to get what it wraps.
+      // It is on a cycle, and has yet to get what it wraps.
     }
-  }
-
-  private static int glance(int size, Iterator<?> elements) {
-    int print = size;
-    for (int i = 0; i < GLANCE && elements.hasNext(); i++) {
-      print = 31 * print + print(elements.next());
-    }
-    return print;
-  }
-
-  private static int glanceAtArray(Object array) {
-    int print = 0;
-    for (int i = Math.min(GLANCE, Array.getLength(array)) - 1; i >= 0; i--) {
-      print = 31 * print + print(Array.get(array, i));
-    }
-    return print;
-  }
-
-  /** Runs no code of the user's, and is the same for an element and its equal. */
-  private static int print(@Nullable Object element) {
-    boolean plain =
-        element instanceof String
-            || element instanceof Boolean
-            || element instanceof Character
-            || element instanceof Enum
-            || (element instanceof Number && JdkTypes.isJdk(element.getClass()));
-    return plain ? Objects.hashCode(element) : 0;
+    return state.size();
   }
 
   /** Returns false if two values plainly differ. Otherwise their contents will be compared. */

@@ -3,7 +3,10 @@ package dev.rubato.internal.copy;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,7 @@ abstract class Copier {
   final IdentityTable table;
   private @Nullable List<Unfilled> unfilled;
   private @Nullable List<Check> checks;
+  private @Nullable Set<Consumer<IdentityTable>> lastSteps;
   private List<Move> moves = List.of();
   private int depth;
 
@@ -148,6 +152,14 @@ abstract class Copier {
     }
   }
 
+  /** Has a step run once, when every copy is finished. It throws to abandon the pass. */
+  void afterwards(Consumer<IdentityTable> step) {
+    if (lastSteps == null) {
+      lastSteps = new LinkedHashSet<>();
+    }
+    lastSteps.add(step);
+  }
+
   void add(Move move) {
     if (moves.isEmpty()) {
       moves = new ArrayList<>(2);
@@ -161,6 +173,9 @@ abstract class Copier {
       Unfilled next = unfilled.removeLast();
       Object original = requireNonNull(table.original(next.entry));
       next.classCopier.fill(original, requireNonNull(table.copy(next.entry)), this);
+    }
+    if (lastSteps != null) {
+      lastSteps.forEach(step -> step.accept(table));
     }
     if (checks != null) {
       for (Check check : checks) {

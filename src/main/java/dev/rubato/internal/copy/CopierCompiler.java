@@ -49,18 +49,24 @@ final class CopierCompiler {
   private static final MethodTypeDesc FILL =
       MethodTypeDesc.of(CD_void, CD_Object, CD_Object, COPIER);
   private static final int ORIGINAL = 1;
+  private static final int[] NO_PARTS = {};
 
   private final Fields fields;
   private final Constructor<?> constructor;
+
+  /** The fields that the constructor sets, or null if it only allocates. */
+  private final @Nullable List<Field> parameters;
+
   private final List<Object> constants = new ArrayList<>();
 
-  CopierCompiler(Fields fields, Constructor<?> constructor) {
+  CopierCompiler(Fields fields, Constructor<?> constructor, @Nullable List<Field> parameters) {
     this.fields = fields;
     this.constructor = constructor;
+    this.parameters = parameters;
   }
 
-  /** For a class with a variable field. The constructor only allocates. */
-  ClassCopier forMutable() {
+  /** For an object that starts without its parts. */
+  ClassCopier emptyFirst() {
     return define(
         TWO_STEP,
         type -> {
@@ -71,13 +77,13 @@ final class CopierCompiler {
               code -> code.aload(0).invokespecial(TWO_STEP, INIT_NAME, MTD_void).return_());
           type.withMethodBody(
               "copy", MethodTypeDesc.of(CD_Object, CD_Object, CD_int, COPIER), 0, this::twoSteps);
-          type.withMethodBody("allocate", UNARY, 0, code -> allocate(code).areturn());
+          type.withMethodBody("allocate", UNARY, 0, code -> allocate(code, NO_PARTS).areturn());
           type.withMethodBody("fill", FILL, 0, this::fill);
         });
   }
 
-  /** For a class whose fields are all final. */
-  ClassCopier forFrozen(Shape shape, boolean throughConstructor) {
+  /** For an object that is made from its parts. */
+  ClassCopier partsFirst(Shape shape) {
     var init = MethodTypeDesc.of(CD_void, SHAPE);
     return define(
         ONE_STEP,
@@ -91,7 +97,7 @@ final class CopierCompiler {
               "build",
               MethodTypeDesc.of(CD_Object, CD_Object, COPIER),
               0,
-              code -> build(code, throughConstructor));
+              code -> build(code, shape));
         },
         shape);
   }
@@ -127,16 +133,24 @@ final class CopierCompiler {
     code.labelBinding(done).aload(copy).areturn();
   }
 
-  /** {@code copy = allocate(); copy.settled = original.settled; ...}, and pushes the copy. */
-  private CodeBuilder allocate(CodeBuilder code) {
+  /** Pushes a copy that has the settled fields, and the parts that are in local variables. */
+  private CodeBuilder allocate(CodeBuilder code, int[] parts) {
     int copy = code.allocateLocal(TypeKind.REFERENCE);
-    constant(code, constructor, CONSTRUCTOR).aconst_null();
-    code.invokevirtual(
-        CONSTRUCTOR, "newInstance", MethodTypeDesc.of(CD_Object, CD_Object.arrayType()));
+    List<Field> given = parameters == null ? List.of() : parameters;
+    if (parameters == null) {
+      constant(code, constructor, CONSTRUCTOR).aconst_null();
+      code.invokevirtual(
+          CONSTRUCTOR, "newInstance", MethodTypeDesc.of(CD_Object, CD_Object.arrayType()));
+    } else {
+      invoke(
+          code,
+          () -> LOOKUP.unreflectConstructor(constructor),
+          () -> given.forEach(field -> argument(code, field, parts)));
+    }
     code.astore(copy);
     for (Field field : fields.all) {
-      if (!fields.open.contains(field)) {
-        set(code, field, copy, () -> get(code, field, ORIGINAL));
+      if (!given.contains(field) && (parts.length > 0 || !fields.open.contains(field))) {
+        set(code, field, copy, () -> argument(code, field, parts));
       }
     }
     return code.aload(copy);
@@ -150,41 +164,33 @@ final class CopierCompiler {
     code.return_();
   }
 
-  /** Copies the open fields; returns the original if none differs, and otherwise a new object. */
-  private void build(CodeBuilder code, boolean throughConstructor) {
+  /** Copies the open fields; returns a frozen original if none differs, or else a new object. */
+  private void build(CodeBuilder code, Shape shape) {
     int[] parts = new int[fields.open.size()];
     for (int i = 0; i < parts.length; i++) {
       parts[i] = code.allocateLocal(TypeKind.REFERENCE);
       copyOf(code, fields.open.get(i), code.parameterSlot(1));
       code.astore(parts[i]);
     }
-    Label differs = code.newLabel();
-    for (int i = 0; i < parts.length; i++) {
-      get(code, fields.open.get(i), ORIGINAL);
-      code.aload(parts[i]).if_acmpne(differs);
+    if (shape.kind == Shape.Kind.FROZEN) {
+      Label differs = code.newLabel();
+      for (int i = 0; i < parts.length; i++) {
+        get(code, fields.open.get(i), ORIGINAL);
+        code.aload(parts[i]).if_acmpne(differs);
+      }
+      code.aload(ORIGINAL).areturn().labelBinding(differs);
     }
-    code.aload(ORIGINAL).areturn().labelBinding(differs);
-    int copy = code.allocateLocal(TypeKind.REFERENCE);
-    if (throughConstructor) {
-      construct(code, parts, copy);
-      return;
+    allocate(code, parts);
+    if (constructor.getDeclaringClass().isRecord()) {
+      verify(code, parts);
+    } else {
+      code.areturn();
     }
-    allocate(code).astore(copy);
-    for (Field field : fields.open) {
-      set(code, field, copy, () -> argument(code, field, parts));
-    }
-    code.aload(copy).areturn();
   }
 
-  /**
-   * Calls the constructor, and retires this class copier unless it stored exactly what it was
-   * given.
-   */
-  private void construct(CodeBuilder code, int[] parts, int copy) {
-    invoke(
-        code,
-        () -> LOOKUP.unreflectConstructor(constructor),
-        () -> fields.all.forEach(field -> argument(code, field, parts)));
+  /** Returns the copy, or retires this class copier unless it has exactly what it was given. */
+  private void verify(CodeBuilder code, int[] parts) {
+    int copy = code.allocateLocal(TypeKind.REFERENCE);
     code.astore(copy);
     Label changed = code.newLabel();
     for (Field field : fields.all) {
@@ -216,6 +222,8 @@ final class CopierCompiler {
     int part = fields.open.indexOf(field);
     if (part < 0) {
       get(code, field, ORIGINAL);
+    } else if (parts.length == 0) {
+      code.aconst_null();
     } else {
       code.aload(parts[part]);
     }
@@ -243,7 +251,7 @@ final class CopierCompiler {
   }
 
   private void get(CodeBuilder code, Field field, int owner) {
-    invoke(code, () -> LOOKUP.unreflectGetter(field), () -> code.aload(owner));
+    invoke(code, () -> fields.reader(field), () -> code.aload(owner));
   }
 
   private void set(CodeBuilder code, Field field, int owner, Runnable pushValue) {
@@ -257,7 +265,7 @@ final class CopierCompiler {
   }
 
   private interface Finder {
-    MethodHandle find() throws IllegalAccessException;
+    MethodHandle find() throws ReflectiveOperationException;
   }
 
   /** Calls a handle, with every reference type erased to {@code Object}. */
@@ -265,7 +273,7 @@ final class CopierCompiler {
     MethodHandle handle;
     try {
       handle = finder.find();
-    } catch (IllegalAccessException e) {
+    } catch (ReflectiveOperationException e) {
       throw new AssertionError("the member was made accessible", e);
     }
     handle = handle.asType(handle.type().erase());

@@ -1,20 +1,44 @@
 package dev.rubato.internal.copy;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rubato.internal.code.Linker;
 import dev.rubato.internal.proof.Rule;
 import dev.rubato.internal.proof.Rule.Verdict;
 import dev.rubato.internal.proof.Rules;
 import java.io.Serializable;
+import java.lang.ref.SoftReference;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.function.Function;
 
 /** Chooses how the instances of a class are copied, when they are not shared. */
-final class CopyShapes {
+public final class CopyShapes {
   private CopyShapes() {}
 
   /** Whether somebody has said how this class is copied, and so that a copy is right. */
   static boolean isPrescribed(Class<?> type) {
     Rule rule = Rules.of(type);
-    return rule != null && rule.verdict() == Verdict.COPY;
+    return (rule != null && rule.verdict() == Verdict.COPY) || Prescriptions.of(type) != null;
+  }
+
+  /** Has a function copy the instances of a type and its subtypes from now on. */
+  @SuppressWarnings("unchecked") // It is given only instances of the type.
+  public static <T> void prescribe(Class<T> type, Function<? super T, ? extends T> function) {
+    if (type.isPrimitive()
+        || type.isArray()
+        || BoxShape.isBox(type)
+        || type.isAssignableFrom(ArrayList.class)
+        || type.isAssignableFrom(HashMap.class)) {
+      throw new IllegalArgumentException(
+          "cannot replace the copying of "
+              + type.getTypeName()
+              + ", which covers primitives, arrays, boxes or the JDK's plain collections. Name a narrower type.");
+    }
+    Prescriptions.add(type, (Function<Object, ?>) function);
+    Shapes.forget();
   }
 
   /** For a class that is not the JDK's, the shape is a new object unless it refuses. */
@@ -28,20 +52,60 @@ final class CopyShapes {
     if (TypeRules.isRubatoPrimitive(type)) {
       return RefusedShape.RUBATO;
     }
+    Shape prescribed = Prescriptions.of(type);
+    if (prescribed != null) {
+      return prescribed;
+    }
+    Rule rule = Rules.of(type);
+    if (rule != null && rule.verdict() == Verdict.REFUSE) {
+      return new RefusedShape(
+          ", which a rule refuses (" + rule.place() + ")",
+          "Create it where it is used, or hand it over in Owned.adopt(it).");
+    }
+    return rule != null && rule.verdict() == Verdict.COPY
+        ? byRule(type, rule)
+        : usual(type, List.of());
+  }
+
+  private static Shape byRule(Class<?> type, Rule rule) {
+    if (!rule.names("by").isEmpty()) {
+      String method = rule.names("by").getFirst();
+      Class<?> named = requireNonNullElse(Linker.load(rule.type(), type), type);
+      return Prescriptions.calling(
+          original -> rule.call(original, method), named, method + "() (" + rule.place() + ")");
+    }
+    Shape shape = usual(type, rule.names("without"));
+    for (String name : rule.names("without")) {
+      if (!(shape instanceof RefusedShape)
+          && !(shape instanceof FieldShape copied && copied.fields.drops(name))) {
+        return new RefusedShape(
+            ", which has no field `" + name + "` that a copy could do without",
+            "Correct the rule at " + rule.place() + ".");
+      }
+    }
+    return shape;
+  }
+
+  private static Shape usual(Class<?> type, List<String> without) {
     if (Throwable.class.isAssignableFrom(type)) {
-      return new ThrowableShape(type);
+      return new ThrowableShape(type, without);
     }
     if (JdkTypes.isJdk(type) && !type.isHidden()) {
-      return JdkShapes.of(type);
+      if (type == SoftReference.class) {
+        return Views.reference(SoftReference::new);
+      }
+      return type.getName().matches("java.util.Collections.*SetFromMap")
+          ? new SetFromMapShape(type, Shapes::of)
+          : Views.ofJdk(type, JdkShapes.of(type));
     }
     Shape guava = GuavaShapes.of(type);
     if (guava != null) {
       return guava;
     }
-    return JdkTypes.hidesFields(type) ? RefusedShape.RESOURCE : byFields(type);
+    return JdkTypes.hidesFields(type) ? RefusedShape.RESOURCE : byFields(type, without);
   }
 
-  private static Shape byFields(Class<?> type) {
+  private static Shape byFields(Class<?> type, List<String> without) {
     List<Field> fields = TypeRules.fields(type);
     // From the subclass up, so that its own fields are accessible by the time a JDK class is met.
     for (Field field : fields.reversed()) {
@@ -50,7 +114,7 @@ final class CopyShapes {
         return RefusedShape.RUBATO;
       }
       if (JdkTypes.isJdk(owner) && owner != type) {
-        return SubclassShape.of(type, fields);
+        return SubclassShape.of(type, fields, without);
       }
       if (JdkTypes.isJdk(owner) || !field.trySetAccessible()) {
         if (type.isHidden() && Serializable.class.isAssignableFrom(type)) {
@@ -59,8 +123,10 @@ final class CopyShapes {
         return JdkTypes.isJdk(owner) ? RefusedShape.JDK_LAMBDA : RefusedShape.closed(owner);
       }
     }
-    return type.isRecord() || type.isHidden()
-        ? RecordShape.of(type, fields)
-        : new ObjectShape(type, fields);
+    if (type.isRecord() || type.isHidden()) {
+      return RecordShape.of(type, fields, without);
+    }
+    ObjectShape shape = ObjectShape.of(type, fields, without);
+    return without.isEmpty() ? Views.ofLibrary(type, shape) : shape;
   }
 }

@@ -1,54 +1,167 @@
 package dev.rubato.internal.copy;
 
 import dev.rubato.internal.engine.support.SerialReflection;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The accessible fields of a class, split into those that hold parts and those that can't. */
 public final class Fields {
+  static final ClassValue<Constructor<?>> ALLOCATORS =
+      new ClassValue<>() {
+        @Override
+        protected Constructor<?> computeValue(Class<?> type) {
+          return allocator(type, Object.class);
+        }
+      };
+
   final List<Field> all;
 
   /** The fields whose values may need copying. */
   final List<Field> open = new ArrayList<>();
 
-  private final List<Field> settled = new ArrayList<>();
+  final List<Field> settled = new ArrayList<>();
+
+  /**
+   * The fields that get a given value in a copy, whatever the original has. They count as settled.
+   */
+  private final Map<Field, @Nullable Object> fixed;
+
+  /** The fields whose objects cross without some of their own. */
+  private final Map<Field, Fields> trimmed = new HashMap<>();
 
   Fields(List<Field> all) {
+    this(all, Map.of(), List.of());
+  }
+
+  /**
+   * Leaves out the fields that are named. A name that the class lacks is that of a field of an
+   * object that it holds.
+   */
+  Fields(List<Field> all, Map<Field, @Nullable Object> given, List<String> without) {
     this.all = all;
+    this.fixed = new HashMap<>(given);
+    List<String> deeper = new ArrayList<>(without);
+    all.forEach(field -> deeper.remove(field.getName()));
     for (Field field : all) {
-      (TypeRules.isSettled(field) ? settled : open).add(field);
+      if (without.contains(field.getName())) {
+        fixed.put(field, zero(field.getType()));
+      } else if (!deeper.isEmpty() && !JdkTypes.isJdk(field.getType())) {
+        List<Field> inner = TypeRules.fields(field.getType());
+        if (inner.stream().anyMatch(it -> deeper.contains(it.getName()))
+            && inner.stream().allMatch(Field::trySetAccessible)) {
+          trimmed.put(field, new Fields(inner, Map.of(), List.of()).without(deeper));
+        }
+      }
+      (fixed.containsKey(field) || TypeRules.isSettled(field) ? settled : open).add(field);
     }
+  }
+
+  private Fields without(List<String> names) {
+    all.stream()
+        .filter(it -> names.contains(it.getName()))
+        .forEach(it -> fixed.put(it, zero(it.getType())));
+    return this;
+  }
+
+  /** Whether a copy leaves out a field of this name, at either level. */
+  boolean drops(String name) {
+    return fixed.keySet().stream().anyMatch(it -> it.getName().equals(name))
+        || trimmed.values().stream().anyMatch(it -> it.drops(name));
+  }
+
+  static @Nullable Object zero(Class<?> type) {
+    return Array.get(Array.newInstance(type, 1), 0);
+  }
+
+  /** What a field gives to a copy. */
+  @Nullable Object read(Field field, Object owner) {
+    if (fixed.containsKey(field)) {
+      return fixed.get(field);
+    }
+    Object value = get(field, owner);
+    Fields inner = trimmed.get(field);
+    return inner == null || value == null || value.getClass() != field.getType()
+        ? value
+        : inner.shallowCopy(value, (_, part) -> part);
+  }
+
+  /** The same as a method handle. */
+  MethodHandle reader(Field field) throws ReflectiveOperationException {
+    MethodHandles.Lookup lookup = MethodHandles.lookup();
+    if (fixed.containsKey(field)) {
+      return MethodHandles.dropArguments(
+          MethodHandles.constant(field.getType(), fixed.get(field)), 0, Object.class);
+    }
+    return trimmed.containsKey(field)
+        ? lookup
+            .bind(this, "read", MethodType.methodType(Object.class, Field.class, Object.class))
+            .bindTo(field)
+        : lookup.unreflectGetter(field);
+  }
+
+  /** Another instance, with what a function makes of each field's value. */
+  Object shallowCopy(
+      Object original, BiFunction<Field, @Nullable Object, @Nullable Object> change) {
+    Object copy = construct(ALLOCATORS.get(original.getClass()));
+    all.forEach(field -> set(field, copy, change.apply(field, read(field, original))));
+    return copy;
   }
 
   @Nullable Object[] parts(Object owner) {
     @Nullable Object[] parts = new Object[open.size()];
     for (int i = 0; i < parts.length; i++) {
-      parts[i] = get(open.get(i), owner);
+      parts[i] = read(open.get(i), owner);
     }
     return parts;
+  }
+
+  /** What a constructor is to store in some fields. Without parts, the open ones get null. */
+  @Nullable Object[] arguments(List<Field> parameters, Object original, @Nullable Object[] parts) {
+    @Nullable Object[] arguments = new Object[parameters.size()];
+    for (int i = 0; i < arguments.length; i++) {
+      Field field = parameters.get(i);
+      int part = open.indexOf(field);
+      if (part < 0) {
+        arguments[i] = read(field, original);
+      } else if (parts.length > 0) {
+        arguments[i] = fitting(field, parts[part]);
+      }
+    }
+    return arguments;
   }
 
   /** Makes a copy that has the settled fields of its original, and none of its parts yet. */
   Object allocate(Object original, Constructor<?> allocator, @Nullable Object... arguments) {
     Object copy = construct(allocator, arguments);
     for (Field field : settled) {
-      set(field, copy, get(field, original));
+      set(field, copy, read(field, original));
     }
     return copy;
   }
 
-  /** Stores the leading parts, one in each open field. */
+  /** Stores the leading parts, one in each open field. It spares a final one that has its part. */
   void fill(Object copy, @Nullable Object[] parts) {
     for (int i = 0; i < open.size(); i++) {
-      set(open.get(i), copy, fitting(open.get(i), parts[i]));
+      Field field = open.get(i);
+      if (!Modifier.isFinal(field.getModifiers()) || get(field, copy) != parts[i]) {
+        set(field, copy, fitting(field, parts[i]));
+      }
     }
   }
 
-  /** A copy always fits its field. What the {@link Freezer} puts in its place may not. */
+  /** The snapshot of a view may not fit its field, nor may a frozen collection. */
   static @Nullable Object fitting(Field field, @Nullable Object part) {
     if (part != null && !field.getType().isInstance(part)) {
       throw new Refusal(
@@ -78,7 +191,7 @@ public final class Fields {
     }
   }
 
-  private static void set(Field field, Object owner, @Nullable Object value) {
+  static void set(Field field, Object owner, @Nullable Object value) {
     try {
       field.set(owner, value);
     } catch (IllegalAccessException e) {
@@ -103,7 +216,7 @@ public final class Fields {
         throw error;
       }
       throw Refusal.of(e.getTargetException());
-    } catch (ReflectiveOperationException e) {
+    } catch (ReflectiveOperationException | IllegalArgumentException e) {
       throw Refusal.of(e);
     }
   }

@@ -65,11 +65,12 @@ public final class Freezer {
     @Override
     Shape shapeOf(Object value) {
       Shape shape = Shapes.of(value);
-      if (shape.kind != Kind.MUTABLE || shape.shares(value)) {
+      boolean live = shape instanceof ViewShape && !Shareability.isShareable(value);
+      if (!live && (shape.kind != Kind.MUTABLE || shape.shares(value))) {
         return shape;
       }
       // Anything else would lose a class that its holder may well know it by.
-      if (value == root || JdkTypes.isJdk(value.getClass())) {
+      if (value == root || live || JdkTypes.isJdk(value.getClass())) {
         if (value instanceof List) {
           return LIST;
         }

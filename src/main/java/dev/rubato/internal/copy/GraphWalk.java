@@ -100,7 +100,7 @@ class GraphWalk {
     nodes.put(value, node);
     try {
       admit(node);
-      node.parts = shape.parts(value);
+      node.parts = node.shape.parts(value);
     } catch (RuntimeException e) {
       throw node.refuse(e);
     }

@@ -1,6 +1,7 @@
 package dev.rubato.internal.copy;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +65,19 @@ final class IdentityTable {
     }
     table[i] = (hash & ~mask) | (size + 1);
     return append(original);
+  }
+
+  boolean contains(Object original) {
+    if (slots.length == 0) {
+      return IntStream.range(0, size).anyMatch(entry -> original(entry) == original);
+    }
+    int mask = slots.length - 1;
+    for (int i = System.identityHashCode(original) & mask; slots[i] != 0; i = (i + 1) & mask) {
+      if (original((slots[i] & mask) - 1) == original) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private int enterInOrder(Object original) {

@@ -47,8 +47,6 @@ import org.jspecify.annotations.Nullable;
 final class JdkShapes {
   private static final String COLLECTIONS = "java.util.Collections$";
 
-  private static final Class<?> WHOLE_TREE = new TreeSet<>().spliterator().getClass();
-
   private JdkShapes() {}
 
   @SuppressWarnings("JdkObsolete") // Not our choice: the copy has the class of the original.
@@ -65,7 +63,7 @@ final class JdkShapes {
               (original, _) -> HashSet.newHashSet(JdkTypes.roomFor(size(original)));
           case "java.util.LinkedHashSet" ->
               (original, _) -> LinkedHashSet.newLinkedHashSet(size(original));
-          case "java.util.TreeSet" -> JdkShapes::emptyTreeSet;
+          case "java.util.TreeSet" -> (_, order) -> new TreeSet<>(comparator(order));
           case "java.util.HashMap" ->
               (original, _) -> HashMap.newHashMap(JdkTypes.roomFor(size(original)));
           case "java.util.TreeMap" -> (_, order) -> new TreeMap<>(comparator(order));
@@ -87,15 +85,7 @@ final class JdkShapes {
     return (Comparator<Object>) order;
   }
 
-  /** A range or a reversal of a {@code TreeSet} is one too, and only its spliterator tells. */
-  private static Object emptyTreeSet(Object original, @Nullable Object order) {
-    if (((TreeSet<?>) original).spliterator().getClass() != WHOLE_TREE) {
-      throw RefusedShape.liveView();
-    }
-    return new TreeSet<>(comparator(order));
-  }
-
-  private static int size(Object container) {
+  static int size(Object container) {
     return container instanceof Map<?, ?> map ? map.size() : ((Collection<?>) container).size();
   }
 
@@ -131,8 +121,7 @@ final class JdkShapes {
       case "java.util.AbstractMap$SimpleImmutableEntry",
           "jdk.internal.util.NullableKeyValueHolder" ->
           entry(Kind.FROZEN, AbstractMap.SimpleImmutableEntry::new);
-      case COLLECTIONS + "SetFromMap", COLLECTIONS + "SequencedSetFromMap" ->
-          new SetFromMapShape(type);
+
       case "java.util.AbstractMap$SimpleEntry" -> new SerialShape(Kind.MUTABLE, type);
       case COLLECTIONS + "CopiesList",
           COLLECTIONS + "ReverseComparator2",
@@ -239,6 +228,8 @@ final class JdkShapes {
       return RefusedShape.CONCURRENT;
     }
     boolean container = Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
-    return container && name.contains("$") ? RefusedShape.VIEW : RefusedShape.RESOURCE;
+    return container && (name.contains("$") || name.startsWith("java.util.Reverse"))
+        ? RefusedShape.VIEW
+        : RefusedShape.RESOURCE;
   }
 }

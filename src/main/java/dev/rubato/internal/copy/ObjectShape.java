@@ -2,29 +2,53 @@ package dev.rubato.internal.copy;
 
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An ordinary class: allocated without running its constructors, and copied field by field. */
-final class ObjectShape extends Shape {
-  /** A table that was laid out for other hash codes gives itself away within a few keys. */
-  private static final int KEYS_TO_TRY = 32;
-
-  private final Fields fields;
+/**
+ * An ordinary class, copied field by field. No constructor runs, unless there is a plain one to set
+ * the final fields with.
+ */
+final class ObjectShape extends FieldShape {
   private final Constructor<?> allocator;
+  private final @Nullable PlainConstructor plain;
+  private final StoredHashes hashes;
+  private final @Nullable ForeignTable table;
+  private final boolean needsReview;
 
-  /** Whether this all-final class has been seen on a cycle. Only a hint. */
+  /** Whether a final field holds a part, so that the constructor has to wait for that. */
+  private final boolean waits;
+
+  /** Whether this class has been seen on a cycle, or in a very deep nest. Only a hint. */
   private boolean cyclic;
 
-  ObjectShape(Class<?> type, List<Field> fields) {
-    super(
-        fields.stream().anyMatch(TypeRules::isVariable) ? Kind.MUTABLE : Kind.FROZEN,
-        0,
-        JdkTypes.isKeyed(type));
-    this.fields = new Fields(fields);
-    this.allocator = Fields.allocator(type, Object.class);
+  private ObjectShape(Kind kind, Class<?> type, Fields fields, StoredHashes hashes) {
+    super(kind, 0, false, type, fields);
+    this.hashes = hashes;
+    allocator = Fields.ALLOCATORS.get(type);
+    plain = PlainConstructor.of(type, fields.all);
+    table = ForeignTable.of(type, fields.all);
+    needsReview = table != null || hashes.needsReview();
+    waits =
+        plain != null
+            && plain.parameters().stream()
+                .anyMatch(
+                    it ->
+                        fields.open.contains(it)
+                            && (plain.checks() || Modifier.isFinal(it.getModifiers())));
+  }
+
+  /** Takes the names of the fields that a copy does without. */
+  static ObjectShape of(Class<?> type, List<Field> fields, List<String> without) {
+    var hashes = new StoredHashes(type, fields);
+    boolean frozen = without.isEmpty() && fields.stream().noneMatch(TypeRules::isVariable);
+    return new ObjectShape(
+        frozen ? Kind.FROZEN : Kind.MUTABLE,
+        type,
+        new Fields(fields, hashes.caches, without),
+        hashes);
   }
 
   @Override
@@ -34,39 +58,77 @@ final class ObjectShape extends Shape {
 
   @Override
   Object create(Object original, @Nullable Object[] parts) {
+    if (plain != null && (parts.length > 0 || !waits)) {
+      try {
+        Object copy =
+            Fields.construct(
+                plain.constructor(), fields.arguments(plain.parameters(), original, parts));
+        for (Field field : fields.settled) {
+          if (!plain.parameters().contains(field)) {
+            Fields.set(field, copy, fields.read(field, original));
+          }
+        }
+        return copy;
+      } catch (Refusal _) {
+        // It rejects a part that is missing so far, or a value that another constructor took.
+      }
+    }
     return fields.allocate(original, allocator);
   }
 
   @Override
   void fill(Object copy, @Nullable Object[] parts) {
     fields.fill(copy, parts);
-    if (inspectsParts && !isIntact(copy, parts)) {
-      throw new Refusal(
-          ", whose copy can't find its own keys, because they hash by identity",
-          "Use a java.util collection, or give the keys equals and hashCode.");
+  }
+
+  @Override
+  boolean needsReview() {
+    return needsReview;
+  }
+
+  @Override
+  void review(Object original, Object copy) {
+    if (table != null) {
+      table.review(original, copy, fields);
+    }
+    if (hashes.needsReview()) {
+      hashes.review(original, copy);
     }
   }
 
   @Override
+  ClassCopier firstCopier() {
+    return choose(
+        () -> new ClassCopier.GeneralTwoStep(this), () -> new ClassCopier.GeneralOneStep(this));
+  }
+
+  @Override
   @Nullable ClassCopier compile() {
-    if (inspectsParts || fields.all.size() > CopierCompiler.MAX_FIELDS) {
-      return null;
-    }
-    var compiler = new CopierCompiler(fields, allocator);
+    return fields.all.size() > CopierCompiler.MAX_FIELDS
+        ? null
+        : choose(
+            () -> compiler(waits ? null : plain).emptyFirst(),
+            () -> compiler(plain).partsFirst(this));
+  }
+
+  private CopierCompiler compiler(@Nullable PlainConstructor through) {
+    return through == null
+        ? new CopierCompiler(fields, allocator, null)
+        : new CopierCompiler(fields, through.constructor(), through.parameters());
+  }
+
+  private ClassCopier choose(Supplier<ClassCopier> emptyFirst, Supplier<ClassCopier> partsFirst) {
     if (kind == Kind.MUTABLE) {
-      return compiler.forMutable();
+      return guarded(waits && !cyclic ? partsFirst.get() : emptyFirst.get());
     }
-    ClassCopier partsFirst = compiler.forFrozen(this, false);
-    return cyclic
-        ? either(new CopierCompiler(fields, allocator).forMutable(), partsFirst)
-        : partsFirst;
+    return guarded(cyclic ? either(emptyFirst.get(), partsFirst.get()) : partsFirst.get());
   }
 
   @Override
   void metOnCycle() {
     if (!cyclic) {
       cyclic = true;
-      startOver(either(new ClassCopier.GeneralTwoStep(this), ClassCopier.general(this)));
+      startOver(firstCopier());
     }
   }
 
@@ -95,25 +157,6 @@ final class ObjectShape extends Shape {
 
   @Override
   boolean toleratesGaps() {
-    return true;
-  }
-
-  /** Somebody else's hash table is copied slot for slot, which is right only if the hashes stay. */
-  @Override
-  boolean isIntact(Object copy, @Nullable Object[] parts) {
-    Set<?> keys = copy instanceof Map<?, ?> map ? map.keySet() : (Set<?>) copy;
-    int tried = 0;
-    for (Object key : keys) {
-      if (Shapes.isShareableByClass(key)) {
-        continue;
-      }
-      if (!keys.contains(key)) {
-        return false;
-      }
-      if (++tried == KEYS_TO_TRY) {
-        break;
-      }
-    }
     return true;
   }
 

@@ -2,7 +2,9 @@ package dev.rubato.internal.copy;
 
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -10,28 +12,33 @@ import org.jspecify.annotations.Nullable;
  * A record or a lambda, whose fields only its constructor can set. A record's constructor is user
  * code that may store something other than its arguments, so the result is checked.
  */
-final class RecordShape extends Shape {
-  private final Fields fields;
+final class RecordShape extends FieldShape {
   private final Constructor<?> constructor;
+
+  /**
+   * Whether the constructor's code may change an argument in place, so that each run is watched.
+   */
+  private final boolean watched;
 
   /** Whether the constructor has been seen to make a defensive copy. Only a hint. */
   private boolean rewrites;
 
-  /** How often it has been seen to leave its arguments as they were. Only a hint. */
-  private int glances;
-
-  private RecordShape(Fields fields, Constructor<?> constructor) {
-    super(Kind.FROZEN, ALL_PARTS, /* inspectsParts= */ true);
-    this.fields = fields;
+  private RecordShape(Kind kind, Fields fields, Constructor<?> constructor) {
+    super(kind, ALL_PARTS, /* inspectsParts= */ true, constructor.getDeclaringClass(), fields);
     this.constructor = constructor;
+    this.watched = SideEffects.arePossible(constructor);
   }
 
-  static Shape of(Class<?> type, List<Field> fields) {
+  /** Takes the names of the fields that a copy does without. */
+  static Shape of(Class<?> type, List<Field> fields, List<String> without) {
     Class<?>[] types = fields.stream().map(Field::getType).toArray(Class<?>[]::new);
     try {
       Constructor<?> constructor = type.getDeclaredConstructor(types);
       constructor.setAccessible(true);
-      return new RecordShape(new Fields(fields), constructor);
+      return new RecordShape(
+          without.isEmpty() ? Kind.FROZEN : Kind.MUTABLE,
+          new Fields(fields, Map.of(), without),
+          constructor);
     } catch (NoSuchMethodException _) {
       return RefusedShape.RESOURCE; // A hidden class, but no lambda.
     }
@@ -44,18 +51,15 @@ final class RecordShape extends Shape {
 
   @Override
   Object create(Object original, @Nullable Object[] parts) {
-    @Nullable Object[] arguments = new Object[fields.all.size()];
-    for (int i = 0, part = 0; i < arguments.length; i++) {
-      Field field = fields.all.get(i);
-      boolean open = part < parts.length && fields.open.get(part) == field;
-      arguments[i] = open ? Fields.fitting(field, parts[part++]) : Fields.get(field, original);
-    }
-    int[] before = glances < USES_BEFORE_COMPILING ? glance(arguments) : null;
+    @Nullable Object[] arguments = fields.arguments(fields.all, original, parts);
+    Object[] before =
+        watched ? Arrays.stream(arguments).map(ContentEquality::state).toArray() : null;
     Object copy = Fields.construct(constructor, arguments);
     for (int i = 0; i < arguments.length; i++) {
       Field field = fields.all.get(i);
       Object stored = Fields.get(field, copy);
-      boolean changedInPlace = before != null && ContentEquality.glance(arguments[i]) != before[i];
+      boolean changedInPlace =
+          before != null && !Objects.deepEquals(ContentEquality.state(arguments[i]), before[i]);
       if (stored == arguments[i] && !changedInPlace) {
         continue;
       }
@@ -72,25 +76,18 @@ final class RecordShape extends Shape {
             "A record is copied through its constructor. Move that step to a factory method.");
       }
     }
-    if (before != null) {
-      glances++;
-    }
+
     return copy;
   }
 
   @Override
   @Nullable ClassCopier compile() {
-    return rewrites || fields.all.size() > CopierCompiler.MAX_FIELDS
+    return watched
+            || rewrites
+            || kind != Kind.FROZEN
+            || fields.all.size() > CopierCompiler.MAX_FIELDS
         ? null
-        : new CopierCompiler(fields, constructor).forFrozen(this, true);
-  }
-
-  private static int[] glance(@Nullable Object[] arguments) {
-    int[] prints = new int[arguments.length];
-    for (int i = 0; i < prints.length; i++) {
-      prints[i] = ContentEquality.glance(arguments[i]);
-    }
-    return prints;
+        : guarded(new CopierCompiler(fields, constructor, fields.all).partsFirst(this));
   }
 
   @Override

@@ -10,7 +10,8 @@ final class RefusedShape extends Shape {
   static final Shape RESOURCE =
       new RefusedShape(
           "",
-          "It can't be copied. Create it where it is used, or hand it over in Owned.adopt(it). "
+          "It can't be copied. Create it where it is used, hand it over in Owned.adopt(it), or say"
+              + " how to copy it with Sharing.copyWith. "
               + TRUST_IT);
 
   static final Shape CONCURRENT =
@@ -24,8 +25,8 @@ final class RefusedShape extends Shape {
 
   static final RefusedShape VIEW =
       new RefusedShape(
-          ", which is a live view of another collection",
-          "Pass that collection, or a snapshot such as new ArrayList<>(view).");
+          ", which is a live view of another collection in the same message, and would part from it",
+          "Hold a snapshot such as new ArrayList<>(view), or take the view after the copy.");
 
   static final Shape JDK_LAMBDA =
       new RefusedShape(
@@ -40,11 +41,6 @@ final class RefusedShape extends Shape {
     mayShare = true;
     this.clause = clause;
     this.remedy = remedy;
-  }
-
-  /** For a view that has the class of a collection. */
-  static Refusal liveView() {
-    return new Refusal(VIEW.clause, VIEW.remedy);
   }
 
   /** For a class whose module keeps its fields from us. */

@@ -13,36 +13,39 @@ import org.jspecify.annotations.Nullable;
  * A serializable class with closed fields and no factory method that would rebuild it. Its parts
  * are the fields that we can reach, and then the serial form of each class whose fields we can't.
  */
-class SerialShape extends Shape {
+class SerialShape extends FieldShape {
   private record Layer(SerialForm form, List<String> names) {}
 
-  private final Fields fields;
   private final List<Layer> layers = new ArrayList<>();
   private final List<String> serialNames = new ArrayList<>();
   private final Constructor<?> allocator;
 
   SerialShape(Kind kind, Class<?> type) {
-    this(kind, type, false);
+    this(kind, type, false, List.of());
   }
 
-  SerialShape(Kind kind, Class<?> type, boolean inspectsParts) {
-    super(kind, 0, inspectsParts);
+  SerialShape(Kind kind, Class<?> type, boolean inspectsParts, List<String> without) {
+    super(kind, 0, inspectsParts, type, new Fields(reachable(type), Map.of(), without));
     mayShare = true; // A frozen set or map is one of the JDK's views.
-    List<Field> reachable = new ArrayList<>();
+
     Class<?> lastClosed = null;
     for (Field field : TypeRules.fields(type)) {
       Class<?> owner = field.getDeclaringClass();
-      if (!JdkTypes.isJdk(owner) && field.trySetAccessible()) {
-        reachable.add(field);
-      } else if (owner != lastClosed) {
+      if (!fields.all.contains(field) && owner != lastClosed) {
         lastClosed = owner;
         var form = new SerialForm(owner);
         layers.add(new Layer(form, form.names()));
         serialNames.addAll(form.names());
       }
     }
-    this.fields = new Fields(reachable);
+
     this.allocator = Fields.allocator(type, Object.class);
+  }
+
+  private static List<Field> reachable(Class<?> type) {
+    return TypeRules.fields(type).stream()
+        .filter(it -> !JdkTypes.isJdk(it.getDeclaringClass()) && it.trySetAccessible())
+        .toList();
   }
 
   /** The index of the part that a serial field holds. Of two namesakes, it is the superclass's. */

@@ -2,14 +2,18 @@ package dev.rubato.internal.copy;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A set from {@code newSetFromMap}. Its one part is the map, which may be of any class. */
 final class SetFromMapShape extends SerialShape {
   private final SerialForm form;
+  private final Function<Object, Shape> shapes;
 
-  SetFromMapShape(Class<?> type) {
-    super(Kind.MUTABLE, type, /* inspectsParts= */ true);
+  SetFromMapShape(Class<?> type, Function<Object, Shape> shapes) {
+    super(Kind.MUTABLE, type, /* inspectsParts= */ true, List.of());
+    this.shapes = shapes;
     form = new SerialForm(TypeRules.fields(type).getFirst().getDeclaringClass());
   }
 
@@ -18,7 +22,7 @@ final class SetFromMapShape extends SerialShape {
   @Nullable Object[] parts(Object original) {
     @Nullable Object[] parts = super.parts(original);
     Object map = requireNonNull(parts[0]);
-    return Shapes.of(map) instanceof RefusedShape refused ? refused.parts(map) : parts;
+    return shapes.apply(map) instanceof RefusedShape refused ? refused.parts(map) : parts;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.rubato.internal.copy;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An exception. None of its constructors runs, since they rarely take back what they stored. */
@@ -7,8 +8,8 @@ final class ThrowableShape extends SerialShape {
   private final int message = indexOf("detailMessage");
   private final int stackTrace = indexOf("stackTrace");
 
-  ThrowableShape(Class<?> type) {
-    super(Kind.MUTABLE, type);
+  ThrowableShape(Class<?> type, List<String> without) {
+    super(Kind.MUTABLE, type, /* inspectsParts= */ false, without);
   }
 
   @Override

@@ -8,6 +8,11 @@ import org.jspecify.annotations.Nullable;
 final class WalkNode {
   private static final int STEPS_SHOWN_AT_EACH_END = 8;
 
+  /** The shape of an object that the copy does without. Null takes its place. */
+  static final Shape DROPPED = new LeafShape(original -> original);
+
+  private static final Shape SENTINEL = new LeafShape(original -> original);
+
   final Object original;
   final Shape shape;
 
@@ -15,6 +20,14 @@ final class WalkNode {
   final @Nullable WalkNode parent;
 
   private final int place;
+
+  private final WalkNode root;
+
+  /** Made at the root, when the walk meets its first view. */
+  private @Nullable Survey survey;
+
+  /** Whether this is a sentinel, and so its own copy. */
+  final boolean kept;
 
   /** As the walk passes a part that is not known to be shareable, it puts the part's node here. */
   @Nullable Object[] parts = Shape.NO_PARTS;
@@ -49,16 +62,39 @@ final class WalkNode {
 
   WalkNode(Object original, Shape shape, @Nullable WalkNode parent) {
     this.original = original;
-    this.shape = shape;
+
     this.parent = parent;
     this.place = parent == null ? 0 : parent.walked - 1;
+    this.root = parent == null ? this : parent.root;
+    if (shape instanceof FieldShape byFields) {
+      byFields.sentinels.values(); // From now on they are known.
+    }
+    this.kept = Sentinels.isKnown(original) && shape == Shapes.of(original);
+    this.shape = kept && shape.kind == Shape.Kind.MUTABLE ? SENTINEL : inContext(shape);
+  }
+
+  private Shape inContext(Shape general) {
+    if (!(general instanceof ViewShape view)) {
+      return general;
+    }
+    if (view.choose(original, _ -> false) == view.attached) {
+      return view.attached;
+    }
+    if (root.survey == null) {
+      root.survey = Survey.from(root.original);
+    }
+    return root.survey.shapeOf(original, view);
+  }
+
+  private @Nullable Object replacement() {
+    return shape == DROPPED ? null : kept ? original : result;
   }
 
   /** The parts as the copy is to hold them, with null for a copy that does not exist yet. */
   @Nullable Object[] copiedParts() {
     @Nullable Object[] copied = new Object[parts.length];
     for (int i = 0; i < copied.length; i++) {
-      copied[i] = parts[i] instanceof WalkNode node ? node.result : parts[i];
+      copied[i] = parts[i] instanceof WalkNode node ? node.replacement() : parts[i];
     }
     return copied;
   }
