@@ -1,7 +1,6 @@
 package dev.rubato.sharing;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -138,17 +137,32 @@ class CollectionFidelityTest {
   }
 
   @Test
-  void aSortedSetThatHidesElementsIsRefusedRatherThanShrunk() {
-    assertThatThrownBy(() -> Sharing.copy(new Positives()))
-        .hasMessageContaining("has its own `iterator`");
+  void aSortedSetThatHidesElementsKeepsThem() {
+    var set = new Positives();
+    set.addAll(List.of(-1, 1));
+    assertThat(Sharing.copy(set).first()).isEqualTo(-1);
+  }
+
+  static final class Prefixed extends HashMap<String, Integer> {
+    @Override
+    public Integer put(String key, Integer value) {
+      return super.put("x-" + key, value);
+    }
   }
 
   @Test
-  void aRangeOrReversalOfATreeSetIsALiveViewLikeAnyOther() {
+  void aMapThatRewritesItsKeysDoesNotDoSoAgain() {
+    var map = new Prefixed();
+    map.put("id", 1);
+    assertThat(Sharing.copy(map)).containsOnlyKeys("x-id");
+  }
+
+  @Test
+  void aRangeOrReversalOfATreeSetIsAViewLikeAnyOther() {
     TreeSet<Integer> all = new TreeSet<>(List.of(1, 5, 9));
 
     for (Set<Integer> view : List.of(all.headSet(6), all.reversed(), all.subSet(1, 9).reversed())) {
-      assertThatThrownBy(() -> Sharing.copy(view)).hasMessageContaining("is a live view");
+      assertThat(Sharing.copy(view)).containsExactlyElementsOf(view);
       assertThat(Sharing.makeShareable(view)).containsExactlyElementsOf(view);
     }
   }

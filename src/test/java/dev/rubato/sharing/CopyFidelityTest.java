@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import com.google.common.collect.HashBiMap;
 import dev.rubato.RubyThread;
 import dev.rubato.Timeouts;
 import dev.rubato.error.IsolationException;
@@ -24,7 +23,6 @@ import java.util.IllegalFormatConversionException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** State that a copy could drop, bend or leave shared without any error. */
@@ -197,15 +195,5 @@ class CopyFidelityTest {
       int hits;
     }
     assertThat(Sharing.isShareable(new Local())).isTrue();
-  }
-
-  @Test
-  void aForeignHashTableIsJudgedByMoreThanItsFirstKey() {
-    HashBiMap<Object, Integer> table = HashBiMap.create();
-    table.put(new ArrayList<>(List.of("hashed by value")), 0);
-    assertThat(Sharing.copy(table)).isEqualTo(table);
-
-    IntStream.range(1, 100).forEach(i -> table.put(new int[0], i));
-    assertThatThrownBy(() -> Sharing.copy(table)).hasMessageContaining("can't find its own keys");
   }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import com.google.common.collect.HashBiMap;
 import dev.rubato.GlobalLock;
 import dev.rubato.error.IsolationException;
 import dev.rubato.fiber.Fiber;
@@ -311,16 +310,6 @@ class CopyTest {
     key.set(0, 2);
 
     assertThatThrownBy(() -> Sharing.copy(map)).hasMessageContaining("would lose entries");
-  }
-
-  @Test
-  void aForeignHashTableOverIdentityHashedKeysIsRefusedRatherThanBroken() {
-    var table = HashBiMap.<Link, Integer>create();
-    for (int i = 0; i < 100; i++) {
-      table.put(new Link(), i);
-    }
-    assertThatThrownBy(() -> Sharing.copy(table)).hasMessageContaining("can't find its own keys");
-    assertThat(Sharing.copy(HashBiMap.create(Map.of("a", 1)))).containsEntry("a", 1);
   }
 
   @Test

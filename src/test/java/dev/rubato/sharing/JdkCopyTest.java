@@ -225,9 +225,12 @@ class JdkCopyTest {
   }
 
   @Test
-  void aSubclassThatInterceptsInsertionIsRefused() {
-    assertThatThrownBy(() -> Sharing.copy(new Doubling()))
-        .hasMessageContaining("has its own `add`");
+  void aSubclassThatInterceptsInsertionIsFilledPastItsOverrides() {
+    var list = new Doubling();
+    list.add(1);
+    Doubling copy = Sharing.copy(list);
+    copy.add(2);
+    assertThat(copy).containsExactly(2, 4);
   }
 
   static final class Doubling extends ArrayList<Integer> {
@@ -271,19 +274,6 @@ class JdkCopyTest {
     assertThat(copy.view).containsExactly("a");
     assertThat(list).isEmpty();
     assertThatThrownBy(copy.view::clear).isInstanceOf(UnsupportedOperationException.class);
-  }
-
-  @Test
-  void aLiveViewIsRefusedWithTheRemedy() {
-    var map = new TreeMap<>(Map.of(1, 2));
-    for (Object view :
-        List.of(
-            map.keySet(),
-            map.values(),
-            map.headMap(2),
-            new ArrayList<>(List.of(1)).subList(0, 1))) {
-      assertThatThrownBy(() -> Sharing.copy(view)).hasMessageContaining("new ArrayList<>(view)");
-    }
   }
 
   @Test

@@ -18,6 +18,7 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -106,6 +107,24 @@ class RecordConstructorTest {
     assertThatThrownBy(() -> Sharing.copy(record))
         .isInstanceOf(IsolationException.class)
         .hasMessageContaining("whose constructor changes `value` each time it runs");
+  }
+
+  @Test
+  void aChangeInPlaceIsNoticedHoweverDeepAndHoweverLate() {
+    record Forwarded(List<Header> headers) {
+      Forwarded {
+        headers.forEach(header -> header.hops *= 2);
+      }
+    }
+    List<Header> headers =
+        new ArrayList<>(Stream.generate(() -> new Header(0, List.of())).limit(20).toList());
+    var message = new Forwarded(headers);
+    for (int i = 0; i < 5000; i++) {
+      Sharing.copy(message);
+    }
+    headers.getLast().hops = 1;
+
+    assertThatThrownBy(() -> Sharing.copy(message)).hasMessageContaining("changes `headers`");
   }
 
   @ParameterizedTest

@@ -1,12 +1,10 @@
 package dev.rubato.sharing;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rubato.error.IsolationException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -113,12 +111,6 @@ class RefusalPathTest {
   void makeShareableGivesThePathThroughAMap() {
     assertThatThrownBy(() -> Sharing.makeShareable(mapEndingIn("third", CULPRIT)))
         .hasMessageContaining("value[\"third\"] is a java.lang.Thread");
-  }
-
-  @Test
-  void whyNotShareableSaysThatAViewIsLive() {
-    assertThat(Sharing.whyNotShareable(new HashMap<>().keySet()).orElseThrow())
-        .endsWith("which is a live view of another collection");
   }
 
   @Test

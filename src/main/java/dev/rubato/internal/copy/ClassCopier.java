@@ -169,7 +169,10 @@ abstract class ClassCopier {
       int doubts = copier.doubts();
       boolean sameKeys = true;
       for (Map.Entry<?, ?> entry : from.entrySet()) {
-        Object value = copier.copy(entry.getValue());
+        Object value = entry.getValue();
+        if (!JdkTypes.isPlainValue(value)) {
+          value = copier.copy(value);
+        }
         if (entry.getKey() instanceof String text) {
           to.put(text, value); // Here the JIT knows whose hashCode it calls.
         } else {

@@ -8,6 +8,7 @@ import dev.rubato.internal.proof.Rule.Verdict;
 import dev.rubato.internal.proof.Rules;
 import java.io.Serializable;
 import java.lang.ref.SoftReference;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -48,6 +49,9 @@ public final class CopyShapes {
     }
     if (BoxShape.isBox(type)) {
       return BoxShape.INSTANCE;
+    }
+    if (type == Pinned.class || type == WeakReference.class) {
+      return Views.weakReference();
     }
     if (TypeRules.isRubatoPrimitive(type)) {
       return RefusedShape.RUBATO;

@@ -3,6 +3,7 @@ package dev.rubato.internal.copy;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.internal.code.Application;
+import java.lang.ref.Reference;
 import java.util.AbstractList;
 import java.util.AbstractMap;
 import java.util.ArrayDeque;
@@ -38,6 +39,9 @@ final class Survey {
 
   private final Set<Object> met = Collections.newSetFromMap(new IdentityHashMap<>());
 
+  /** The shape of each weak reference, chosen before its referent was met through it. */
+  private final IdentityHashMap<Object, Shape> references = new IdentityHashMap<>();
+
   /** For each view that a map keeps, the shape that asks the map's copy for the same. */
   private @Nullable IdentityHashMap<Object, Shape> kept;
 
@@ -54,7 +58,12 @@ final class Survey {
       Object next = pending.removeFirst();
       try {
         Shape shape = Shapes.of(next);
-        shape = shape instanceof ViewShape view ? view.choose(next, survey.met::contains) : shape;
+        if (shape instanceof ViewShape view) {
+          shape = view.choose(next, survey.met::contains);
+          if (next instanceof Reference) {
+            survey.references.put(next, shape);
+          }
+        }
         for (Object part : shape.parts(next)) {
           if (part != null && !Shapes.of(part).shares(part) && survey.met.add(part)) {
             if (Shapes.of(part) instanceof ViewShape) {
@@ -97,7 +106,8 @@ final class Survey {
   }
 
   Shape shapeOf(Object view, ViewShape shape) {
-    return shapeOf(view, shape, met::contains);
+    Shape decided = references.get(view);
+    return decided != null ? decided : shapeOf(view, shape, met::contains);
   }
 
   private Shape shapeOf(Object view, ViewShape shape, Predicate<Object> inMessage) {

@@ -50,9 +50,7 @@ final class Views {
 
   /** Takes the shape that a JDK class would have if its instances all stood on their own. */
   static Shape ofJdk(Class<?> type, Shape plain) {
-    if (type == WeakReference.class) {
-      return weakReference();
-    }
+
     if (type != TreeSet.class && plain != RefusedShape.VIEW) {
       return plain;
     }
@@ -78,7 +76,7 @@ final class Views {
   }
 
   /** A reference keeps alive a referent that nothing else in the message holds. */
-  private static Shape weakReference() {
+  static Shape weakReference() {
     Shape pinned = reference(Pinned::new);
     return new ViewShape(
         reference(WeakReference::new),

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -85,6 +86,18 @@ class QuickCopierTest {
     Address address = new Address("town", List.of("line"));
     copyUntilCompiled(address);
     assertThat(quickCopy(address)).isSameAs(address);
+  }
+
+  @Test
+  void aRecordThatOnlyChecksItsArgumentsIsCompiled() {
+    record Checked(List<String> lines) {
+      Checked {
+        if (Objects.requireNonNull(lines).stream().anyMatch(line -> line.isBlank())) {
+          throw new IllegalArgumentException("blank line in " + lines);
+        }
+      }
+    }
+    copyUntilCompiled(new Checked(new ArrayList<>(List.of("line"))));
   }
 
   @Test

@@ -22,6 +22,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -190,7 +191,7 @@ class ShipmentTest {
   }
 
   @Test
-  void onlyTheFailureThatCannotBeCopiedGetsAStandIn() {
+  void aFailureKeepsItsClassAndLosesWhatCannotCross() {
     Owned<int[]> box = box(1);
     var middle = new Detailed("no", Thread.currentThread(), new IOException("root"));
     middle.addSuppressed(new Detailed("box", box, null));
@@ -200,9 +201,58 @@ class ShipmentTest {
 
     assertThat(printed(copy)).isEqualTo(printed(failure));
     assertThat(copy).isInstanceOf(IllegalStateException.class);
-    assertThat(copy.getCause()).isNotInstanceOf(Detailed.class).hasMessage("[no]");
+    assertThat(copy.getCause()).isInstanceOf(Detailed.class).hasMessage("[no]");
     assertThat(copy.getCause().getCause()).isInstanceOf(IOException.class);
     assertThat(box.isMoved()).isFalse();
+  }
+
+  static final class Rejected extends RuntimeException {
+    private final transient Supplier<String> message;
+
+    Rejected(Supplier<String> message) {
+      this.message = message;
+    }
+
+    @Override
+    public String getMessage() {
+      return message.get();
+    }
+  }
+
+  record Response(int status, Thread reader) {}
+
+  @Test
+  void whatTheMessageNeedsLosesOnlyItsResources() {
+    var response = new Response(404, Thread.currentThread());
+    Throwable failure = new Rejected(() -> "status " + response.status);
+    assertThat(Shipment.copyFailure(failure)).isInstanceOf(Rejected.class).hasMessage("status 404");
+  }
+
+  @Test
+  void aFailureThatCannotPrintWithoutAResourceGetsAStandIn() {
+    Thread thread = Thread.currentThread();
+    var failure = new IOException(new Rejected(thread::getName));
+
+    Throwable copy = Shipment.copyFailure(failure);
+
+    assertThat(copy).isInstanceOf(IOException.class);
+    assertThat(printed(copy)).isEqualTo(printed(failure));
+  }
+
+  @Test
+  void aMessageThatComesOutDifferentlyIsQuoted() {
+    class Busy extends RuntimeException {
+      final transient Thread holder = Thread.currentThread();
+
+      @Override
+      public String getMessage() {
+        return "held by " + holder;
+      }
+    }
+    Throwable copy = Shipment.copyFailure(new Busy());
+
+    assertThat(copy).isInstanceOf(Busy.class);
+    assertThat(copy.getSuppressed()[0]).hasMessage(new Busy().getMessage());
   }
 
   @Test
@@ -218,7 +268,7 @@ class ShipmentTest {
   }
 
   @Test
-  void aFailureWhoseFieldCannotHoldAStandInStillPrintsItsCauses() {
+  void aFailureInAFieldOfAnotherKeepsItsClass() {
     class Wrapper extends RuntimeException {
       Detailed inner;
     }
