@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rubato.error.IsolationException;
 import dev.rubato.testing.Waits;
-import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Map;
@@ -115,7 +114,7 @@ class CopyWithTest {
     var note = new Note();
     note.length = 3;
     assertThat(Sharing.copy(note).length).isZero();
-    Reference.reachabilityFence(plugin);
+
     return new WeakReference<>(plugin);
   }
 

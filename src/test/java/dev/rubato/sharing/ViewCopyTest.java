@@ -8,9 +8,11 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.rubato.error.IsolationException;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
@@ -18,7 +20,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -48,7 +49,7 @@ class ViewCopyTest {
     return Stream.of(
         guarded().subList(1, 3),
         guarded().reversed().subList(0, 2),
-        new LinkedList<>(guarded()).subList(1, 2),
+        Arrays.asList(guarded().toArray()).subList(1, 2),
         byName.keySet(),
         new TreeMap<>(byName).tailMap("b").entrySet(),
         Lists.partition(guarded(), 1).get(1),
@@ -136,6 +137,14 @@ class ViewCopyTest {
     List<Integer> list = new ArrayList<>(List.of(1, 2, 3));
     var message = new Both<>(new ArrayList<>(List.of(2, 1, 3)), list.subList(1, 3));
     assertThat(Sharing.copy(message)).isEqualTo(message);
+  }
+
+  @Test
+  void aViewThatItsParentHasOutdatedIsRefused() {
+    List<Integer> list = new ArrayList<>(List.of(1, 2));
+    List<Integer> first = list.subList(0, 1);
+    list.add(3);
+    assertThatThrownBy(() -> Sharing.copy(first)).isInstanceOf(IsolationException.class);
   }
 
   @Test

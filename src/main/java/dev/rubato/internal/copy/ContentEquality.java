@@ -78,7 +78,8 @@ final class ContentEquality {
 
   /** All that a value leads to, in an array that differs after any change in place. */
   static @Nullable Object[] state(@Nullable Object value) {
-    List<@Nullable Object> state = new ArrayList<>(Collections.singleton(value));
+    List<@Nullable Object> state = new ArrayList<>();
+    state.add(value);
     IdentityHashMap<Object, Integer> seen = new IdentityHashMap<>();
     for (int i = 0; i < state.size(); i++) {
       Object next = state.get(i);

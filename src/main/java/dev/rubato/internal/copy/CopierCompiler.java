@@ -274,7 +274,7 @@ final class CopierCompiler {
     try {
       handle = finder.find();
     } catch (ReflectiveOperationException e) {
-      throw new AssertionError("the member was made accessible", e);
+      throw new LinkageError("the member was made accessible", e);
     }
     handle = handle.asType(handle.type().erase());
     constant(code, handle, CD_MethodHandle);

@@ -85,7 +85,9 @@ final class FailureCopier extends GraphWalk {
       if (tried == Remedy.QUOTE && prints) {
         copy.addSuppressed(new StandIn(original));
       } else {
-        remedies.put(original, tried == null ? Remedy.TRIM : Remedy.values()[tried.ordinal() + 1]);
+        remedies.put(
+            original,
+            tried == null ? Remedy.TRIM : tried == Remedy.TRIM ? Remedy.QUOTE : Remedy.STAND_IN);
         kept = false;
       }
     }

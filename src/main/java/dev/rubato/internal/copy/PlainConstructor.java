@@ -105,7 +105,7 @@ record PlainConstructor(Constructor<?> constructor, List<Field> parameters, bool
   }
 
   /** The instruction after this one, or after the block by which a check complains. */
-  private static int next(Code code, int index) {
+  static int next(Code code, int index) {
     if (!(code.instruction(index) instanceof BranchInstruction branch)) {
       return index + 1;
     }

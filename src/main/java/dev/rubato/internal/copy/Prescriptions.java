@@ -55,7 +55,8 @@ final class Prescriptions {
   }
 
   /** A shape that leaves the copy to somebody's code, which is named in refusals. */
-  static Shape calling(Function<Object, ?> function, Class<?> declared, String name) {
+  static Shape calling(
+      Function<Object, @Nullable Object> function, Class<?> declared, String name) {
     return new LeafShape(
         original -> {
           Object copy;

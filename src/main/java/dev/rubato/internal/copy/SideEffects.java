@@ -14,6 +14,7 @@ import java.lang.constant.ClassDesc;
 import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -29,6 +30,11 @@ final class SideEffects {
           "<init>|(requireNonNull|check|copyOf|unmodifiable|contains|is|to|of|empty|compar).*"
               + "|clone|size|length|get(First|Last|Key|Value|OrDefault|Class)|equals|hashCode"
               + "|stream|iterator|hasNext|forEach|keySet|values|entrySet|asList|orElse.*");
+
+  /** The methods of these classes change nothing but their first operand. */
+  private static final Pattern FILLS =
+      Pattern.compile(
+          "java/lang/StringBuilder|java/util/(Arrays|Collections?|\\w*(List|Set|Map|Deque))");
 
   private final Linker linker = new Linker();
   private final Set<Code> seen = new HashSet<>();
@@ -48,19 +54,30 @@ final class SideEffects {
   }
 
   private boolean in(Code code) {
-    return code.size() == 0 || (seen.add(code) && code.instructions().stream().anyMatch(this::at));
+    if (!seen.add(code)) {
+      return false;
+    }
+    // What a failed check does is of no account, since there is no copy then.
+    for (int i = 0; i < code.size(); i = PlainConstructor.next(code, i)) {
+      if (at(new Value(code, i))) {
+        return true;
+      }
+    }
+    return code.size() == 0;
   }
 
   private boolean at(Value at) {
     return switch (at.instruction()) {
       case ArrayStoreInstruction _ -> !isNew(at.operand(0));
       case FieldInstruction _ -> at.is(Opcode.PUTFIELD) && !isNew(at.operand(0));
+      case InvokeInstruction call when takesOnlyValues(call, at.code()) -> false;
       case InvokeInstruction call -> {
         Code target = linker.onlyTarget(at);
         yield target != null
             ? in(target)
             : !reads(call.owner().asSymbol(), at.calledName(), at.code())
-                && !(call.owner().asInternalName().startsWith("java/") && isNew(at.operand(0)));
+                && !(FILLS.matcher(call.owner().asInternalName()).matches()
+                    && isNew(at.operand(0)));
       }
       case InvokeDynamicInstruction _ when !at.handles().isEmpty() -> {
         Code target = linker.handled(at);
@@ -71,6 +88,19 @@ final class SideEffects {
       }
       case null, default -> false;
     };
+  }
+
+  private static boolean takesOnlyValues(InvokeInstruction call, Code from) {
+    List<ClassDesc> operands = new ArrayList<>(call.typeSymbol().parameterList());
+    if (call.opcode() != Opcode.INVOKESTATIC) {
+      operands.add(call.owner().asSymbol());
+    }
+    return operands.stream()
+        .allMatch(
+            it ->
+                it.isPrimitive()
+                    || (Linker.load(it, from) instanceof Class<?> type
+                        && TypeRules.coversSubtypes(type)));
   }
 
   private static boolean reads(ClassDesc owner, String method, Code from) {

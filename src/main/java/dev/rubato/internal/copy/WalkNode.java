@@ -77,13 +77,17 @@ final class WalkNode {
     if (!(general instanceof ViewShape view)) {
       return general;
     }
-    if (view.choose(original, _ -> false) == view.attached) {
-      return view.attached;
+    try {
+      if (view.choose(original, _ -> false) == view.attached) {
+        return view.attached;
+      }
+      if (root.survey == null) {
+        root.survey = Survey.from(root.original);
+      }
+      return root.survey.shapeOf(original, view);
+    } catch (RuntimeException e) {
+      throw refuse(e);
     }
-    if (root.survey == null) {
-      root.survey = Survey.from(root.original);
-    }
-    return root.survey.shapeOf(original, view);
   }
 
   private @Nullable Object replacement() {

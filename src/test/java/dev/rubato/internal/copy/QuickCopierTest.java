@@ -2,6 +2,7 @@ package dev.rubato.internal.copy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Preconditions;
 import dev.rubato.sharing.Owned;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -92,6 +93,7 @@ class QuickCopierTest {
   void aRecordThatOnlyChecksItsArgumentsIsCompiled() {
     record Checked(List<String> lines) {
       Checked {
+        Preconditions.checkArgument(!lines.isEmpty(), "no lines in %s", lines);
         if (Objects.requireNonNull(lines).stream().anyMatch(line -> line.isBlank())) {
           throw new IllegalArgumentException("blank line in " + lines);
         }
