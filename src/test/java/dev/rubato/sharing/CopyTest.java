@@ -98,6 +98,36 @@ class CopyTest {
     assertThat(Derived.CONSTRUCTED).hasValue(constructed);
   }
 
+  static final class Label {
+    private final String text;
+    private int prints;
+
+    private Label(String text) {
+      this.text = text;
+    }
+  }
+
+  static final class Sheet {
+    private final long number;
+    private final Label label;
+
+    private Sheet(Label label, long number) {
+      this.number = number;
+      this.label = label;
+    }
+  }
+
+  @Test
+  void copiesPrivateFinalFieldsThroughAPrivateConstructor() {
+    var sheet = new Sheet(new Label("fragile"), 7);
+    sheet.label.prints = 2;
+    for (int i = 0; i < MANY; i++) {
+      Sheet copy = Sharing.copy(sheet);
+      assertThat(copy.label).isNotSameAs(sheet.label);
+      assertThat(copy.number + copy.label.text + copy.label.prints).isEqualTo("7fragile2");
+    }
+  }
+
   @Test
   void copiesRecordsWithEveryKindOfComponent() {
     record Wide(

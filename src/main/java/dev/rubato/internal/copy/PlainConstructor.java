@@ -46,7 +46,8 @@ record PlainConstructor(Constructor<?> constructor, List<Field> parameters, bool
       Map<Integer, Field> stores = method.isConstructor() ? stores(method, linker) : null;
       if (stores == null
           || stores.size() != method.type().parameterCount()
-          || !stores.values().containsAll(finals)) {
+          || !stores.values().containsAll(finals)
+          || !fields.containsAll(stores.values())) {
         continue;
       }
       try {
@@ -55,7 +56,9 @@ record PlainConstructor(Constructor<?> constructor, List<Field> parameters, bool
                     method.type().descriptorString(), type.getClassLoader())
                 .parameterArray();
         Constructor<?> constructor = type.getDeclaredConstructor(types);
-        List<Field> parameters = List.copyOf(stores.values());
+        // The given fields are equal to the linker's, but accessible.
+        List<Field> parameters =
+            stores.values().stream().map(it -> fields.get(fields.indexOf(it))).toList();
         if (IntStream.range(0, types.length)
                 .allMatch(i -> parameters.get(i).getType().isAssignableFrom(types[i]))
             && constructor.trySetAccessible()) {

@@ -96,11 +96,9 @@ final class SideEffects {
       operands.add(call.owner().asSymbol());
     }
     return operands.stream()
-        .allMatch(
-            it ->
-                it.isPrimitive()
-                    || (Linker.load(it, from) instanceof Class<?> type
-                        && TypeRules.coversSubtypes(type)));
+        .filter(it -> !it.isPrimitive())
+        .map(it -> Linker.load(it, from))
+        .allMatch(type -> type != null && TypeRules.coversSubtypes(type));
   }
 
   private static boolean reads(ClassDesc owner, String method, Code from) {
