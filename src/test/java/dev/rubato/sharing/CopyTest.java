@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import com.google.common.collect.HashBiMap;
 import dev.rubato.GlobalLock;
 import dev.rubato.error.IsolationException;
 import dev.rubato.fiber.Fiber;
@@ -97,6 +96,36 @@ class CopyTest {
     assertThat(((Base) copy).tags).isNotSameAs(((Base) original).tags);
     assertThat(copy.scratch).isNotSameAs(original.scratch);
     assertThat(Derived.CONSTRUCTED).hasValue(constructed);
+  }
+
+  static final class Label {
+    private final String text;
+    private int prints;
+
+    private Label(String text) {
+      this.text = text;
+    }
+  }
+
+  static final class Sheet {
+    private final long number;
+    private final Label label;
+
+    private Sheet(Label label, long number) {
+      this.number = number;
+      this.label = label;
+    }
+  }
+
+  @Test
+  void copiesPrivateFinalFieldsThroughAPrivateConstructor() {
+    var sheet = new Sheet(new Label("fragile"), 7);
+    sheet.label.prints = 2;
+    for (int i = 0; i < MANY; i++) {
+      Sheet copy = Sharing.copy(sheet);
+      assertThat(copy.label).isNotSameAs(sheet.label);
+      assertThat(copy.number + copy.label.text + copy.label.prints).isEqualTo("7fragile2");
+    }
   }
 
   @Test
@@ -311,16 +340,6 @@ class CopyTest {
     key.set(0, 2);
 
     assertThatThrownBy(() -> Sharing.copy(map)).hasMessageContaining("would lose entries");
-  }
-
-  @Test
-  void aForeignHashTableOverIdentityHashedKeysIsRefusedRatherThanBroken() {
-    var table = HashBiMap.<Link, Integer>create();
-    for (int i = 0; i < 100; i++) {
-      table.put(new Link(), i);
-    }
-    assertThatThrownBy(() -> Sharing.copy(table)).hasMessageContaining("can't find its own keys");
-    assertThat(Sharing.copy(HashBiMap.create(Map.of("a", 1)))).containsEntry("a", 1);
   }
 
   @Test

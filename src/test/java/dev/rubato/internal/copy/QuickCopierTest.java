@@ -2,12 +2,14 @@ package dev.rubato.internal.copy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Preconditions;
 import dev.rubato.sharing.Owned;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -85,6 +87,19 @@ class QuickCopierTest {
     Address address = new Address("town", List.of("line"));
     copyUntilCompiled(address);
     assertThat(quickCopy(address)).isSameAs(address);
+  }
+
+  @Test
+  void aRecordThatOnlyChecksItsArgumentsIsCompiled() {
+    record Checked(List<String> lines) {
+      Checked {
+        Preconditions.checkArgument(!lines.isEmpty(), "no lines in %s", lines);
+        if (Objects.requireNonNull(lines).stream().anyMatch(line -> line.isBlank())) {
+          throw new IllegalArgumentException("blank line in " + lines);
+        }
+      }
+    }
+    copyUntilCompiled(new Checked(new ArrayList<>(List.of("line"))));
   }
 
   @Test
