@@ -159,7 +159,7 @@ class IdentityCopyTest {
   }
 
   static final class Cell {
-    static final Cell END = new Cell();
+    private static final Cell END = new Cell();
     static final Cell SAMPLE = new Cell();
     static final int[] UNSET = {};
     Cell next = END;
@@ -202,5 +202,21 @@ class IdentityCopyTest {
   @Test
   void anyOtherConstantIsCopied() {
     assertThat(Sharing.copy(Cell.SAMPLE)).isNotSameAs(Cell.SAMPLE);
+  }
+
+  static final class Settings {
+    static final Settings DEFAULT = new Settings();
+    int retries;
+
+    boolean isDefault() {
+      return this == DEFAULT;
+    }
+  }
+
+  @Test
+  void aMutableConstantThatAnybodyMayHoldIsNeitherSharedNorCopiedIfItsIdentityCounts() {
+    assertThat(Sharing.copy(new Settings()).isDefault()).isFalse();
+    assertThatThrownBy(() -> Sharing.copy(Settings.DEFAULT))
+        .hasMessageContaining("a mutable constant that its class compares with ==");
   }
 }

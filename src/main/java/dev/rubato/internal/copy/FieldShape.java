@@ -39,6 +39,9 @@ abstract class FieldShape extends Shape {
       @Override
       Object copy(Object original, int entry, Copier copier) {
         for (Object sentinel : sentinels.values()) {
+          if (Sentinels.isExposed(sentinel)) {
+            throw Copier.giveUp(); // The walk tells whether it is in the message.
+          }
           if (sentinel == original) {
             return copier.finish(entry, original);
           }

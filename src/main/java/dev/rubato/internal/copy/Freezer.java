@@ -1,11 +1,7 @@
 package dev.rubato.internal.copy;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rubato.error.IsolationException;
 import dev.rubato.internal.copy.Shape.Kind;
-import dev.rubato.internal.engine.support.ClassCache;
-import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -14,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -66,7 +61,10 @@ public final class Freezer {
     Shape shapeOf(Object value) {
       Shape shape = Shapes.of(value);
       boolean live = shape instanceof ViewShape && !Shareability.isShareable(value);
-      if (!live && (shape.kind != Kind.MUTABLE || shape.shares(value))) {
+      if (!live
+          && (shape.kind != Kind.MUTABLE
+              || shape.shares(value)
+              || (shape.proof != null && Shareability.isShareable(value)))) {
         return shape;
       }
       // Anything else would lose a class that its holder may well know it by.
@@ -105,22 +103,6 @@ public final class Freezer {
    * its nulls as {@code Set.copyOf} would not. Only its proof tells it from any other view.
    */
   private static final class Keyed extends Shape {
-    /** The serial form of each of the JDK's wrappers, which alone shows what it wraps. */
-    private static final ClassValue<Optional<SerialForm>> WRAPPERS =
-        new ClassCache<>() {
-          @Override
-          protected Optional<SerialForm> compute(Class<?> type) {
-            if (!type.getName().startsWith("java.util.Collections$")
-                || !Serializable.class.isAssignableFrom(type)) {
-              return Optional.empty();
-            }
-            return TypeRules.fields(type).stream()
-                .filter(field -> field.getName().equals("c") || field.getName().equals("m"))
-                .findFirst()
-                .map(field -> new SerialForm(field.getDeclaringClass()));
-          }
-        };
-
     /** What decides which keys are the same: the original, or the innermost thing that it wraps. */
     private final Object backing;
 
@@ -129,17 +111,8 @@ public final class Freezer {
 
     Keyed(Object original) {
       super(Kind.MUTABLE, ALL_PARTS, /* inspectsParts= */ false);
-      backing = unwrap(original);
+      backing = Wrappers.unwrap(original);
       first = backing instanceof SortedSet || backing instanceof SortedMap ? 1 : 0;
-    }
-
-    private static Object unwrap(Object container) {
-      SerialForm form = WRAPPERS.get(container.getClass()).orElse(null);
-      if (form == null) {
-        return container;
-      }
-      Map<String, @Nullable Object> fields = form.read(container);
-      return unwrap(requireNonNull(fields.getOrDefault("c", fields.get("m"))));
     }
 
     @SuppressWarnings("unchecked") // It orders the equals of what the original ordered.

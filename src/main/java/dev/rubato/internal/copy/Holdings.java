@@ -23,6 +23,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -141,6 +142,9 @@ public final class Holdings {
     List<@Nullable Object> held = new ArrayList<>();
     held.add(JdkTypes.comparatorOf(object));
     try {
+      if (object instanceof Collection || object instanceof Map) {
+        held.add(Wrappers.unwrap(object));
+      }
       switch (object) {
         case PriorityQueue<?> queue -> {
           held.add(queue.comparator());
@@ -182,7 +186,9 @@ public final class Holdings {
     Set<Object> own = Collections.newSetFromMap(new IdentityHashMap<>());
     references(root.getClass()).forEach(field -> own.add(Fields.get(field, root)));
     for (Object next = pending.poll(); next != null; next = pending.poll()) {
-      if (next == root || !owned.computeIfAbsent(next.getClass(), Holdings::isApplications)) {
+      if (next == root
+          || isPlainSubclass(next)
+          || !owned.computeIfAbsent(next.getClass(), Holdings::isApplications)) {
         forEach(
             next,
             part -> {
@@ -204,6 +210,16 @@ public final class Holdings {
         && !Platform.contains(source)
         && !Origin.of(source).isGenerated()
         && !Application.isLibrary(source);
+  }
+
+  /**
+   * Whether it adds only code to a map of the JDK's, as one with a {@code removeEldestEntry} does.
+   */
+  private static boolean isPlainSubclass(Object object) {
+    Class<?> type = object.getClass();
+    return type.getSuperclass() == LinkedHashMap.class
+        && references(type).isEmpty()
+        && Arrays.stream(type.getDeclaredFields()).noneMatch(TypeRules::isVariable);
   }
 
   private static boolean isCallback(Class<?> type) {

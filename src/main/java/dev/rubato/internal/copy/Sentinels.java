@@ -1,5 +1,6 @@
 package dev.rubato.internal.copy;
 
+import dev.rubato.internal.code.Application;
 import dev.rubato.internal.code.ClassCode;
 import dev.rubato.internal.code.Code;
 import dev.rubato.internal.code.Linker;
@@ -13,6 +14,7 @@ import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.LoadInstruction;
 import java.lang.constant.ConstantDescs;
 import java.lang.reflect.AccessFlag;
+import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -25,6 +27,12 @@ import org.jspecify.annotations.Nullable;
 /** The constants that a class's code compares with {@code ==}, and that a copy must hold as is. */
 final class Sentinels {
   private static final WeakIdentitySet KNOWN = new WeakIdentitySet();
+
+  /**
+   * Mutable ones that an application hands around as ordinary objects, so that to share them is
+   * wrong too.
+   */
+  private static final WeakIdentitySet EXPOSED = new WeakIdentitySet();
 
   private final Set<Field> constants = new LinkedHashSet<>();
 
@@ -93,6 +101,18 @@ final class Sentinels {
     return KNOWN.contains(value);
   }
 
+  static boolean isExposed(Object value) {
+    return EXPOSED.contains(value);
+  }
+
+  private static boolean isExposed(Field constant, Object value) {
+    return !Modifier.isPrivate(constant.getModifiers())
+        && !Application.isLibrary(constant.getDeclaringClass())
+        && (value.getClass().isArray()
+            ? Array.getLength(value) > 0
+            : TypeRules.fields(value.getClass()).stream().anyMatch(TypeRules::isVariable));
+  }
+
   boolean isEmpty() {
     return constants.isEmpty();
   }
@@ -104,6 +124,9 @@ final class Sentinels {
       for (Field constant : constants) {
         Object value = Fields.get(constant, null);
         if (value != null) {
+          if (isExposed(constant, value)) {
+            EXPOSED.add(value);
+          }
           KNOWN.add(value);
           found.add(value);
         }

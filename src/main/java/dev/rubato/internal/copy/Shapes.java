@@ -58,7 +58,9 @@ final class Shapes {
     }
     Shape shape = TypeRules.coversInstances(type) ? Shape.shared() : withProof(type);
     if (shape.getClass() != RefusedShape.class) { // Those serve many classes.
-      shape.classNumber = ClassSet.numberOf(type);
+      // A copy does not see into what a function copies, so such an object stays a stranger.
+      shape.classNumber =
+          Prescriptions.of(type) == null ? ClassSet.numberOf(type) : Integer.MAX_VALUE;
     }
     return shape;
   }

@@ -144,7 +144,8 @@ public final class Shipment<T extends @Nullable Object> {
    */
   public static Throwable copyFailure(Throwable failure) {
     try {
-      return FailureCopier.copy(failure);
+      // On a full heap the copier's classes could fail to initialise, and that would last.
+      return failure instanceof OutOfMemoryError ? failure : FailureCopier.copy(failure);
     } catch (OutOfMemoryError noRoomForACopy) {
       return noRoomForACopy;
     }

@@ -13,6 +13,11 @@ final class WalkNode {
 
   private static final Shape SENTINEL = new LeafShape(original -> original);
 
+  private static final Shape EXPOSED_SENTINEL =
+      new RefusedShape(
+          ", which is a mutable constant that its class compares with ==",
+          "A copy would fail that test. Make the constant immutable, or private if nothing changes it.");
+
   final Object original;
   final Shape shape;
 
@@ -70,7 +75,11 @@ final class WalkNode {
       byFields.sentinels.values(); // From now on they are known.
     }
     this.kept = Sentinels.isKnown(original) && shape == Shapes.of(original);
-    this.shape = kept && shape.kind == Shape.Kind.MUTABLE ? SENTINEL : inContext(shape);
+    if (kept && shape.kind == Shape.Kind.MUTABLE) {
+      this.shape = Sentinels.isExposed(original) ? EXPOSED_SENTINEL : SENTINEL;
+    } else {
+      this.shape = inContext(shape);
+    }
   }
 
   private Shape inContext(Shape general) {

@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -264,6 +265,14 @@ class ProvenClassesTest {
     private static final Map<String, String> MISGUARDED = new HashMap<>();
     private static final Map<String, Integer> RANKS = new HashMap<>();
     private static final Map<String, Integer> SIZES = new HashMap<>(Map.of("s", 1, "m", 2));
+    static final Map<String, String> EVICTING =
+        Collections.synchronizedMap(
+            new LinkedHashMap<>() {
+              @Override
+              protected boolean removeEldestEntry(Map.Entry<String, String> eldest) {
+                return ++calls > 1;
+              }
+            });
     static final TimeZone ZONE = TimeZone.getTimeZone("UTC");
     static final Predicate<String> WORD = Pattern.compile("\\w+").asMatchPredicate();
     private static volatile Rates rates;
@@ -391,6 +400,7 @@ class ProvenClassesTest {
     assertReaches("Statics.UNKNOWN", () -> Statics.UNKNOWN);
     assertReaches("Statics.NESTED", () -> Statics.NESTED);
     assertReaches("Statics.calls", () -> Statics.BY_RANK.get("a"));
+    assertReaches("Statics.calls", () -> Statics.EVICTING.put("a", "b"));
   }
 
   @Test
