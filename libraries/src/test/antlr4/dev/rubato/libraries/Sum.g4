@@ -1,0 +1,5 @@
+grammar Sum;
+
+sum: NUMBER ('+' NUMBER)* EOF;
+
+NUMBER: [0-9]+;
