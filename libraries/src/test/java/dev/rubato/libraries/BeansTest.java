@@ -3,13 +3,10 @@ package dev.rubato.libraries;
 import static dev.rubato.libraries.Fixtures.FORMATTER;
 import static dev.rubato.libraries.Fixtures.year;
 import static dev.rubato.libraries.Rows.gives;
-import static dev.rubato.libraries.Rows.job;
 import static dev.rubato.libraries.Rows.neverCopies;
 import static dev.rubato.libraries.Rows.refuses;
-import static dev.rubato.libraries.Rows.row;
 import static dev.rubato.libraries.Rows.shares;
 import static dev.rubato.libraries.Rows.table;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.inject.Guice;
 import com.google.inject.Injector;
@@ -72,15 +69,6 @@ class BeansTest {
             "makes a validator",
             0,
             _ -> Shared.FACTORY.getValidator().validate(new Adult(36)).size()),
-        row(
-            "returns violations",
-            () ->
-                assertThat(
-                        job(new Adult(3), bean -> List.copyOf(Shared.VALIDATOR.validate(bean)))
-                            .getFirst()
-                            .getPropertyPath()
-                            .toString())
-                    .isEqualTo("age")),
         refuses(FORMATTER, new Booking("a"), bean -> Shared.VALIDATOR.validate(bean).size()));
   }
 

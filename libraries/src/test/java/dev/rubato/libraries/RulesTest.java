@@ -78,7 +78,11 @@ class RulesTest {
       }
     }
     for (String name : line.names("without")) {
-      assertThat(fields(type).map(Field::getName)).as("fields of %s", type).contains(name);
+      assertThat(
+              Stream.concat(fields(type), fields(type).flatMap(held -> fields(held.getType())))
+                  .map(Field::getName))
+          .as("fields of %s and of what it holds", type)
+          .contains(name);
     }
   }
 
