@@ -86,6 +86,9 @@
     <dependency><groupId>org.roaringbitmap</groupId><artifactId>RoaringBitmap</artifactId><version>1.6.30</version></dependency>
     <dependency><groupId>com.carrotsearch</groupId><artifactId>hppc</artifactId><version>0.10.0</version></dependency>
     <dependency><groupId>org.agrona</groupId><artifactId>agrona</artifactId><version>2.2.4</version></dependency>
+    <dependency><groupId>com.github.seancfoley</groupId><artifactId>ipaddress</artifactId><version>5.5.1</version></dependency>
+    <dependency><groupId>com.github.f4b6a3</groupId><artifactId>ulid-creator</artifactId><version>5.2.3</version></dependency>
+    <dependency><groupId>com.samskivert</groupId><artifactId>jmustache</artifactId><version>1.16</version></dependency>
     <dependency><groupId>net.sf.trove4j</groupId><artifactId>trove4j</artifactId><version>3.0.3</version></dependency>
     <dependency><groupId>org.jctools</groupId><artifactId>jctools-core</artifactId><version>4.0.7</version></dependency>
     <dependency><groupId>com.fasterxml.uuid</groupId><artifactId>java-uuid-generator</artifactId><version>5.2.0</version></dependency>

@@ -153,7 +153,7 @@ final class Batch {
           index,
           cause instanceof KilledError
               ? new CancellationException("the job's worker was stopped")
-              : Shipment.copyFailure(cause));
+              : submitter.screen(Shipment.copyFailure(cause)));
       return !(cause instanceof Error);
     }
   }

@@ -55,7 +55,8 @@ final class Life implements RactorScope.Tenant {
   }
 
   RactorFailedException failedException() {
-    return new RactorFailedException(ractor, copyOfFailure());
+    return new RactorFailedException(
+        ractor, receptionOf(RactorScope.current()).screen(copyOfFailure()));
   }
 
   synchronized Map<RactorLocal<?>, RactorLocal.Slot> locals() {

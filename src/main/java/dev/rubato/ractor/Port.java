@@ -45,7 +45,7 @@ public final class Port<T extends @Nullable Object>
   private volatile RactorScope owner;
 
   /** Checks the code that a message brings against the body that reads it. */
-  private final Reception reception;
+  final Reception reception;
 
   // Classes whose every instance is shareable, which spares most sends a look-up. Races do no harm.
   private @Nullable Class<?> lastShareable;

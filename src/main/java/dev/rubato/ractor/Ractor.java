@@ -376,7 +376,10 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
 
   private void tell(Port<? super Exit> port) {
     port.notifyOf(
-        new Exit(this, reason, reason == Exit.Reason.FAILED ? life.copyOfFailure() : null));
+        new Exit(
+            this,
+            reason,
+            reason == Exit.Reason.FAILED ? port.reception.screen(life.copyOfFailure()) : null));
   }
 
   /** Ends the Ractor for good, on the last thread that it has. */

@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rubato.error.IsolationException;
+import dev.rubato.error.RactorFailedException;
 import dev.rubato.sharing.Owned;
 import dev.rubato.sharing.Sharing;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
@@ -188,6 +191,53 @@ class CrossingCodeTest {
   @Test
   void aClassThatATypeSettlesCountsBeforeAnInstanceHasCrossed() {
     assertRefused(() -> pool.submit((Object) new Parcel(List.of()), parcel -> "got " + parcel));
+  }
+
+  sealed interface Sign permits Arrow {}
+
+  record Arrow() implements Sign {}
+
+  record Post(Sign sign) {}
+
+  static final class Jam extends RuntimeException implements Printer {
+    @Override
+    public String print() {
+      return "#" + ++Till.receipts;
+    }
+  }
+
+  @Test
+  void theElementsOfAnArrayOrAnEnumSetCountAlthoughNoCopyLooksAtThem() throws Exception {
+    assertRefused(
+        () -> pool.submit((Printer[]) new Frozen[] {new Frozen()}, all -> all[0].print()));
+    assertThatThrownBy(
+            () ->
+                pool.<Set<? extends Printer>, String>submit(
+                    EnumSet.of(Desk.FRONT), all -> all.iterator().next().print()))
+        .hasMessageContaining("Desk.served");
+    assertThat(pool.submit(new Post(new Arrow()), Post::sign).get()).isEqualTo(new Arrow());
+  }
+
+  @Test
+  void aFailureIsCheckedForTheRactorThatCatchesIt() throws Exception {
+    Ractor<Object, Void> failing =
+        quiet()
+            .spawn(
+                _ -> {
+                  throw new Jam();
+                });
+    Ractor<Object, String> watching =
+        Ractor.start(
+            _ -> {
+              try {
+                return String.valueOf(failing.value());
+              } catch (RactorFailedException e) {
+                return e.getCause() instanceof Printer printer
+                    ? printer.print()
+                    : e.getCause().getMessage();
+              }
+            });
+    assertThat(watching.value()).contains("Jam was thrown", "reaches Till.receipts");
   }
 
   @Test

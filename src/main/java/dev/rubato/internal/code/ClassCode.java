@@ -119,6 +119,10 @@ public final class ClassCode {
     return all;
   }
 
+  public boolean hasNativeMethods() {
+    return methods.values().stream().anyMatch(method -> method.flags().has(AccessFlag.NATIVE));
+  }
+
   public boolean isKotlin() {
     return annotations().stream().anyMatch(it -> it.className().equalsString("Lkotlin/Metadata;"));
   }

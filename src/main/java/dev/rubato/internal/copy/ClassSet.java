@@ -22,7 +22,10 @@ public final class ClassSet {
       new ClassValue<>() {
         @Override
         protected Integer computeValue(Class<?> type) {
-          if (type.isArray() || Platform.contains(type)) {
+          if (type.isArray()) {
+            return numberOf(type.getComponentType()); // A copy may not look at its elements.
+          }
+          if (Platform.contains(type)) {
             return 0;
           }
           synchronized (NUMBERED) {

@@ -106,7 +106,20 @@ public final class CopyShapes {
     if (guava != null) {
       return guava;
     }
-    return JdkTypes.hidesFields(type) ? RefusedShape.RESOURCE : byFields(type, without);
+    return JdkTypes.hidesFields(type) || holdsAddress(type)
+        ? RefusedShape.RESOURCE
+        : byFields(type, without);
+  }
+
+  /**
+   * Whether a class that calls native code has a {@code long}, which a copy would share in effect.
+   */
+  private static boolean holdsAddress(Class<?> type) {
+    var linker = new Linker();
+    return TypeRules.fields(type).stream().anyMatch(field -> field.getType() == long.class)
+        && linker.supertypes(type).stream()
+            .map(linker::code)
+            .anyMatch(code -> code != null && code.hasNativeMethods());
   }
 
   private static Shape byFields(Class<?> type, List<String> without) {

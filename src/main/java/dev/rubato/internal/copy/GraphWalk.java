@@ -138,7 +138,9 @@ class GraphWalk extends Pass {
     if (!shareable) {
       Assembly.build(component, head.cyclic);
     } else if (head.cost >= KnownShareable.WORTHWHILE) {
-      head.shape.prove(head.original);
+      for (WalkNode node : component) {
+        node.shape.prove(node.original); // Any of them may be the way in next time.
+      }
       head.cost = 0;
     }
     for (WalkNode node : component) {

@@ -59,7 +59,7 @@ public final class Holdings {
                   || Thread.class.isAssignableFrom(type);
           List<Field> references = new ArrayList<>();
           for (Class<?> each = type;
-              !closed && !Platform.contains(each);
+              !closed && each != null && !Platform.contains(each);
               each = each.getSuperclass()) {
             for (Field field : declaredFields(each)) {
               if (mayLeadToCode(field) && field.trySetAccessible()) {

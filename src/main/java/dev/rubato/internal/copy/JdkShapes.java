@@ -110,6 +110,18 @@ final class JdkShapes {
           HolderShape.ofContents(type, (_, parts) -> Collections.singleton(parts[0]));
       case COLLECTIONS + "SingletonMap" ->
           HolderShape.ofContents(type, (_, parts) -> Collections.singletonMap(parts[0], parts[1]));
+      // One constant is its part, which shows the enum's class to whoever looks for classes.
+      case "java.util.RegularEnumSet", "java.util.JumboEnumSet" ->
+          HolderShape.of(
+              Kind.MUTABLE,
+              original ->
+                  new Object[] {
+                    ((EnumSet<?>) original).isEmpty()
+                        ? null
+                        : ((EnumSet<?>) original).iterator().next()
+                  },
+              (original, _) -> ((EnumSet<?>) original).clone(),
+              "[0]");
       case "java.util.Optional" ->
           HolderShape.of(
               Kind.FROZEN,
@@ -187,8 +199,7 @@ final class JdkShapes {
           case "java.lang.StringBuilder" -> original -> new StringBuilder((CharSequence) original);
           case "java.lang.StringBuffer" -> original -> new StringBuffer((CharSequence) original);
           case "java.util.BitSet" -> original -> ((BitSet) original).clone();
-          case "java.util.RegularEnumSet", "java.util.JumboEnumSet" ->
-              original -> ((EnumSet<?>) original).clone();
+
           case "java.util.Date", "java.sql.Date", "java.sql.Time", "java.sql.Timestamp" ->
               original -> ((Date) original).clone();
           case "java.util.GregorianCalendar" -> original -> ((Calendar) original).clone();

@@ -2,21 +2,24 @@ package dev.rubato.internal.copy;
 
 import dev.rubato.internal.copy.Shape.Kind;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over a graph: decides what needs no copy, and notices what the receiver has not met. */
 abstract class Pass {
+  /** To try a proof again at each level of a nest would take quadratic time. */
+  private static final int FAILURES_OF_A_PROOF = 16;
+
   final Familiar familiar;
   private final ClassSet classes;
 
   /** The objects met whose classes, or whose contents, the receiver may not know. */
   List<Object> strangers = List.of();
 
-  /** Proofs that failed. Trying one again at each level of a nest would take quadratic time. */
-  private @Nullable Set<Shape> disproved;
+  /** How often each proof has failed. */
+  private @Nullable Map<Shape, Integer> failures;
 
   Pass(Familiar familiar) {
     this.familiar = familiar;
@@ -48,16 +51,17 @@ abstract class Pass {
       return true;
     }
     Shape proof = shape.proof;
-    if (proof == null || (disproved != null && disproved.contains(proof))) {
+    if (proof == null
+        || (failures != null && failures.getOrDefault(proof, 0) == FAILURES_OF_A_PROOF)) {
       return false;
     }
     if (proof.holdsFor(value, this)) {
       return true;
     }
-    if (disproved == null) {
-      disproved = new HashSet<>();
+    if (failures == null) {
+      failures = new HashMap<>();
     }
-    disproved.add(proof);
+    failures.merge(proof, 1, Integer::sum);
     return false;
   }
 }

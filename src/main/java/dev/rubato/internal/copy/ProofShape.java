@@ -7,6 +7,7 @@ import dev.rubato.internal.proof.Rule.Verdict;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Proxy;
 import java.lang.reflect.Type;
 import java.nio.file.Path;
@@ -258,10 +259,26 @@ final class ProofShape extends Shape {
           declared instanceof Class<?> type
               && type.getTypeParameters().length == 0
               && node.original.getClass().getTypeParameters().length == 0;
-      if (!holdsNothing && !TypeRules.admitsElements(declared, trustsVariables)) {
-        throw new Refusal(
-            ", which as a " + declared.getTypeName() + " may hold what is not shareable", "");
+      Class<?> actual = node.original.getClass();
+      for (Class<?> each = actual; !Platform.contains(each); each = each.getSuperclass()) {
+        // A subclass may fix type arguments that the declaration does not show.
+        if (each.getGenericSuperclass() instanceof ParameterizedType base
+            && !TypeRules.admitsElements(base, true)) {
+          throw mayHoldAnything(base);
+        }
       }
+      boolean showsAll =
+          Platform.contains(actual)
+              || !(declared instanceof ParameterizedType generic)
+              || generic.getActualTypeArguments().length >= actual.getTypeParameters().length;
+      if (!holdsNothing && !(showsAll && TypeRules.admitsElements(declared, trustsVariables))) {
+        throw mayHoldAnything(declared);
+      }
+    }
+
+    private static Refusal mayHoldAnything(Type declared) {
+      return new Refusal(
+          ", which as a " + declared.getTypeName() + " may hold what is not shareable", "");
     }
   }
 }

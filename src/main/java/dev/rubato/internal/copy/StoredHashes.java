@@ -10,6 +10,7 @@ import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -31,6 +32,9 @@ final class StoredHashes {
 
   /** The fields that {@code equals} reads, and so those that a hash depends on. */
   private final Set<Field> compared = new LinkedHashSet<>();
+
+  /** For those of them that have one, the method of the object itself whose result they get. */
+  private final Map<Field, Method> formulas = new HashMap<>();
 
   private final List<Field> references;
   private boolean byIdentity;
@@ -58,6 +62,7 @@ final class StoredHashes {
         } else if (used ? isHash : identity && !JdkTypes.isKeyed(type)) {
           eager.add(field);
           byIdentity |= identity;
+          addFormula(field, store, type, linker);
         }
       }
     }
@@ -65,6 +70,24 @@ final class StoredHashes {
     if (!eager.isEmpty()) {
       List<Value> equals = reach(linker.method(type, "equals(Ljava/lang/Object;)Z"), type, linker);
       references.stream().filter(field -> reads(equals, field, linker)).forEach(compared::add);
+    }
+  }
+
+  private void addFormula(Field hash, Value store, Class<?> type, Linker linker) {
+    for (Value stored : store.operand(1).values()) {
+      Code method = callOnThis(stored, type, linker);
+      if (method != null
+          && method.type().parameterCount() == 0
+          && !method.name().equals("hashCode")
+          && stored.operand(0).values().stream().anyMatch(Value::isThis)) {
+        Arrays.stream(method.owner().type().getDeclaredMethods())
+            .filter(
+                it ->
+                    it.getName().equals(method.name())
+                        && it.getParameterCount() == 0
+                        && it.trySetAccessible())
+            .forEach(it -> formulas.put(hash, it));
+      }
     }
   }
 
@@ -154,10 +177,14 @@ final class StoredHashes {
     return !eager.isEmpty() && (byIdentity || !compared.isEmpty());
   }
 
-  /** Puts right a field that holds just the identity hash of an object, and refuses a stale mix. */
+  /**
+   * Puts right a hash that has a formula or is just an identity hash, and refuses any other stale
+   * one.
+   */
   void review(Object original, Object copy) {
     for (Field hash : eager) {
-      if (mend(hash, original, original, copy, copy)
+      if (recompute(hash, original, copy)
+          || mend(hash, original, original, copy, copy)
           || references.stream()
               .anyMatch(
                   it ->
@@ -175,6 +202,21 @@ final class StoredHashes {
               "Let hashCode() compute it, at once or on demand, or use Sharing.copyWith.");
         }
       }
+    }
+  }
+
+  /** Uses the class's own formula, if that gives what the original holds. */
+  private boolean recompute(Field hash, Object original, Object copy) {
+    Method formula = formulas.get(hash);
+    try {
+      if (formula == null
+          || !Objects.equals(formula.invoke(original), Fields.get(hash, original))) {
+        return false;
+      }
+      Fields.set(hash, copy, formula.invoke(copy));
+      return true;
+    } catch (ReflectiveOperationException e) {
+      throw Refusal.of(e);
     }
   }
 

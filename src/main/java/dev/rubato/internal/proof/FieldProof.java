@@ -37,6 +37,14 @@ public final class FieldProof {
   }
 
   public Role role(Field field) {
+    try {
+      return prove(field);
+    } catch (StackOverflowError tooDeep) {
+      return Modifier.isFinal(field.getModifiers()) ? Role.FIXED : Role.VARIABLE;
+    }
+  }
+
+  private Role prove(Field field) {
     ClassCode code = usages.linker().code(field.getDeclaringClass());
     if (code == null) {
       return Modifier.isFinal(field.getModifiers()) ? Role.FIXED : Role.VARIABLE;
@@ -64,7 +72,7 @@ public final class FieldProof {
       return Role.CACHE;
     }
     List<Value> needingTheLock = isVolatile(field) ? writes : laterAccesses(field);
-    return locks.areGuarded(needingTheLock, false) ? Role.GUARDED : Role.VARIABLE;
+    return locks.areGuarded(needingTheLock, needsGlobalLock(field)) ? Role.GUARDED : Role.VARIABLE;
   }
 
   /**
@@ -207,7 +215,12 @@ public final class FieldProof {
   }
 
   private boolean isOnlyUsedUnderLock(Field field) {
-    return locks.areGuarded(laterUses(field).map(Use::at).toList(), isStatic(field));
+    return locks.areGuarded(laterUses(field).map(Use::at).toList(), needsGlobalLock(field));
+  }
+
+  /** One object's lock does not guard the field of another. */
+  private boolean needsGlobalLock(Field field) {
+    return isStatic(field) || !laterAccesses(field).stream().allMatch(HeldLocks::isOnThis);
   }
 
   private Stream<Use> laterUses(Field field) {

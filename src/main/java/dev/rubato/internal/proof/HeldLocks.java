@@ -1,12 +1,16 @@
 package dev.rubato.internal.proof;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rubato.internal.code.Code;
 import dev.rubato.internal.code.Linker;
 import dev.rubato.internal.code.Usages;
 import dev.rubato.internal.code.Value;
 import java.lang.classfile.Opcode;
+import java.lang.classfile.instruction.ArrayLoadInstruction;
 import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.ExceptionCatch;
+import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Field;
@@ -29,7 +33,7 @@ final class HeldLocks {
   private static final Object THIS = "this";
 
   private final Usages usages;
-  private final Map<Code, @Nullable Set<Object>> onEntry = new HashMap<>();
+  private final Map<Code, Set<Object>> onEntry = new HashMap<>();
 
   /**
    * Whether to count the locks that all callers of a method hold, which takes a search for those.
@@ -48,14 +52,12 @@ final class HeldLocks {
    */
   boolean areGuarded(Collection<Value> instructions, boolean global) {
     Set<Object> common = common(instructions);
-    return common != null
-        && common.stream()
-            .anyMatch(
-                lock ->
-                    !global
-                        || lock instanceof Class
-                        || (lock instanceof Field field
-                            && Modifier.isStatic(field.getModifiers())));
+    return common != null && common.stream().anyMatch(lock -> !global || isGlobal(lock));
+  }
+
+  private static boolean isGlobal(Object lock) {
+    return lock instanceof Class
+        || (lock instanceof Field field && Modifier.isStatic(field.getModifiers()));
   }
 
   /** Each lock is {@link #THIS}, a class or a field. Null stands for all, where nothing runs. */
@@ -65,20 +67,16 @@ final class HeldLocks {
       Set<Object> held = heldAt(each);
       if (common == null) {
         common = held;
-      } else if (held != null) {
+      } else {
         common.retainAll(held);
       }
     }
     return common;
   }
 
-  private @Nullable Set<Object> heldAt(Value at) {
+  private Set<Object> heldAt(Value at) {
     Code code = at.code();
-    Set<Object> inherited = asksCallers ? heldOnEntry(code) : Set.of();
-    if (inherited == null) {
-      return null;
-    }
-    Set<Object> held = new HashSet<>(inherited);
+    Set<Object> held = new HashSet<>(asksCallers ? heldOnEntry(code) : Set.of());
     if (code.is(AccessFlag.SYNCHRONIZED)) {
       held.add(code.is(AccessFlag.STATIC) ? code.owner().type() : THIS);
     }
@@ -86,42 +84,72 @@ final class HeldLocks {
       if (handler.catchType().isEmpty()
           && code.indexOf(handler.tryStart()) <= at.index()
           && at.index() < code.indexOf(handler.tryEnd())) {
-        addReleased(code, code.indexOf(handler.handler()), held);
+        addReleased(code, code.indexOf(handler.handler()), onlyReads(at), held);
       }
     }
     return held;
   }
 
-  private @Nullable Set<Object> heldOnEntry(Code code) {
-    if (!onEntry.containsKey(code)) {
-      onEntry.put(code, null); // A recursive call adds no way in.
-      List<Value> callers = usages.callers(code);
-      onEntry.put(code, callers == null || callers.isEmpty() ? Set.of() : common(callers));
+  /** A read lock guards no other instruction. */
+  private static boolean onlyReads(Value at) {
+    return at.is(Opcode.GETFIELD)
+        || TableMethods.QUERIES.contains(at.calledName())
+        || TableMethods.VIEWS.contains(at.calledName())
+        || at.calledName().equals("entrySet")
+        || at.instruction() instanceof ArrayLoadInstruction;
+  }
+
+  private Set<Object> heldOnEntry(Code code) {
+    Set<Object> held = onEntry.putIfAbsent(code, Set.of()); // A cycle of calls is given up on.
+    if (held != null) {
+      return held;
     }
-    return onEntry.get(code);
+    List<Value> callers =
+        requireNonNullElse(usages.callers(code), List.<Value>of()).stream()
+            .filter(call -> call.code() != code)
+            .toList();
+    held = requireNonNullElse(common(callers), new HashSet<>());
+    if (!callers.stream().allMatch(HeldLocks::isOnThis)) {
+      held.removeIf(lock -> !isGlobal(lock));
+    }
+    onEntry.put(code, held);
+    return held;
+  }
+
+  /** Whether a call or an access goes to the object whose method makes it, or is static. */
+  static boolean isOnThis(Value at) {
+    return at.is(Opcode.INVOKESTATIC) || at.operand(0).values().stream().allMatch(Value::isThis);
   }
 
   /** Both {@code synchronized} and {@code finally} compile to a handler that lets go. */
-  private void addReleased(Code code, int start, Set<Object> held) {
+  private void addReleased(Code code, int start, boolean reading, Set<Object> held) {
     for (int index = start; index < Math.min(code.size(), start + UNLOCK_WITHIN); index++) {
       Value release = new Value(code, index);
       if (release.is(Opcode.MONITOREXIT) || release.calledName().startsWith("unlock")) {
-        release.operand(0).values().forEach(lock -> addName(lock, held));
+        if (reading || !isOfReadLock(release)) {
+          release.operand(0).values().forEach(lock -> addName(lock, held));
+        }
         return;
       }
     }
   }
 
+  private static boolean isOfReadLock(Value release) {
+    return release.sources().stream()
+        .anyMatch(it -> it.calledName().matches("readLock|unlockRead|asReadLock"));
+  }
+
   private void addName(Value lock, Set<Object> held) {
     Field field = usages.linker().field(lock);
-    if (field != null) {
+    if (field != null && isOnThis(lock)) {
       held.add(field);
     } else if (lock.isThis()) {
       held.add(THIS);
     } else if (lock.instruction() instanceof ConstantInstruction literal
         && literal.constantValue() instanceof ClassDesc name) {
       held.add(Objects.requireNonNullElse(Linker.load(name, lock.code()), THIS));
-    } else if (lock.is(Opcode.INVOKEVIRTUAL) || lock.is(Opcode.INVOKEINTERFACE)) {
+    } else if (lock.instruction() instanceof InvokeInstruction call
+        && call.typeSymbol().parameterCount() == 0) {
       lock.operand(0).values().forEach(holder -> addName(holder, held)); // as for writeLock()
     }
   }

@@ -23,7 +23,7 @@ final class LazyCaches {
   /** Calls whose result is another each time. */
   private static final Pattern CHANGING =
       Pattern.compile(
-          "nanoTime|currentTimeMillis|now|instant|millis|random.*|next.*|.*AndGet|getAnd.*");
+          "currentThread|getTime|nanoTime|currentTimeMillis|now|instant|millis|random.*|next.*|.*AndGet|getAnd.*");
 
   private LazyCaches() {}
 

@@ -191,6 +191,10 @@ final class LookupTables {
     if (isUnmodifiable(call) || isNullCheck(call)) {
       return isFresh(call.operand(0), depth);
     }
+    if (call.calledName().matches("toArray|collect")
+        && !call.operand(1).values().stream().allMatch(LookupTables::suppliesNew)) {
+      return false;
+    }
     Code target = isKotlinReader(call) ? null : linker.onlyTarget(call);
     if (target != null) {
       return areFresh(target.returns(), depth);
@@ -202,6 +206,14 @@ final class LookupTables {
     return depth <= 1
         && (isKotlinReader(call)
             || (!method.startsWith(".") && FACTORIES.contains(call.calledName())));
+  }
+
+  /** Whether an argument that says where to collect names no collection or array that exists. */
+  private static boolean suppliesNew(Value argument) {
+    return argument.sources().stream()
+            .allMatch(
+                it -> !it.is(Opcode.GETSTATIC) && !it.is(Opcode.GETFIELD) && !it.isParameter())
+        || !(argument.calledName().equals("toCollection") || argument.calledName().isEmpty());
   }
 
   private static boolean isNullCheck(Value call) {
@@ -277,7 +289,7 @@ final class LookupTables {
     if (alias.depth() == ENTRIES) {
       return isHarmlessOnEntries(alias, result);
     }
-    if (name.equals("entrySet")) {
+    if (name.equals("entrySet") || (guarded && name.endsWith("tream"))) {
       return isHarmless(alias.becomes(result, ENTRIES));
     }
     if (VIEWS.contains(name)) {
@@ -309,7 +321,11 @@ final class LookupTables {
       return (!name.endsWith("tream") || !setsValues(call.code().owner()))
           && isHarmless(alias.becomes(call, ENTRIES));
     }
+    boolean local =
+        call.operand(1).values().stream()
+            .noneMatch(it -> it.isParameter() || it.instruction() instanceof FieldInstruction);
     return ENTRY_QUERIES.contains(name)
+        && local
         && (!name.equals("forEach") || !setsValues(call.code().owner()));
   }
 

@@ -74,7 +74,7 @@ public final class Rules {
   private Rules() {}
 
   /**
-   * Reads the files that a loader has, unless that was done. Threads that race both read.
+   * Reads the files that a loader has, unless that was done.
    *
    * @return whether there was a new one
    * @throws IsolationException with the file and line, each time, if a line is bad
@@ -86,16 +86,20 @@ public final class Rules {
     boolean more = false;
     // The first file on the class path is the application's, and has the last word.
     for (URL file : files(loader).reversed()) {
-      if (!FILES.contains(file.toString())) {
-        for (Line line : read(file)) {
-          add(line, line.parse().type());
-        }
-        FILES.add(file.toString());
-        more = true;
-      }
+      more |= addOnce(file);
     }
     LOADERS.add(loader);
     return more;
+  }
+
+  private static synchronized boolean addOnce(URL file) {
+    if (FILES.contains(file.toString())) {
+      return false;
+    }
+    for (Line line : read(file)) {
+      add(line, line.parse().type());
+    }
+    return FILES.add(file.toString());
   }
 
   private static List<URL> files(ClassLoader loader) {

@@ -48,7 +48,7 @@ public final class TableMethods {
               + " StringBuilder.append List.copyOf Set.copyOf Map.copyOf EnumSet.copyOf"
               + " Collections.binarySearch Collections.max Collections.min OutputStream.write"
               + " ByteArrayOutputStream.write ByteArrayOutputStream.writeBytes DataOutputStream.write"
-              + " Objects.equals Objects.hashCode Objects.toString List.equals Set.equals Map.equals Object.equals BitSet.equals Arrays.deepEquals Arrays.deepHashCode Arrays.deepToString MessageDigest.digest Base64$Encoder.encodeToString HexFormat.formatHex"
+              + " Objects.equals Objects.hashCode Objects.toString List.equals Set.equals Map.equals Object.equals BitSet.equals Arrays.deepEquals Arrays.deepHashCode Arrays.deepToString  Base64$Encoder.encodeToString HexFormat.formatHex"
               + " ByteBuffer.put MessageDigest.update MessageDigest.isEqual");
 
   static final Set<String> BULK_READERS = words("addAll putAll containsAll removeAll retainAll");
@@ -62,7 +62,7 @@ public final class TableMethods {
 
   private static final Pattern KOTLIN_CHANGERS =
       Pattern.compile(
-          "(put|add|remove|retain|as|copyInto).*|.*(To|Assign)|set|sort(With|Descending)?|shuffle|reverse|fill");
+          "(put|add|remove|retain|as|copyInto).*|.*(To|Assign)|toCollection|set|sort(With|Descending)?|shuffle|reverse|fill");
 
   private static final Pattern KOTLIN_READ_ONLY =
       Pattern.compile("(list|set|map)Of(NotNull)?|(to|empty)(List|Set|Map)|build|to");

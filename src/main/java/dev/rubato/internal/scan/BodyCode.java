@@ -6,10 +6,12 @@ import dev.rubato.internal.code.Platform;
 import dev.rubato.internal.copy.ClassSet;
 import dev.rubato.internal.copy.Familiar;
 import dev.rubato.internal.copy.WeakIdentitySet;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,12 @@ final class BodyCode {
    */
   final ScannedClass body;
   private final boolean inBox;
+
+  private static final WeakReference<@Nullable Reachability> NONE = new WeakReference<>(null);
+
+  /** The last scan that passed, which the next may take and carry on. It is big, so it may go. */
+  private final AtomicReference<WeakReference<@Nullable Reachability>> resumable =
+      new AtomicReference<>(NONE);
 
   /** Null until a body has passed. */
   volatile @Nullable Clearance latest;
@@ -45,24 +53,21 @@ final class BodyCode {
     Clearance next = known == null ? null : known.widen(classes);
     if (next == null) {
       try {
-        next =
-            known == null
-                ? scan(classes, new WeakIdentitySet(), role)
-                : scan(known.crossed().union(classes), known.familiar().structures(), role);
+        next = scan(known == null ? classes : known.crossed().union(classes), role);
       } catch (IsolationException refusal) {
         // Perhaps one class calls a method that is unsafe in another, which it never meets.
         ClassSet least = needed.get();
         if (known == null || least.containsAll(known.crossed())) {
           throw refusal;
         }
-        next = scan(least, new WeakIdentitySet(), role);
+        next = scan(least, role);
       }
     }
     latest = next.lasts() ? next : null;
     return next;
   }
 
-  private Clearance scan(ClassSet classes, WeakIdentitySet structures, String role) {
+  private Clearance scan(ClassSet classes, String role) {
     Set<Class<?>> homes = new LinkedHashSet<>(List.of(body.home()));
     List<ScannedClass> kinds = new ArrayList<>();
     for (Class<?> type : classes.members()) {
@@ -73,10 +78,18 @@ final class BodyCode {
       }
     }
     homes.removeIf(Platform::contains);
-    var scan = new Reachability(new Sources(homes), role, inBox);
-    scan.run(() -> scan.admitBody(body, kinds));
+    Reachability earlier = resumable.getAndSet(NONE).get();
+    Reachability scan =
+        earlier != null && earlier.leadsTo(homes, classes)
+            ? earlier
+            : new Reachability(new Sources(homes), inBox);
+    scan.run(role, () -> scan.admitBody(body, kinds));
     scan.runUnsafeInitialisers();
-    return scan.clearance(new Familiar(classes, structures));
+    Clearance clearance = scan.clearance(new Familiar(classes, new WeakIdentitySet()));
+    if (clearance.lasts()) {
+      resumable.set(new WeakReference<>(scan));
+    }
+    return clearance;
   }
 
   private static boolean isPrivateToLibrary(ScannedClass lambda) {

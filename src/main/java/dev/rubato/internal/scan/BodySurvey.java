@@ -135,9 +135,9 @@ public final class BodySurvey {
       return;
     }
     boolean inBox = role.getNestHost().getSimpleName().equals("Owned");
-    var scan = new Reachability(new Sources(Set.of(home)), name, inBox);
+    var scan = new Reachability(new Sources(Set.of(home)), inBox);
     try {
-      scan.run(() -> firstSteps.accept(scan));
+      scan.run(name, () -> firstSteps.accept(scan));
     } catch (IsolationException refusal) {
       faults.add(requireNonNull(refusal.getMessage()));
     }

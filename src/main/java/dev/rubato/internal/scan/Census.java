@@ -55,6 +55,11 @@ final class Census {
       }
       return;
     }
+    if (object instanceof Object[]) {
+      NamedCode.classesIn(object.getClass()).forEach(element -> addSettled(element, true));
+    } else if (object instanceof Enum<?> constant) {
+      addClass(constant.getDeclaringClass());
+    }
     if (!classes.contains(object.getClass()) || object.getClass().isHidden()) {
       addClass(ScannedClass.of(object).type());
     }
@@ -73,10 +78,16 @@ final class Census {
     }
     for (Field field : Holdings.references(type)) {
       for (Class<?> named : NamedCode.classesIn(field.getGenericType())) {
-        if (!Platform.contains(named) && TypeRules.coversSubtypes(named)) {
-          addWithPermitted(named);
-        }
+        addSettled(named, false);
       }
+    }
+  }
+
+  private void addSettled(Class<?> declared, boolean anyway) {
+    if (!Platform.contains(declared) && TypeRules.coversSubtypes(declared)) {
+      addWithPermitted(declared);
+    } else if (anyway) {
+      addClass(declared);
     }
   }
 

@@ -4,6 +4,7 @@ import dev.rubato.internal.code.Application;
 import dev.rubato.internal.copy.ClassSet;
 import dev.rubato.internal.copy.Familiar;
 import dev.rubato.internal.copy.Shareability;
+import dev.rubato.internal.copy.WeakIdentitySet;
 import dev.rubato.internal.proof.Rule;
 import dev.rubato.internal.proof.Rules;
 import java.util.List;
@@ -40,12 +41,15 @@ record Clearance(
 
   /** This verdict for some more classes, or null if they may bring code that was not read. */
   @Nullable Clearance widen(ClassSet more) {
+    if (crossed().containsAll(more)) {
+      return this;
+    }
     for (Class<?> type : more.members()) {
       if (!crossed().contains(type) && !live.contains(type) && !isIdle(type)) {
         return null;
       }
     }
-    var wider = new Familiar(crossed().union(more), familiar.structures());
+    var wider = new Familiar(crossed().union(more), new WeakIdentitySet());
     return new Clearance(wider, live.union(more), usesThreadState, outlivesItself, lasts);
   }
 

@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.Timer;
 import java.util.concurrent.CompletionStage;
@@ -61,6 +62,7 @@ final class OutsideCalls {
 
   private final Sources sources;
   private final List<Call> calls = new ArrayList<>();
+  private final Map<Class<?>, Optional<Rule>> rules = new HashMap<>();
   private boolean printsObjects;
 
   /** The ways into each static method of the application. Null stands for a library's. */
@@ -127,7 +129,8 @@ final class OutsideCalls {
     return !onlyStores
         && (parameters.contains("/Object;")
             || parameters.contains("/CharSequence;")
-            || parameters.contains("/Iterable;"));
+            || parameters.contains("/Iterable;")
+            || parameters.equals("(Ljava/lang/Throwable;"));
   }
 
   /** Kotlin's compiler fills all code with calls to its library, which keeps nothing. */
@@ -218,14 +221,20 @@ final class OutsideCalls {
 
   /** Refuses a call that a rule excepts, on what may be one of some shared classes. */
   void refuseMutators(Set<Class<?>> shared, String role) {
+    Set<Value> own = new HashSet<>();
     for (Class<?> type : shared) {
-      Rule rule = TypeRules.isPromised(type) ? null : Rules.of(type);
+      Rule rule =
+          rules
+              .computeIfAbsent(
+                  type,
+                  _ -> Optional.ofNullable(TypeRules.isPromised(type) ? null : Rules.of(type)))
+              .orElse(null);
       for (Call call : rule == null || rule.names("except").isEmpty() ? List.<Call>of() : calls) {
         if (rule != null
             && (call.owner.isAssignableFrom(type) || type.isAssignableFrom(call.owner))
             && (Platform.isJdk(type) || !call.owner.getPackageName().matches("java\\.(lang|util)"))
             && rule.excepts(call.name)
-            && (call.site == null || !isOwn(call.site.value(), new HashSet<>()))) {
+            && (call.site == null || !isOwn(call.site.value(), own))) {
           throw new IsolationException(
               "%s calls %s.%s, which changes or exposes what other Ractors may be using:\n%sMake that call before the body starts, or on an object that the body makes itself."
                   .formatted(role, ClassNames.of(call.owner), call.name, call.path()));

@@ -58,7 +58,12 @@ final class Reachability implements NamedCode.Sink {
 
   private final Sources sources;
   private final Linker linker;
-  private final String role;
+  private String role = "";
+
+  /** The classes that it has been given. */
+  private ClassSet given = ClassSet.EMPTY;
+
+  private final Set<Class<?>> initialisers = new HashSet<>();
 
   /** Whether the code is the function of a box, and so runs on its caller's thread. */
   private final boolean inBox;
@@ -90,11 +95,11 @@ final class Reachability implements NamedCode.Sink {
   /** For each type, the signatures called on it, each with the first place that calls it. */
   private final Map<Class<?>, Map<String, @Nullable CallPath>> calls = new HashMap<>();
 
-  Reachability(Sources sources, String role, boolean inBox) {
+  Reachability(Sources sources, boolean inBox) {
     this.inBox = inBox;
     this.sources = sources;
     this.linker = sources.linker;
-    this.role = role;
+
     outside = new OutsideCalls(sources);
     named = new NamedCode(sources, outside, this);
   }
@@ -104,7 +109,8 @@ final class Reachability implements NamedCode.Sink {
    *
    * @throws IsolationException if it reaches mutable global state, or can't be read
    */
-  void run(Runnable firstSteps) {
+  void run(String role, Runnable firstSteps) {
+    this.role = role;
     try {
       firstSteps.run();
       int known;
@@ -148,7 +154,7 @@ final class Reachability implements NamedCode.Sink {
     for (Class<?> type : used) {
       ClassCode code = sources.code(type);
       Code initialiser = code == null ? null : code.method("<clinit>()V");
-      if (initialiser != null && !isIsolated(initialiser)) {
+      if (initialiser != null && initialisers.add(type) && !isIsolated(initialiser)) {
         try {
           Class.forName(type.getName(), true, type.getClassLoader());
         } catch (ClassNotFoundException | LinkageError failed) {
@@ -159,12 +165,12 @@ final class Reachability implements NamedCode.Sink {
   }
 
   private boolean isIsolated(Code initialiser) {
-    var scan = new Reachability(sources, role, false);
+    var scan = new Reachability(sources, false);
     scan.initialised = initialiser.owner().type();
     scan.reached.addAll(reached); // That much has passed.
     scan.judged.addAll(judged);
     try {
-      scan.run(() -> scan.reach(initialiser, null, "runs"));
+      scan.run(role, () -> scan.reach(initialiser, null, "runs"));
       return true;
     } catch (IsolationException unsafe) {
       return false;
@@ -173,13 +179,19 @@ final class Reachability implements NamedCode.Sink {
 
   /** The verdict of a scan that has passed. */
   Clearance clearance(Familiar familiar) {
+    given = familiar.classes();
     ClassSet all = ClassSet.of(live).union(familiar.classes());
     return new Clearance(
         familiar, all, outside.useThreadState(), outside.handingOn(true) != null, !readsVariables);
   }
 
+  /** Whether a scan with these homes and classes would do all that this one has done. */
+  boolean leadsTo(Set<Class<?>> homes, ClassSet classes) {
+    return sources.homes.equals(homes) && classes.containsAll(given);
+  }
+
   /** Takes in a body, and the kinds of object that it captures or is given, at any depth. */
-  void admitBody(ScannedClass body, Collection<ScannedClass> given) {
+  void admitBody(ScannedClass body, Collection<ScannedClass> kinds) {
     ScannedClass.Target target = body.target();
     if (target != null) {
       admitTarget(target, body.type());
@@ -191,8 +203,10 @@ final class Reachability implements NamedCode.Sink {
       }
       admit(body, null, "runs");
     }
-    for (ScannedClass kind : given) {
-      admit(kind, null, "captures");
+    for (ScannedClass kind : kinds) {
+      if (!given.contains(kind.type())) {
+        admit(kind, null, "captures");
+      }
     }
   }
 

@@ -100,6 +100,17 @@ public final class Reception {
     }
   }
 
+  /** Returns a failure that the body is about to get, or else a refusal that describes it. */
+  public Throwable screen(Throwable failure) {
+    try {
+      admit(failure);
+      return failure;
+    } catch (IsolationException refusal) {
+      return new IsolationException(
+          "a " + failure.getClass().getName() + " was thrown, but " + refusal.getMessage());
+    }
+  }
+
   /** Checks the contents of a box, which the caller has open. */
   public void admitBoxed(Object contents, ClassSet classes) {
     if (!requireNonNull(clearance).live().containsAll(classes)) {

@@ -32,7 +32,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -182,6 +184,31 @@ class ProvenClassesTest {
     }
   }
 
+  static final class Account {
+    private long balance;
+
+    synchronized void pay(Account other, long amount) {
+      balance -= amount;
+      other.balance += amount;
+    }
+  }
+
+  static final class ReadLocked {
+    private final ReadWriteLock lock = new ReentrantReadWriteLock();
+    private int count;
+
+    int next() {
+      lock.readLock().lock();
+      try {
+        return ++count;
+      } finally {
+        lock.readLock().unlock();
+      }
+    }
+  }
+
+  static final class Groups extends ConcurrentHashMap<String, List<String>> {}
+
   static final class Mailbox {
     private final List<StringBuilder> letters = new ArrayList<>();
 
@@ -273,6 +300,8 @@ class ProvenClassesTest {
                 return ++calls > 1;
               }
             });
+    static final Groups GROUPS = new Groups();
+    static final ReadLocked READ_LOCKED = new ReadLocked();
     static final TimeZone ZONE = TimeZone.getTimeZone("UTC");
     static final Predicate<String> WORD = Pattern.compile("\\w+").asMatchPredicate();
     private static volatile Rates rates;
@@ -356,7 +385,8 @@ class ProvenClassesTest {
   }
 
   static Stream<Object> meantToBeShared() {
-    return Stream.of(new HalfLocked(), new Mailbox(), new Flag(), new Memo<String>());
+    return Stream.of(
+        new HalfLocked(), new Account(), new Mailbox(), new Flag(), new Memo<String>());
   }
 
   @ParameterizedTest
@@ -399,6 +429,7 @@ class ProvenClassesTest {
         .hasMessageContaining("may hold what is not shareable");
     assertReaches("Statics.UNKNOWN", () -> Statics.UNKNOWN);
     assertReaches("Statics.NESTED", () -> Statics.NESTED);
+    assertReaches("Statics.GROUPS", () -> Statics.GROUPS);
     assertReaches("Statics.calls", () -> Statics.BY_RANK.get("a"));
     assertReaches("Statics.calls", () -> Statics.EVICTING.put("a", "b"));
   }
@@ -425,6 +456,7 @@ class ProvenClassesTest {
   void aStaticThatIsOnlyUsedUnderAStaticLockPasses() {
     assertPasses(() -> Statics.year() + Statics.rankOf("a") + Statics.rates().of("EUR"));
     assertReaches("Statics.hits", Statics::hit);
+    assertReaches("Statics.READ_LOCKED", () -> Statics.READ_LOCKED.next());
     assertReaches("Statics.MISGUARDED", () -> new Statics().underItsOwnLock("a"));
   }
 
