@@ -86,17 +86,17 @@ public final class Rules {
     boolean more = false;
     // The first file on the class path is the application's, and has the last word.
     for (URL file : files(loader).reversed()) {
-      more |= addOnce(file);
+      more |= !FILES.contains(file.toString()) && addOnce(file, read(file));
     }
     LOADERS.add(loader);
     return more;
   }
 
-  private static synchronized boolean addOnce(URL file) {
+  private static synchronized boolean addOnce(URL file, List<Line> lines) {
     if (FILES.contains(file.toString())) {
       return false;
     }
-    for (Line line : read(file)) {
+    for (Line line : lines) {
       add(line, line.parse().type());
     }
     return FILES.add(file.toString());
