@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds all the code that uses a field or a method, where only a known part of the program can. */
@@ -34,12 +35,15 @@ public final class Usages {
   private static final Map<String, SoftReference<Map<String, String>>> TEXTS =
       new ConcurrentHashMap<>();
 
+  private static final int MAX_DEPTH = 64;
+
   private final Linker linker;
   private final Class<?> subject;
   private final boolean wholeModule;
   private final Map<List<?>, List<Value>> mentions = new HashMap<>();
   private final Map<Class<?>, Map<String, List<Value>>> indexes = new HashMap<>();
   private final Map<Code, Boolean> initialising = new HashMap<>();
+  private int depth;
 
   /**
    * Prepares a search. Of an application only the private members have known users, since its tests
@@ -52,6 +56,15 @@ public final class Usages {
     this.linker = linker;
     this.subject = subject;
     this.wholeModule = wholeModule;
+  }
+
+  /** Takes one step of a recursive proof, or gives up before that would overflow a small stack. */
+  public <T> T deeper(Supplier<T> step, T tooDeep) {
+    try {
+      return ++depth > MAX_DEPTH ? tooDeep : step.get();
+    } finally {
+      depth--;
+    }
   }
 
   public Linker linker() {
@@ -165,7 +178,7 @@ public final class Usages {
       }
       if (caller.owner() != code.owner()
           || (each.calledName().isEmpty() && linker.runAtOnce(each) == null)
-          || !onlyInitialises(caller)) {
+          || !deeper(() -> onlyInitialises(caller), false)) {
         return false;
       }
       called = true;

@@ -239,11 +239,11 @@ final class ProofShape extends Shape {
         throw new Refusal(node.shape.whyMutable(), "");
       }
       if (node.shape instanceof ProofShape shape && shape.container) {
-        admitContainer(node);
+        admitContainer(node, shape.rule != null);
       }
     }
 
-    private void admitContainer(WalkNode node) {
+    private void admitContainer(WalkNode node, boolean ruled) {
       WalkNode holder = node.parent;
       Type declared = holder == null ? rootType : Object.class;
       boolean trustsVariables = false;
@@ -268,7 +268,7 @@ final class ProofShape extends Shape {
         }
       }
       boolean showsAll =
-          Platform.contains(actual)
+          ruled
               || !(declared instanceof ParameterizedType generic)
               || generic.getActualTypeArguments().length >= actual.getTypeParameters().length;
       if (!holdsNothing && !(showsAll && TypeRules.admitsElements(declared, trustsVariables))) {

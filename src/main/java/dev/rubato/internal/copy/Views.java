@@ -101,7 +101,8 @@ final class Views {
   static Shape ofLibrary(Class<?> type, ObjectShape plain) {
     boolean nameable =
         Modifier.isPublic(type.getModifiers())
-            && (type.getEnclosingClass() == null || type.getConstructors().length > 0);
+            && (type.getEnclosingClass() == null
+                || (Modifier.isStatic(type.getModifiers()) && type.getConstructors().length > 0));
     Class<?> family = Map.class.isAssignableFrom(type) ? Map.class : Collection.class;
     if (!family.isAssignableFrom(type) || nameable || !Application.isLibrary(type)) {
       return plain;

@@ -75,7 +75,7 @@ final class Construction {
   }
 
   private boolean isUnderWay(Use use) {
-    return use.values().stream().allMatch(this::isUnderWay);
+    return usages.deeper(() -> use.values().stream().allMatch(this::isUnderWay), false);
   }
 
   private boolean isUnderWay(Value object) {

@@ -37,14 +37,6 @@ public final class FieldProof {
   }
 
   public Role role(Field field) {
-    try {
-      return prove(field);
-    } catch (StackOverflowError tooDeep) {
-      return Modifier.isFinal(field.getModifiers()) ? Role.FIXED : Role.VARIABLE;
-    }
-  }
-
-  private Role prove(Field field) {
     ClassCode code = usages.linker().code(field.getDeclaringClass());
     if (code == null) {
       return Modifier.isFinal(field.getModifiers()) ? Role.FIXED : Role.VARIABLE;

@@ -108,7 +108,8 @@ final class HeldLocks {
         requireNonNullElse(usages.callers(code), List.<Value>of()).stream()
             .filter(call -> call.code() != code)
             .toList();
-    held = requireNonNullElse(common(callers), new HashSet<>());
+    held =
+        usages.deeper(() -> requireNonNullElse(common(callers), new HashSet<>()), new HashSet<>());
     if (!callers.stream().allMatch(HeldLocks::isOnThis)) {
       held.removeIf(lock -> !isGlobal(lock));
     }

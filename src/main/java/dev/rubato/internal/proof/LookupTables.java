@@ -158,7 +158,8 @@ final class LookupTables {
   private boolean isFresh(Use home, int depth) {
     for (Value value : home.values()) {
       Alias alias = new Alias(value, depth, true, home, null);
-      if (!assumed.contains(alias.key()) && !(isHarmless(alias) && isNew(value, depth))) {
+      if (!assumed.contains(alias.key())
+          && !(isHarmless(alias) && usages.deeper(() -> isNew(value, depth), false))) {
         return false;
       }
     }
@@ -210,7 +211,8 @@ final class LookupTables {
 
   /** Whether an argument that says where to collect names no collection or array that exists. */
   private static boolean suppliesNew(Value argument) {
-    return argument.sources().stream()
+    return argument.is(Opcode.ANEWARRAY)
+        || argument.sources().stream()
             .allMatch(
                 it -> !it.is(Opcode.GETSTATIC) && !it.is(Opcode.GETFIELD) && !it.isParameter())
         || !(argument.calledName().equals("toCollection") || argument.calledName().isEmpty());
@@ -223,7 +225,11 @@ final class LookupTables {
   private boolean isHarmless(Alias alias) {
     return !assumed.add(alias.key())
         || alias.value().uses().stream()
-            .allMatch(use -> use.equals(alias.home()) || use.isIdle() || isHarmless(alias, use));
+            .allMatch(
+                use ->
+                    use.equals(alias.home())
+                        || use.isIdle()
+                        || usages.deeper(() -> isHarmless(alias, use), false));
   }
 
   private boolean isHarmless(Alias alias, Use use) {
