@@ -110,7 +110,7 @@ public enum ThreadSafety {
 
   private static ThreadSafety classify(Class<?> type) {
     String name = type.getName();
-    if (type == ExecutorCompletionService.class || name.endsWith(".Unsafe")) {
+    if (isAny(type, ExecutorCompletionService.class) || name.endsWith(".Unsafe")) {
       return REFLECTIVE;
     }
     if (name.contains("Logger") || name.contains(".logging.")) {

@@ -203,6 +203,17 @@ final class Call extends OpenCall {
         });
   }
 
+  /** Looks at the result as well, after whatever another model has asked to do with it. */
+  void alsoObserve(Consumer<@Nullable Object> observer) {
+    UnaryOperator<@Nullable Object> first = onReturn;
+    onReturn =
+        real -> {
+          Object result = first == null ? real : first.apply(real);
+          observer.accept(result);
+          return result;
+        };
+  }
+
   /** Reports the call as beyond the explorer's control. */
   void escape(String what, boolean goesOnOutside) {
     String owner = name().equals("<init>") ? "" : site.member.simpleOwner() + ".";

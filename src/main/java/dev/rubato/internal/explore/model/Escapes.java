@@ -33,9 +33,7 @@ enum Escapes {
   private static final NameSet THREAD_CLASSES =
       NameSet.of(
           """
-          java.util.Timer* java.util.concurrent.ForkJoinTask* java.util.concurrent.ForkJoinPool*
-          java.util.concurrent.StructuredTaskScope* java.util.concurrent.SubmissionPublisher*
-          java.awt.EventQueue* javax.swing.*
+          java.util.concurrent.StructuredTaskScope* java.awt.EventQueue* javax.swing.*
           """);
 
   private static final NameSet FILE_QUERIES =
@@ -65,11 +63,8 @@ enum Escapes {
         || (owner.equals("java.io.File") && FILE_QUERIES.contains(method))) {
       return FILES;
     }
-    if (owner.endsWith("Exception")
-        || owner.endsWith("TimerTask")
-        || method.startsWith("getLocal")
-        || method.equals("commonPool")
-        || method.contains("Parallelism")) {
+    if (owner.endsWith("Exception") || method.startsWith("getLocal")) {
+
       return null;
     }
     if (NETWORK_CLASSES.contains(owner)
@@ -77,8 +72,7 @@ enum Escapes {
         || (owner.equals("java.lang.Runtime") && method.equals("exec"))) {
       return NETWORK;
     }
-    if (THREAD_CLASSES.contains(owner)
-        || (owner.equals("java.util.Arrays") && method.startsWith("parallel"))) {
+    if (THREAD_CLASSES.contains(owner)) {
       return THREADS;
     }
     return owner.equals("java.lang.ref.ReferenceQueue") && method.equals("remove")

@@ -17,12 +17,11 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** {@link Executors}, and what would run on the JDK's own threads. */
 final class ExecutorModel {
-  /** The size of a pool that the JDK would fit to the machine, so that tokens work on any. */
-  private static final int PROCESSORS = 4;
 
   private ExecutorModel() {}
 
@@ -33,11 +32,15 @@ final class ExecutorModel {
     return switch (call.name()) {
       case "newFixedThreadPool" -> fixed(call.argument(0, Integer.class), factory);
       case "newSingleThreadExecutor" -> fixed(1, factory);
-      case "newWorkStealingPool" ->
-          fixed(last instanceof Integer size ? size : PROCESSORS, factory);
+      case "newWorkStealingPool" -> {
+        int size = last instanceof Integer given ? given : ForkJoinWorkers.PROCESSORS;
+        yield call.run.version() == 1
+            ? fixed(size, factory)
+            : new ForkJoinPool(size, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
+      }
       case "newCachedThreadPool" ->
           new SimulatedPool(
-              0, Integer.MAX_VALUE, 0, NANOSECONDS, new SynchronousQueue<>(), factory);
+              0, Integer.MAX_VALUE, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), factory);
       case "newThreadPerTaskExecutor", "newVirtualThreadPerTaskExecutor" ->
           fixed(Workers.ONE_PER_TASK, factory);
       case "newScheduledThreadPool" ->
@@ -52,12 +55,15 @@ final class ExecutorModel {
   record CommonPool(Site site) implements Executor, Call.Supplied {
     @Override
     public void execute(Runnable task) {
-      if (Caller.current() instanceof Caller(Execution run, ExploredThread thread)) {
+      if (!(Caller.current() instanceof Caller(Execution run, ExploredThread thread))) {
+        ForkJoinPool.commonPool().execute(task);
+      } else if (run.version() == 1) {
         thread.spin.hadEffect();
         Thread face = Thread.ofPlatform().name("pool-0-thread-0").daemon().unstarted(task);
         run.spawn(face, true, () -> Workers.runTask(site, task));
       } else {
-        ForkJoinPool.commonPool().execute(task);
+        ForkJoinWorkers.of(run, ForkJoinPool.commonPool())
+            .startAlone(thread, () -> Workers.runTask(site, task));
       }
     }
   }
@@ -72,6 +78,11 @@ final class ExecutorModel {
           run.scheduler.await(run.self(), null, null, wait);
           action.run();
         });
+  }
+
+  static Object onOutsideThreads(Call call) {
+    call.escape("threads that the JDK starts", true);
+    return PROCEED;
   }
 
   static Object onOutsideExecutor(Call call) {

@@ -17,11 +17,17 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.DelayQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Flow;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -30,6 +36,7 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.concurrent.locks.StampedLock;
+import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the model for a call, by its method and the class of its receiver. */
@@ -108,6 +115,23 @@ final class Models {
           call -> ExecutorModel.sequentialBulk(call, general);
       case CompletableFuture<?> _ -> new StageModel(method);
       case SimulatedFuture<?> _ -> TRANSPARENT;
+      case ForkJoinPool _ ->
+          sinceVersion2(ForkJoinPoolModel::onPool, ExecutorModel::onOutsideExecutor);
+      case ForkJoinTask<?> _ ->
+          sinceVersion2(ForkJoinTaskModel::onTask, ExecutorModel::onOutsideThreads);
+      case SimulatedTimer _ ->
+          sinceVersion2(SimulatedTimer::onTimer, ExecutorModel::onOutsideThreads);
+      case TimerTask _ -> sinceVersion2(SimulatedTimer::onTask, general);
+      case SimulatedPublisher<?> _ -> {
+        StageModel stages = new StageModel(method);
+        yield sinceVersion2(
+            call -> SimulatedPublisher.onPublisher(call, stages), ExecutorModel::onOutsideThreads);
+      }
+      case Timer _, SubmissionPublisher<?> _ -> ExecutorModel::onOutsideThreads;
+      case Flow.Subscription _ when type.getClassLoader() == null ->
+          sinceVersion2(new StageModel(method), general);
+      case BaseStream<?, ?> _ when type.getClassLoader() == null ->
+          new ParallelStreamModel(method, general);
       case Workers.Host _ ->
           call -> Workers.of(call.run, (ThreadPoolExecutor) call.receiver()).apply(call);
       case Executor _ when !WeavingLoader.defines(type) && !Packages.isRubato(type.getName()) ->
@@ -121,13 +145,17 @@ final class Models {
     };
   }
 
+  /** Keeps the steps that tokens of version 1 were recorded with. */
+  private static Model sinceVersion2(Model model, Model earlier) {
+    return call -> (call.run.version() == 1 ? earlier : model).apply(call);
+  }
+
   private static Model ofOther(String className, Member method, Model general) {
     if (className.contains("FieldUpdater")) {
       return new HandleModel(method);
     }
-    if (method.name().equals("parallelStream")
-        || (method.name().equals("parallel") && className.startsWith("java.util.stream."))) {
-      return call -> ExecutorModel.sequential(call, general);
+    if (method.name().equals("parallelStream")) {
+      return sinceVersion2(general, call -> ExecutorModel.sequential(call, general));
     }
     return Packages.isRubato(className) ? RubatoModel::apply : general;
   }
@@ -145,7 +173,15 @@ final class Models {
           name.matches("[gs]et(?!Length).*") ? ReflectionModel::onArray : general;
       case "java.util.Calendar" -> TimeModel::onCalendar;
       case "java.lang.System" -> call -> TimeModel.onSystem(call, general);
-      case "java.util.stream.StreamSupport" -> call -> ExecutorModel.sequential(call, general);
+      case "java.util.stream.StreamSupport" ->
+          sinceVersion2(general, call -> ExecutorModel.sequential(call, general));
+      case "java.util.concurrent.ForkJoinPool" ->
+          sinceVersion2(ForkJoinPoolModel::onStatic, general);
+      case "java.util.concurrent.ForkJoinTask" ->
+          sinceVersion2(ForkJoinTaskModel::onStatic, ExecutorModel::onOutsideThreads);
+      case String owner when owner.equals("java.util.Arrays") && name.startsWith("parallel") ->
+          sinceVersion2(
+              call -> ParallelArrayModel.apply(call, general), ExecutorModel::onOutsideThreads);
       case String owner when owner.endsWith("FieldUpdater") -> HandleModel::onNewUpdater;
       case String owner when owner.startsWith("java.time.") && name.equals("now") ->
           TimeModel::onNow;

@@ -32,9 +32,18 @@ public final class Selection implements Weaver.Policy {
 
   private static final Map<String, Class<?>> SUBSTITUTES =
       Map.of(
-          "java.util.concurrent.ThreadPoolExecutor", SimulatedPool.class,
-          "java.util.concurrent.ScheduledThreadPoolExecutor", SimulatedScheduledPool.class,
-          "java.util.concurrent.FutureTask", SimulatedFuture.class);
+          "java.util.concurrent.ThreadPoolExecutor",
+          SimulatedPool.class,
+          "java.util.concurrent.ScheduledThreadPoolExecutor",
+          SimulatedScheduledPool.class,
+          "java.util.concurrent.ExecutorCompletionService",
+          SimulatedCompletionService.class,
+          "java.util.concurrent.SubmissionPublisher",
+          SimulatedPublisher.class,
+          "java.util.Timer",
+          SimulatedTimer.class,
+          "java.util.concurrent.FutureTask",
+          SimulatedFuture.class);
 
   private static final Map<ClassLoader, SoftReference<Weaver>> WEAVERS = new WeakHashMap<>();
 

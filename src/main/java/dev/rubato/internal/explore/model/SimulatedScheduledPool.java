@@ -15,9 +15,11 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 
 /** What woven code gets for a {@link ScheduledThreadPoolExecutor}: one on the virtual clock. */
 public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implements Workers.Host {
+
   public SimulatedScheduledPool(int coreSize) {
     super(coreSize);
   }
@@ -37,25 +39,24 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
 
   @Override
   public ScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
-    return add(Executors.callable(task), unit.toNanos(delay), 0, false);
+    return add(task, unit.toNanos(delay), 0, false);
   }
 
   @Override
   public <V> ScheduledFuture<V> schedule(Callable<V> task, long delay, TimeUnit unit) {
-    return add(task, unit.toNanos(delay), 0, false);
+    return add(task, unit.toNanos(delay), 0, false, plain -> decorateTask(task, plain));
   }
 
   @Override
   public ScheduledFuture<?> scheduleAtFixedRate(
       Runnable task, long delay, long period, TimeUnit unit) {
-    return add(Executors.callable(task), unit.toNanos(delay), positive(unit.toNanos(period)), true);
+    return add(task, unit.toNanos(delay), positive(unit.toNanos(period)), true);
   }
 
   @Override
   public ScheduledFuture<?> scheduleWithFixedDelay(
       Runnable task, long delay, long period, TimeUnit unit) {
-    return add(
-        Executors.callable(task), unit.toNanos(delay), positive(unit.toNanos(period)), false);
+    return add(task, unit.toNanos(delay), positive(unit.toNanos(period)), false);
   }
 
   @Override
@@ -73,38 +74,60 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
     return new SimulatedFuture<>(callable);
   }
 
-  private static long positive(long period) {
+  static long positive(long period) {
     if (period <= 0) {
       throw new IllegalArgumentException("the period must be positive");
     }
     return period;
   }
 
-  private <V> Task<V> add(Callable<V> body, long delay, long period, boolean keepsRate) {
+  private ScheduledFuture<?> add(Runnable body, long delay, long period, boolean keepsRate) {
+    return add(
+        Executors.callable(body), delay, period, keepsRate, plain -> decorateTask(body, plain));
+  }
+
+  private <V> ScheduledFuture<V> add(
+      Callable<V> body,
+      long delay,
+      long period,
+      boolean keepsRate,
+      UnaryOperator<RunnableScheduledFuture<V>> decorator) {
     if (!(Caller.current() instanceof Caller(Execution run, ExploredThread thread))) {
       throw new RejectedExecutionException(
           "this pool belongs to a race test, and its caller does not");
     }
     Workers workers = Workers.of(run, this);
-    Task<V> task = new Task<>(body, workers, period, keepsRate);
-    task.time = run.clock.after(delay);
-    workers.schedule(thread, task, false);
-    return task;
+    Task<V> task = new Task<>(body, workers, run.clock, delay, period, keepsRate);
+    task.outer = run.version() == 1 ? task : decorator.apply(task);
+    workers.schedule(thread, task.outer, false);
+    return task.outer;
   }
 
   /** A task and when it is next due. */
   static final class Task<V> extends SimulatedFuture<V> implements RunnableScheduledFuture<V> {
-    private final Workers workers;
+    private final DelayedTasks owner;
     private final VirtualClock clock;
     private final long period;
     private final boolean keepsRate;
+    private long time;
 
-    long time;
+    /** Orders tasks that are due at the same time. */
+    long ticket;
 
-    private Task(Callable<V> body, Workers workers, long period, boolean keepsRate) {
+    /** What the owner holds, which a subclass of the pool may have put around this. */
+    private RunnableScheduledFuture<V> outer = this;
+
+    Task(
+        Callable<V> body,
+        DelayedTasks owner,
+        VirtualClock clock,
+        long delay,
+        long period,
+        boolean keepsRate) {
       super(body);
-      this.workers = workers;
-      this.clock = workers.run.clock;
+      this.owner = owner;
+      this.clock = clock;
+      this.time = clock.after(delay);
       this.period = period;
       this.keepsRate = keepsRate;
     }
@@ -121,7 +144,18 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
 
     @Override
     public int compareTo(Delayed other) {
-      return Long.compare(getDelay(TimeUnit.NANOSECONDS), other.getDelay(TimeUnit.NANOSECONDS));
+      return other instanceof Task<?> task && task.time == time
+          ? Long.compare(ticket, task.ticket)
+          : Long.compare(getDelay(TimeUnit.NANOSECONDS), other.getDelay(TimeUnit.NANOSECONDS));
+    }
+
+    @Override
+    public boolean cancel(boolean mayInterrupt) {
+      boolean isCancelled = super.cancel(mayInterrupt);
+      if (isCancelled && Caller.current() instanceof Caller(_, ExploredThread thread)) {
+        owner.cancelled(thread, outer);
+      }
+      return isCancelled;
     }
 
     @Override
@@ -131,7 +165,7 @@ public class SimulatedScheduledPool extends ScheduledThreadPoolExecutor implemen
         super.run();
       } else if (runAndReset()) {
         time = keepsRate ? Math.max(time, time + period) : clock.after(period);
-        workers.schedule(caller.thread(), this, true);
+        owner.schedule(caller.thread(), outer, true);
       }
     }
   }

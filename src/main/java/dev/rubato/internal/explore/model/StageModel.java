@@ -81,7 +81,8 @@ final class StageModel implements Model {
       Object argument = call.arguments[i];
       call.arguments[i] = argument == null ? null : wrap(call, parameters.get(i), argument);
     }
-    return parameters.contains("TimeUnit") ? ObjectModel.proceedInVirtualTime(call) : PROCEED;
+    boolean isTimed = !parameters.isEmpty() && parameters.getLast().equals("TimeUnit");
+    return isTimed ? ObjectModel.proceedInVirtualTime(call) : PROCEED;
   }
 
   @SuppressWarnings("unchecked") // The program's compiler has checked the value's type.
@@ -116,8 +117,9 @@ final class StageModel implements Model {
     if (executor == ForkJoinPool.commonPool()) {
       return new CommonPool(call.site);
     }
-    ExecutorModel.checkControlled(call, executor);
-    return executor;
+    Executor standIn = call.run.version() == 1 ? executor : ForkJoinPoolModel.controlled(executor);
+    ExecutorModel.checkControlled(call, standIn);
+    return standIn;
   }
 
   @SuppressWarnings("unchecked") // Each wrapper passes on exactly what it is given.
@@ -144,7 +146,7 @@ final class StageModel implements Model {
     };
   }
 
-  private static void runBack(Site site, Runnable action) {
+  static void runBack(Site site, Runnable action) {
     callBack(
         site,
         () -> {

@@ -11,13 +11,17 @@ import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.WeavingLoader;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Delayed;
+import java.util.concurrent.Future;
+import java.util.concurrent.RunnableScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +29,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The threads of one simulated pool. They follow the rules of {@link ThreadPoolExecutor} for when
  * to grow, queue and reject, and use its real queue, but each operation on the pool is a single
- * step. An idle worker never retires.
+ * step.
  */
-final class Workers {
+final class Workers implements DelayedTasks {
   /** The core size that stands for a new thread for each task. */
   static final int ONE_PER_TASK = Integer.MAX_VALUE;
 
@@ -66,7 +70,6 @@ final class Workers {
   private final Cell termination = new Cell("termination", null);
   private final List<Worker> workers = new ArrayList<>();
   private final List<Worker> idle = new ArrayList<>();
-  private final List<SimulatedScheduledPool.Task<?>> scheduled = new ArrayList<>();
 
   /** The idle worker that waits for the first scheduled task. */
   private @Nullable Worker timekeeper;
@@ -78,6 +81,8 @@ final class Workers {
   private boolean isStopped;
   private boolean isTerminated;
   private long completed;
+  private long tickets;
+  private int largest;
 
   private Workers(Execution run, ThreadPoolExecutor pool) {
     this.run = run;
@@ -112,17 +117,50 @@ final class Workers {
       case "isTerminated" -> query(call, () -> isTerminated);
       case "isTerminating" -> query(call, () -> isShutDown && !isTerminated);
       case "getPoolSize" -> query(call, workers::size);
-      case "getActiveCount" ->
-          query(call, () -> (int) workers.stream().filter(worker -> worker.isBusy).count());
+      case "getLargestPoolSize" -> run.version() == 1 ? Probe.PROCEED : query(call, () -> largest);
+      case "getTaskCount" ->
+          run.version() == 1
+              ? Probe.PROCEED
+              : query(
+                  call, () -> completed + busy() + call.thread.atomically(pool.getQueue()::size));
+      case "getActiveCount" -> query(call, this::busy);
       case "getCompletedTaskCount" -> query(call, () -> completed);
       case "prestartCoreThread" -> prestart(call.thread, 1) > 0;
       case "prestartAllCoreThreads" -> prestart(call.thread, Integer.MAX_VALUE);
       case "remove", "purge", "setCorePoolSize", "setMaximumPoolSize" -> {
         call.stepAlone();
-        yield Probe.PROCEED;
+        yield run.version() == 1 ? Probe.PROCEED : reconfigure(call);
+      }
+      case "allowCoreThreadTimeOut",
+          "setKeepAliveTime",
+          "setContinueExistingPeriodicTasksAfterShutdownPolicy",
+          "setExecuteExistingDelayedTasksAfterShutdownPolicy" -> {
+        if (run.version() == 1) {
+          yield Probe.PROCEED;
+        }
+        call.step(cell, Mode.UPDATE);
+        yield reconfigure(call);
       }
       default -> Probe.PROCEED;
     };
+  }
+
+  /** Lets a setter run, and then has the workers act on the change. */
+  private Object reconfigure(Call call) {
+    int core = call.name().equals("setCorePoolSize") ? call.argument(0, Integer.class) : 0;
+    boolean grows = core > pool.getCorePoolSize() && core <= pool.getMaximumPoolSize();
+    // The real pool would start real threads for the tasks that it saw.
+    List<Runnable> hidden = grows ? call.thread.atomically(this::drain) : List.of();
+    return call.proceed(
+        result -> {
+          call.use(cell, Mode.UPDATE);
+          call.thread.atomically(() -> grows && pool.getQueue().addAll(hidden));
+          for (int i = 0; i < hidden.size() && workers.size() < core; i++) {
+            addWorker(call.thread, null);
+          }
+          wakeAll();
+          return result;
+        });
   }
 
   void execute(ExploredThread thread, Runnable task) {
@@ -146,16 +184,18 @@ final class Workers {
     }
   }
 
-  /** Adds a delayed task, or puts back a periodic one that has just run. */
-  void schedule(ExploredThread thread, SimulatedScheduledPool.Task<?> task, boolean isRepeat) {
+  @Override
+  public void schedule(ExploredThread thread, RunnableScheduledFuture<?> task, boolean isRepeat) {
     enter(thread);
-    if (isShutDown && isRepeat) {
-      task.cancel(false);
-    } else if (isShutDown) {
+    if (isShutDown && !isRepeat) {
       reject(task);
+    } else if (isStopped || (isShutDown && !outlivesShutdown(task))) {
+      task.cancel(false);
     } else {
-      scheduled.add(task);
-      scheduled.sort(Comparator.comparingLong(each -> each.time));
+      if (task instanceof SimulatedScheduledPool.Task<?> plain) {
+        plain.ticket = tickets++;
+      }
+      thread.atomically(() -> pool.getQueue().add(task));
       if (!isRepeat && workers.size() < Math.max(1, pool.getCorePoolSize())) {
         addWorker(thread, null);
       } else if (timekeeper != null) {
@@ -166,27 +206,65 @@ final class Workers {
     }
   }
 
+  @Override
+  public void cancelled(ExploredThread thread, RunnableScheduledFuture<?> task) {
+    if (run.version() > 1 && ((ScheduledThreadPoolExecutor) pool).getRemoveOnCancelPolicy()) {
+      enter(thread);
+      thread.atomically(() -> pool.getQueue().remove(task));
+      if (isShutDown) {
+        wakeAll();
+      }
+    }
+  }
+
+  private boolean outlivesShutdown(RunnableScheduledFuture<?> task) {
+    if (run.version() == 1) {
+      return !task.isPeriodic();
+    }
+    ScheduledThreadPoolExecutor policies = (ScheduledThreadPoolExecutor) pool;
+    boolean isKept =
+        task.isPeriodic()
+            ? policies.getContinueExistingPeriodicTasksAfterShutdownPolicy()
+            : policies.getExecuteExistingDelayedTasksAfterShutdownPolicy()
+                || task.getDelay(TimeUnit.NANOSECONDS) <= 0;
+    return isKept && !task.isCancelled();
+  }
+
+  private List<Runnable> drain() {
+    List<Runnable> all = new ArrayList<>();
+    pool.getQueue().drainTo(all);
+    if (pool instanceof ScheduledThreadPoolExecutor) {
+      all.addAll(pool.getQueue());
+      pool.getQueue().clear();
+    }
+    return all;
+  }
+
   /** Returns the tasks that will now never run. */
   private List<Runnable> shutDown(Call call, boolean now) {
     call.step(cell, Mode.UPDATE);
     isShutDown = true;
     isStopped |= now;
-    List<Runnable> dropped = new ArrayList<>();
+    List<Runnable> dropped = now ? drain() : new ArrayList<>();
     if (now) {
-      pool.getQueue().drainTo(dropped);
-      dropped.addAll(scheduled);
-      scheduled.clear();
       for (Worker worker : workers) {
         if (worker.isBusy && worker.thread != null) {
           ThreadModel.interrupt(call.caller, worker.thread);
         }
       }
     }
-    call.thread.atomically(
-        () -> scheduled.removeIf(task -> task.isPeriodic() && task.cancel(false)));
+    if (pool instanceof ScheduledThreadPoolExecutor) {
+      call.thread.atomically(() -> pool.getQueue().removeIf(this::cancelAtShutdown));
+    }
     wakeAll();
     terminateIfDone(call.thread);
     return dropped;
+  }
+
+  private boolean cancelAtShutdown(Runnable queued) {
+    return queued instanceof RunnableScheduledFuture<?> task
+        && !outlivesShutdown(task)
+        && (task.cancel(false) || run.version() > 1);
   }
 
   /** Answers for the pool, whose real state changes only when it has terminated. */
@@ -202,6 +280,10 @@ final class Workers {
   private Object query(Call call, Supplier<Object> answer) {
     call.step(cell, Mode.ACQUIRE);
     return answer.get();
+  }
+
+  private int busy() {
+    return (int) workers.stream().filter(worker -> worker.isBusy).count();
   }
 
   private int prestart(ExploredThread thread, int most) {
@@ -229,6 +311,7 @@ final class Workers {
     worker.task = firstTask;
     worker.isBusy = firstTask != null;
     workers.add(worker);
+    largest = Math.max(largest, workers.size());
     ThreadFactory factory = pool.getThreadFactory();
     Caller caller = Caller.of(thread.strand);
     worker.thread =
@@ -278,6 +361,8 @@ final class Workers {
     run.memory.step(thread, null, cell, Mode.UPDATE);
     completed += worker.isBusy ? 1 : 0;
     worker.isBusy = false;
+    long idleSince = run.clock.now();
+    boolean hasWaited = false;
     while (true) {
       Runnable task =
           worker.task != null ? worker.task : thread.<@Nullable Runnable>atomically(this::poll);
@@ -288,15 +373,26 @@ final class Workers {
         }
         return task;
       }
-      if ((isShutDown && scheduled.isEmpty()) || pool.getCorePoolSize() == ONE_PER_TASK) {
+      long due = thread.atomically(this::nextDue);
+      boolean hasDelayed =
+          pool instanceof ScheduledThreadPoolExecutor && !pool.getQueue().isEmpty();
+      long retirement =
+          hasDelayed && workers.size() == 1 ? VirtualClock.NEVER : retirement(idleSince);
+      if ((isShutDown && !hasDelayed)
+          || pool.getCorePoolSize() == ONE_PER_TASK
+          || (hasWaited && retirement <= run.clock.now())) {
         retire(worker, thread);
+        if (hasDelayed && timekeeper == null) {
+          wakeOne();
+        }
         return null;
       }
-      Wait wait = new Wait(Wait.IDLES, null, () -> !idle.contains(worker));
-      if (timekeeper == null && !scheduled.isEmpty()) {
+      if (timekeeper == null && hasDelayed) {
         timekeeper = worker;
-        wait.until(scheduled.getFirst().time);
       }
+      Wait wait = new Wait(Wait.IDLES, null, () -> !idle.contains(worker));
+      wait.until(timekeeper == worker ? Math.min(due, retirement) : retirement);
+      hasWaited = true;
       idle.add(worker);
       run.scheduler.await(thread, null, cell, wait);
       run.memory.use(thread, cell, Mode.UPDATE);
@@ -305,13 +401,35 @@ final class Workers {
     }
   }
 
+  /** Returns when a worker that has had nothing to do since the given time may end. */
+  private long retirement(long idleSince) {
+    if (run.version() == 1
+        || !(pool.allowsCoreThreadTimeOut() || workers.size() > pool.getCorePoolSize())) {
+      return VirtualClock.NEVER;
+    }
+    long keepAlive =
+        workers.size() > pool.getMaximumPoolSize()
+            ? 0
+            : pool.getKeepAliveTime(TimeUnit.NANOSECONDS);
+    return run.clock.after(keepAlive - (run.clock.now() - idleSince));
+  }
+
+  private long nextDue() {
+    return pool instanceof ScheduledThreadPoolExecutor
+            && pool.getQueue().peek() instanceof Delayed first
+        ? run.clock.after(first.getDelay(TimeUnit.NANOSECONDS))
+        : VirtualClock.NEVER;
+  }
+
   private @Nullable Runnable poll() {
-    scheduled.removeIf(SimulatedFuture::isCancelled);
-    if (scheduled.isEmpty() || scheduled.getFirst().time > run.clock.now()) {
+    if (!(pool instanceof ScheduledThreadPoolExecutor)) {
       return pool.getQueue().poll();
     }
-    Runnable due = scheduled.removeFirst();
-    if (!scheduled.isEmpty()) {
+    if (run.version() == 1) {
+      pool.getQueue().removeIf(task -> ((Future<?>) task).isCancelled());
+    }
+    Runnable due = pool.getQueue().poll();
+    if (due != null && !pool.getQueue().isEmpty()) {
       wakeOne();
     }
     return due;

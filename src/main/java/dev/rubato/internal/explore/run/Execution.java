@@ -55,6 +55,9 @@ public final class Execution implements Simulation {
   /** Some step could have gone another way that the strategy was not offered. */
   public boolean isInexact;
 
+  /** Completes "The search was not exhaustive, as ...", if a model has left something out. */
+  public @Nullable String caveat;
+
   /** For a thread that is asked for its id before it has started. */
   public int nextSpareThreadId = 1 << 20;
 

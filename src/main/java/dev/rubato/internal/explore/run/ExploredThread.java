@@ -107,7 +107,7 @@ public final class ExploredThread {
     if (isFiber) {
       return "fiber-" + id;
     }
-    if (given.matches("pool-\\d+-thread-\\d+")) {
+    if (given.matches("pool-\\d+-thread-\\d+|ForkJoinPool.*-worker-\\d+")) {
       return "worker-" + id;
     }
     if (given.matches("(rubato-)?ractor-\\d+")) {

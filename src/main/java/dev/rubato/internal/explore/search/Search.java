@@ -63,6 +63,9 @@ public final class Search {
   private boolean usesRandomness;
   private String caveat = "";
 
+  /** A caveat that a model has named, which holds however far the search gets. */
+  private String omission = "";
+
   private Search(Subject subject, Settings settings, boolean keepsResults) {
     this.subject = subject;
     this.settings = settings;
@@ -129,7 +132,7 @@ public final class Search {
     if (divergence != null && !code.hasEscapes()) {
       return findings(Failure.nondeterminism(divergence), null, "", false);
     }
-    caveat = isComplete ? caveat : "";
+    caveat = isComplete && omission.isEmpty() ? caveat : omission;
     return findings(null, null, "", isComplete && caveat.isEmpty() && !code.hasEscapes());
   }
 
@@ -188,6 +191,7 @@ public final class Search {
     longest = Math.max(longest, run.history.choices.size());
     widest = Math.max(widest, run.threads.size());
     usesRandomness |= run.usedRandomness;
+    omission = run.caveat == null ? omission : run.caveat;
     if (usesRandomness) {
       caveat = "the test uses random numbers";
     } else if (run.isInexact) {
