@@ -36,12 +36,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -369,11 +367,9 @@ class TerminationTest {
   }
 
   @Test
-  void parallelStreamIsNamedAndNeverPassesSilently() {
-    RaceAction body = () -> assertThat(IntStream.range(0, 4).parallel().sum()).isEqualTo(6);
-    assertEscapes("a parallel stream", body);
-    assertEscapes(
-        "a parallel stream", () -> assertThat(List.of(1).parallelStream().count()).isOne());
+  void whatIsUncontrolledNeverPassesSilently(@TempDir Path directory) {
+    RaceAction body = () -> assertThat(Files.exists(directory)).isTrue();
+    assertEscapes("real I/O", body);
     assertThatThrownBy(() -> Races.check(body))
         .isInstanceOf(AssertionError.class)
         .hasMessageContaining("allowUncontrolled");
@@ -411,7 +407,6 @@ class TerminationTest {
             done.await();
           });
     }
-    assertEscapes("ForkJoinTask", () -> ForkJoinTask.adapt(() -> 1).fork().get(5, SECONDS));
   }
 
   private static boolean explorerWaitsForTheOutside() {

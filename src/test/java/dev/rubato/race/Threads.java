@@ -49,6 +49,14 @@ final class Threads {
     assertThat(report.exhaustive()).as("%s", report).isTrue();
   }
 
+  /** Asserts that a short search, with nothing uncontrolled, finds no failure. */
+  static RaceReport assertPasses(RaceAction body) {
+    RaceReport report = Races.configure().maxSchedules(300).explore(body);
+    assertThat(report.failed()).as("%s", report).isFalse();
+    assertThat(report.uncontrolled()).isEmpty();
+    return report;
+  }
+
   static RaceReport assertFails(RaceReport.Kind kind, RaceAction body) {
     RaceReport report = Races.explore(body);
     assertThat(report.kind()).as("%s", report).isEqualTo(kind);

@@ -139,13 +139,10 @@ final class ClassWeaver {
         new Site(member, location, traits, variable, 31 * name.hashCode() + sites++));
   }
 
-  /** Emits what initialises a class, or else its nearest superclass that has static state. */
+  /** Emits what initialises a class, if it or a superclass has static state. */
   CodeBuilder initialize(CodeBuilder code, String className) {
-    ClassModel type = weaver.index.isWoven(className) ? weaver.index.find(className) : null;
-    if (type != null && Statics.isResettable(type)) {
+    if (Statics.hasState(weaver.index, className)) {
       Hook.INITIALIZE.emit(code.ldc(className), self);
-    } else if (type != null) {
-      type.superclass().ifPresent(parent -> initialize(code, ClassIndex.nameOf(parent)));
     }
     return code;
   }

@@ -68,6 +68,9 @@ public interface Probe {
    */
   void initialized(@Nullable Class<?> lasting);
 
+  /** Returns what hears of the classes that the calling thread needs, if anything does. */
+  @Nullable ClassProbe classes();
+
   /** Returns a hash code for an object that would have had the JVM's, which no run repeats. */
   int identityHash();
 

@@ -8,7 +8,9 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.AccessFlag;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Statics {
   static final String INITIALIZER = Weaver.PREFIX + "initialize";
+
+  private static final StackWalker WALKER =
+      StackWalker.getInstance(
+          Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE, StackWalker.Option.SHOW_HIDDEN_FRAMES));
 
   private static final class Entry {
     final MethodHandle initializer;
@@ -39,6 +45,10 @@ final class Statics {
   private final Map<String, Entry> entries = new ConcurrentHashMap<>();
 
   private long generation;
+  private int running;
+
+  /** The probe wants to hear of each use of a class in this generation. */
+  private boolean isWatched;
 
   Statics(WeavingLoader loader) {
     this.loader = loader;
@@ -56,6 +66,16 @@ final class Statics {
             .anyMatch(method -> method.methodName().equalsString(ConstantDescs.CLASS_INIT_NAME));
   }
 
+  /** Tells whether a class or one of its superclasses is woven and resettable. */
+  static boolean hasState(ClassIndex index, String className) {
+    ClassModel type = index.isWoven(className) ? index.find(className) : null;
+    return type != null
+        && (isResettable(type)
+            || type.superclass()
+                .filter(parent -> hasState(index, ClassIndex.nameOf(parent)))
+                .isPresent());
+  }
+
   /** Tells whether the field is static and not a compile-time constant. */
   static boolean isState(FieldModel field) {
     return field.flags().has(AccessFlag.STATIC)
@@ -65,24 +85,57 @@ final class Statics {
 
   void reset() {
     generation++;
+    running = 0;
+    isWatched = false;
   }
 
   void initialize(String name) throws Throwable {
     Entry entry = entries.get(name);
+    boolean isIndirect = false;
     if (entry == null) {
       entry = find(name);
+      Class<?> trigger = triggerOf(name);
+      if (trigger != null && trigger.getClassLoader() == loader) {
+        return; // Woven code asks next for the class that it really wants, which may be a subclass.
+      }
+      isIndirect = trigger != null;
     }
     if (entry.generation != generation) {
-      run(entry);
-    } else if (entry.failure != null) {
-
+      run(name, entry, isIndirect);
+      return;
+    }
+    if ((isWatched || running > 0) && loader.probe().classes() instanceof ClassProbe classes) {
+      classes.needs(name);
+    }
+    if (entry.failure != null) {
       throw new NoClassDefFoundError("Could not initialize class " + name).initCause(entry.failure);
     }
   }
 
-  private void run(Entry entry) {
+  /** If the caller is the JVM's own initialiser of the class, returns whose code set that off. */
+  private static @Nullable Class<?> triggerOf(String name) {
+    List<StackWalker.StackFrame> frames =
+        WALKER.walk(
+            all ->
+                all.dropWhile(frame -> frame.getDeclaringClass() != Hooks.class)
+                    .skip(1)
+                    .limit(2)
+                    .toList());
+    boolean isReal =
+        frames.size() == 2
+            && frames.getFirst().getClassName().equals(name)
+            && frames.getFirst().getMethodName().equals(ConstantDescs.CLASS_INIT_NAME);
+    return isReal ? frames.getLast().getDeclaringClass() : null;
+  }
+
+  private void run(String name, Entry entry, boolean isIndirect) {
     entry.generation = generation;
     entry.failure = null;
+    ClassProbe classes = loader.probe().classes();
+    if (classes != null) {
+      classes.begins(name, isIndirect);
+    }
+    running++;
     loader.probe().initializing();
     try {
       entry.initializer.invokeExact();
@@ -90,16 +143,25 @@ final class Statics {
       entry.failure = failure;
       throw failure instanceof Error error ? error : new ExceptionInInitializerError(failure);
     } finally {
+      running--;
       loader.probe().initialized(null);
+      isWatched |= classes != null && classes.ends(name);
     }
   }
 
   private synchronized Entry find(String name) throws ReflectiveOperationException {
     Class<?> type = loader.loadClass(name);
     Hooks.class.getModule().addReads(type.getModule());
+    MethodType noArguments = MethodType.methodType(void.class);
     MethodHandle initializer =
-        MethodHandles.privateLookupIn(type, MethodHandles.lookup())
-            .findStatic(type, INITIALIZER, MethodType.methodType(void.class));
+        loader.weaver.isResettable(name)
+            ? MethodHandles.privateLookupIn(type, MethodHandles.lookup())
+                .findStatic(type, INITIALIZER, noArguments)
+            : MethodHandles.insertArguments(
+                MethodHandles.lookup()
+                    .bind(this, "initialize", noArguments.appendParameterTypes(String.class)),
+                0,
+                type.getSuperclass().getName());
     return entries.computeIfAbsent(name, _ -> new Entry(initializer));
   }
 }

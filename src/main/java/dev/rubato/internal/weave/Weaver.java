@@ -86,6 +86,10 @@ public final class Weaver {
         : call.standingFor(member(field), CodeWeaver.traitsOf(field, writes));
   }
 
+  synchronized boolean isResettable(String className) {
+    return Statics.isResettable(Objects.requireNonNull(index.find(className)));
+  }
+
   synchronized byte[] classFile(String className) {
     return classFiles.computeIfAbsent(
         className, _ -> ClassWeaver.weave(this, Objects.requireNonNull(index.find(className))));

@@ -3,14 +3,21 @@ package dev.rubato.internal.explore.model;
 import static dev.rubato.internal.weave.Probe.PROCEED;
 
 import dev.rubato.internal.explore.run.Cell;
+import dev.rubato.internal.explore.run.Execution;
 import dev.rubato.internal.explore.run.ExploredThread;
 import dev.rubato.internal.explore.run.Mode;
 import dev.rubato.internal.explore.run.VirtualClock;
 import dev.rubato.internal.explore.run.Wait;
 import dev.rubato.internal.weave.Site.Member;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Date;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,8 +81,16 @@ final class LockModel {
       case "getQueueLength" -> queue(call, lock).size();
       case "hasQueuedThread" ->
           queue(call, lock).stream().anyMatch(queued -> queued.face == call.arguments[0]);
-      case "hasWaiters" -> waiters(call) > 0;
-      case "getWaitQueueLength" -> waiters(call);
+      case "hasWaiters" -> !waiters(call, lock).isEmpty();
+      case "getWaitQueueLength" -> waiters(call, lock).size();
+      case "getWaitingThreads" -> faces(waiters(call, lock));
+      case "getQueuedThreads" -> faces(queue(call, lock));
+      case "getOwner" -> {
+        if (call.run.version() > 1) {
+          call.step(lock.cell, Mode.ACQUIRE);
+        }
+        yield lock.owner == null ? null : lock.owner.face;
+      }
       case "newCondition" -> newCondition(call, lock);
       default -> PROCEED;
     };
@@ -89,6 +104,14 @@ final class LockModel {
       ExploredThread queued = call.run.heap.threadFor(face);
       call.arguments[0] = queued == null ? face : queued.strand.thread();
     }
+    if (call.name().matches("getOwner|get\\w+Threads?")
+        && !call.name().contains("ExclusiveOwner")) {
+      return call.proceed(
+          found ->
+              found instanceof Collection<?> all
+                  ? new ArrayList<>(all.stream().map(real -> faceOf(call.run, real)).toList())
+                  : found == null ? null : faceOf(call.run, found));
+    }
     return result;
   }
 
@@ -100,7 +123,7 @@ final class LockModel {
 
   static @Nullable Object onCondition(Call call, Model general) throws Throwable {
     if (!(call.run.heap.of(call.receiver()).state instanceof ModelledLock.Condition condition)) {
-      return general.apply(call);
+      return onRealCondition(call, general);
     }
     switch (call.name()) {
       case "signal", "signalAll" -> condition.signal(call, call.name().equals("signalAll"), true);
@@ -117,6 +140,24 @@ final class LockModel {
       }
     }
     return null;
+  }
+
+  private static @Nullable Object onRealCondition(Call call, Model general) throws Throwable {
+    if (!call.name().startsWith("await")) {
+      return general.apply(call);
+    }
+    boolean isOver = call.deadline() <= call.run.clock.now();
+    boolean flukes = !isOver && call.run.scheduler.flukes(call.thread, call.site, Wait.SPURIOUS);
+    Object result = general.apply(call);
+    if (flukes && !call.thread.isInterrupted()) {
+      call.limitTo(VirtualClock.NEVER);
+      ((Condition) call.receiver()).awaitNanos(0); // Lets go of the lock, and takes it again.
+      return call.name().equals("awaitNanos") ? (Object) 1L : (Object) true;
+    }
+    if (call.name().equals("awaitUntil") && isOver) {
+      call.arguments[0] = Date.from(Instant.EPOCH); // The real clock may be years behind.
+    }
+    return result;
   }
 
   static @Nullable Object onLatch(Call call) throws InterruptedException {
@@ -166,11 +207,27 @@ final class LockModel {
         .toList();
   }
 
-  private static int waiters(Call call) {
+  private static List<ExploredThread> waiters(Call call, ModelledLock lock) {
     call.stepAlone();
-    return call.run.heap.of(call.argument(0, Object.class)).state
-            instanceof ModelledLock.Condition condition
-        ? condition.waiters.size()
-        : 0;
+    if (!(call.run.heap.of(call.argument(0, Object.class)).state
+        instanceof ModelledLock.Condition condition)) {
+      throw new IllegalArgumentException("not owner");
+    }
+    lock.checkHeld(call.thread);
+    return condition.waiters;
+  }
+
+  private static List<Thread> faces(List<ExploredThread> threads) {
+    return threads.stream()
+        .map(thread -> thread.face)
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  private static Object faceOf(Execution run, Object real) {
+    return run.threads.stream()
+        .filter(thread -> thread.strand.thread() == real)
+        .<Object>map(thread -> thread.face)
+        .findFirst()
+        .orElse(real);
   }
 }

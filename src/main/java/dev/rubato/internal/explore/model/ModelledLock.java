@@ -10,6 +10,7 @@ import dev.rubato.internal.explore.run.Wait;
 import dev.rubato.internal.weave.Site;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A reentrant lock with conditions, which stands in for an object's monitor or an unfair {@code
@@ -22,6 +23,9 @@ final class ModelledLock extends LockState {
 
   private final Execution run;
   int holds;
+
+  /** The thread whose monitor this is, if it had not ended when the lock was last taken. */
+  private @Nullable Thread living;
 
   ModelledLock(Execution run, Object subject) {
     super(subject);
@@ -43,7 +47,9 @@ final class ModelledLock extends LockState {
 
   /** Takes the lock, unless the deadline or an interrupt comes first. */
   Wait.End lock(ExploredThread thread, Site site, long deadline, boolean interruptible) {
-
+    if (thread.initializerDepth > 0) {
+      run.initializers.locks(thread, this);
+    }
     if (owner == thread) {
       holds++;
       thread.spin.locked();
@@ -94,9 +100,19 @@ final class ModelledLock extends LockState {
     lockedAt = site;
     holds = 1;
     run.memory.locked(thread, cell, waited);
+    if (subject instanceof Thread face && !face.isVirtual() && run.version() > 1) {
+      run.memory.useEverything(thread);
+      living = hasEnded(face) ? null : face;
+    }
   }
 
-  /** Threads that have let go of the lock until they are signalled. Nobody wakes without cause. */
+  private boolean hasEnded(@Nullable Thread face) {
+    return face != null
+        && run.heap.threadFor(face) instanceof ExploredThread thread
+        && thread.hasEnded;
+  }
+
+  /** Threads that have let go of the lock until they are signalled. */
   final class Condition {
     final List<ExploredThread> waiters = new ArrayList<>(0);
 
@@ -112,12 +128,21 @@ final class ModelledLock extends LockState {
       holds = 1;
       unlock(thread);
       thread.spin.hadEffect();
+      if (deadline > run.clock.now() && run.scheduler.flukes(thread, call.site, Wait.SPURIOUS)) {
+        lock(thread, call.site);
+        holds = held;
+        return Wait.End.MET;
+      }
       waiters.add(thread);
+      Thread ending = living; // A thread that ends notifies its own monitor.
       Wait wait =
           new Wait(
-              "waits for a signal on", subject, () -> owner == null && !waiters.contains(thread));
+              "waits for a signal on",
+              subject,
+              () -> owner == null && (!waiters.contains(thread) || hasEnded(ending)));
       Wait.End end = call.await(cell, wait.until(deadline).interruptible(interruptible));
       if (end == Wait.End.MET) {
+        waiters.remove(thread);
         take(thread, call.site, true);
       } else {
         end = waiters.remove(thread) ? end : Wait.End.MET;

@@ -31,7 +31,7 @@ import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.AbstractQueuedSynchronizer;
+import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -69,7 +69,8 @@ final class Models {
     if (binding == null || !binding.className.equals(type.getName())) {
       binding =
           bindings.all.computeIfAbsent(
-              type.getName(), name -> new Bindings.Binding(name, find(site, receiver, weaver)));
+              type.getName(),
+              name -> new Bindings.Binding(name, weakened(site, find(site, receiver, weaver))));
       bindings.last = binding;
     }
     return binding.model;
@@ -97,9 +98,11 @@ final class Models {
       case Thread _ -> ThreadModel::onThread;
       case Thread.Builder _ -> ThreadModel::onBuilder;
       case ReentrantLock _ -> call -> LockModel.onLock(call, general);
+      case Condition _ when Packages.isRubato(type.getName()) ->
+          sinceVersion2(RubatoModel::onCondition, general);
       case Condition _ -> call -> LockModel.onCondition(call, general);
       case StampedLock _ -> call -> LockModel.onStampedLock(call, general);
-      case ReentrantReadWriteLock _, AbstractQueuedSynchronizer _ ->
+      case ReentrantReadWriteLock _, AbstractOwnableSynchronizer _ ->
           call -> LockModel.onRealQueue(call, general);
       case CountDownLatch _ -> LockModel::onLatch;
       case DelayQueue<?> _ -> call -> TimeModel.onDelayQueue(call, general);
@@ -142,6 +145,23 @@ final class Models {
       case Random _ when type.getName().equals("java.security.SecureRandom") ->
           call -> RandomModel.unrepeatable(call, general);
       default -> ofOther(ThreadSafety.jdkClassOf(type).getName(), method, general);
+    };
+  }
+
+  /** Lets a weak compare-and-set fail although the value is the expected one. */
+  private static Model weakened(Site site, Model model) {
+    Member method = site.member;
+    if (model == TRANSPARENT
+        || !method.name().startsWith("weakCompareAndSet")
+        || !Packages.isJdk(method.owner())) {
+      return model;
+    }
+    return call -> {
+      if (!call.run.scheduler.flukes(call.thread, site, "spurious failure")) {
+        return model.apply(call);
+      }
+      call.step(null);
+      return false;
     };
   }
 

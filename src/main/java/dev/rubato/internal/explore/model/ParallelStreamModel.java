@@ -273,14 +273,14 @@ final class ParallelStreamModel implements Model {
             }
             return new ArrayList<>(elements.subList(0, Math.min(1, elements.size())));
           };
-      return applyTo(
-          sequential(
-              split(
-                  call,
-                  whole,
-                  0,
-                  part -> shrink.apply(elementsOf(part)),
-                  (first, second) -> shrink.apply(concat(first, second)))));
+      List<@Nullable Object> reduced =
+          split(
+              call,
+              whole,
+              0,
+              part -> shrink.apply(elementsOf(part)),
+              (first, second) -> shrink.apply(concat(first, second)));
+      return applyTo(sequential(reduced));
     }
 
     /** The JDK's own concurrent collectors hold real locks, so their parts are kept apart. */

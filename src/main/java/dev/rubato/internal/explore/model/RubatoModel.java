@@ -7,6 +7,8 @@ import dev.rubato.internal.explore.run.Mode;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.sharing.Owned;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
 
 /**
  * Calls into Rubato itself. Its primitives announce their own steps to the {@link Execution}, so
@@ -33,6 +35,14 @@ final class RubatoModel {
       call.worksOn(box, Mode.UPDATE);
     }
     return call.observe(RubatoModel::watchCompletion);
+  }
+
+  /** A date means nothing to the engine's clock, so it becomes the time that is left. */
+  static Object onCondition(Call call) throws InterruptedException {
+    Object result = apply(call);
+    return call.name().equals("awaitUntil")
+        ? ((Condition) call.receiver()).await(call.nanos(), TimeUnit.NANOSECONDS)
+        : result;
   }
 
   /** Rubato completes its futures in code that is not woven. */

@@ -7,6 +7,7 @@ import dev.rubato.internal.explore.run.Execution;
 import dev.rubato.internal.explore.run.ExploredThread;
 import dev.rubato.internal.explore.run.Mode;
 import dev.rubato.internal.explore.run.ObjectNames;
+import dev.rubato.internal.weave.ClassProbe;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Site.Trait;
@@ -179,6 +180,13 @@ public final class StepProbe implements Probe {
         code.lasting().noteChange(); // The JVM never retries an initialiser that was cut short.
       }
     }
+  }
+
+  @Override
+  public @Nullable ClassProbe classes() {
+    return caller(null) instanceof Caller(Execution run, _) && run.version() > 1 && !run.isOver
+        ? run.initializers
+        : null;
   }
 
   @Override

@@ -171,6 +171,15 @@ final class ThreadModel {
         nanos == 0 && !(call.arguments.length == 1 && call.arguments[0] instanceof Duration);
     Wait wait = new Wait("waits for the end of", joined, () -> joined.hasEnded);
     wait.interruptible(true).until(isUntimed ? VirtualClock.NEVER : run.clock.after(nanos));
+    if (run.version() > 1
+        && !face.isVirtual()
+        && run.heap.of(face).monitor instanceof ModelledLock monitor
+        && monitor.owner == call.thread) {
+      // The JDK joins by waiting on the thread's monitor, and so lets go of it.
+      while (!joined.hasEnded && wait.deadline > run.clock.now()) {
+        Call.wasMet(monitor.waitSet.await(call, wait.deadline, true));
+      }
+    }
     Wait.End end = call.awaitEvent(joined.life, wait);
 
     if (end == Wait.End.MET
@@ -284,7 +293,9 @@ final class ThreadModel {
     }
     call.step(thread.signals, Mode.UPDATE);
     if (!thread.hasPermit && !thread.isInterrupted()) {
-      Wait wait = new Wait("is parked", null, () -> thread.hasPermit);
+      boolean flukes =
+          deadline > clock.now() && call.run.scheduler.flukes(thread, call.site, Wait.SPURIOUS);
+      Wait wait = new Wait("is parked", null, () -> flukes || thread.hasPermit);
       call.await(thread.signals, wait.until(deadline).interruptible(true));
       call.use(thread.signals, Mode.UPDATE);
     }

@@ -39,6 +39,7 @@ public final class Execution implements Simulation {
   public final History history = new History();
   public final Heap heap = new Heap(threads);
   public final Outside outside = new Outside(this);
+  public final Initializers initializers = new Initializers(this);
   public final ObjectNames names = new ObjectNames();
   public final VirtualClock clock;
   public final Scheduler scheduler;

@@ -19,6 +19,12 @@ public final class History {
 
   public final List<Choice> choices = new ArrayList<>(32);
 
+  /** The threads that were picked, other than to stand for a fluke or its absence. */
+  public final List<ExploredThread> picks = new ArrayList<>(0);
+
+  /** The thread and place of the one spurious wake-up or failure, if there was one. */
+  public @Nullable Choice fluke;
+
   public static String difference(
       int index, ExploredThread thread, @Nullable Site before, @Nullable Site now) {
     return "at step %d, %s came to %s, where before it had come to %s"

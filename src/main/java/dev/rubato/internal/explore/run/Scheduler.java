@@ -346,7 +346,37 @@ public final class Scheduler {
     ExploredThread picked = strategy.pick(waiters);
     run.history.choices.add(
         new History.Choice(picked, picked.site, true, picked == waiters.getFirst()));
+    run.history.picks.add(picked);
     return picked;
+  }
+
+  /**
+   * Chooses whether something happens that the JDK allows for no reason, such as a spurious
+   * wake-up. There is at most one in an execution, so that a loop which waits again stays finite.
+   * Either way, the caller must do the same in the rest of this step.
+   */
+  public boolean flukes(ExploredThread thread, Site site, String what) {
+    History history = run.history;
+    if (history.fluke != null
+        || run.isSolo
+        || thread.atomicDepth > 0
+        || steps > CHOSEN_STEPS
+        || run.version() == 1
+        || run.isOver) {
+      return false;
+    }
+    thread.site = site;
+    ExploredThread other = run.threads.get(thread.id == 0 ? 1 : 0);
+    boolean flukes = strategy.flukes(thread, other);
+    history.choices.add(new History.Choice(flukes ? other : thread, site, true, !flukes));
+    if (flukes) {
+      history.fluke = new History.Choice(thread, site, true, false);
+      thread.spin.hadEffect();
+      if (run.trace.isOn(thread)) {
+        run.trace.add(thread, site, what);
+      }
+    }
+    return flukes;
   }
 
   private void begin(ExploredThread thread) {

@@ -10,6 +10,14 @@ public interface Strategy {
   /** Chooses which waiter a {@code notify} wakes. The usual choice is the first. */
   ExploredThread pick(List<ExploredThread> waiters);
 
+  /**
+   * Chooses whether a thread's wait or weak compare-and-set fails for no reason. To a token that is
+   * a pick of the other thread.
+   */
+  default boolean flukes(ExploredThread thread, ExploredThread other) {
+    return pick(List.of(thread, other)) == other;
+  }
+
   /** Returns what is told the effects of each step. */
   default StepListener listener() {
     return StepListener.NONE;

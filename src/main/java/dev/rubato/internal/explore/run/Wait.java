@@ -13,6 +13,7 @@ public final class Wait {
 
   public static final String SLEEPS = "sleeps";
   public static final String IDLES = "is idle";
+  public static final String SPURIOUS = "spurious wake-up";
   public static final String SPINS = "spins, and nobody is left to change what it reads,";
 
   /** Completes "thread-1 ...", with the subject after it. */

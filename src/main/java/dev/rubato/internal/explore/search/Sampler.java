@@ -12,8 +12,12 @@ import java.util.SplittableRandom;
 abstract sealed class Sampler implements Strategy {
   final SplittableRandom random;
 
+  /** One chance of a fluke in this many is taken, so that some schedules save it for a late one. */
+  private final int flukeOdds;
+
   private Sampler(long seed) {
     random = new SplittableRandom(seed);
+    flukeOdds = 2 << Math.floorMod(seed, 8);
   }
 
   /**
@@ -62,6 +66,11 @@ abstract sealed class Sampler implements Strategy {
   @Override
   public final ExploredThread pick(List<ExploredThread> waiters) {
     return waiters.get(random.nextInt(waiters.size()));
+  }
+
+  @Override
+  public final boolean flukes(ExploredThread thread, ExploredThread other) {
+    return random.nextInt(flukeOdds) == 0;
   }
 
   /**

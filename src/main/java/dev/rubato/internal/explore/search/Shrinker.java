@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks for a simpler schedule that fails in the same way. It sees a schedule as a list of
@@ -38,6 +39,7 @@ final class Shrinker {
     Execution before;
     do {
       before = shrinker.best;
+      shrinker.attempt(shrinker.stretches, null);
       shrinker.truncate();
       shrinker.dropThreads();
       shrinker.dropRanges();
@@ -99,10 +101,14 @@ final class Shrinker {
   }
 
   private boolean attempt(List<Stretch> candidate) {
+    return attempt(candidate, best.history.fluke);
+  }
+
+  private boolean attempt(List<Stretch> candidate, History.@Nullable Choice fluke) {
     if (spent > BUDGET) {
       return false;
     }
-    Execution run = runner.apply(new Following(candidate, best.history));
+    Execution run = runner.apply(new Following(candidate, best.history, fluke));
     spent += run.cost();
     if (!run.signature().equals(signature) || complexity(run) >= complexity(best)) {
       return false;
@@ -132,13 +138,15 @@ final class Shrinker {
   /** Follows the stretches as far as it can, skipping those whose thread cannot run. */
   private static final class Following implements Strategy {
     private final Iterator<Stretch> stretches;
-    private final Iterator<History.Choice> picks;
+    private final Iterator<ExploredThread> picks;
+    private final History.@Nullable Choice fluke;
     private Stretch stretch = new Stretch(0, 0);
     private int taken;
 
-    Following(List<Stretch> stretches, History original) {
+    Following(List<Stretch> stretches, History original, History.@Nullable Choice fluke) {
       this.stretches = stretches.iterator();
-      this.picks = original.choices.stream().filter(History.Choice::isPick).iterator();
+      this.picks = original.picks.iterator();
+      this.fluke = fluke;
     }
 
     @Override
@@ -160,9 +168,12 @@ final class Shrinker {
     @Override
     public ExploredThread pick(List<ExploredThread> waiters) {
       ExploredThread first = waiters.getFirst();
-      return picks.hasNext()
-          ? ExploredThread.withId(picks.next().thread().id, waiters, first)
-          : first;
+      return picks.hasNext() ? ExploredThread.withId(picks.next().id, waiters, first) : first;
+    }
+
+    @Override
+    public boolean flukes(ExploredThread thread, ExploredThread other) {
+      return fluke != null && fluke.thread().id == thread.id && fluke.site() == thread.site;
     }
   }
 }
