@@ -61,7 +61,7 @@ class ForkJoinTest {
     private final int depth;
     private final boolean announcesLate;
     private final List<Count> parts = new ArrayList<>();
-    private int leaves = 1;
+    private int leaves;
 
     Count(@Nullable Count parent, int depth, boolean announcesLate) {
       super(parent);
@@ -71,6 +71,7 @@ class ForkJoinTest {
 
     @Override
     public void compute() {
+      leaves++;
       for (int i = 0; depth > 0 && i < 2; i++) {
         parts.add(new Count(this, depth - 1, announcesLate));
       }
@@ -159,17 +160,18 @@ class ForkJoinTest {
 
   @Test
   void failureStaysInTheTaskUnlessNobodyCanAskForIt() {
-    Runnable failing =
-        () -> {
-          throw new IllegalStateException("broken");
-        };
+
     assertProven(
         () ->
-            assertThatThrownBy(new ForkJoinPool(2).submit(failing)::get)
+            assertThatThrownBy(new ForkJoinPool(2).submit(ForkJoinTest::fail)::get)
                 .isInstanceOf(ExecutionException.class)
                 .hasRootCauseMessage("broken"));
-    assertFails(EXCEPTION, () -> new ForkJoinPool(2).execute(failing));
+    assertFails(EXCEPTION, () -> new ForkJoinPool(2).execute(ForkJoinTest::fail));
     assertFails(EXCEPTION, () -> ForkJoinTask.adapt(() -> assertThat(1).isZero()).fork());
+  }
+
+  private static void fail() {
+    throw new IllegalStateException("broken");
   }
 
   @Test

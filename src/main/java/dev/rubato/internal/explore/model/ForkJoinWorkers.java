@@ -348,17 +348,16 @@ final class ForkJoinWorkers implements DelayedTasks {
       thread.atomically(() -> task.cancel(false));
       run.memory.use(thread, run.heap.cellFor(task), Mode.UPDATE);
     }
-    if (!queued.isEmpty()) {
-      if (wakeIfNeeded() instanceof Worker woken) {
-        run.listener.enabled(woken.thread);
-      }
+    while (hasUnclaimed() && (idle.isEmpty() || running() < parallelism())) {
       if (idle.isEmpty()) {
-        // It stands by, as a worker may block where this class gets no word of it.
+        // If there is no room it stands by, as another may block where this class gets no word.
         workers.add(new Worker(this::work));
         idle.add(workers.getLast());
-        settle(thread);
+      } else {
+        run.listener.enabled(idle.removeFirst().thread);
       }
-    } else if (isShutDown && !isTerminated && delayed.isEmpty() && active == 0) {
+    }
+    if (isShutDown && !isTerminated && queued.isEmpty() && delayed.isEmpty() && active == 0) {
       for (Worker worker : idle) {
         worker.isDismissed = true;
         run.listener.enabled(worker.thread);
@@ -372,18 +371,25 @@ final class ForkJoinWorkers implements DelayedTasks {
     }
   }
 
-  private @Nullable Worker wakeIfNeeded() {
-    return !queued.isEmpty() && !idle.isEmpty() && running() < parallelism()
-        ? idle.removeFirst()
-        : null;
+  /** Tells whether more tasks are queued than workers are on their way to look for one. */
+  private boolean hasUnclaimed() {
+    return !queued.isEmpty()
+        && queued.size() > workers.stream().filter(worker -> !worker.isBusy).count() - idle.size();
   }
 
   private int running() {
     return workers.size() - idle.size() - (int) workers.stream().filter(Worker::makesRoom).count();
   }
 
+  /** Once wanted, a worker stays so until it has looked. */
   private boolean isWanted(Worker worker) {
-    return !idle.contains(worker) || (idle.getFirst() == worker && wakeIfNeeded() != null);
+    if (!idle.isEmpty()
+        && idle.getFirst() == worker
+        && hasUnclaimed()
+        && running() < parallelism()) {
+      idle.removeFirst();
+    }
+    return !idle.contains(worker);
   }
 
   private void work(Worker worker) {

@@ -189,7 +189,7 @@ final class Workers implements DelayedTasks {
     enter(thread);
     if (isShutDown && !isRepeat) {
       reject(task);
-    } else if (isStopped || (isShutDown && !outlivesShutdown(task))) {
+    } else if (isStopped || (isShutDown && !thread.atomically(() -> outlivesShutdown(task)))) {
       task.cancel(false);
     } else {
       if (task instanceof SimulatedScheduledPool.Task<?> plain) {

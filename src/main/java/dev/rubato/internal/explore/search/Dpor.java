@@ -127,7 +127,7 @@ final class Dpor implements Strategy {
       node.thread = waiters.getFirst().id;
       path.add(node);
     }
-    return threads.get(node.thread);
+    return ExploredThread.withId(node.thread, waiters, waiters.getFirst());
   }
 
   @Override
