@@ -58,6 +58,22 @@ class ClassInitialisersTest {
     }
   }
 
+  interface Format {
+    Format PLAIN = new PlainFormat();
+
+    default void apply() {}
+  }
+
+  static class PlainFormat implements Format {}
+
+  @Test
+  void cycleThroughAnInterfaceIsNamed() {
+    RaceReport report = assertPasses(() -> together(() -> Format.PLAIN.apply(), PlainFormat::new));
+    assertThat(report.exhaustive()).isFalse();
+    assertThat(report.toString())
+        .contains("the initialisers of Format and PlainFormat need each other");
+  }
+
   @Test
   void threadsThatEnterACycleAtDifferentClassesDeadlock() {
     RaceAction body = () -> together(Codec::load, PlainCodec::new);

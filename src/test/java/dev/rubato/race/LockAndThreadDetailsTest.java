@@ -3,6 +3,7 @@ package dev.rubato.race;
 import static dev.rubato.race.RaceReport.Kind.DEADLOCK;
 import static dev.rubato.race.Threads.assertFails;
 import static dev.rubato.race.Threads.assertOutcomes;
+import static dev.rubato.race.Threads.assertPasses;
 import static dev.rubato.race.Threads.assertProven;
 import static dev.rubato.race.Threads.start;
 import static dev.rubato.race.Threads.together;
@@ -76,6 +77,28 @@ class LockAndThreadDetailsTest {
           }
         });
     waiter.join();
+  }
+
+  @Test
+  void threadsThatCanKeepBackingOffAreNamed() {
+    RaceReport report =
+        assertPasses(
+            () -> {
+              Lock first = new ReentrantLock();
+              Lock second = new ReentrantLock();
+              together(() -> takeBoth(first, second), () -> takeBoth(second, first));
+            });
+    assertThat(report.toString()).contains("not exhaustive, as schedules kept getting longer");
+  }
+
+  private static void takeBoth(Lock first, Lock second) {
+    first.lock();
+    while (!second.tryLock()) {
+      first.unlock();
+      first.lock();
+    }
+    second.unlock();
+    first.unlock();
   }
 
   @Test

@@ -117,6 +117,16 @@ class ParallelStreamsTest {
   }
 
   @Test
+  void machineHasFourProcessorsSoThatTokensWorkOnAny() {
+    assertOutcomes(
+        () ->
+            List.of(
+                Runtime.getRuntime().availableProcessors(),
+                ForkJoinPool.getCommonPoolParallelism()),
+        List.of(4, 4));
+  }
+
+  @Test
   void arraysAreFilledInParallel() {
     assertFails(
         DATA_RACE,

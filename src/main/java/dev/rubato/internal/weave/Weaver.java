@@ -86,6 +86,11 @@ public final class Weaver {
         : call.standingFor(member(field), CodeWeaver.traitsOf(field, writes));
   }
 
+  /** Returns a class whose initialiser needs that of an enum or interface which needs it. */
+  public synchronized @Nullable String initializerPartnerOf(String className) {
+    return InitializerGraph.partnerOf(index, className);
+  }
+
   synchronized boolean isResettable(String className) {
     return Statics.isResettable(Objects.requireNonNull(index.find(className)));
   }

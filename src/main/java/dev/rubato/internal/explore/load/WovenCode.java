@@ -23,6 +23,9 @@ public final class WovenCode {
   /** A thread has waited in vain for a real lock, so its holder is probably explored too. */
   public boolean holdsRealLocks;
 
+  /** Each execution from now on gets new classes, as in a new JVM. */
+  public boolean startsCold;
+
   /** The nanoseconds spent waiting for outside threads that did not show themselves. */
   public long waitedInVain;
 
@@ -42,7 +45,7 @@ public final class WovenCode {
 
   /** Returns the body with fresh state, which takes a new loader if lasting state has changed. */
   public Callable<? extends @Nullable Object> freshBody(Probe probe) {
-    if (bodies == null || lasting.hasChanged()) {
+    if (bodies == null || startsCold || lasting.hasChanged()) {
       loader = new WeavingLoader(weaver, probe);
       lasting = new LastingState();
       bodies = subject.load(loader);

@@ -107,11 +107,11 @@ final class ForkJoinWorkers implements DelayedTasks {
 
     /** The waits of these classes go through {@link ForkJoinPool#managedBlock}. */
     boolean makesRoom() {
-      if (thread.waiting == null || thread.call == null || idle.contains(this)) {
+      if (thread.waiting == null || idle.contains(this)) {
         return false;
       }
       boolean isManaged =
-          switch (thread.call.receiver) {
+          switch (thread.call == null ? null : thread.call.receiver) {
             case CompletableFuture<?> _, Condition _, BlockingQueue<?> _, Phaser _ -> true;
             case CyclicBarrier _, SubmissionPublisher<?> _ -> true;
             case null, default -> blocks > 0;

@@ -24,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.DelayQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Flow;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
@@ -122,6 +123,9 @@ final class Models {
           sinceVersion2(ForkJoinPoolModel::onPool, ExecutorModel::onOutsideExecutor);
       case ForkJoinTask<?> _ ->
           sinceVersion2(ForkJoinTaskModel::onTask, ExecutorModel::onOutsideThreads);
+      case ExecutorCompletionService<?> _ -> general;
+      case Runtime _ when method.name().equals("availableProcessors") ->
+          sinceVersion2(_ -> ForkJoinWorkers.PROCESSORS, general);
       case SimulatedTimer _ ->
           sinceVersion2(SimulatedTimer::onTimer, ExecutorModel::onOutsideThreads);
       case TimerTask _ -> sinceVersion2(SimulatedTimer::onTask, general);

@@ -176,6 +176,9 @@ public final class StepProbe implements Probe {
     if (caller(null) instanceof Caller(Execution run, ExploredThread thread)) {
       thread.atomicDepth--;
       thread.initializerDepth--;
+      if (lastingClass != null) {
+        run.initializers.lastingEnded(lastingClass.getName());
+      }
       if (run.isOver) {
         code.lasting().noteChange(); // The JVM never retries an initialiser that was cut short.
       }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Delayed;
+import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.Future;
 import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -345,6 +346,13 @@ final class Workers implements DelayedTasks {
   static void runTask(@Nullable Site site, Runnable task) {
     if (task instanceof CompletableFuture.AsynchronousCompletionTask && site != null) {
       StageModel.onFutures(site, task);
+      return;
+    }
+    if (task instanceof ForkJoinTask<?> adapted
+        && !(task instanceof CompletableFuture.AsynchronousCompletionTask)
+        && Caller.current() instanceof Caller caller
+        && caller.run().version() > 1) {
+      ForkJoinTaskModel.run(caller, adapted);
       return;
     }
     task.run();

@@ -122,6 +122,15 @@ public final class Initializers implements ClassProbe {
     }
   }
 
+  /** Notes that the JVM has initialised an enum or interface, whose uses are not heard of. */
+  public void lastingEnded(String className) {
+    if (!run.isSolo && run.code.weaver.initializerPartnerOf(className) instanceof String partner) {
+      run.caveat =
+          "the initialisers of %s and %s need each other, which can deadlock"
+              .formatted(Site.simpleName(className), Site.simpleName(partner));
+    }
+  }
+
   /** Notes that a thread is about to take a lock within an initialiser. */
   public void locks(ExploredThread thread, LockState lock) {
     for (Run taker : open) {
@@ -181,6 +190,7 @@ public final class Initializers implements ClassProbe {
         Move the static fields that need the other class into a class of their own.\
         """
             .formatted(first, second, cycle.entry.thread.name(), thread.name());
+    run.code.startsCold = true; // Enums and reflection bear on the order of initialisers only then.
     Set<Integer> culprits = Set.of(cycle.entry.thread.id, thread.id);
     run.fail(new Failure(Failure.Kind.DEADLOCK, summary, null, "initialisers", culprits));
     run.scheduler.abortIfOver(thread);

@@ -35,6 +35,9 @@ public final class Search {
   /** After a data race, this many more schedules look for the harm that it does. */
   private static final int AFTER_RACE = 200;
 
+  /** Schedules whose lengths differ by more than this factor suggest a livelock. */
+  private static final int GROWTH = 10;
+
   /** Schedules that escape control may do real work, so only a few are run. */
   private static final int UNCONTROLLED_SCHEDULES = 100;
 
@@ -58,6 +61,7 @@ public final class Search {
   private long sampled;
   private long spent;
   private int longest;
+  private int shortest = Integer.MAX_VALUE;
   private int widest;
   private boolean isPromising = true;
   private boolean usesRandomness;
@@ -132,6 +136,10 @@ public final class Search {
     if (divergence != null && !code.hasEscapes()) {
       return findings(Failure.nondeterminism(divergence), null, "", false);
     }
+    if (!isComplete && omission.isEmpty() && longest / GROWTH > shortest) {
+      omission =
+          "schedules kept getting longer, so threads may be able to keep each other in a loop for ever";
+    }
     caveat = isComplete && omission.isEmpty() ? caveat : omission;
     return findings(null, null, "", isComplete && caveat.isEmpty() && !code.hasEscapes());
   }
@@ -189,6 +197,7 @@ public final class Search {
     schedules++;
     spent += run.cost();
     longest = Math.max(longest, run.history.choices.size());
+    shortest = Math.min(shortest, run.history.choices.size());
     widest = Math.max(widest, run.threads.size());
     usesRandomness |= run.usedRandomness;
     omission = run.caveat == null ? omission : run.caveat;
