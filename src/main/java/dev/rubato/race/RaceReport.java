@@ -106,6 +106,7 @@ public final class RaceReport {
     if (!uncontrolled().isEmpty()) {
       text.add("Not under the explorer's control:\n  " + String.join("\n  ", uncontrolled()));
     }
+    findings.remarks().forEach(text::add);
     return text.toString();
   }
 

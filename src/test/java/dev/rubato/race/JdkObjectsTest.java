@@ -36,7 +36,6 @@ import java.util.Scanner;
 import java.util.StringTokenizer;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import javax.crypto.Mac;
@@ -166,23 +165,6 @@ class JdkObjectsTest {
           together(increment, increment);
           return counter.value;
         });
-  }
-
-  @Test
-  void callbackThatCannotSwitchSpoilsExhaustiveness() {
-    RaceReport report =
-        Races.configure()
-            .maxSchedules(50)
-            .explore(
-                () -> {
-                  Map<Integer, Integer> map = new ConcurrentHashMap<>();
-                  AtomicInteger calls = new AtomicInteger();
-                  Action<?> load = () -> map.computeIfAbsent(1, _ -> calls.incrementAndGet());
-                  together(load, load);
-                  assertThat(calls).hasValue(1);
-                });
-    assertThat(report.failed()).isFalse();
-    assertThat(report.toString()).contains("not exhaustive, as some steps could not be reordered");
   }
 
   private record Holder(int id, Map<String, Integer> map) {}

@@ -57,6 +57,13 @@ final class Threads {
     return report;
   }
 
+  /** Asserts that the body passes, and that the report names what keeps it from being a proof. */
+  static void assertGap(String gap, RaceAction body) {
+    RaceReport report = Races.configure().maxSchedules(40).explore(body);
+    assertThat(report.failed() || report.exhaustive()).as("%s", report).isFalse();
+    assertThat(report.toString()).contains("Beyond the explorer's model", gap);
+  }
+
   /** Asserts that these are all the results that the body can have. */
   static void assertOutcomes(RaceComputation<?> body, Object... expected) {
     Outcomes<?> outcomes = Races.outcomes(body);

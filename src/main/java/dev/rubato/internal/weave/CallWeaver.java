@@ -27,6 +27,7 @@ import java.lang.reflect.AccessFlag;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +51,12 @@ final class CallWeaver {
 
   private static final Set<String> STAGES =
       Set.of("java.util.concurrent.CompletableFuture", "java.util.concurrent.CompletionStage");
+
+  /** Constructors of the JDK's whose object goes on using their first argument. */
+  private static final Pattern WRAPPERS =
+      Pattern.compile(
+          "java[^(]*\\(Ljava/(io/(InputStream|OutputStream|Reader|Writer)|lang/(Appendable|Readable));"
+              + "|java\\.io\\.\\w+Array(InputStream|Reader)\\(\\[");
 
   /** An invocation other than of a constructor. */
   record Call(
@@ -111,9 +118,16 @@ final class CallWeaver {
     code.invoke(opcode, self, bridge, type, owner.isInterface());
   }
 
-  /** Weaves a constructor call, on {@code this} or on a new object that has been duplicated. */
-  void construct(CodeBuilder code, ClassDesc type, MethodTypeDesc signature, boolean ofThis) {
+  /**
+   * Weaves a constructor call, on {@code this} or on a new object.
+   *
+   * @param isKept whether the new object is sure to have been duplicated
+   */
+  void construct(
+      CodeBuilder code, ClassDesc type, MethodTypeDesc signature, boolean ofThis, boolean isKept) {
     announce(code, ClassIndex.nameOf(type), INIT_NAME, signature.parameterList());
+    boolean isReported = (ofThis || isKept) && !owner.weaver.index.isWoven(ClassIndex.nameOf(type));
+    int around = isReported ? keepWrapped(code, type, signature) : -1;
     if (takesDefaultArgument(type, signature)) {
       Member constructor =
           new Member(ClassIndex.nameOf(type), INIT_NAME, signature.descriptorString());
@@ -122,13 +136,43 @@ final class CallWeaver {
     } else {
       code.invokespecial(owner.weaver.substitute(type), INIT_NAME, signature);
     }
+    if (isReported) {
+      CodeBuilder loaded = ofThis ? code.aload(0) : code.dup();
+      Hook.CREATED.emit(around < 0 ? loaded.aconst_null() : loaded.aload(around), self, key());
+    }
     if (type.equals(THREAD)) {
       Hook.CONSTRUCTED.emit(ofThis ? code.aload(0) : code.dup(), self);
     }
   }
 
-  /** Weaves an {@code invokedynamic}, which may be a method reference. */
+  /**
+   * Returns a local variable with what a wrapper is made around, or a negative number for no
+   * wrapper.
+   */
+  private static int keepWrapped(CodeBuilder code, ClassDesc type, MethodTypeDesc signature) {
+    if (!WRAPPERS.matcher(ClassIndex.nameOf(type) + signature.descriptorString()).lookingAt()) {
+      return -1;
+    }
+    int[] slots = spill(code, signature);
+    restore(code, signature, slots);
+    return slots[0];
+  }
+
+  private int key() {
+    return (31 * owner.name.hashCode() + methodName.hashCode() + owner.created++) >>> 1;
+  }
+
+  /** Weaves an {@code invokedynamic}, which may be a lambda or a method reference. */
   void link(CodeBuilder code, InvokeDynamicInstruction dynamic) {
+    retarget(code, dynamic);
+    if (ClassIndex.nameOf(dynamic.bootstrapMethod().owner())
+        .equals(LambdaMetafactory.class.getName())) {
+      boolean captures = dynamic.typeSymbol().parameterCount() > 0;
+      Hook.CREATED.emit(code.dup().aconst_null(), self, captures ? key() : ~key());
+    }
+  }
+
+  private void retarget(CodeBuilder code, InvokeDynamicInstruction dynamic) {
     switch (ClassIndex.nameOf(dynamic.bootstrapMethod().owner())) {
       case "java.lang.invoke.StringConcatFactory" ->
           announce(
@@ -225,7 +269,7 @@ final class CallWeaver {
                 code.loadLocal(TypeKind.from(forwarding.parameterType(i)), code.parameterSlot(i));
               }
               if (constructs) {
-                construct(code, type, signature, false);
+                construct(code, type, signature, false, true);
               } else {
                 invoke(code, call, null);
               }
@@ -279,16 +323,25 @@ final class CallWeaver {
       return;
     }
     int site = owner.site(member, methodName, line, Set.of());
+    int[] slots = spill(code, signature);
+    pack(code.aconst_null(), signature.parameterList(), slots);
+    Hook.CALL.emit(code, self, site);
+    Hook.RETURNED.emit(code.pop().aconst_null(), self);
+    restore(code.pop(), signature, slots);
+  }
+
+  /** Moves the arguments from the stack into new local variables, and returns those. */
+  private static int[] spill(CodeBuilder code, MethodTypeDesc signature) {
     int[] slots = new int[signature.parameterCount()];
     for (int i = slots.length - 1; i >= 0; i--) {
       TypeKind kind = TypeKind.from(signature.parameterType(i));
       slots[i] = code.allocateLocal(kind);
       code.storeLocal(kind, slots[i]);
     }
-    pack(code.aconst_null(), signature.parameterList(), slots);
-    Hook.CALL.emit(code, self, site);
-    Hook.RETURNED.emit(code.pop().aconst_null(), self);
-    code.pop();
+    return slots;
+  }
+
+  private static void restore(CodeBuilder code, MethodTypeDesc signature, int[] slots) {
     for (int i = 0; i < slots.length; i++) {
       code.loadLocal(TypeKind.from(signature.parameterType(i)), slots[i]);
     }

@@ -63,6 +63,10 @@ final class ClassWeaver {
   private final @Nullable String sourceFile;
   private final Set<MethodModel> tooLarge;
   private final Queue<Consumer<ClassBuilder>> additions = new ArrayDeque<>();
+
+  /** Counts the places that make an object. */
+  int created;
+
   private int added;
   private int sites;
 
@@ -135,8 +139,11 @@ final class ClassWeaver {
 
   int site(Member member, String method, int line, Set<Trait> traits, @Nullable String variable) {
     var location = new StackTraceElement(name, method, sourceFile, line);
-    return weaver.number(
-        new Site(member, location, traits, variable, 31 * name.hashCode() + sites++));
+    Set<Trait> all = new HashSet<>(traits);
+    if (weaver.evidence.jarOf(name) != null) {
+      all.add(Trait.LIBRARY);
+    }
+    return weaver.number(new Site(member, location, all, variable, 31 * name.hashCode() + sites++));
   }
 
   /** Emits what initialises a class, or else its nearest superclass that has static state. */

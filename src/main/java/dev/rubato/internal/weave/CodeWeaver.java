@@ -10,6 +10,7 @@ import java.lang.classfile.ClassModel;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.FieldModel;
+import java.lang.classfile.Instruction;
 import java.lang.classfile.Label;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.Opcode;
@@ -49,6 +50,10 @@ final class CodeWeaver {
   private final Variables variables;
   private final boolean tooLarge;
   private final boolean isInitializer;
+
+  /** Each new object is duplicated, as javac has it even where nothing uses the object. */
+  private final boolean keepsNewObjects;
+
   private final Set<Label> errorHandlers = new HashSet<>();
   private final Map<TypeKind, Integer> spareSlots = new EnumMap<>(TypeKind.class);
 
@@ -68,6 +73,13 @@ final class CodeWeaver {
     this.elements = method.code().orElseThrow().elementList();
     this.variables = new Variables(method, elements);
     this.tooLarge = tooLarge;
+    this.keepsNewObjects =
+        !tooLarge
+            && IntStream.range(1, elements.size())
+                .filter(i -> elements.get(i - 1) instanceof NewObjectInstruction)
+                .allMatch(
+                    i ->
+                        elements.get(i) instanceof Instruction next && next.opcode() == Opcode.DUP);
     this.isInitializer = methodName.equals(CLASS_INIT_NAME);
     this.thisIsUsable = !methodName.equals(INIT_NAME);
     this.line =
@@ -198,7 +210,8 @@ final class CodeWeaver {
       }
       case InvokeInstruction call when call.name().equalsString(INIT_NAME) -> {
         boolean ofThis = unconstructed == 0;
-        calls().construct(code, call.owner().asSymbol(), call.typeSymbol(), ofThis);
+        calls()
+            .construct(code, call.owner().asSymbol(), call.typeSymbol(), ofThis, keepsNewObjects);
         thisIsUsable |= ofThis;
         unconstructed -= ofThis ? 0 : 1;
       }

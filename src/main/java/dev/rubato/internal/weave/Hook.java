@@ -25,6 +25,7 @@ enum Hook {
   RETURNED("returned", CD_Object, CD_Object, CD_Class),
   THREW("threw", CD_Object, CD_Throwable, CD_Class),
   CONSTRUCTED("constructed", CD_void, ClassDesc.of("java.lang.Thread"), CD_Class),
+  CREATED("created", CD_void, CD_Object, CD_Object, CD_Class, CD_int),
   LOOP("loop", CD_void, CD_Class, CD_int),
   STATELESS_LOOP("statelessLoop", CD_int, CD_int, CD_Class, CD_int),
   CAUGHT("caught", CD_void, CD_Class),

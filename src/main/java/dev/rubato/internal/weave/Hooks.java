@@ -54,6 +54,10 @@ public final class Hooks {
     probe(from).constructed(thread);
   }
 
+  public static void created(Object object, @Nullable Object around, Class<?> from, int key) {
+    probe(from).created(object, around, key);
+  }
+
   public static void loop(Class<?> from, int site) {
     probe(from).loop(site(from, site));
   }

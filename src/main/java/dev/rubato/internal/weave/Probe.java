@@ -45,6 +45,15 @@ public interface Probe {
   /** Comes after a constructor of {@link Thread}. */
   void constructed(Thread thread);
 
+  /**
+   * Comes after the JDK's part of a new object is made, if that may be hashed by identity.
+   *
+   * @param around the stream, buffer or array that it was given to work on, if any
+   * @param key tells this place from others, and is the same in every JVM; negative where the place
+   *     gives the same object each time
+   */
+  void created(Object object, @Nullable Object around, int key);
+
   /** Comes before a jump back to the head of a loop. */
   void loop(Site site);
 

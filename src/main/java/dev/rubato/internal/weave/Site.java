@@ -21,11 +21,18 @@ public final class Site {
     /** A call of the form {@code super.method()}. */
     SUPER,
     /** Stands for a whole method that would have grown past the JVM's limit. */
-    TOO_LARGE
+    TOO_LARGE,
+    /** The instruction is in a dependency, whose author may race on purpose. */
+    LIBRARY,
+    /** Stands for a use that a call may or may not make. */
+    UNSURE
   }
 
   /** A field or method. Equal fields are the same object, so that they compare quickly. */
   public record Member(String owner, String name, String descriptor) {
+    /** Stands for an element of any array. */
+    public static final Member ELEMENT = new Member("", "[]", "");
+
     /** Returns the owner's name without its package or enclosing classes. */
     public String simpleOwner() {
       return simpleName(owner);
@@ -84,7 +91,14 @@ public final class Site {
       standIns = new HashMap<>();
     }
     return standIns.computeIfAbsent(
-        List.of(other, otherTraits), _ -> new Site(other, location, otherTraits, null, key));
+        List.of(other, otherTraits),
+        _ -> {
+          Site standIn = new Site(other, location, otherTraits, null, key);
+          if (is(Trait.LIBRARY)) {
+            standIn.traits.add(Trait.LIBRARY);
+          }
+          return standIn;
+        });
   }
 
   public boolean is(Trait trait) {

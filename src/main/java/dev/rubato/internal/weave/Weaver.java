@@ -8,8 +8,10 @@ import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,8 @@ public final class Weaver {
     Map<String, Class<?>> substitutes();
   }
 
+  public final ClassEvidence evidence;
+
   /** The loader of the original classes. */
   final ClassLoader source;
 
@@ -42,6 +46,7 @@ public final class Weaver {
   final ClassIndex index;
   private final Map<String, byte[]> classFiles = new HashMap<>();
   private final Map<FieldModel, Member> members = new HashMap<>();
+  private final Map<List<Object>, Site> unhooked = new HashMap<>();
 
   /** Written again after each new element, which publishes it to readers that take no lock. */
   private volatile Site[] sites = new Site[256];
@@ -52,6 +57,7 @@ public final class Weaver {
     this.source = source;
     this.policy = policy;
     this.index = new ClassIndex(source, policy::weaves);
+    this.evidence = new ClassEvidence(this);
   }
 
   /** Tells whether the class is selected and has a class file to weave. */
@@ -80,10 +86,25 @@ public final class Weaver {
    * Returns a site for the use that a call makes of a field, or null if woven code would have none.
    */
   public synchronized @Nullable Site access(Site call, Field used, boolean writes) {
-    FieldModel field = index.field(used.getDeclaringClass().getName(), used.getName());
+    return access(call, new Member(used.getDeclaringClass().getName(), used.getName(), ""), writes);
+  }
+
+  /** As for a reflected field, and for an element if the member's name is {@code []}. */
+  public synchronized @Nullable Site access(Site call, Member used, boolean writes) {
+    if (used.name().equals("[]")) {
+      return call.standingFor(used, writes ? Set.of(Site.Trait.WRITE) : Set.of());
+    }
+    FieldModel field = index.field(used.owner(), used.name());
     return field == null || field.flags().has(AccessFlag.FINAL)
         ? null
         : call.standingFor(member(field), CodeWeaver.traitsOf(field, writes));
+  }
+
+  /** Returns the one site for a call that has no hook, and was noticed in some other way. */
+  public synchronized Site siteOf(Member method, StackTraceElement location) {
+    return unhooked.computeIfAbsent(
+        List.of(method, location),
+        _ -> new Site(method, location, Set.of(), null, method.name().hashCode()));
   }
 
   synchronized byte[] classFile(String className) {

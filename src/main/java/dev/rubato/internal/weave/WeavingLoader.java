@@ -46,7 +46,9 @@ public final class WeavingLoader extends ClassLoader {
         return loaded;
       }
       byte[] bytes = weaver.classFile(name);
-      return defineClass(name, bytes, 0, bytes.length);
+      Class<?> twin = defineClass(name, bytes, 0, bytes.length);
+      probe.created(twin, null, name.hashCode() | Integer.MIN_VALUE);
+      return twin;
     }
   }
 

@@ -1,12 +1,17 @@
 package dev.rubato.internal.explore.load;
 
 import dev.rubato.internal.weave.Probe;
+import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Weaver;
 import dev.rubato.internal.weave.WeavingLoader;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +33,18 @@ public final class WovenCode {
 
   /** Any thread may add to this. */
   private final Set<String> escapes = new CopyOnWriteArraySet<>();
+
+  /** What the model could not see in full, so that the search is not exhaustive. */
+  private final Set<String> gaps = new CopyOnWriteArraySet<>();
+
+  /** The reason for each excused race, by its place in memory. */
+  private final Map<String, String> excuses = new ConcurrentSkipListMap<>();
+
+  /** The fields whose offsets {@code Unsafe} has given out, by their class's name and offset. */
+  public final Map<Map.Entry<String, Long>, Site.Member> offsets = new HashMap<>();
+
+  /** What it has said of arrays, by their class's name followed by its method's. */
+  public final Map<String, Long> layouts = new HashMap<>();
 
   private final Subject subject;
   private LastingState lasting = new LastingState();
@@ -79,6 +96,43 @@ public final class WovenCode {
     if (escapes.size() < MAX_ESCAPES) {
       escapes.add(what);
     }
+  }
+
+  public boolean hasGaps() {
+    return !gaps.isEmpty();
+  }
+
+  public void noteGap(String what) {
+    if (gaps.size() < MAX_ESCAPES) {
+      gaps.add(what);
+    }
+  }
+
+  public void noteExcuse(String place, String reason) {
+    excuses.putIfAbsent(place, reason);
+  }
+
+  /** Returns the paragraphs of a report that name the gaps and the excused races. */
+  public List<String> remarks() {
+    List<String> remarks = new ArrayList<>();
+    if (!excuses.isEmpty()) {
+      StringBuilder text =
+          new StringBuilder("Races inside libraries that look deliberate, and are excused:");
+      excuses.forEach((place, reason) -> text.append("\n  %s: %s".formatted(place, reason)));
+      remarks.add(text.toString());
+    }
+    if (hasGaps()) {
+      remarks.add("Beyond the explorer's model:\n  " + String.join("\n  ", gaps));
+    }
+    return remarks;
+  }
+
+  /** Tells whether an instruction is in a dependency, and not in the jar of the test itself. */
+  public boolean isInLibrary(Site site) {
+    return site.is(Site.Trait.LIBRARY)
+        && !Objects.equals(
+            weaver.evidence.jarOf(site.location.getClassName()),
+            weaver.evidence.jarOf(subject.origin().getName()));
   }
 
   /** Notes a write, in case it is to an object that outlives the execution. */

@@ -1,15 +1,22 @@
 package dev.rubato.internal.explore.model;
 
 import dev.rubato.internal.explore.load.ThreadSafety;
+import dev.rubato.internal.explore.run.Caller;
 import dev.rubato.internal.explore.run.Cell;
+import dev.rubato.internal.explore.run.Execution;
+import dev.rubato.internal.explore.run.ExploredThread;
 import dev.rubato.internal.explore.run.Heap.Shadow;
+import dev.rubato.internal.explore.run.Heap.Span;
 import dev.rubato.internal.explore.run.Mode;
+import dev.rubato.internal.weave.NameSet;
 import dev.rubato.internal.weave.Site.Member;
 import java.lang.constant.ClassDesc;
 import java.lang.reflect.Array;
+import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +43,18 @@ final class Arguments {
       Pattern.compile(
           ".*\\.(arraycopy|clone)\\(|java\\.util\\.Arrays\\.(copyOf|fill|sort)\\(\\[*(L[^;]*;|.)(L[^;]*;|.)?\\)"
               + "|(java\\.util\\.Arrays\\.(toString|hashCode|stream)|java\\.lang\\.String\\.(<init>|valueOf)"
-              + "|.*\\.(write|update|digest|doFinal))\\(\\[+(L[^;]*;|.)(L[^;]*;)?\\)");
+              + "|.*\\.(write|update|digest|doFinal|put))\\(\\[+(L[^;]*;|.)(L[^;]*;)?\\)");
 
-  /** A call that uses more elements than this is taken to conflict with everything. */
-  private static final int MAX_ELEMENTS = 128;
+  /** Methods that take an array with an offset and a length, or in {@code Arrays} with an end. */
+  private static final Pattern RANGED =
+      Pattern.compile(
+          ".*\\.(<init>|valueOf|append|write|update|put|fill|sort|stream|copyOfRange)\\(\\[+(L[^;]*;|.)II");
+
+  /** These return a view of an array, and look at none of its elements. */
+  private static final Pattern WRAPS =
+      Pattern.compile("asList|wrap|(.*ArrayInputStream|.*ArrayReader)\\.<init>");
+
+  private static final NameSet COPIERS = NameSet.of("<init> addAll copyOf join");
 
   private final String name;
   private final List<ClassDesc> parameters;
@@ -50,6 +65,9 @@ final class Arguments {
   /** Whether the elements that it uses are known, so that a race on one is real. */
   private final boolean isExact;
 
+  private final boolean isRanged;
+  private final boolean onlyWraps;
+
   /** For each parameter, how the method uses what is there; null if it only keeps it. */
   private final @Nullable Mode[] modes;
 
@@ -59,6 +77,8 @@ final class Arguments {
     String qualified = method.owner() + "." + name;
     asked = Query.madeBy(qualified);
     isExact = EXACT.matcher(qualified + method.descriptor()).lookingAt();
+    onlyWraps = WRAPS.matcher(name).matches() || WRAPS.matcher(qualified).matches();
+    isRanged = RANGED.matcher(qualified + method.descriptor()).lookingAt();
     modes = new Mode[parameters.size()];
     for (int i = 0; looksInside && i < modes.length; i++) {
       modes[i] = modeOf(method.owner(), i);
@@ -72,7 +92,9 @@ final class Arguments {
   /** Adds the uses to the call's step, and first comes to a switch point if it has not. */
   void use(Call call) {
     if (name.equals("clone") && call.hasReceiver() && call.receiver().getClass().isArray()) {
-      useArray(call, call.receiver(), Mode.READ);
+      if (!copiesConstants(call)) {
+        useArray(call, call.receiver(), Mode.READ);
+      }
     } else if (asked != null && call.hasReceiver() && name.equals(asked.method.name())) {
       useContents(call, call.receiver());
     }
@@ -92,6 +114,61 @@ final class Arguments {
         }
       }
     }
+  }
+
+  /**
+   * Nothing writes the array that an enum's {@code values} copies. The JDK asks for it only once,
+   * so a step there would come in the first execution alone.
+   */
+  private static boolean copiesConstants(Call call) {
+    return call.receiver() instanceof Enum<?>[]
+        && call.site.location.getMethodName().equals("values")
+        && call.run.version() > 1;
+  }
+
+  /** Makes each step of a call, from now on, use something that the JDK has got hold of. */
+  static void keepUsing(Call call, Object object, boolean writes) {
+    if (object.getClass().isArray()) {
+      Elements.mayUse(call, object, new Span(0, Array.getLength(object)), Mode.READ);
+      return;
+    }
+    Shadow root = call.run.heap.of(object).root;
+    ThreadSafety kind = ThreadSafety.of(root.object);
+    if (kind.isShared()) {
+      Mode mode = kind.isRacy() ? Mode.WRITE : Mode.UPDATE;
+      Runnable use = () -> call.use(root.whole(), writes ? mode : mode.reading(), root.object);
+      call.show();
+      use.run();
+      call.meanwhile(use);
+      call.run.code.noteWrite(root.object);
+      call.run.trace.noteUser(call.thread, root.object);
+      if (root.behind != null) {
+        keepUsing(call, root.behind.object, writes);
+      }
+    }
+  }
+
+  /** The factories of {@code Collectors}: what a supplier gives is filled by whoever collects. */
+  static @Nullable Object onCollector(Call call, Model general) throws Throwable {
+    List<ClassDesc> types = call.site.member.methodType().parameterList();
+    int index = types.indexOf(ClassDesc.of(Supplier.class.getName()));
+    if (index >= 0
+        && call.arguments[index] instanceof Supplier<?> supplier
+        && call.run.version() > 1) {
+      call.arguments[index] = (Supplier<?>) () -> noteContainer(supplier.get());
+    }
+    return general.apply(call);
+  }
+
+  private static @Nullable Object noteContainer(@Nullable Object container) {
+    if (container != null
+        && Caller.current() instanceof Caller(Execution run, ExploredThread thread)
+        && thread.call instanceof Call collecting
+        && !run.isSolo) {
+      collecting.step(run.heap.of(container).root.whole());
+      keepUsing(collecting, container, true);
+    }
+    return container;
   }
 
   private @Nullable Mode modeOf(String owner, int index) {
@@ -155,6 +232,20 @@ final class Arguments {
       call.show();
       call.run.trace.noteUser(call.thread, root.object);
     }
+    if (call.run.version() == 1 || (mode != Mode.READ && mode != Mode.WRITE)) {
+      return;
+    }
+    if (object instanceof Buffer buffer) {
+      BufferWindow.pass(call, buffer, isOutput(call, buffer));
+    } else if (kind.isRacy() && root.object instanceof List) {
+      boolean readsEach = asked == null ? COPIERS.contains(name) : asked != Query.EQUALS;
+      ListWindow.of(call.run.heap.of(object)).useAll(call, readsEach, mode.writes);
+    }
+  }
+
+  /** A coder takes its input first and then its output, and a reader takes only its output. */
+  private boolean isOutput(Call call, Buffer buffer) {
+    return name.matches("read|receive|flush|inflate|deflate") || call.arguments[0] != buffer;
   }
 
   private void useArray(Call call, Object array, Mode mode) {
@@ -167,17 +258,23 @@ final class Arguments {
     } else if (name.equals("copyOf") && isExact) {
       to = Math.min(to, call.argument(1, Integer.class));
     }
-    if (to - from > MAX_ELEMENTS) {
-      call.run.memory.useEverything(call.thread);
-    } else if (!call.run.isSolo) {
-      Shadow shadow = call.run.heap.of(array);
-      for (int i = (int) from; i < to; i++) {
-        call.use(shadow.element(i), isExact ? mode : mode.excused(), array);
-      }
+    boolean hasRange =
+        isRanged && !onlyWraps && array == call.arguments[0] && call.run.version() > 1;
+    if (hasRange) {
+      from = Math.max(0, call.argument(1, Integer.class));
+      boolean takesEnd = call.site.member.owner().equals("java.util.Arrays");
+      to = Math.min(to, call.argument(2, Integer.class) + (takesEnd ? 0 : from));
     }
-    if (isExact) {
+    Span span = new Span((int) from, (int) Math.max(from, to));
+    if (onlyWraps) {
+      Elements.conflict(call, array, span, mode);
+    } else if (isExact || hasRange) {
+      Elements.use(call, array, span, mode);
       call.show();
-      call.run.trace.noteUser(call.thread, array);
+    } else if (mode == Mode.PEEK) {
+      Elements.conflict(call, array, span, mode);
+    } else {
+      Elements.mayUse(call, array, span, mode);
     }
   }
 

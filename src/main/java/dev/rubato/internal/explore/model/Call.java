@@ -41,10 +41,15 @@ final class Call extends OpenCall {
   private Mode mode = Mode.PEEK;
   private @Nullable UnaryOperator<@Nullable Object> onReturn;
   private @Nullable ModelledLock monitor;
+  private @Nullable Runnable onClose;
+  private @Nullable Runnable onTouch;
   private boolean isAtomic;
   private long deadline = VirtualClock.NEVER;
   private boolean hasTimedOut;
   private StepLog.@Nullable Event event;
+
+  /** The real locks under which its callbacks run, if it may take any. */
+  @Nullable Callbacks callbacks;
 
   /** The general model has come to the call's switch point. */
   boolean hasStepped;
@@ -151,6 +156,31 @@ final class Call extends OpenCall {
     run.memory.synchronize(thread, target, use);
   }
 
+  /** As {@link #worksOn}, for a call without callbacks, which orders threads as it returns. */
+  void endsOn(Cell target, Mode use) {
+    cell = target;
+    mode = use;
+  }
+
+  /** Adds something to each step of the call from now on. */
+  void meanwhile(Runnable use) {
+    onTouch = then(onTouch, use);
+  }
+
+  /** Adds something to the step in which the call ends, however it does. */
+  void afterwards(Runnable use) {
+    onClose = then(onClose, use);
+  }
+
+  private static Runnable then(@Nullable Runnable first, Runnable second) {
+    return first == null
+        ? second
+        : () -> {
+          first.run();
+          second.run();
+        };
+  }
+
   /** Notes, as the call returns, that it has changed nothing after all. */
   void changedNothing() {
     mode = mode.reading();
@@ -161,6 +191,9 @@ final class Call extends OpenCall {
     if (cell != null) {
       run.memory.use(thread, cell, mode);
     }
+    if (onTouch != null) {
+      onTouch.run();
+    }
   }
 
   /**
@@ -170,8 +203,8 @@ final class Call extends OpenCall {
    */
   void runAtomically(boolean mayOverlap) {
     hidesSwitches = mayOverlap;
+    thread.atomicDepth += isAtomic ? 0 : 1;
     isAtomic = true;
-    thread.atomicDepth++;
   }
 
   /** Holds a monitor until the call returns, as a synchronized method would. */
@@ -201,6 +234,11 @@ final class Call extends OpenCall {
           }
           return result;
         });
+  }
+
+  /** Names the call as one that the model does not see in full. */
+  void gap(String why) {
+    run.code.noteGap(ObjectNames.operation(site) + " at " + site + " " + why);
   }
 
   /** Reports the call as beyond the explorer's control. */
@@ -273,14 +311,17 @@ final class Call extends OpenCall {
 
   /** Ends the call without a word in the trace. */
   void close() {
-    thread.call = outer;
     thread.atomicDepth -= isAtomic ? 1 : 0;
     if (!run.isOver) {
       touch();
+      if (onClose != null) {
+        onClose.run();
+      }
       if (monitor != null) {
         monitor.unlock(thread);
       }
     }
+    thread.call = outer;
   }
 
   /** Ends a reflective call before it has done anything, and opens the one that it makes. */
@@ -306,6 +347,7 @@ final class Call extends OpenCall {
             ? site.member.simpleOwner()
             : run.names.of(known == null ? receiver : known);
     String method = name().equals("<init>") ? "new " + target : target + "." + name();
+    line = run.trace.events.size();
     event = run.trace.add(thread, site, method + shown);
     Object root = receiver == null ? null : run.heap.of(receiver).root.object;
     if (root != null && ThreadSafety.of(root) == ThreadSafety.UNSAFE) {

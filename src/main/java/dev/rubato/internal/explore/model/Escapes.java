@@ -68,6 +68,8 @@ enum Escapes {
     if (owner.endsWith("Exception")
         || owner.endsWith("TimerTask")
         || method.startsWith("getLocal")
+        || (owner.startsWith("java.lang.ProcessHandle") && !method.matches("destroy.*|onExit"))
+        || (owner.startsWith("java.lang.ProcessBuilder") && !method.startsWith("start"))
         || method.equals("commonPool")
         || method.contains("Parallelism")) {
       return null;

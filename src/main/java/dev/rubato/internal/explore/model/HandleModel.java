@@ -4,7 +4,6 @@ import static dev.rubato.internal.weave.Probe.PROCEED;
 
 import dev.rubato.internal.explore.run.Cell;
 import dev.rubato.internal.explore.run.Heap;
-import dev.rubato.internal.explore.run.Mode;
 import dev.rubato.internal.weave.NameSet;
 import dev.rubato.internal.weave.Site.Member;
 import java.lang.constant.ClassDesc;
@@ -28,22 +27,12 @@ final class HandleModel implements Model {
   }
 
   private final boolean isQuery;
-  private final Mode mode;
+  private final AtomicAccess access;
 
   HandleModel(Member method) {
-    String name = method.name();
-    isQuery = QUERIES.contains(name);
-    // Plain and opaque modes are taken to order threads too: they are mostly used beside fences.
-    if (name.startsWith("set") || name.equals("lazySet")) {
-      mode = Mode.RELEASE;
-    } else {
-      mode = name.startsWith("get") && !name.startsWith("getAnd") ? Mode.ACQUIRE : Mode.UPDATE;
-    }
-  }
-
-  static Object onFence(Call call) {
-    call.run.memory.synchronize(call.thread, call.run.heap.cellFor(VarHandle.class), Mode.UPDATE);
-    return PROCEED;
+    isQuery = QUERIES.contains(method.name());
+    boolean isUpdater = method.owner().endsWith("FieldUpdater");
+    access = new AtomicAccess(method, isUpdater ? AccessOrder.VOLATILE : AccessOrder.PLAIN);
   }
 
   static Object onNewUpdater(Call call) {
@@ -69,24 +58,18 @@ final class HandleModel implements Model {
     if (isQuery) {
       return PROCEED;
     }
-    Cell cell =
-        cellOf(call, call.run.heap.of(call.receiver()).state(Target.class, () -> describe(call)));
+    Target target = call.run.heap.of(call.receiver()).state(Target.class, () -> describe(call));
+    Object holder = target.isStatic || call.arguments.length == 0 ? null : call.arguments[0];
+    Cell cell = cellOf(call, target);
+    if (access.writes() && holder != null) {
+      call.run.code.noteWrite(holder);
+    }
     if (cell == null) {
       call.stepAlone();
-      cell = call.run.heap.anywhere;
-    } else {
-      call.step(cell);
+      return access.make(call, call.run.heap.anywhere, null, null);
     }
-    call.worksOn(cell, mode);
-    if (mode.writes && call.arguments.length > 0 && call.arguments[0] != null) {
-      call.run.code.noteWrite(call.argument(0, Object.class));
-    }
-    return call.observe(
-        result -> {
-          if (call.name().contains("ompareAndSet") && result.equals(false)) {
-            call.changedNothing();
-          }
-        });
+    call.step(cell);
+    return access.make(call, cell, target.isElement ? Member.ELEMENT : target.field, holder);
   }
 
   private static @Nullable Cell cellOf(Call call, Target target) {

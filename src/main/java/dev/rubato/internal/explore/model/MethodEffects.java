@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore.model;
 
+import dev.rubato.internal.explore.load.ThreadSafety;
 import dev.rubato.internal.weave.NameSet;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Site.Member;
@@ -58,11 +59,14 @@ final class MethodEffects {
           .map(row -> row.split(":"))
           .collect(Collectors.toMap(row -> row[0].strip(), row -> NameSet.of(row[1])));
 
-  /** The types of which the list is complete. Any other is trusted to have plain accessors too. */
+  /** The types of which the list is complete. Any other is presumed to have plain accessors too. */
   private static final List<Class<?>> LISTED_IN_FULL =
       List.of(Collection.class, Map.class, Map.Entry.class, CharSequence.class, BitSet.class);
 
   private static final Pattern ACCESSORS = Pattern.compile("(get(?!And|Then)|is|has|to)([A-Z].*)?");
+
+  /** The classes whose accessors are known to be plain. */
+  private static final NameSet TRUSTED = NameSet.of("java.util.concurrent.* java.lang.ref.*");
 
   /** These change nothing either, and their result shares the receiver's state. */
   private static final NameSet VIEWS =
@@ -99,6 +103,12 @@ final class MethodEffects {
   /** It changes a collection or the like, so that to call it unordered is a data race. */
   final boolean surelyWrites;
 
+  /** Only its name says that it changes nothing. */
+  final boolean isPresumedRead;
+
+  /** It goes through a concurrent collection, which other threads may use meanwhile. */
+  final boolean isBulk;
+
   final boolean givesView;
   final boolean isWrapper;
 
@@ -129,6 +139,15 @@ final class MethodEffects {
       mayWrite =
           !givesView && !BaseStream.class.isAssignableFrom(receiver) && !reads(receiver, name);
     }
+    isPresumedRead =
+        !mayWrite
+            && !givesView
+            && ACCESSORS.matcher(name).matches()
+            && !isListedInFull(receiver)
+            && !isListed(Object.class, name)
+            && !Buffer.class.isAssignableFrom(receiver)
+            && !TRUSTED.contains(ThreadSafety.jdkClassOf(receiver).getName());
+    isBulk = BulkCalls.includes(name, receiver);
     surelyWrites = mayWrite && !TRAVERSERS.contains(name);
     isWrapper = method.owner().equals("java.util.Collections") && WRAPPERS.contains(name);
     boolean givesStamp = StampedLock.class.isAssignableFrom(receiver) && name.startsWith("try");
@@ -144,9 +163,12 @@ final class MethodEffects {
   }
 
   private static boolean reads(Class<?> receiver, String method) {
-    boolean isListedInFull =
-        LISTED_IN_FULL.stream().anyMatch(type -> type.isAssignableFrom(receiver));
-    return isListed(receiver, method) || (!isListedInFull && ACCESSORS.matcher(method).matches());
+    return isListed(receiver, method)
+        || (!isListedInFull(receiver) && ACCESSORS.matcher(method).matches());
+  }
+
+  private static boolean isListedInFull(Class<?> receiver) {
+    return LISTED_IN_FULL.stream().anyMatch(type -> type.isAssignableFrom(receiver));
   }
 
   private static boolean isListed(@Nullable Class<?> type, String method) {

@@ -1,6 +1,7 @@
 package dev.rubato.internal.explore.model;
 
 import dev.rubato.internal.explore.load.ThreadSafety;
+import dev.rubato.internal.explore.run.Mode;
 import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site;
@@ -97,6 +98,8 @@ final class Models {
       case CountDownLatch _ -> LockModel::onLatch;
       case DelayQueue<?> _ -> call -> TimeModel.onDelayQueue(call, general);
       case VarHandle _ -> new HandleModel(method);
+      case Throwable _ when Selection.THROWABLE_STATE.contains(method.name()) ->
+          Models::onThrowable;
       case MethodHandles.Lookup _ when method.name().matches("find(Static)?VarHandle") ->
           HandleModel::onLookup;
       case Field _, Executable _, MethodHandle _ -> new ReflectionModel(general);
@@ -125,6 +128,12 @@ final class Models {
     if (className.contains("FieldUpdater")) {
       return new HandleModel(method);
     }
+    if (className.endsWith(".misc.Unsafe")) {
+      return new UnsafeModel(method, general);
+    }
+    if (className.startsWith("java.util.concurrent.atomic.")) {
+      return AtomicModel.of(method, general);
+    }
     if (method.name().equals("parallelStream")
         || (method.name().equals("parallel") && className.startsWith("java.util.stream."))) {
       return call -> ExecutorModel.sequential(call, general);
@@ -140,7 +149,11 @@ final class Models {
       case "java.util.concurrent.locks.LockSupport" -> ThreadModel::onLockSupport;
       case "java.util.concurrent.Executors" -> ExecutorModel::onExecutors;
       case "java.util.concurrent.CompletableFuture" -> new StageModel(method);
-      case "java.lang.invoke.VarHandle" -> HandleModel::onFence;
+      case "java.lang.invoke.VarHandle" -> AccessOrder::onFence;
+      case "java.util.stream.Collectors" -> call -> Arguments.onCollector(call, general);
+      case "org.mockito.Mockito" -> call -> MockModel.onStatic(call, general);
+      case String owner when owner.equals("java.lang.System") && name.matches("set(Out|Err)") ->
+          OutputModel::onRedirect;
       case "java.lang.reflect.Array" ->
           name.matches("[gs]et(?!Length).*") ? ReflectionModel::onArray : general;
       case "java.util.Calendar" -> TimeModel::onCalendar;
@@ -154,5 +167,14 @@ final class Models {
           call -> RandomModel.onStatic(call, general);
       default -> general;
     };
+  }
+
+  /** An exception guards its cause, its stack trace and what it suppresses with its monitor. */
+  private static Object onThrowable(Call call) {
+    if (call.run.version() > 1) {
+      boolean reads = call.name().startsWith("get");
+      call.step(call.run.heap.cellFor(call.receiver()), reads ? Mode.ACQUIRE : Mode.UPDATE);
+    }
+    return Probe.PROCEED;
   }
 }

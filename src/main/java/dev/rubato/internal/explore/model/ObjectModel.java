@@ -1,17 +1,20 @@
 package dev.rubato.internal.explore.model;
 
+import dev.rubato.internal.explore.load.JvmInternals;
 import dev.rubato.internal.explore.load.ThreadSafety;
 import dev.rubato.internal.explore.run.Cell;
 import dev.rubato.internal.explore.run.Heap;
 import dev.rubato.internal.explore.run.Heap.Shadow;
-import dev.rubato.internal.explore.run.Memory;
 import dev.rubato.internal.explore.run.Mode;
+import dev.rubato.internal.explore.run.OpenCall;
 import dev.rubato.internal.explore.run.VirtualClock;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site.Member;
+import dev.rubato.internal.weave.WeavingLoader;
 import java.lang.ref.Reference;
 import java.nio.Buffer;
 import java.time.Instant;
+import java.util.AbstractMap;
 import java.util.Date;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -24,6 +27,7 @@ import java.util.Spliterator;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +62,9 @@ final class ObjectModel implements Model {
         receiver == null || receiver instanceof String || receiver instanceof Integer
             ? null
             : call.run.heap.of(receiver);
+    if (own != null && own.root == own && receiver instanceof Map.Entry) {
+      adoptEntry(call, own);
+    }
     Shadow root = own == null ? null : own.root;
     ThreadSafety kind = root == null ? ThreadSafety.CONSTANT : ThreadSafety.of(root.object);
     boolean movesCursor =
@@ -68,9 +75,12 @@ final class ObjectModel implements Model {
     if (isUnseen || movesCursor || awaitsCollector) {
       call.thread.spin.hadEffect();
     }
-    if (root != null && kind.isShared()) {
+    boolean isOutput = receiver != null && OutputModel.isOutput(receiver, kind);
+    if (own != null && kind.isShared()) {
       call.hasStepped = true;
-      useReceiver(call, root, kind);
+      useReceiver(call, own, kind);
+    } else if (isOutput) {
+      OutputModel.use(call, effects.mayWrite);
     }
     if (own != null
         && receiver instanceof Iterator
@@ -78,8 +88,15 @@ final class ObjectModel implements Model {
       useCursor(call, own, movesCursor);
     }
     arguments.use(call);
-    if (kind == ThreadSafety.LOG || (kind == ThreadSafety.LOCKING && !name.startsWith("forEach"))) {
-      call.runAtomically(kind == ThreadSafety.LOCKING && effects.takesFunction);
+    boolean isSplit = effects.isBulk && BulkCalls.split(call);
+    if (call.run.version() == 1 ? kind == ThreadSafety.LOG : isOutput) {
+      Callbacks.follow(call, false);
+    } else if (kind == ThreadSafety.LOCKING && !name.startsWith("forEach") && !isSplit) {
+      if (effects.takesFunction) {
+        Callbacks.follow(call, true);
+      } else {
+        call.runAtomically(false);
+      }
     }
     if (effects.isTimed && receiver != null) {
       return proceedInVirtualTime(call);
@@ -98,13 +115,14 @@ final class ObjectModel implements Model {
             call.changedNothing();
           }
           if (result != null) {
-            noteView(call, root, result);
+            noteView(call, own, result);
           }
           return result;
         });
   }
 
-  private void useReceiver(Call call, Shadow root, ThreadSafety kind) {
+  private void useReceiver(Call call, Shadow own, ThreadSafety kind) {
+    Shadow root = own.root;
     Cell cell = root.whole();
     boolean isTraversal =
         call.receiver() instanceof BaseStream || call.receiver() instanceof Iterator;
@@ -112,7 +130,7 @@ final class ObjectModel implements Model {
     Mode mode = writes ? Mode.UPDATE : Mode.ACQUIRE;
     if (kind.isRacy()) {
       call.run.scheduler.step(call.thread, call.site, cell);
-      checkForRace(call, root, writes);
+      checkForRace(call, own, writes);
       call.show();
       boolean mayReorder = root.object instanceof LinkedHashMap && name.startsWith("get");
       mode = writes || mayReorder ? Mode.POKE : Mode.PEEK;
@@ -134,6 +152,53 @@ final class ObjectModel implements Model {
       call.run.code.noteWrite(root.object);
     }
     call.worksOn(cell, mode);
+    if (call.run.isSolo || call.run.version() == 1) {
+      return;
+    }
+    if (effects.isPresumedRead && own == root) {
+      watchFields(call, root, kind);
+    }
+    if (root.behind != null) {
+      Arguments.keepUsing(call, root.behind.object, writes || effects.isPresumedRead);
+    }
+  }
+
+  /** A method that is only named like a query counts as a write if a field changes under it. */
+  private static void watchFields(Call call, Shadow root, ThreadSafety kind) {
+    if (!JvmInternals.ARE_OPEN) {
+      call.gap("is taken for a read because of its name");
+      return;
+    }
+    BooleanSupplier isUnchanged = JvmInternals.fieldsOf(root.object);
+    int choices = call.run.history.choices.size();
+    call.afterwards(
+        () -> {
+          if (call.run.history.choices.size() == choices && !isUnchanged.getAsBoolean()) {
+            call.use(root.whole(), kind.isRacy() ? Mode.WRITE : Mode.UPDATE, root.object);
+            call.run.code.noteWrite(root.object);
+          }
+        });
+  }
+
+  /**
+   * An entry that a map has handed to a callback is part of that map, as one from an iterator is.
+   */
+  private void adoptEntry(Call call, Shadow entry) {
+    Class<?> type = entry.object.getClass();
+    Class<?> host = type.getNestHost();
+    if (call.run.version() == 1 || host == AbstractMap.class || !type.getName().contains("Map$")) {
+      return;
+    }
+    for (OpenCall open = call.outer; open != null; open = open.outer) {
+      Shadow root = open.receiver == null ? null : call.run.heap.of(open.receiver).root;
+      if (root != null && host.isInstance(root.object)) {
+        entry.root = root;
+        return;
+      }
+    }
+    if (name.equals("setValue") && !call.run.isSolo && !WeavingLoader.defines(type)) {
+      call.gap("changes a map that is not known");
+    }
   }
 
   /** No iterator of the JDK's is thread-safe, whatever its collection is. */
@@ -151,17 +216,24 @@ final class ObjectModel implements Model {
   }
 
   /** Threads may set different elements of a list or a buffer at once, as those of an array. */
-  private void checkForRace(Call call, Shadow root, boolean writes) {
-    if (effects.isIndexed && call.receiver() instanceof Buffer) {
+  private void checkForRace(Call call, Shadow own, boolean writes) {
+    Shadow root = own.root;
+    boolean isOnElement =
+        own.object instanceof Buffer
+            ? effects.isIndexed
+            : own.object instanceof List && (name.equals("get") || name.equals("set"));
+    if (!(isOnElement && own.object instanceof Buffer)) {
+      Mode mode = writes && !isOnElement ? Mode.WRITE : Mode.READ;
+      call.run.memory.check(call.thread, root.whole(), mode, call.site, root.object);
+    }
+    if (call.run.version() == 1 && (root.window != null || own.object instanceof Buffer)) {
       return;
     }
-    Cell cell = root.whole();
-    Memory memory = call.run.memory;
-    if (call.receiver() instanceof List && (name.equals("get") || name.equals("set"))) {
-      memory.check(call.thread, cell, Mode.READ, call.site, root.object);
-      cell = call.run.heap.of(call.receiver()).element(call.argument(0, Integer.class));
+    if (own.object instanceof Buffer buffer) {
+      BufferWindow.use(call, buffer, effects.isIndexed);
+    } else if (root.object instanceof List) {
+      ListWindow.use(call, own, writes);
     }
-    memory.check(call.thread, cell, writes ? Mode.WRITE : Mode.READ, call.site, root.object);
   }
 
   /** In a map that is ordered by access, a lookup moves its entry to the end, and so writes. */
@@ -181,14 +253,31 @@ final class ObjectModel implements Model {
         });
   }
 
-  private void noteView(Call call, @Nullable Shadow root, Object result) {
+  private void noteView(Call call, @Nullable Shadow own, Object result) {
     Heap heap = call.run.heap;
-    if (effects.isWrapper && name.startsWith("synchronized")) {
-      heap.of(result).guarded = heap.of(call.argument(0, Object.class)).root;
-    } else if (effects.isWrapper) {
-      heap.of(result).root = heap.of(call.argument(0, Object.class)).root;
-    } else if (root != null && isViewOf(call.receiver(), result) && result != root.object) {
-      heap.of(result).root = root;
+    if (effects.isWrapper) {
+      Shadow wrapped = heap.of(call.argument(0, Object.class));
+      if (name.startsWith("synchronized")) {
+        heap.of(result).guarded = wrapped.root;
+      } else if (result != wrapped.object) {
+        heap.of(result).root = wrapped.root;
+        heap.of(result).window = wrapped.object instanceof List ? ListWindow.of(wrapped) : null;
+      }
+    } else if (own == null) {
+      if (name.equals("asList")
+          && result instanceof List
+          && call.arguments[0] instanceof Object[] array) {
+        heap.of(result).window = ListWindow.over(array);
+      }
+    } else if (own.object instanceof Buffer buffer) {
+      if (result instanceof Buffer view && view != buffer) {
+        BufferWindow.noteView(call, buffer, view);
+      }
+    } else if (isViewOf(own.object, result) && result != own.root.object) {
+      heap.of(result).root = own.root;
+      if (own.root.object instanceof List) {
+        heap.of(result).window = ListWindow.of(own).viewBy(call);
+      }
     }
   }
 

@@ -26,9 +26,13 @@ public final class Selection implements Weaver.Policy {
   private static final NameSet TRANSPARENT =
       NameSet.of(
           """
-          java.lang.Runnable java.lang.Comparable java.lang.Throwable java.util.Comparator
+          java.lang.Runnable java.lang.Comparable java.util.Comparator
           java.util.Optional java.util.concurrent.Callable java.util.function.*
           """);
+
+  /** The methods of {@link Throwable} that use what can change in it. */
+  static final NameSet THROWABLE_STATE =
+      NameSet.of("addSuppressed getSuppressed initCause getCause setStackTrace getStackTrace");
 
   private static final Map<String, Class<?>> SUBSTITUTES =
       Map.of(
@@ -81,6 +85,9 @@ public final class Selection implements Weaver.Policy {
   @Override
   public boolean watches(Member method) {
     String owner = method.owner();
+    if (owner.equals("java.lang.Throwable")) {
+      return THROWABLE_STATE.contains(method.name());
+    }
     if (TRANSPARENT.contains(owner)
         || method.name().equals("getClass")
         || method.name().equals("requireNonNull")) {

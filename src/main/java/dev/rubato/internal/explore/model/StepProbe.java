@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore.model;
 
+import dev.rubato.internal.explore.load.JvmInternals;
 import dev.rubato.internal.explore.load.WovenCode;
 import dev.rubato.internal.explore.run.Caller;
 import dev.rubato.internal.explore.run.Cell;
@@ -66,8 +67,12 @@ public final class StepProbe implements Probe {
       Site site,
       @Nullable Object target,
       @Nullable Cell cell) {
+    Callbacks.arrive(thread, site);
     run.scheduler.step(thread, site, cell);
     if (cell != null) {
+      if (thread.overtakable != null && site.is(Trait.VOLATILE)) {
+        AccessOrder.VOLATILE.noteAccess(run, thread, site, cell, Mode.of(site, run.settings));
+      }
       run.memory.use(thread, cell, Mode.of(site, run.settings), site, target);
     } else if (site.is(Trait.WRITE)) {
       run.clock.noteProgress();
@@ -78,6 +83,7 @@ public final class StepProbe implements Probe {
   public void enter(Object monitor, Site site) {
     if (caller(site) instanceof Caller(Execution run, ExploredThread thread)) {
       run.scheduler.abortIfOver(thread);
+      Callbacks.arrive(thread, site);
       run.trace.suggestName(monitor, site);
       ModelledLock.of(run, monitor).lock(thread, site);
       run.trace.monitor(thread, site, "lock", monitor);
@@ -102,6 +108,7 @@ public final class StepProbe implements Probe {
       return callFromOutside(receiver, arguments, site);
     }
     caller.run().scheduler.abortIfOver(caller.thread());
+    Callbacks.arrive(caller.thread(), site);
     Model model = Models.of(site, receiver, code.weaver);
     caller.run().trace.suggestName(receiver, site);
     Call call = new Call(caller, receiver, arguments, site);
@@ -133,6 +140,22 @@ public final class StepProbe implements Probe {
   public void constructed(Thread face) {
     if (caller(null) instanceof Caller(_, ExploredThread thread)) {
       face.setDaemon(ThreadModel.isDaemon(thread));
+    }
+  }
+
+  @Override
+  public void created(Object object, @Nullable Object around, int key) {
+    if (object instanceof Enum<?> constant) {
+      JvmInternals.offerHash(object, constant.name().hashCode());
+    } else if (key < 0) {
+      JvmInternals.offerHash(object, key);
+    } else if (caller(null) instanceof Caller(Execution run, ExploredThread thread)) {
+      // What outlives an execution must get the same hash in whichever one it is made.
+      boolean mayLast = thread.initializerDepth > 0;
+      JvmInternals.offerHash(object, mayLast ? key : ((thread.id + 1L) << 32) + thread.objects++);
+      if (around != null) {
+        run.heap.of(object).behind = run.heap.of(around);
+      }
     }
   }
 

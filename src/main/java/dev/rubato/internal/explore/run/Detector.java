@@ -23,29 +23,77 @@ public final class Detector {
 
   private Detector() {}
 
-  /** Checks an ordinary access, which the trace shows as the numbered event. */
+  /** Checks and records an ordinary access, which the trace shows as the numbered event. */
   static @Nullable Race check(
       ExploredThread thread,
       Cell cell,
       boolean writes,
       Site site,
       @Nullable Object target,
-      int event) {
+      int event,
+      Excuses excuses) {
+    if (writes && site.is(Site.Trait.LIBRARY)) {
+      thread.clock[thread.id]++; // An excused write publishes only what came before it.
+    }
     Access others = writes ? null : without(thread, cell.lastReads);
     Access access = new Access(thread, thread.clock[thread.id], site, writes, event, others);
-    if (cell.lastWrite != null && !precedes(cell.lastWrite, thread)) {
-      return new Race(cell.lastWrite, access, target);
-    }
+    Race race = find(access, cell, target, excuses);
     if (writes) {
-      for (Access read = cell.lastReads; read != null; read = read.next) {
-        if (!precedes(read, thread)) {
-          return new Race(read, access, target);
-        }
-      }
       cell.lastWrite = access;
     }
     cell.lastReads = writes ? null : access;
-    return null;
+    return race;
+  }
+
+  /** Returns a race between an access and those that a cell has had. */
+  static @Nullable Race find(Access access, Cell cell, @Nullable Object target, Excuses excuses) {
+    Race race = between(cell.lastWrite, access, cell, target, excuses);
+    Access read = access.writes ? cell.lastReads : null;
+    for (; read != null && race == null; read = read.next) {
+      race = between(read, access, cell, target, excuses);
+    }
+    return race;
+  }
+
+  private static @Nullable Race between(
+      @Nullable Access earlier, Access later, Cell cell, @Nullable Object target, Excuses excuses) {
+    if (earlier == null || precedes(earlier, later.thread)) {
+      return null;
+    }
+    Race race = new Race(earlier, later, target);
+    return excuses.excuses(race, cell) ? null : race;
+  }
+
+  /** Gives an element's new cell the accesses of a span that covers it. */
+  static void inherit(Cell element, Cell span) {
+    element.lastWrite = span.lastWrite == null ? element.lastWrite : span.lastWrite;
+    for (Access read = span.lastReads; read != null; read = read.next) {
+      Access others = without(read.thread, element.lastReads);
+      element.lastReads = new Access(read.thread, read.time, read.site, false, read.event, others);
+    }
+  }
+
+  /** Lets a read or write that orders nothing by itself take part in the thread's fences. */
+  static void relaxed(ExploredThread thread, Cell cell, boolean writes) {
+    if (writes && thread.fenced != null) {
+      cell.released = joinInto(cell.released, thread.fenced);
+    } else if (!writes && cell.released != null) {
+      thread.glimpsed = joinInto(thread.glimpsed, cell.released);
+    }
+  }
+
+  public static void fence(ExploredThread thread, boolean acquires, boolean releases) {
+    if (acquires && thread.glimpsed != null) {
+      thread.clock = join(thread.clock, thread.glimpsed);
+    }
+    if (releases) {
+      thread.fenced = thread.clock.clone();
+      thread.clock[thread.id]++;
+    }
+  }
+
+  private static int[] joinInto(int @Nullable [] clock, int[] other) {
+    return clock == null ? other.clone() : join(clock, other);
   }
 
   static void acquire(ExploredThread thread, Cell cell) {
@@ -55,8 +103,7 @@ public final class Detector {
   }
 
   static void release(ExploredThread thread, Cell cell) {
-    cell.released =
-        cell.released == null ? thread.clock.clone() : join(cell.released, thread.clock);
+    cell.released = joinInto(cell.released, thread.clock);
     thread.clock[thread.id]++;
   }
 

@@ -9,6 +9,7 @@ import dev.rubato.internal.engine.thread.LogicalThread;
 import dev.rubato.internal.engine.thread.SchedulerGate;
 import dev.rubato.internal.engine.thread.Simulation;
 import dev.rubato.internal.engine.thread.Strand;
+import dev.rubato.internal.explore.load.JvmInternals;
 import dev.rubato.internal.explore.load.WovenCode;
 import dev.rubato.internal.weave.Site;
 import java.util.ArrayList;
@@ -39,6 +40,7 @@ public final class Execution implements Simulation {
   public final History history = new History();
   public final Heap heap = new Heap(threads);
   public final Outside outside = new Outside(this);
+  final RealMonitors monitors = new RealMonitors(this);
   public final ObjectNames names = new ObjectNames();
   public final VirtualClock clock;
   public final Scheduler scheduler;
@@ -60,6 +62,12 @@ public final class Execution implements Simulation {
 
   /** Any step may change the order of a fiber scheduler's queue, which no cell stands for. */
   boolean hasScheduledFibers;
+
+  /** The body listens to what is logged or printed, so the order of that matters. */
+  public boolean hearsOutput;
+
+  /** Each undoes something that the body did to state which outlives the execution. */
+  public final List<Runnable> undo = new ArrayList<>(0);
 
   public boolean usedRandomness;
   public boolean hasResult;
@@ -91,6 +99,7 @@ public final class Execution implements Simulation {
           hasResult = !isOver;
         };
     scheduler.drive(spawn(null, false, main));
+    undo.reversed().forEach(Runnable::run);
   }
 
   /** Starts a plain Java thread. */
@@ -217,6 +226,7 @@ public final class Execution implements Simulation {
   public void created(Strand strand) {
     ExploredThread thread = new ExploredThread(threads.size(), strand);
     strand.attachment = new Caller(this, thread);
+    JvmInternals.offerHash(strand.thread(), Long.MIN_VALUE + thread.id);
     strand.thread().setContextClassLoader(code.loader());
     Caller creator = Caller.current();
     threads.add(thread);

@@ -73,6 +73,20 @@ public final class ExploredThread {
   /** For each thread, the time up to which its accesses happen before this one's next. */
   int[] clock;
 
+  /** The clock at the last release fence, which each later write publishes. */
+  int @Nullable [] fenced;
+
+  /** What the writes that it has read have published, which an acquire fence takes in. */
+  int @Nullable [] glimpsed;
+
+  /** The cell of an atomic access that the thread's next one could overtake. */
+  public @Nullable Cell overtakable;
+
+  public boolean hasFailedWeakly;
+
+  /** Counts the objects that it has made. */
+  public int objects;
+
   /** The cell of the global lock under which the present step runs, if there is one. */
   @Nullable Cell globalLock;
 

@@ -1,16 +1,36 @@
 package dev.rubato.internal.explore.run;
 
+import dev.rubato.internal.explore.load.JvmInternals;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What one execution knows about the program's objects. */
 public final class Heap {
+  /** The elements from one index up to another. */
+  public record Span(int from, int to) {
+    /** A use of more elements than this has one cell for them all. */
+    private static final int MOST_CELLS = 128;
+
+    public boolean isLong() {
+      return to - from > MOST_CELLS;
+    }
+
+    boolean covers(int index) {
+      return from <= index && index < to;
+    }
+  }
+
   /** What is known about one object. */
   public static final class Shadow {
+    private static final int MOST_SPANS = 64;
+
     public final Object object;
 
     /** The object of which this is a view, such as an iterator's collection; otherwise this. */
@@ -25,6 +45,12 @@ public final class Heap {
     /** A model's state for this object. */
     public @Nullable Object state;
 
+    /** Where the elements of a list, a cursor or a buffer really are, as their model knows it. */
+    public @Nullable Object window;
+
+    /** What the object was made around and passes its work on to, as a buffered writer does. */
+    public @Nullable Shadow behind;
+
     public @Nullable LockState monitor;
     public int threadId;
 
@@ -32,6 +58,9 @@ public final class Heap {
     private @Nullable Cell whole;
     private @Nullable Cell fields;
     private @Nullable Map<Integer, Cell> elements;
+
+    /** The cells of long spans, for the race detector, with the last to be used at the end. */
+    private @Nullable SequencedMap<Span, Cell> spans;
 
     private Shadow(Object object) {
       this.object = object;
@@ -76,7 +105,46 @@ public final class Heap {
       if (elements == null) {
         elements = new HashMap<>();
       }
-      return elements.computeIfAbsent(index, key -> new Cell(key, null));
+      Cell cell = elements.get(index);
+      if (cell == null) {
+        cell = new Cell(index, null);
+        elements.put(index, cell);
+        if (spans != null) {
+          for (Cell span : spansOver(new Span(index, index + 1))) {
+            Detector.inherit(cell, span);
+          }
+        }
+      }
+      return cell;
+    }
+
+    List<Cell> spansOver(Span span) {
+      return spans == null
+          ? List.of()
+          : spans.entrySet().stream()
+              .filter(other -> other.getKey().from < span.to && span.from < other.getKey().to)
+              .map(Map.Entry::getValue)
+              .toList();
+    }
+
+    /** Returns the cells on which a use of a span leaves its mark. */
+    List<Cell> cellsIn(Span span) {
+      List<Cell> cells = new ArrayList<>();
+      if (!span.isLong()) {
+        for (int i = span.from; i < span.to; i++) {
+          cells.add(element(i));
+        }
+        return cells;
+      }
+      if (elements != null) {
+        elements.keySet().stream().filter(span::covers).map(elements::get).forEach(cells::add);
+      }
+      spans = spans == null ? new LinkedHashMap<>(4, 0.75f, true) : spans;
+      cells.add(spans.computeIfAbsent(span, _ -> new Cell(span, null)));
+      if (spans.size() > MOST_SPANS) {
+        spans.pollFirstEntry();
+      }
+      return cells;
     }
   }
 
@@ -86,11 +154,16 @@ public final class Heap {
   private final List<ExploredThread> threads;
   private final IdentityHashMap<Object, Shadow> shadows = new IdentityHashMap<>();
 
+  private int hashedThreads;
+
   Heap(List<ExploredThread> threads) {
     this.threads = threads;
   }
 
   public Shadow of(Object object) {
+    if (object instanceof Thread && JvmInternals.offerHash(object, ~hashedThreads)) {
+      hashedThreads++; // The JDK has made this one, so it did not get its hash when it was new.
+    }
     Shadow shadow = shadows.get(object);
     if (shadow == null) {
       shadow = new Shadow(object);

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class Memory {
   private final Execution run;
   private final StepListener listener;
+  private final Excuses excuses;
 
   private final List<ExploredThread> spinners = new ArrayList<>();
 
@@ -21,6 +22,7 @@ public final class Memory {
   Memory(Execution run) {
     this.run = run;
     this.listener = run.listener;
+    this.excuses = new Excuses(run);
   }
 
   /** Takes a whole step that uses one cell. */
@@ -37,13 +39,43 @@ public final class Memory {
 
   public void check(
       ExploredThread thread, Cell cell, Mode mode, Site site, @Nullable Object target) {
-    if ((mode == Mode.WRITE || (mode == Mode.READ && !thread.readsOptimistically))
+    if (isChecked(thread, mode)) {
+      race =
+          Detector.check(thread, cell, mode.writes, site, target, eventOf(thread, site), excuses);
+    }
+  }
+
+  /** Checks a use of the elements from one index up to another, of which a few get a cell each. */
+  public void check(
+      ExploredThread thread, Heap.Shadow store, Heap.Span span, Mode mode, Site site) {
+    if (!isChecked(thread, mode)) {
+      return;
+    }
+    int event = eventOf(thread, site);
+    var access =
+        new Detector.Access(thread, thread.clock[thread.id], site, mode.writes, event, null);
+    for (Cell other : store.spansOver(span)) {
+      race = race != null ? race : Detector.find(access, other, store.object, excuses);
+    }
+    for (Cell cell : store.cellsIn(span)) {
+      check(thread, cell, mode, site, store.object);
+    }
+  }
+
+  private boolean isChecked(ExploredThread thread, Mode mode) {
+    return (mode == Mode.WRITE || (mode == Mode.READ && !thread.readsOptimistically))
         && run.settings.detectsRaces
         && race == null
         && !run.isSolo
-        && thread.initializerDepth == 0) {
-      race = Detector.check(thread, cell, mode.writes, site, target, run.trace.nextEvent());
-    }
+        && thread.initializerDepth == 0;
+  }
+
+  /** A call may have its line in the trace already, by the time that it is known what it used. */
+  private int eventOf(ExploredThread thread, Site site) {
+    OpenCall call = thread.call;
+    return call != null && call.line >= 0 && call.site.location == site.location
+        ? call.line
+        : run.trace.nextEvent();
   }
 
   /** Adds a use of a cell to the present step. */
@@ -63,11 +95,13 @@ public final class Memory {
 
   /** Applies only the ordering that a use of a cell brings. */
   public void synchronize(ExploredThread thread, Cell cell, Mode mode) {
-    if (mode == Mode.ACQUIRE || mode == Mode.UPDATE) {
+    if (mode == Mode.ACQUIRE || mode == Mode.UPDATE || mode == Mode.CLAIM) {
       Detector.acquire(thread, cell);
     }
     if (mode == Mode.RELEASE || mode == Mode.UPDATE) {
       Detector.release(thread, cell);
+    } else if (mode != Mode.ACQUIRE) {
+      Detector.relaxed(thread, cell, mode.writes);
     }
   }
 
@@ -154,6 +188,8 @@ public final class Memory {
 
   void endStep(ExploredThread thread) {
     run.trace.flush();
+    race = race != null ? race : excuses.settle();
+    run.monitors.admit();
     // A call that is still open has been at work in this step, between its callbacks or its waits.
     for (OpenCall call = thread.call; call != null && !call.isCallback; call = call.outer) {
       call.touch();

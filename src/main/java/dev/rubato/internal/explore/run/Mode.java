@@ -16,6 +16,9 @@ public enum Mode {
   RELEASE(true),
   /** Both of those, like a compare-and-set. */
   UPDATE(true),
+  /** A write that only acquires, like {@code compareAndExchangeAcquire}. */
+  CLAIM(true),
+
   /** A read that orders nothing, and is never reported as a race. */
   PEEK(false),
   /** A write that orders nothing, and is never reported as a race. */
@@ -45,7 +48,7 @@ public enum Mode {
   public Mode reading() {
     return switch (this) {
       case READ, WRITE -> READ;
-      case ACQUIRE, RELEASE, UPDATE -> ACQUIRE;
+      case ACQUIRE, RELEASE, UPDATE, CLAIM -> ACQUIRE;
       case PEEK, POKE -> PEEK;
     };
   }

@@ -30,10 +30,17 @@ public abstract class OpenCall {
   /** The last thread that the call started, if it is being traced. */
   public @Nullable ExploredThread started;
 
+  /** The number of the call's event in the trace, or negative if it has none. */
+  public int line = -1;
+
+  /** The innermost call, of this and those around it, whose callbacks may run under real locks. */
+  public @Nullable OpenCall locking;
+
   protected OpenCall(@Nullable OpenCall outer, @Nullable Object receiver, Site site) {
     this.outer = outer;
     this.receiver = receiver;
     this.site = site;
+    this.locking = outer == null ? null : outer.locking;
     this.isOutsideLock = outer != null && outer.isOutsideLock;
   }
 

@@ -42,6 +42,10 @@ public final class Outside {
     LockSupport.unpark(run.driver);
   }
 
+  boolean takeWakeUp(ExploredThread thread) {
+    return woken.remove(thread);
+  }
+
   void admitWakeUps() {
     for (ExploredThread thread = woken.poll(); thread != null; thread = woken.poll()) {
       thread.isReady = true;
@@ -83,6 +87,7 @@ public final class Outside {
   boolean awaitRealLock(ExploredThread thread) {
     if (thread.hasEnded
         || thread.waiting != null
+        || run.monitors.blocks(thread)
         || run.code.holdsRealLocks
         || !isAtRealLock(thread)) {
       return false;

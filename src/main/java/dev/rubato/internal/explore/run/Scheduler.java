@@ -407,6 +407,7 @@ public final class Scheduler {
       progressed = false;
       for (int i = 0; i < run.threads.size(); i++) {
         ExploredThread thread = run.threads.get(i);
+        run.monitors.admit();
         if (!thread.isReady && !thread.hasEnded && round < 2) {
           thread.strand.thread().interrupt();
         }

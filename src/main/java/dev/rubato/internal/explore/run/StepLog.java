@@ -135,7 +135,14 @@ public final class StepLog {
   }
 
   public boolean matters(Event event) {
-    return event.scratch == null || users.get(event.scratch) == SEVERAL;
+    Detector.Race race = run.memory.race;
+    return event.scratch == null
+        || users.get(event.scratch) == SEVERAL
+        || (race != null && (is(event, race.earlier()) || is(event, race.later())));
+  }
+
+  private boolean is(Event event, Detector.Access access) {
+    return access.event() < events.size() && events.get(access.event()) == event;
   }
 
   /** Completes what could not be known when it was recorded. */
@@ -163,7 +170,7 @@ public final class StepLog {
     }
   }
 
-  private @Nullable Object valueOf(Site site, @Nullable Object target) {
+  @Nullable Object valueOf(Site site, @Nullable Object target) {
     try {
       Class<?> owner = Class.forName(site.member.owner(), false, run.code.loader());
       Field field = owner.getDeclaredField(site.member.name());

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param trace the table of that schedule's steps, or empty
  * @param sampled how many of the schedules were random ones
  * @param caveat why a search that ran out of orders to try is still not exhaustive, or empty
+ * @param remarks paragraphs on what was excused, or was beyond the model
  * @param results each distinct result with a token for it, if they were asked for
  */
 public record Findings(
@@ -23,4 +24,5 @@ public record Findings(
     boolean exhaustive,
     String caveat,
     List<String> uncontrolled,
+    List<String> remarks,
     Map<@Nullable Object, String> results) {}

@@ -2,6 +2,7 @@ package dev.rubato.internal.explore.search;
 
 import dev.rubato.internal.explore.load.Subject;
 import dev.rubato.internal.explore.load.WovenCode;
+import dev.rubato.internal.explore.model.MockModel;
 import dev.rubato.internal.explore.model.Selection;
 import dev.rubato.internal.explore.model.StepProbe;
 import dev.rubato.internal.explore.run.Execution;
@@ -31,7 +32,7 @@ final class Runner {
     Callable<? extends @Nullable Object> body = code.freshBody(probe);
     Execution run = new Execution(code, settings, strategy, seed, traced);
     probe.current = run;
-    run.run(body);
+    run.run(MockModel.following(body, run));
     return run;
   }
 

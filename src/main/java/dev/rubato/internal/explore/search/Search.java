@@ -11,6 +11,7 @@ import dev.rubato.internal.explore.run.Token;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -147,7 +148,8 @@ public final class Search {
   }
 
   private Findings unfinished() {
-    return new Findings(null, null, "", schedules, sampled, false, "", code.escapes(), Map.of());
+    return new Findings(
+        null, null, "", schedules, sampled, false, "", code.escapes(), List.of(), Map.of());
   }
 
   private boolean hasBudget() {
@@ -192,6 +194,8 @@ public final class Search {
       caveat = "the test uses random numbers";
     } else if (run.isInexact) {
       caveat = "some steps could not be reordered";
+    } else if (code.hasGaps()) {
+      caveat = "part of the test is beyond the model";
     }
     return run;
   }
@@ -258,6 +262,7 @@ public final class Search {
         exhaustive,
         caveat,
         code.escapes(),
+        code.remarks(),
         results);
   }
 }
