@@ -88,7 +88,8 @@ class LockAndThreadDetailsTest {
               Lock second = new ReentrantLock();
               together(() -> takeBoth(first, second), () -> takeBoth(second, first));
             });
-    assertThat(report.toString()).contains("not exhaustive, as schedules kept getting longer");
+    assertThat(report.exhaustive()).isFalse();
+    assertThat(report.toString()).contains("keep each other in a loop for ever");
   }
 
   private static void takeBoth(Lock first, Lock second) {

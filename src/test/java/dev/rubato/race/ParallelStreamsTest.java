@@ -151,12 +151,12 @@ class ParallelStreamsTest {
         "split only sixteen ways",
         () -> assertThat(IntStream.range(0, 100).parallel().sum()).isEqualTo(4_950));
     assertNamed(
-        "the parallel limit() at ParallelStreamsTest.java",
+        "limit() at ParallelStreamsTest.java",
         () ->
             assertThat(Stream.iterate(1, i -> i + 1).parallel().limit(2).toList())
                 .containsExactly(1, 2));
     assertNamed(
-        "the stages before parallel()",
+        "follows a stateful stage",
         () -> assertThat(Stream.of(2, 1).sorted().parallel().toList()).containsExactly(1, 2));
     assertNamed(
         "parallelPrefix()",

@@ -118,7 +118,6 @@ class VirtualTimeTest {
   }
 
   @Test
-  @SuppressWarnings("WaitNotInLoop") // Nobody notifies.
   void everyTimedWaitEndsInVirtualTime() {
     assertOutcomes(
         () -> {
@@ -134,11 +133,15 @@ class VirtualTimeTest {
               .isInstanceOf(TimeoutException.class);
           assertThat(new CompletableFuture<>().completeOnTimeout(1, 1, HOURS).join()).isEqualTo(1);
           CompletableFuture.runAsync(() -> {}, CompletableFuture.delayedExecutor(1, HOURS)).join();
-          LockSupport.parkNanos(HOURS.toNanos(1));
+          while (System.nanoTime() < HOURS.toNanos(10)) {
+            LockSupport.parkNanos(HOURS.toNanos(1));
+          }
           Thread.currentThread().join(HOURS.toMillis(1));
           Object monitor = new Object();
           synchronized (monitor) {
-            monitor.wait(HOURS.toMillis(1));
+            while (System.nanoTime() < HOURS.toNanos(12)) {
+              monitor.wait(HOURS.toMillis(1));
+            }
           }
           assertThat(Thread.interrupted()).isFalse();
           return Duration.ofNanos(System.nanoTime());

@@ -63,8 +63,10 @@ enum Escapes {
         || (owner.equals("java.io.File") && FILE_QUERIES.contains(method))) {
       return FILES;
     }
-    if (owner.endsWith("Exception") || method.startsWith("getLocal")) {
-
+    if (owner.endsWith("Exception")
+        || method.startsWith("getLocal")
+        || (owner.startsWith("java.lang.ProcessHandle") && !method.matches("destroy.*|onExit"))
+        || (owner.startsWith("java.lang.ProcessBuilder") && !method.startsWith("start"))) {
       return null;
     }
     if (NETWORK_CLASSES.contains(owner)

@@ -35,7 +35,7 @@ final class ParallelArrayModel {
     MethodType type = MethodType.fromMethodDescriptorString(call.site.member.descriptor(), null);
     boolean sorts = call.name().equals("parallelSort");
     if (sorts ? array instanceof Object[] && length > SORTED_ALONE : length > CUMULATED_ALONE) {
-      call.run.caveat = "the " + call.name() + "() at " + call.site + " ran on one thread";
+      call.gap("ran on one thread");
     }
     if (sorts) {
       if (type.parameterType(0) == Comparable[].class) {

@@ -94,7 +94,7 @@ final class ParallelStreamModel implements Model {
     Heap heap = call.run.heap;
     boolean hasState = heap.of(stream).state == HAS_STATE;
     if (hasState && name.equals("parallel")) {
-      call.run.caveat = "the stages before parallel() at " + call.site + " ran on one thread";
+      call.gap("follows a stateful stage, up to which the stream ran on one thread");
       return lazily(stream, () -> Spliterators.spliteratorUnknownSize(stream.iterator(), 0));
     }
     if (hasState || STATEFUL.contains(name)) {
@@ -130,7 +130,7 @@ final class ParallelStreamModel implements Model {
     Caller caller = Caller.current();
     boolean isLarge = caller != null && whole.estimateSize() > 1;
     if (isLarge && depth == MAX_DEPTH) {
-      call.run.caveat = "the parallel work at " + call.site + " was split only sixteen ways";
+      call.gap("was split only sixteen ways");
     }
     Spliterator<?> prefix = isLarge && depth < MAX_DEPTH ? whole.trySplit() : null;
     if (prefix == null || caller == null) {
@@ -207,7 +207,7 @@ final class ParallelStreamModel implements Model {
             boolean isEndless = whole.estimateSize() > SURELY_FINITE && !name.equals("sorted");
             boolean isOrdered = whole.hasCharacteristics(Spliterator.ORDERED);
             if (isEndless || !name.matches(isOrdered ? "sorted|distinct|limit|skip" : "sorted")) {
-              ranOnOneThread();
+              call.gap("ran on one thread");
             }
             Object input = applyTo(sequential(isEndless ? whole : gather(whole).spliterator()));
             BaseStream<?, ?> output = (BaseStream<?, ?>) Objects.requireNonNull(input);
@@ -324,7 +324,7 @@ final class ParallelStreamModel implements Model {
 
     private @Nullable Object search(Spliterator<?> whole) {
       if (whole.estimateSize() > SURELY_FINITE) {
-        ranOnOneThread();
+        call.gap("ran on one thread");
         return applyTo(sequential(whole));
       }
       Object nothing = applyTo(sequential(List.of()));
@@ -345,10 +345,6 @@ final class ParallelStreamModel implements Model {
           };
       split(call, whole, 0, leaf, (first, _) -> first);
       return found == null ? nothing : found;
-    }
-
-    private void ranOnOneThread() {
-      call.run.caveat = "the parallel " + name + "() at " + call.site + " ran on one thread";
     }
 
     private BaseStream<?, ?> sequential(List<? extends @Nullable Object> elements) {

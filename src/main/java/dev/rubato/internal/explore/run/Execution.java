@@ -9,6 +9,7 @@ import dev.rubato.internal.engine.thread.LogicalThread;
 import dev.rubato.internal.engine.thread.SchedulerGate;
 import dev.rubato.internal.engine.thread.Simulation;
 import dev.rubato.internal.engine.thread.Strand;
+import dev.rubato.internal.explore.load.JvmInternals;
 import dev.rubato.internal.explore.load.WovenCode;
 import dev.rubato.internal.weave.Site;
 import java.util.ArrayList;
@@ -40,6 +41,7 @@ public final class Execution implements Simulation {
   public final Heap heap = new Heap(threads);
   public final Outside outside = new Outside(this);
   public final Initializers initializers = new Initializers(this);
+  final RealMonitors monitors = new RealMonitors(this);
   public final ObjectNames names = new ObjectNames();
   public final VirtualClock clock;
   public final Scheduler scheduler;
@@ -56,14 +58,17 @@ public final class Execution implements Simulation {
   /** Some step could have gone another way that the strategy was not offered. */
   public boolean isInexact;
 
-  /** Completes "The search was not exhaustive, as ...", if a model has left something out. */
-  public @Nullable String caveat;
-
   /** For a thread that is asked for its id before it has started. */
   public int nextSpareThreadId = 1 << 20;
 
   /** Any step may change the order of a fiber scheduler's queue, which no cell stands for. */
   boolean hasScheduledFibers;
+
+  /** The body listens to what is logged or printed, so the order of that matters. */
+  public boolean hearsOutput;
+
+  /** Each undoes something that the body did to state which outlives the execution. */
+  public final List<Runnable> undo = new ArrayList<>(0);
 
   public boolean usedRandomness;
   public boolean hasResult;
@@ -95,6 +100,7 @@ public final class Execution implements Simulation {
           hasResult = !isOver;
         };
     scheduler.drive(spawn(null, false, main));
+    undo.reversed().forEach(Runnable::run);
   }
 
   /** Starts a plain Java thread. */
@@ -221,6 +227,7 @@ public final class Execution implements Simulation {
   public void created(Strand strand) {
     ExploredThread thread = new ExploredThread(threads.size(), strand);
     strand.attachment = new Caller(this, thread);
+    JvmInternals.offerHash(strand.thread(), Long.MIN_VALUE + thread.id);
     strand.thread().setContextClassLoader(code.loader());
     Caller creator = Caller.current();
     threads.add(thread);

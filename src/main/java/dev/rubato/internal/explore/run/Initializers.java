@@ -125,9 +125,9 @@ public final class Initializers implements ClassProbe {
   /** Notes that the JVM has initialised an enum or interface, whose uses are not heard of. */
   public void lastingEnded(String className) {
     if (!run.isSolo && run.code.weaver.initializerPartnerOf(className) instanceof String partner) {
-      run.caveat =
+      run.code.noteGap(
           "the initialisers of %s and %s need each other, which can deadlock"
-              .formatted(Site.simpleName(className), Site.simpleName(partner));
+              .formatted(Site.simpleName(className), Site.simpleName(partner)));
     }
   }
 
@@ -148,9 +148,9 @@ public final class Initializers implements ClassProbe {
   /** Had another thread begun the initialiser, each would have waited for the other. */
   private void checkNotHeld(Run taker, LockState lock, ExploredThread user) {
     if (lock.owner == user) {
-      run.caveat =
+      run.code.noteGap(
           "%s is first used under a lock that its initialiser takes, which can deadlock"
-              .formatted(Site.simpleName(taker.name));
+              .formatted(Site.simpleName(taker.name)));
     }
   }
 

@@ -11,6 +11,7 @@ import dev.rubato.internal.explore.run.Token;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -66,9 +67,6 @@ public final class Search {
   private boolean isPromising = true;
   private boolean usesRandomness;
   private String caveat = "";
-
-  /** A caveat that a model has named, which holds however far the search gets. */
-  private String omission = "";
 
   private Search(Subject subject, Settings settings, boolean keepsResults) {
     this.subject = subject;
@@ -136,11 +134,11 @@ public final class Search {
     if (divergence != null && !code.hasEscapes()) {
       return findings(Failure.nondeterminism(divergence), null, "", false);
     }
-    if (!isComplete && omission.isEmpty() && longest / GROWTH > shortest) {
-      omission =
-          "schedules kept getting longer, so threads may be able to keep each other in a loop for ever";
+    if (!isComplete && longest / GROWTH > shortest) {
+      code.noteGap(
+          "some schedules are far longer than others, so threads may be able to keep each other in a loop for ever");
     }
-    caveat = isComplete && omission.isEmpty() ? caveat : omission;
+    caveat = isComplete ? caveat : "";
     return findings(null, null, "", isComplete && caveat.isEmpty() && !code.hasEscapes());
   }
 
@@ -158,7 +156,8 @@ public final class Search {
   }
 
   private Findings unfinished() {
-    return new Findings(null, null, "", schedules, sampled, false, "", code.escapes(), Map.of());
+    return new Findings(
+        null, null, "", schedules, sampled, false, "", code.escapes(), List.of(), Map.of());
   }
 
   private boolean hasBudget() {
@@ -200,11 +199,13 @@ public final class Search {
     shortest = Math.min(shortest, run.history.choices.size());
     widest = Math.max(widest, run.threads.size());
     usesRandomness |= run.usedRandomness;
-    omission = run.caveat == null ? omission : run.caveat;
+
     if (usesRandomness) {
       caveat = "the test uses random numbers";
     } else if (run.isInexact) {
       caveat = "some steps could not be reordered";
+    } else if (code.hasGaps()) {
+      caveat = "part of the test is beyond the model";
     }
     return run;
   }
@@ -271,6 +272,7 @@ public final class Search {
         exhaustive,
         caveat,
         code.escapes(),
+        code.remarks(),
         results);
   }
 }
