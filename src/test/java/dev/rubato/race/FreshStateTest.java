@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -102,6 +103,37 @@ class FreshStateTest {
           return ++Constants.SHARED.value;
         },
         1);
+  }
+
+  interface Cached {
+    Map<String, Integer> SEEN = new ConcurrentHashMap<>();
+  }
+
+  enum Registered {
+    ONLY;
+
+    Registered() {
+      Cached.SEEN.put("registered", 1);
+    }
+  }
+
+  @Test
+  void mapOfAnInterfaceIsEmptyAgainButKeepsWhatAnEnumPutsThere() {
+    assertOutcomes(
+        () -> {
+          together(
+              () -> Cached.SEEN.merge("key", 1, Integer::sum),
+              () -> Cached.SEEN.merge("key", 1, Integer::sum));
+          return Cached.SEEN.get("key");
+        },
+        2);
+    assertOutcomes(
+        () -> {
+          assertThat(Registered.values()).hasSize(1);
+          together(() -> Cached.SEEN.put("key", 1), () -> Cached.SEEN.put("key", 2));
+          return Cached.SEEN.size();
+        },
+        2);
   }
 
   @Test

@@ -7,9 +7,11 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +20,21 @@ import org.jspecify.annotations.Nullable;
  * nearly always constants. When one does change, the next execution needs a new class loader.
  */
 public final class LastingState {
+  /** A map with more entries has a larger table, and so another order than a new one. */
+  private static final int SMALL_MAP = 8;
+
   private final Set<Object> objects = Collections.newSetFromMap(new IdentityHashMap<>());
   private boolean hasChanged;
 
+  /** The hash maps that began empty. Most are caches, which are cheaper to clear than to reload. */
+  private final Map<Object, Map<?, ?>> caches = new IdentityHashMap<>();
+
+  /** Clears the caches, and tells whether anything else has changed. */
   boolean hasChanged() {
+    for (Map<?, ?> cache : caches.values()) {
+      hasChanged |= cache.size() > SMALL_MAP;
+      cache.clear();
+    }
     return hasChanged;
   }
 
@@ -30,7 +43,16 @@ public final class LastingState {
   }
 
   void noteWrite(Object target) {
-    hasChanged |= !objects.isEmpty() && objects.contains(target);
+    hasChanged |=
+        !objects.isEmpty()
+            && objects.contains(target)
+            && (!caches.containsKey(target) || isInJvmInitializer());
+  }
+
+  /** What such an initialiser puts into a cache, no later execution would. */
+  private static boolean isInJvmInitializer() {
+    return StackWalker.getInstance()
+        .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("<clinit>")));
   }
 
   /** Adds all that the static fields of a class reach. */
@@ -57,6 +79,10 @@ public final class LastingState {
   private void addContents(Object container, Deque<Object> found) {
     switch (container) {
       case Collection<?> collection -> collection.forEach(element -> add(element, found));
+      case Map<?, ?> map
+          when (map.getClass() == ConcurrentHashMap.class || map.getClass() == HashMap.class)
+              && map.isEmpty() ->
+          caches.put(map, map);
       case Map<?, ?> map -> map.values().forEach(value -> add(value, found));
       case AtomicReference<?> reference -> add(reference.get(), found);
       default -> {}

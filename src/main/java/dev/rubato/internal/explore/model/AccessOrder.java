@@ -8,7 +8,6 @@ import dev.rubato.internal.explore.run.Mode;
 import dev.rubato.internal.explore.run.ObjectNames;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site;
-import java.util.List;
 
 /** How an access through a var handle, an atomic or {@code Unsafe} orders threads. */
 enum AccessOrder {
@@ -83,21 +82,8 @@ enum AccessOrder {
     return Probe.PROCEED;
   }
 
-  /**
-   * Lets a weak compare-and-set fail without cause, once for each thread. Tells whether it does.
-   */
+  /** Lets a weak compare-and-set fail without cause, and tells whether it does. */
   static boolean failsWeakly(Call call) {
-    ExploredThread thread = call.thread;
-    Execution run = call.run;
-    if (thread.hasFailedWeakly || run.isSolo || thread.atomicDepth > 0 || run.version() == 1) {
-      return false;
-    }
-    // A token records a choice as a thread, so any other than this one stands for the failure.
-    ExploredThread other = run.threads.get(thread.id == 0 ? 1 : 0);
-    thread.hasFailedWeakly = run.scheduler.pick(List.of(thread, other)) == other;
-    if (thread.hasFailedWeakly) {
-      thread.spin.hadEffect();
-    }
-    return thread.hasFailedWeakly;
+    return call.run.scheduler.flukes(call.thread, call.site, "spurious failure");
   }
 }

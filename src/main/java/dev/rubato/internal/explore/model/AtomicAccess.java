@@ -41,6 +41,7 @@ final class AtomicAccess {
    */
   Object make(Call call, Cell cell, @Nullable Member place, @Nullable Object holder) {
     if (isWeak && AccessOrder.failsWeakly(call)) {
+      call.use(cell, Mode.POKE); // To the search, both outcomes are the same step.
       call.use(cell, mode.reading());
       return false;
     }

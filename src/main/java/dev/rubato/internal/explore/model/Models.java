@@ -71,8 +71,7 @@ final class Models {
     if (binding == null || !binding.className.equals(type.getName())) {
       binding =
           bindings.all.computeIfAbsent(
-              type.getName(),
-              name -> new Bindings.Binding(name, weakened(site, find(site, receiver, weaver))));
+              type.getName(), name -> new Bindings.Binding(name, find(site, receiver, weaver)));
       bindings.last = binding;
     }
     return binding.model;
@@ -152,23 +151,6 @@ final class Models {
       case Random _ when type.getName().equals("java.security.SecureRandom") ->
           call -> RandomModel.unrepeatable(call, general);
       default -> ofOther(ThreadSafety.jdkClassOf(type).getName(), method, general);
-    };
-  }
-
-  /** Lets a weak compare-and-set fail although the value is the expected one. */
-  private static Model weakened(Site site, Model model) {
-    Member method = site.member;
-    if (model == TRANSPARENT
-        || !method.name().startsWith("weakCompareAndSet")
-        || !Packages.isJdk(method.owner())) {
-      return model;
-    }
-    return call -> {
-      if (!call.run.scheduler.flukes(call.thread, site, "spurious failure")) {
-        return model.apply(call);
-      }
-      call.step(null);
-      return false;
     };
   }
 

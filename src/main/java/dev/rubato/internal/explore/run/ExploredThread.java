@@ -82,8 +82,6 @@ public final class ExploredThread {
   /** The cell of an atomic access that the thread's next one could overtake. */
   public @Nullable Cell overtakable;
 
-  public boolean hasFailedWeakly;
-
   /** Counts the objects that it has made. */
   public int objects;
 
