@@ -12,7 +12,7 @@ import dev.rubato.race.Threads.Counter;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
-@SuppressWarnings("ClassInitializationDeadlock")
+@SuppressWarnings({"ClassInitializationDeadlock", "LockOnNonEnclosingClassLiteral"})
 class ClassInitialisersTest {
   static class Codec {
     static final Codec PLAIN = new PlainCodec();

@@ -21,7 +21,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.junit.jupiter.api.Test;
 
-@SuppressWarnings({"serial", "JavaUtilDate"})
+@SuppressWarnings({"serial", "JavaUtilDate", "WaitNotInLoop", "LockNotBeforeTry"})
 class LockAndThreadDetailsTest {
   private static final class OpenLock extends ReentrantLock {
     OpenLock(boolean isFair) {

@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -33,7 +35,7 @@ class ParallelStreamsTest {
             .collect(StringBuilder::new, StringBuilder::append, StringBuilder::append)
             .toString(),
         words.get().filter(word -> word.length() == 4).findFirst(),
-        words.get().max(Comparator.comparing(String::length)),
+        words.get().max(Comparator.comparingInt(String::length)),
         words.get().reduce(String::concat),
         words.get().reduce(0, (sum, word) -> sum + word.length(), Integer::sum),
         words.get().flatMapToInt(String::chars).limit(5).asLongStream().reduce(0, Long::sum),
@@ -94,10 +96,10 @@ class ParallelStreamsTest {
     assertOutcomes(() -> IntStream.of(1, 2).parallel().reduce(5, Integer::sum), 13);
     assertOutcomes(
         () -> {
-          StringBuffer order = new StringBuffer();
-          Stream.of("a", "b").parallel().forEach(order::append);
-          Stream.of("c", "d").parallel().forEachOrdered(order::append);
-          return order.toString();
+          Queue<String> order = new ConcurrentLinkedQueue<>();
+          Stream.of("a", "b").parallel().forEach(order::add);
+          Stream.of("c", "d").parallel().forEachOrdered(order::add);
+          return String.join("", order);
         },
         "abcd",
         "bacd");

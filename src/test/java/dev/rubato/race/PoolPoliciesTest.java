@@ -56,7 +56,7 @@ class PoolPoliciesTest {
   void largerCoreStartsWorkersForQueuedTasks() {
     assertProven(
         () -> {
-          try (var pool = new ThreadPoolExecutor(1, 2, 1, MINUTES, new LinkedBlockingQueue<>())) {
+          try (var pool = new ThreadPoolExecutor(1, 2, 1, MINUTES, new LinkedBlockingQueue<>(9))) {
             CountDownLatch gate = new CountDownLatch(1);
             pool.execute(unchecked(gate::await));
             pool.execute(gate::countDown);

@@ -19,7 +19,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.junit.jupiter.api.Test;
 
-@SuppressWarnings({"WaitNotInLoop", "serial"})
+@SuppressWarnings({"WaitNotInLoop", "UnnecessaryAsync"})
 class SpuriousWakeUpsTest {
   private interface Waiting {
     void run(Condition condition) throws InterruptedException;

@@ -60,7 +60,8 @@ final class InitializerGraph {
     for (MethodModel method : type.methods()) {
       if (method.methodName().equalsString(ConstantDescs.CLASS_INIT_NAME)) {
         for (CodeElement element : method.code().orElseThrow()) {
-          if (classUsedBy(element) instanceof ClassEntry used) {
+          ClassEntry used = classUsedBy(element);
+          if (used != null) {
             needed.add(ClassIndex.nameOf(used));
           }
         }

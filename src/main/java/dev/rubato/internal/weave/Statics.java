@@ -104,7 +104,8 @@ final class Statics {
       run(name, entry, isIndirect);
       return;
     }
-    if ((isWatched || running > 0) && loader.probe().classes() instanceof ClassProbe classes) {
+    ClassProbe classes = isWatched || running > 0 ? loader.probe().classes() : null;
+    if (classes != null) {
       classes.needs(name);
     }
     if (entry.failure != null) {

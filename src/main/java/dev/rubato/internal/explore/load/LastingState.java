@@ -27,7 +27,7 @@ public final class LastingState {
   private boolean hasChanged;
 
   /** The hash maps that began empty. Most are caches, which are cheaper to clear than to reload. */
-  private final Map<Object, Map<?, ?>> caches = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Map<?, ?>> caches = new IdentityHashMap<>();
 
   /** Clears the caches, and tells whether anything else has changed. */
   boolean hasChanged() {

@@ -28,12 +28,14 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The methods of {@link ForkJoinPool}, the common one or any other. */
+@SuppressWarnings("FutureReturnValueIgnored") // The tasks are the program's to ask.
 final class ForkJoinPoolModel {
   /** Stands in for a pool where the JDK's own code is given it. */
   record StandIn(ForkJoinPool pool) implements Executor {
     @Override
     public void execute(Runnable task) {
-      if (Caller.current() instanceof Caller caller && caller.run().version() > 1) {
+      Caller caller = Caller.current();
+      if (caller != null && caller.run().version() > 1) {
         new ForkJoinPoolModel(caller, pool).execute(task);
       } else {
         pool.execute(task);

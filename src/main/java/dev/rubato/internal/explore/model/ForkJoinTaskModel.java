@@ -67,6 +67,7 @@ final class ForkJoinTaskModel {
     };
   }
 
+  @SuppressWarnings({"FutureReturnValueIgnored", "RefactorSwitch"}) // The program gets the task.
   static @Nullable Object onTask(Call call) throws InterruptedException, TimeoutException {
     ForkJoinTask<?> task = (ForkJoinTask<?>) call.receiver();
     Caller caller = call.caller;

@@ -17,7 +17,6 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.ForkJoinWorkerThread;
-import java.util.concurrent.Future;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RunnableScheduledFuture;
@@ -62,7 +61,8 @@ final class ForkJoinWorkers implements DelayedTasks {
     boolean take(ExploredThread thread) {
       run.memory.step(thread, thread.callSite(), claim, Mode.UPDATE);
       boolean wasFree = !isTaken;
-      remove();
+      isTaken = true;
+      queued.remove(this);
       return wasFree;
     }
 
@@ -132,7 +132,7 @@ final class ForkJoinWorkers implements DelayedTasks {
   private final List<Fork> queued = new ArrayList<>();
   private final List<Worker> workers = new ArrayList<>();
   private final List<Worker> idle = new ArrayList<>();
-  final List<Future<?>> delayed = new ArrayList<>();
+  final List<RunnableScheduledFuture<?>> delayed = new ArrayList<>();
   private int started;
 
   /** The threads that have a task. */
@@ -280,7 +280,7 @@ final class ForkJoinWorkers implements DelayedTasks {
           task.getDelay(TimeUnit.NANOSECONDS),
           () -> {
             enter(run.self());
-            if (delayed.remove(task)) {
+            if (delayed.removeIf(each -> each == task)) {
               queued.add(new Fork(ForkJoinTask.adapt(task), run.self(), false));
               settle(run.self());
             }
@@ -291,7 +291,7 @@ final class ForkJoinWorkers implements DelayedTasks {
   @Override
   public void cancelled(ExploredThread thread, RunnableScheduledFuture<?> task) {
     enter(thread);
-    delayed.remove(task);
+    delayed.removeIf(each -> each == task);
     settle(thread);
   }
 
@@ -299,8 +299,8 @@ final class ForkJoinWorkers implements DelayedTasks {
     enter(caller.thread());
     isShutDown = true;
     isStopped |= now;
-    for (Future<?> task : List.copyOf(delayed)) {
-      if (now || dropsDelayed || ((RunnableScheduledFuture<?>) task).isPeriodic()) {
+    for (RunnableScheduledFuture<?> task : List.copyOf(delayed)) {
+      if (now || dropsDelayed || task.isPeriodic()) {
         caller.thread().atomically(() -> task.cancel(false));
       }
     }
@@ -431,8 +431,11 @@ final class ForkJoinWorkers implements DelayedTasks {
       return;
     }
     worker.hasWorked = true;
-    if (WeavingLoader.defines(pool.getFactory().getClass())
-        && pool.getFactory().newThread(pool) instanceof Thread face) {
+    Thread face =
+        WeavingLoader.defines(pool.getFactory().getClass())
+            ? pool.getFactory().newThread(pool)
+            : null;
+    if (face != null) {
       worker.wear(face);
       Overrides.call(face, "onStart");
     }

@@ -122,7 +122,7 @@ final class LockModel {
   }
 
   static @Nullable Object onCondition(Call call, Model general) throws Throwable {
-    if (!(call.run.heap.of(call.receiver()).state instanceof ModelledLock.Condition condition)) {
+    if (!(call.run.heap.of(call.receiver()).state instanceof ModelledLock.WaitSet condition)) {
       return onRealCondition(call, general);
     }
     switch (call.name()) {
@@ -142,6 +142,7 @@ final class LockModel {
     return null;
   }
 
+  @SuppressWarnings("WaitNotInLoop") // The loop is the program's.
   private static @Nullable Object onRealCondition(Call call, Model general) throws Throwable {
     if (!call.name().startsWith("await")) {
       return general.apply(call);
@@ -195,7 +196,7 @@ final class LockModel {
 
   private static Object newCondition(Call call, ModelledLock lock) {
     Object condition = ((ReentrantLock) call.receiver()).newCondition();
-    call.run.heap.of(condition).state = lock.new Condition();
+    call.run.heap.of(condition).state = lock.new WaitSet();
     return condition;
   }
 
@@ -210,7 +211,7 @@ final class LockModel {
   private static List<ExploredThread> waiters(Call call, ModelledLock lock) {
     call.stepAlone();
     if (!(call.run.heap.of(call.argument(0, Object.class)).state
-        instanceof ModelledLock.Condition condition)) {
+        instanceof ModelledLock.WaitSet condition)) {
       throw new IllegalArgumentException("not owner");
     }
     lock.checkHeld(call.thread);

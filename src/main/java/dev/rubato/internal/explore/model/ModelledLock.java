@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class ModelledLock extends LockState {
 
   /** Those in {@link Object#wait}. */
-  final Condition waitSet = new Condition();
+  final WaitSet waitSet = new WaitSet();
 
   private final Execution run;
   int holds;
@@ -107,13 +107,12 @@ final class ModelledLock extends LockState {
   }
 
   private boolean hasEnded(@Nullable Thread face) {
-    return face != null
-        && run.heap.threadFor(face) instanceof ExploredThread thread
-        && thread.hasEnded;
+    ExploredThread thread = face == null ? null : run.heap.threadFor(face);
+    return thread != null && thread.hasEnded;
   }
 
   /** Threads that have let go of the lock until they are signalled. */
-  final class Condition {
+  final class WaitSet {
     final List<ExploredThread> waiters = new ArrayList<>(0);
 
     /** Returns with the lock held again, and with the interrupt flag as it is. */

@@ -20,7 +20,7 @@ final class Overrides {
         method.setAccessible(true);
         return method.invoke(receiver, new Object[parameters.length]);
       } catch (NoSuchMethodException inherited) {
-        continue;
+        // Look in the superclass.
       } catch (ReflectiveOperationException failure) {
         throw Failures.sneak(Objects.requireNonNullElse(failure.getCause(), failure));
       }

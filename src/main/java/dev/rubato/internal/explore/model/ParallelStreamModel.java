@@ -95,7 +95,9 @@ final class ParallelStreamModel implements Model {
     boolean hasState = heap.of(stream).state == HAS_STATE;
     if (hasState && name.equals("parallel")) {
       call.gap("follows a stateful stage, up to which the stream ran on one thread");
-      return lazily(stream, () -> Spliterators.spliteratorUnknownSize(stream.iterator(), 0));
+      return lazily(
+          stream,
+          () -> Spliterators.spliteratorUnknownSize(stream.iterator(), Spliterator.ORDERED));
     }
     if (hasState || STATEFUL.contains(name)) {
       call.alsoObserve(
@@ -152,7 +154,7 @@ final class ParallelStreamModel implements Model {
     Supplier<Spliterator<Object>> elements =
         () -> {
           if (!Objects.requireNonNull(made.get()).isParallel()) {
-            origin.sequential(); // The last word on that holds for the whole pipeline.
+            var _ = origin.sequential(); // The last word on that holds for the whole pipeline.
           }
           return (Spliterator<Object>) source.get();
         };

@@ -38,6 +38,7 @@ final class RubatoModel {
   }
 
   /** A date means nothing to the engine's clock, so it becomes the time that is left. */
+  @SuppressWarnings("WaitNotInLoop") // The loop is the program's.
   static Object onCondition(Call call) throws InterruptedException {
     Object result = apply(call);
     return call.name().equals("awaitUntil")

@@ -348,16 +348,15 @@ final class Workers implements DelayedTasks {
       StageModel.onFutures(site, task);
       return;
     }
+    Caller caller = Objects.requireNonNull(Caller.current());
     if (task instanceof ForkJoinTask<?> adapted
         && !(task instanceof CompletableFuture.AsynchronousCompletionTask)
-        && Caller.current() instanceof Caller caller
         && caller.run().version() > 1) {
       ForkJoinTaskModel.run(caller, adapted);
       return;
     }
     task.run();
     if (!(task instanceof SimulatedFuture || WeavingLoader.defines(task.getClass()))) {
-      Caller caller = Objects.requireNonNull(Caller.current());
       // A task of the JDK's own may have told anybody.
       caller.run().memory.useEverything(caller.thread());
       caller.use(caller.run().heap.anywhere, Mode.RELEASE);

@@ -124,7 +124,8 @@ public final class Initializers implements ClassProbe {
 
   /** Notes that the JVM has initialised an enum or interface, whose uses are not heard of. */
   public void lastingEnded(String className) {
-    if (!run.isSolo && run.code.weaver.initializerPartnerOf(className) instanceof String partner) {
+    String partner = run.isSolo ? null : run.code.weaver.initializerPartnerOf(className);
+    if (partner != null) {
       run.code.noteGap(
           "the initialisers of %s and %s need each other, which can deadlock"
               .formatted(Site.simpleName(className), Site.simpleName(partner)));
