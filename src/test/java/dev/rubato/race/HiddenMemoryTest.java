@@ -188,6 +188,20 @@ class HiddenMemoryTest {
   }
 
   @Test
+  void propertyThatIsLeftChangedIsNamed() {
+    try {
+      assertGap("leaves hidden.memory changed", () -> System.setProperty("hidden.memory", "on"));
+    } finally {
+      System.clearProperty("hidden.memory");
+    }
+    assertProven(
+        () -> {
+          System.setProperty("hidden.memory", "on");
+          System.clearProperty("hidden.memory");
+        });
+  }
+
+  @Test
   void othersSeeABulkInsertionHalfDone() {
     assertOutcomes(
         () -> {

@@ -73,14 +73,17 @@ public final class ClassEvidence {
         () -> lineage(className).anyMatch(ClassEvidence::synchronizes));
   }
 
-  /** Tells whether a field's type is a woven class, all of whose fields are final. */
+  /** Tells whether a field's type is a woven class, and no enum, whose fields are all final. */
   public boolean holdsSnapshots(Member field) {
     String type = ClassIndex.nameOf(ClassDesc.ofDescriptor(field.descriptor()));
     return answer(
         List.of("snapshots", type),
         () ->
             weaver.index.isWoven(type)
-                && lineage(type).noneMatch(level -> level.flags().has(AccessFlag.INTERFACE))
+                && lineage(type)
+                    .map(ClassModel::flags)
+                    .noneMatch(
+                        flags -> flags.has(AccessFlag.INTERFACE) || flags.has(AccessFlag.ENUM))
                 && lineage(type)
                     .flatMap(level -> level.fields().stream())
                     .map(FieldModel::flags)

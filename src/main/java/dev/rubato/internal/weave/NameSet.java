@@ -23,6 +23,11 @@ public final class NameSet {
   }
 
   public boolean contains(String name) {
-    return names.contains(name) || prefixes.stream().anyMatch(name::startsWith);
+    for (int i = 0; i < prefixes.size(); i++) {
+      if (name.startsWith(prefixes.get(i))) {
+        return true;
+      }
+    }
+    return names.contains(name);
   }
 }

@@ -104,6 +104,10 @@ public final class Transplant {
     return hasCopiedState;
   }
 
+  boolean shares(Object object) {
+    return !shared.isEmpty() && shared.contains(object);
+  }
+
   /** Tells whether an object was passed on without a copy, or may have been inside one that was. */
   boolean mayShare(Object object) {
     return shared.contains(object) || shared.stream().anyMatch(Trusted.class::isInstance);

@@ -138,5 +138,11 @@ public final class WovenCode {
   /** Notes a write, in case it is to an object that outlives the execution. */
   public void noteWrite(Object target) {
     lasting.noteWrite(target);
+    if (body != null && body.transplant().shares(target)) {
+      noteGap(
+          "the body changes a captured "
+              + target.getClass().getName()
+              + ", which is not copied for each schedule");
+    }
   }
 }

@@ -61,9 +61,11 @@ enum AccessOrder {
     }
     boolean releases = mode == Mode.RELEASE || mode == Mode.UPDATE;
     if (thread.overtakable != null && thread.overtakable != cell && !releases) {
-      run.code.noteGap(
-          "%s at %s may overtake the weaker access before it, which no schedule shows"
-              .formatted(ObjectNames.operation(site), site));
+      String what =
+          run.code.isInLibrary(site)
+              ? "an access in " + Site.simpleName(site.location.getClassName())
+              : ObjectNames.operation(site) + " at " + site;
+      run.code.noteGap(what + " may overtake the weaker one before it, which no schedule shows");
     }
     boolean isWeak = this == OPAQUE || (this != VOLATILE && mode.writes);
     thread.overtakable = isWeak ? cell : mode.writes ? null : thread.overtakable;

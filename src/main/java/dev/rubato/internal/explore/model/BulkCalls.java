@@ -21,7 +21,7 @@ final class BulkCalls {
 
   /** Tells whether a method goes through a concurrent collection without locking all of it. */
   static boolean includes(String method, Class<?> receiver) {
-    Class<?> type = ThreadSafety.jdkClassOf(receiver.isPrimitive() ? Object.class : receiver);
+    Class<?> type = ThreadSafety.jdkClassOf(receiver);
     String name = type.getSimpleName();
     if (!METHODS.contains(method)
         || !type.getPackageName().equals("java.util.concurrent")

@@ -2,6 +2,7 @@ package dev.rubato.internal.explore.model;
 
 import dev.rubato.internal.explore.load.ThreadSafety;
 import dev.rubato.internal.weave.NameSet;
+import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Site.Member;
 import java.nio.Buffer;
@@ -91,7 +92,9 @@ final class MethodEffects {
   private static final NameSet TRAVERSERS =
       NameSet.of("next* tryAdvance trySplit estimateSize characteristics");
 
-  // These two match the start of a name and descriptor.
+  // These match the start of a name and descriptor.
+  private static final Pattern LISTENER_ADDERS =
+      Pattern.compile("add\\w*(Appender|Handler|Filter)\\(L");
   private static final Pattern INDEXED = Pattern.compile("get\\w*\\(I|put\\w*\\(I[^)]");
   private static final Pattern BUFFER_WRITERS =
       Pattern.compile(
@@ -108,6 +111,14 @@ final class MethodEffects {
 
   /** It goes through a concurrent collection, which other threads may use meanwhile. */
   final boolean isBulk;
+
+  /** Its receiver is part of a logging library. */
+  final boolean logs;
+
+  final boolean addsListener;
+
+  /** It is a static setter of the JDK's, whose effect outlives the execution. */
+  final boolean setsGlobal;
 
   final boolean givesView;
   final boolean isWrapper;
@@ -147,6 +158,9 @@ final class MethodEffects {
             && !isListed(Object.class, name)
             && !Buffer.class.isAssignableFrom(receiver)
             && !TRUSTED.contains(ThreadSafety.jdkClassOf(receiver).getName());
+    logs = Packages.isLogging(ThreadSafety.jdkClassOf(receiver).getName());
+    addsListener = LISTENER_ADDERS.matcher(name + descriptor).lookingAt();
+    setsGlobal = receiver == void.class && name.matches("setDefault.*|setIn|setProperties");
     isBulk = BulkCalls.includes(name, receiver);
     surelyWrites = mayWrite && !TRAVERSERS.contains(name);
     isWrapper = method.owner().equals("java.util.Collections") && WRAPPERS.contains(name);

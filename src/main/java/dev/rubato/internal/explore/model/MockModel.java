@@ -11,6 +11,8 @@ import dev.rubato.internal.weave.Site;
 import dev.rubato.internal.weave.Site.Member;
 import dev.rubato.internal.weave.Weaver;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
+import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -38,10 +40,11 @@ public final class MockModel {
   /** Returns a body that follows the mocks which its thread makes, or an extension makes on it. */
   public static Callable<? extends @Nullable Object> following(
       Callable<? extends @Nullable Object> body, Execution run) {
+    if (!run.code.weaver.evidence.exists(HANDLER)) {
+      return body;
+    }
     return () -> {
-      if (run.code.weaver.evidence.exists(HANDLER)) {
-        new MockModel(run).listen(run.self());
-      }
+      new MockModel(run).listen(run.self());
       return body.call();
     };
   }
@@ -113,6 +116,7 @@ public final class MockModel {
         call.hasStepped = true;
         call.step(run.heap.cellFor(mock));
         call.use(run.heap.cellFor(mock), Mode.UPDATE);
+        renumber(arguments[0]);
         call.worksOn(OutputModel.cellOf(run), Mode.POKE); // InOrder sees across mocks.
         Callbacks.follow(call, false);
       }
@@ -147,7 +151,18 @@ public final class MockModel {
     return new Call(caller, mock, (Object[]) invoke(type, "getArguments", invocation), site);
   }
 
-  private void giveUp(ReflectiveOperationException failure) {
+  /** {@code InOrder} goes by a number, which the invocation got before its switch point. */
+  private void renumber(Object invocation) {
+    try {
+      Field number = invocation.getClass().getDeclaredField("sequenceNumber");
+      number.setAccessible(true);
+      number.set(invocation, invoke(PROGRESS + "SequenceNumber", "next", null));
+    } catch (ReflectiveOperationException | InaccessibleObjectException failure) {
+      giveUp(failure);
+    }
+  }
+
+  private void giveUp(Exception failure) {
     run.code.noteGap("threads do not switch at the mocks of this Mockito: " + failure);
   }
 

@@ -17,6 +17,7 @@ import java.time.Clock;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -152,12 +153,13 @@ final class Models {
       case "java.lang.invoke.VarHandle" -> AccessOrder::onFence;
       case "java.util.stream.Collectors" -> call -> Arguments.onCollector(call, general);
       case "org.mockito.Mockito" -> call -> MockModel.onStatic(call, general);
-      case String owner when owner.equals("java.lang.System") && name.matches("set(Out|Err)") ->
-          OutputModel::onRedirect;
       case "java.lang.reflect.Array" ->
           name.matches("[gs]et(?!Length).*") ? ReflectionModel::onArray : general;
       case "java.util.Calendar" -> TimeModel::onCalendar;
-      case "java.lang.System" -> call -> TimeModel.onSystem(call, general);
+      case "java.lang.System" ->
+          name.matches("set(Out|Err)")
+              ? OutputModel::onRedirect
+              : call -> TimeModel.onSystem(watchProperty(call), general);
       case "java.util.stream.StreamSupport" -> call -> ExecutorModel.sequential(call, general);
       case String owner when owner.endsWith("FieldUpdater") -> HandleModel::onNewUpdater;
       case String owner when owner.startsWith("java.time.") && name.equals("now") ->
@@ -176,5 +178,22 @@ final class Models {
       call.step(call.run.heap.cellFor(call.receiver()), reads ? Mode.ACQUIRE : Mode.UPDATE);
     }
     return Probe.PROCEED;
+  }
+
+  /** Names a system property that the body leaves changed, since later schedules start with it. */
+  private static Call watchProperty(Call call) {
+    if ((call.name().equals("setProperty") || call.name().equals("clearProperty"))
+        && call.arguments[0] instanceof String key
+        && !key.isEmpty()
+        && call.run.changedProperties.add(key)) {
+      String before = System.getProperty(key);
+      call.run.undo.add(
+          () -> {
+            if (!Objects.equals(before, System.getProperty(key))) {
+              call.gap("leaves " + key + " changed for later schedules");
+            }
+          });
+    }
+    return call;
   }
 }

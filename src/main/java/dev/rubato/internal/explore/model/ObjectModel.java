@@ -75,12 +75,15 @@ final class ObjectModel implements Model {
     if (isUnseen || movesCursor || awaitsCollector) {
       call.thread.spin.hadEffect();
     }
-    boolean isOutput = receiver != null && OutputModel.isOutput(receiver, kind);
+    boolean isOutput = kind == ThreadSafety.LOG || (kind == ThreadSafety.PRIVATE && effects.logs);
+    if (effects.setsGlobal) {
+      call.gap("changes the JVM for every thread and every later schedule");
+    }
     if (own != null && kind.isShared()) {
       call.hasStepped = true;
       useReceiver(call, own, kind);
     } else if (isOutput) {
-      OutputModel.use(call, effects.mayWrite);
+      OutputModel.use(call, effects);
     }
     if (own != null
         && receiver instanceof Iterator

@@ -4,12 +4,9 @@ import dev.rubato.internal.explore.load.ThreadSafety;
 import dev.rubato.internal.explore.run.Cell;
 import dev.rubato.internal.explore.run.Execution;
 import dev.rubato.internal.explore.run.Mode;
-import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.Probe;
 import java.io.PrintStream;
 import java.lang.reflect.Method;
-import java.util.Arrays;
-import java.util.Optional;
 
 /**
  * Loggers and the standard streams. Output for people is no step, so that a line more or less
@@ -23,23 +20,16 @@ final class OutputModel {
     return run.heap.cellFor(OutputModel.class);
   }
 
-  /** Tells whether a call on this object may reach a listener, or add one. */
-  static boolean isOutput(Object receiver, ThreadSafety kind) {
-    return kind == ThreadSafety.LOG
-        || (kind == ThreadSafety.PRIVATE
-            && Packages.isLogging(ThreadSafety.jdkClassOf(receiver.getClass()).getName()));
-  }
-
-  static void use(Call call, boolean writes) {
+  static void use(Call call, MethodEffects effects) {
     Execution run = call.run;
     if (run.version() == 1) {
       return;
     }
-    if (call.name().matches("add\\w*(Appender|Handler|Filter)") && call.arguments.length > 0) {
+    if (effects.addsListener) {
       run.hearsOutput = true;
       removeAfterwards(call);
     }
-    if (run.hearsOutput && writes) {
+    if (run.hearsOutput && effects.mayWrite) {
       call.hasStepped = true;
       call.step(cellOf(run));
     }
@@ -50,22 +40,29 @@ final class OutputModel {
   private static void removeAfterwards(Call call) {
     Object logger = call.receiver();
     Object listener = call.arguments[0];
+    if (listener == null) {
+      return;
+    }
     String name = "(remove|detach)" + call.name().substring("add".length());
-    Optional<Method> remover =
-        Arrays.stream(logger.getClass().getMethods())
-            .filter(method -> method.getName().matches(name) && method.getParameterCount() == 1)
-            .filter(method -> method.getParameterTypes()[0].isInstance(listener))
-            .findAny();
-    remover.ifPresent(
-        method ->
-            call.run.undo.add(
-                () -> {
-                  try {
-                    method.invoke(logger, listener);
-                  } catch (ReflectiveOperationException refused) {
-                    call.gap("could not be undone for the next schedule: " + refused);
-                  }
-                }));
+    call.run.undo.add(
+        () -> {
+          try {
+            for (Method method : logger.getClass().getMethods()) {
+              if (method.getName().matches(name)
+                  && method.getParameterCount() == 1
+                  && method.getParameterTypes()[0].isInstance(listener)) {
+                method.invoke(logger, listener);
+                return;
+              }
+            }
+            // Some loggers know their appenders only by name.
+            Object key =
+                ThreadSafety.jdkClassOf(listener.getClass()).getMethod("getName").invoke(listener);
+            logger.getClass().getMethod("removeAppender", String.class).invoke(logger, key);
+          } catch (ReflectiveOperationException refused) {
+            call.gap("is not undone for the next schedule");
+          }
+        });
   }
 
   /** {@code System.setOut} and {@code System.setErr}. */

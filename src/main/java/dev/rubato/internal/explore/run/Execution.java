@@ -14,9 +14,11 @@ import dev.rubato.internal.explore.load.WovenCode;
 import dev.rubato.internal.weave.Site;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +68,9 @@ public final class Execution implements Simulation {
   /** The body listens to what is logged or printed, so the order of that matters. */
   public boolean hearsOutput;
 
-  /** Each undoes something that the body did to state which outlives the execution. */
+  public final Set<String> changedProperties = new HashSet<>(0);
+
+  /** Each undoes, or else names, a change to state that outlives the execution. */
   public final List<Runnable> undo = new ArrayList<>(0);
 
   public boolean usedRandomness;

@@ -100,6 +100,7 @@ public final class Memory {
     }
     if (mode == Mode.RELEASE || mode == Mode.UPDATE) {
       Detector.release(thread, cell);
+      thread.overtakable = mode == Mode.UPDATE ? null : thread.overtakable;
     } else if (mode != Mode.ACQUIRE) {
       Detector.relaxed(thread, cell, mode.writes);
     }
