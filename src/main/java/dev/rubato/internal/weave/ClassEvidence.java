@@ -44,6 +44,8 @@ public final class ClassEvidence {
   /** A test comes this soon after its load, with a local variable and a constant in between. */
   private static final int TEST_DISTANCE = 5;
 
+  private static final int ACCESSOR_LENGTH = 5;
+
   private final Weaver weaver;
   private final Map<List<Object>, Boolean> answers = new HashMap<>();
   private final Map<String, Optional<String>> jars = new HashMap<>();
@@ -110,11 +112,32 @@ public final class ClassEvidence {
             () -> onlyFills(writer, field) && onlyFills(field.owner(), field));
   }
 
+  /** Tells whether the method around a site takes a lock, under which it can look a second time. */
+  public boolean takesLock(Site site) {
+    String className = site.location.getClassName();
+    String name = site.location.getMethodName();
+    return unlocks(className, name)
+        || answer(
+            List.of("enters", className, name),
+            () ->
+                methods(className, name)
+                    .flatMap(method -> codeOf(method).stream())
+                    .anyMatch(instruction -> instruction.opcode() == Opcode.MONITORENTER));
+  }
+
   /** Tells whether a method lets go of a lock of {@code java.util.concurrent}. */
   public boolean unlocks(String className, String method) {
     return answer(
         List.of("unlocks", className, method),
-        () -> methods(className, method).anyMatch(found -> calls(found, "unlock")));
+        () ->
+            methods(className, method)
+                .flatMap(found -> codeOf(found).stream())
+                .anyMatch(
+                    each ->
+                        each instanceof InvokeInstruction call
+                            && call.name().equalsString("unlock")
+                            && ClassIndex.nameOf(call.owner())
+                                .startsWith("java.util.concurrent.")));
   }
 
   private boolean answer(List<Object> question, Supplier<Boolean> finder) {
@@ -150,7 +173,7 @@ public final class ClassEvidence {
     List<MethodModel> testers =
         methods.stream().filter(method -> tests(method, i -> uses(i, field, false))).toList();
     return methods.stream()
-        .filter(method -> !method.methodName().stringValue().startsWith("<"))
+        .filter(method -> !method.methodName().stringValue().startsWith("<") && !isAccessor(method))
         .filter(method -> stores(method, field) && !testers.contains(method))
         .allMatch(
             helper ->
@@ -159,7 +182,7 @@ public final class ClassEvidence {
   }
 
   /** To empty the field again does not count. */
-  private static boolean stores(MethodModel method, Member field) {
+  private boolean stores(MethodModel method, Member field) {
     List<Instruction> code = codeOf(method);
     return IntStream.range(1, code.size())
         .anyMatch(
@@ -187,10 +210,22 @@ public final class ClassEvidence {
     };
   }
 
-  private static boolean uses(Instruction instruction, Member field, boolean writes) {
+  private boolean uses(Instruction instruction, Member field, boolean writes) {
+    if (instruction instanceof InvokeInstruction call && call.name().stringValue().contains("$")) {
+      return methods(field.owner(), call.name().stringValue())
+          .filter(ClassEvidence::isAccessor)
+          .flatMap(method -> codeOf(method).stream())
+          .anyMatch(inner -> inner instanceof FieldInstruction && uses(inner, field, writes));
+    }
     return instruction instanceof FieldInstruction access
         && access.name().equalsString(field.name())
         && writes == (access.opcode() == Opcode.PUTFIELD || access.opcode() == Opcode.PUTSTATIC);
+  }
+
+  /** Tells whether a compiler has made the method, to stand for a use of a field. */
+  private static boolean isAccessor(MethodModel method) {
+    return method.methodName().stringValue().matches("(access|[gs]et\\w+)\\$.*")
+        && codeOf(method).size() <= ACCESSOR_LENGTH;
   }
 
   private static boolean calls(MethodModel method, String name) {

@@ -54,7 +54,12 @@ final class ObjectModel implements Model {
 
   @Override
   public @Nullable Object apply(Call call) {
-    if (escape != null) {
+    // A library that reads its settings from a file as it loads is done with that before it is
+    // used.
+    if (escape != null
+        && (escape.goesOnOutside
+            || call.thread.initializerDepth == 0
+            || !call.run.code.isInLibrary(call.site))) {
       call.escape(escape.description, escape.goesOnOutside);
     }
     Object receiver = call.receiver;

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class Excuses {
   private static final Set<String> SIZE_HINTS = Set.of("size", "isEmpty");
 
+  private static final Set<String> LOOKUPS = Set.of("get", "containsKey");
+
   /** A race of two writes, of which the later has yet to store its value. */
   private record Rewrite(Race race, Cell cell, @Nullable Object earlierValue) {}
 
@@ -84,11 +86,16 @@ final class Excuses {
     if (write.time() < seen.getOrDefault(List.of(read.thread(), write.thread()), 0)) {
       return "it is published through another excused race";
     }
-    if (isCall(race) && !SIZE_HINTS.contains(read.site().member.name())) {
-      return null;
+    ClassEvidence evidence = run.code.weaver.evidence;
+    String query = read.site().member.name();
+    if (isCall(race) && !SIZE_HINTS.contains(query)) {
+      boolean checksTwice =
+          read.site().member.owner().endsWith("Map")
+              && LOOKUPS.contains(query)
+              && evidence.takesLock(read.site());
+      return checksTwice ? "a lookup without the lock comes before one with it" : null;
     }
     String reason = isCall(race) ? null : ofCache(write.site());
-    ClassEvidence evidence = run.code.weaver.evidence;
     boolean synchronizes =
         evidence.synchronizes(write.site().location.getClassName())
             || evidence.synchronizes(write.site().member.owner());

@@ -150,7 +150,7 @@ public record Failure(
     String summary =
         ("The body is not deterministic: given the same schedule again, %s.\n"
                 + "Something outside it differs from run to run, such as a file, a system property, or"
-                + " the order of a HashSet of threads or of plain Objects.")
+                + " the order of a HashSet of virtual threads.")
             .formatted(difference);
     return new Failure(Kind.NONDETERMINISM, summary, null, "nondeterminism", Set.of());
   }

@@ -51,6 +51,10 @@ public final class Memory {
     if (!isChecked(thread, mode)) {
       return;
     }
+    if (span.to() - span.from() == 1) {
+      check(thread, store.element(span.from()), mode, site, store.object);
+      return;
+    }
     int event = eventOf(thread, site);
     var access =
         new Detector.Access(thread, thread.clock[thread.id], site, mode.writes, event, null);
