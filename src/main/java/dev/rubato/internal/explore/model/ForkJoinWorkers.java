@@ -215,9 +215,9 @@ final class ForkJoinWorkers implements DelayedTasks {
    */
   void submit(ExploredThread thread, ForkJoinTask<?> task, boolean isFork, boolean acceptsHelp) {
     Fork fork = new Fork(task, thread, acceptsHelp);
-    run.heap.of(task).state = fork;
     if (isCommon && (!isFork || run.threads.size() < CROWD)) {
       fork.claim = new Cell("claim", null);
+      run.heap.of(task).state = fork;
       startAlone(
           thread,
           () -> {
@@ -231,6 +231,7 @@ final class ForkJoinWorkers implements DelayedTasks {
     if (!isFork && (isStopped || (isShutDown && hosting(run, thread) != this))) {
       throw new RejectedExecutionException();
     }
+    run.heap.of(task).state = fork;
     queued.add(fork);
     settle(thread);
   }

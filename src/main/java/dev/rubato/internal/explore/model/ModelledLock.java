@@ -101,7 +101,11 @@ final class ModelledLock extends LockState {
     holds = 1;
     run.memory.locked(thread, cell, waited);
     if (subject instanceof Thread face && !face.isVirtual() && run.version() > 1) {
-      run.memory.useEverything(thread);
+      ExploredThread started = run.heap.threadFor(face);
+      run.memory.use(thread, run.heap.cellFor(face), Mode.PEEK);
+      if (started != null) {
+        run.memory.use(thread, started.life, Mode.PEEK);
+      }
       living = hasEnded(face) ? null : face;
     }
   }

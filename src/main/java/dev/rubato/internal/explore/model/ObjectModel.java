@@ -54,7 +54,12 @@ final class ObjectModel implements Model {
 
   @Override
   public @Nullable Object apply(Call call) {
-    if (escape != null) {
+    // A library that reads its settings from a file as it loads is done with that before it is
+    // used.
+    if (escape != null
+        && (escape.goesOnOutside
+            || call.thread.initializerDepth == 0
+            || !call.run.code.isInLibrary(call.site))) {
       call.escape(escape.description, escape.goesOnOutside);
     }
     Object receiver = call.receiver;
@@ -75,12 +80,15 @@ final class ObjectModel implements Model {
     if (isUnseen || movesCursor || awaitsCollector) {
       call.thread.spin.hadEffect();
     }
-    boolean isOutput = receiver != null && OutputModel.isOutput(receiver, kind);
+    boolean isOutput = kind == ThreadSafety.LOG || (kind == ThreadSafety.PRIVATE && effects.logs);
+    if (effects.setsGlobal) {
+      call.gap("changes the JVM for every thread and every later schedule");
+    }
     if (own != null && kind.isShared()) {
       call.hasStepped = true;
       useReceiver(call, own, kind);
     } else if (isOutput) {
-      OutputModel.use(call, effects.mayWrite);
+      OutputModel.use(call, effects);
     }
     if (own != null
         && receiver instanceof Iterator

@@ -102,6 +102,8 @@ public final class Initializers implements ClassProbe {
       }
       if (needed.name.equals(className) && needed.isPredictable) {
         join(needed);
+      } else if (needed.name.equals(className) && needed != open.getLast() && !run.isSolo) {
+        nameCycle(className, open.getLast().name);
       }
     }
     for (int i = 0; i < cycles.size(); i++) {
@@ -126,10 +128,14 @@ public final class Initializers implements ClassProbe {
   public void lastingEnded(String className) {
     String partner = run.isSolo ? null : run.code.weaver.initializerPartnerOf(className);
     if (partner != null) {
-      run.code.noteGap(
-          "the initialisers of %s and %s need each other, which can deadlock"
-              .formatted(Site.simpleName(className), Site.simpleName(partner)));
+      nameCycle(className, partner);
     }
+  }
+
+  private void nameCycle(String first, String second) {
+    run.code.noteGap(
+        "the initialisers of %s and %s need each other, which can deadlock"
+            .formatted(Site.simpleName(first), Site.simpleName(second)));
   }
 
   /** Notes that a thread is about to take a lock within an initialiser. */

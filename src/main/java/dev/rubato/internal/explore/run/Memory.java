@@ -51,6 +51,10 @@ public final class Memory {
     if (!isChecked(thread, mode)) {
       return;
     }
+    if (span.to() - span.from() == 1) {
+      check(thread, store.element(span.from()), mode, site, store.object);
+      return;
+    }
     int event = eventOf(thread, site);
     var access =
         new Detector.Access(thread, thread.clock[thread.id], site, mode.writes, event, null);
@@ -100,6 +104,7 @@ public final class Memory {
     }
     if (mode == Mode.RELEASE || mode == Mode.UPDATE) {
       Detector.release(thread, cell);
+      thread.overtakable = mode == Mode.UPDATE ? null : thread.overtakable;
     } else if (mode != Mode.ACQUIRE) {
       Detector.relaxed(thread, cell, mode.writes);
     }
