@@ -170,8 +170,8 @@ final class ForkJoinWorkers implements DelayedTasks {
   }
 
   /** Stands in for {@link ForkJoinWorkerThread#getPoolIndex}. */
-  static int indexOf(Execution run, Thread face) {
-    return run.heap.of(face).state instanceof Worker worker ? worker.index : 0;
+  static int poolIndex(Call call) {
+    return call.run.heap.of(call.receiver()).state instanceof Worker worker ? worker.index : 0;
   }
 
   /** Takes a task back for the caller to run, if it is still queued and within its reach. */

@@ -30,6 +30,7 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Flow;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -97,6 +98,8 @@ final class Models {
     }
     Model general = new ObjectModel(method, type);
     return switch (receiver) {
+      case ForkJoinWorkerThread _ when method.name().equals("getPoolIndex") ->
+          ForkJoinWorkers::poolIndex;
       case Thread _ -> ThreadModel::onThread;
       case Thread.Builder _ -> ThreadModel::onBuilder;
       case ReentrantLock _ -> call -> LockModel.onLock(call, general);

@@ -97,7 +97,7 @@ final class ThreadModel {
           face.getName()
               .replaceFirst("^pool-\\d+-", "pool-1-")
               .replaceFirst("^(Thread-|rubato-\\w+-)\\d+$", "$1" + idOf(call.run, face));
-      case "getPoolIndex" -> ForkJoinWorkers.indexOf(call.run, face);
+
       case "isAlive" -> {
         ExploredThread target = observe(call, face);
         yield target == null ? PROCEED : (Object) !target.hasEnded;
