@@ -13,7 +13,9 @@ import dev.rubato.race.Threads.Counter;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -74,10 +76,10 @@ class CallbacksTest {
   void everyOrderOfWhatIsHeardIsTried() {
     assertOutcomes(
         () -> {
-          StringBuffer heard = new StringBuffer();
-          Logger logger = loggerWith(record -> heard.append(record.getMessage()));
+          Queue<String> heard = new ConcurrentLinkedQueue<>();
+          Logger logger = loggerWith(record -> heard.add(record.getMessage()));
           together(() -> logger.info("a"), () -> logger.info("b"));
-          return heard.toString();
+          return String.join("", heard);
         },
         "ab",
         "ba");

@@ -9,12 +9,15 @@ import static dev.rubato.race.Threads.together;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.Formatter;
 import java.util.HashMap;
@@ -28,6 +31,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Memory that the program reaches only through the JDK's views, wrappers and callbacks. */
+@SuppressWarnings("ReturnValueIgnored") // A query is made for the memory that it uses.
 class HiddenMemoryTest {
   private static void readViewWhileWriting(int index) throws InterruptedException {
     String[] array = {"a", "b", "c"};
@@ -154,6 +158,16 @@ class HiddenMemoryTest {
         },
         "ab",
         "ba");
+    assertOutcomes(
+        () -> {
+          ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+          OutputStream encoder = Base64.getEncoder().wrap(bytes);
+          int[] seen = {0};
+          together(() -> encoder.write(new byte[3]), () -> seen[0] = bytes.size());
+          return seen[0];
+        },
+        0,
+        4);
     assertFails(
         DATA_RACE,
         () -> {

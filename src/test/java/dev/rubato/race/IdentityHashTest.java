@@ -25,7 +25,7 @@ class IdentityHashTest {
 
   private static String order() throws InterruptedException {
     Map<Object, String> names = new HashMap<>();
-    Map<Object, String> identities = new IdentityHashMap<>();
+    IdentityHashMap<Object, String> identities = new IdentityHashMap<>();
     for (Suit suit : Suit.values()) {
       names.put(suit, suit.name());
       names.put(new Object(), "object of " + suit);

@@ -15,6 +15,7 @@ import java.util.Queue;
 import org.junit.jupiter.api.Test;
 
 /** Which races inside a dependency are excused. */
+@SuppressWarnings({"ReturnValueIgnored", "CheckReturnValue"}) // A query is made for its race.
 class LibraryRacesTest {
   @Test
   void sizeHintOfAThreadSafeClassIsExcusedAndNamed() {

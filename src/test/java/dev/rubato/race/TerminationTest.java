@@ -16,8 +16,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rubato.function.Action;
 import dev.rubato.race.Threads.Counter;
 import dev.rubato.testing.Waits;
-import java.io.PrintWriter;
-import java.io.StringWriter;
+import java.io.ByteArrayOutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -43,6 +42,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -200,14 +201,14 @@ class TerminationTest {
     RaceReport report =
         BRIEF.explore(
             () -> {
-              StringWriter text = new StringWriter();
-              PrintWriter writer = new PrintWriter(text);
+              CRC32 sum = new CRC32();
+              var stream = new CheckedOutputStream(new ByteArrayOutputStream(), sum);
               start(
                   () -> {
                     HOURS.sleep(1);
-                    writer.print(1);
+                    stream.write(1);
                   });
-              while (text.toString().isEmpty()) {
+              while (sum.getValue() == 0) {
                 Thread.onSpinWait();
               }
             });

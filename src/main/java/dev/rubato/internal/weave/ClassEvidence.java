@@ -250,10 +250,10 @@ public final class ClassEvidence {
   /** Lists a class and its superclasses, as far as they are woven. */
   private Stream<ClassModel> lineage(String className) {
     ClassModel type = weaver.index.isWoven(className) ? weaver.index.find(className) : null;
-    return type == null
-        ? Stream.empty()
-        : Stream.concat(
-            Stream.of(type),
-            type.superclass().stream().map(ClassIndex::nameOf).flatMap(this::lineage));
+    if (type == null) {
+      return Stream.empty();
+    }
+    Stream<String> parent = type.superclass().stream().map(ClassIndex::nameOf);
+    return Stream.concat(Stream.of(type), parent.flatMap(this::lineage));
   }
 }

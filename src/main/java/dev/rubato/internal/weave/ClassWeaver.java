@@ -60,6 +60,7 @@ final class ClassWeaver {
 
   private final ClassModel model;
   private final boolean resettable;
+  private final boolean isLibrary;
   private final @Nullable String sourceFile;
   private final Set<MethodModel> tooLarge;
   private final Queue<Consumer<ClassBuilder>> additions = new ArrayDeque<>();
@@ -77,6 +78,7 @@ final class ClassWeaver {
     this.self = model.thisClass().asSymbol();
     this.name = ClassIndex.nameOf(self);
     this.resettable = Statics.isResettable(model);
+    this.isLibrary = weaver.evidence.jarOf(name) != null;
     this.sourceFile =
         model
             .findAttribute(Attributes.sourceFile())
@@ -140,7 +142,7 @@ final class ClassWeaver {
   int site(Member member, String method, int line, Set<Trait> traits, @Nullable String variable) {
     var location = new StackTraceElement(name, method, sourceFile, line);
     Set<Trait> all = new HashSet<>(traits);
-    if (weaver.evidence.jarOf(name) != null) {
+    if (isLibrary) {
       all.add(Trait.LIBRARY);
     }
     return weaver.number(new Site(member, location, all, variable, 31 * name.hashCode() + sites++));

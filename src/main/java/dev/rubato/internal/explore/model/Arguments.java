@@ -77,8 +77,9 @@ final class Arguments {
     String qualified = method.owner() + "." + name;
     asked = Query.madeBy(qualified);
     isExact = EXACT.matcher(qualified + method.descriptor()).lookingAt();
-    onlyWraps = WRAPS.matcher(name).matches() || WRAPS.matcher(qualified).matches();
-    isRanged = RANGED.matcher(qualified + method.descriptor()).lookingAt();
+    boolean takesArray = method.descriptor().startsWith("([");
+    onlyWraps = takesArray && (WRAPS.matcher(name).matches() || WRAPS.matcher(qualified).matches());
+    isRanged = takesArray && RANGED.matcher(qualified + method.descriptor()).lookingAt();
     modes = new Mode[parameters.size()];
     for (int i = 0; looksInside && i < modes.length; i++) {
       modes[i] = modeOf(method.owner(), i);

@@ -92,6 +92,10 @@ final class MethodEffects {
   private static final NameSet TRAVERSERS =
       NameSet.of("next* tryAdvance trySplit estimateSize characteristics");
 
+  private static final Pattern STREAM_WRAPPERS =
+      Pattern.compile(
+          "\\(Ljava/io/(\\w+Stream|Reader|Writer);.*\\)L.*(Stream|Reader|Writer|Channel);");
+
   // These match the start of a name and descriptor.
   private static final Pattern LISTENER_ADDERS =
       Pattern.compile("add\\w*(Appender|Handler|Filter)\\(L");
@@ -116,6 +120,9 @@ final class MethodEffects {
   final boolean logs;
 
   final boolean addsListener;
+
+  /** It returns a stream that passes its work on to the one that it is given. */
+  final boolean wrapsStream;
 
   /** It is a static setter of the JDK's, whose effect outlives the execution. */
   final boolean setsGlobal;
@@ -160,6 +167,7 @@ final class MethodEffects {
             && !TRUSTED.contains(ThreadSafety.jdkClassOf(receiver).getName());
     logs = Packages.isLogging(ThreadSafety.jdkClassOf(receiver).getName());
     addsListener = LISTENER_ADDERS.matcher(name + descriptor).lookingAt();
+    wrapsStream = STREAM_WRAPPERS.matcher(descriptor).matches();
     setsGlobal = receiver == void.class && name.matches("setDefault.*|setIn|setProperties");
     isBulk = BulkCalls.includes(name, receiver);
     surelyWrites = mayWrite && !TRAVERSERS.contains(name);

@@ -103,11 +103,9 @@ public final class MockModel {
 
   private @Nullable Object handle(Object mock, Object real, Method method, Object[] arguments)
       throws Throwable {
+    Caller caller = Caller.current();
     Call call = null;
-    if (method.getName().equals("handle")
-        && Caller.current() instanceof Caller caller
-        && caller.run() == run
-        && !run.isSolo) {
+    if (method.getName().equals("handle") && caller != null && caller.run() == run && !run.isSolo) {
       call = open(caller, mock, arguments[0]);
     }
     Object result;

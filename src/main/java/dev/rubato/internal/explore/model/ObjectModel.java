@@ -263,7 +263,9 @@ final class ObjectModel implements Model {
 
   private void noteView(Call call, @Nullable Shadow own, Object result) {
     Heap heap = call.run.heap;
-    if (effects.isWrapper) {
+    if (effects.wrapsStream && call.arguments[0] != result && call.arguments[0] != null) {
+      heap.of(result).behind = heap.of(call.argument(0, Object.class));
+    } else if (effects.isWrapper) {
       Shadow wrapped = heap.of(call.argument(0, Object.class));
       if (name.startsWith("synchronized")) {
         heap.of(result).guarded = wrapped.root;

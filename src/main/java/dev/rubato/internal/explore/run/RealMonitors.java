@@ -42,7 +42,8 @@ final class RealMonitors {
     if (subject == null || holder == null) {
       return false;
     }
-    if (run.heap.of(subject).monitor instanceof LockState modelled && modelled.owner == thread) {
+    LockState modelled = run.heap.of(subject).monitor;
+    if (modelled != null && modelled.owner == thread) {
       run.abandon(
           "a monitor is taken both inside a library and outside it, at " + thread.callSite());
     }
