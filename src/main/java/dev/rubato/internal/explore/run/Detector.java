@@ -2,6 +2,7 @@ package dev.rubato.internal.explore.run;
 
 import dev.rubato.internal.weave.Site;
 import java.util.Arrays;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +32,7 @@ public final class Detector {
       Site site,
       @Nullable Object target,
       int event,
-      Excuses excuses) {
+      BiPredicate<Race, Cell> excuses) {
     if (writes && site.is(Site.Trait.LIBRARY)) {
       thread.clock[thread.id]++; // An excused write publishes only what came before it.
     }
@@ -46,7 +47,8 @@ public final class Detector {
   }
 
   /** Returns a race between an access and those that a cell has had. */
-  static @Nullable Race find(Access access, Cell cell, @Nullable Object target, Excuses excuses) {
+  static @Nullable Race find(
+      Access access, Cell cell, @Nullable Object target, BiPredicate<Race, Cell> excuses) {
     Race race = between(cell.lastWrite, access, cell, target, excuses);
     Access read = access.writes ? cell.lastReads : null;
     for (; read != null && race == null; read = read.next) {
@@ -56,12 +58,16 @@ public final class Detector {
   }
 
   private static @Nullable Race between(
-      @Nullable Access earlier, Access later, Cell cell, @Nullable Object target, Excuses excuses) {
+      @Nullable Access earlier,
+      Access later,
+      Cell cell,
+      @Nullable Object target,
+      BiPredicate<Race, Cell> excuses) {
     if (earlier == null || precedes(earlier, later.thread)) {
       return null;
     }
     Race race = new Race(earlier, later, target);
-    return excuses.excuses(race, cell) ? null : race;
+    return excuses.test(race, cell) ? null : race;
   }
 
   /** Gives an element's new cell the accesses of a span that covers it. */

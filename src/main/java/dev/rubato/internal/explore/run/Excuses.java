@@ -12,13 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the races that a library runs on purpose from those that show it to be unsafe. Threads
  * still switch at an excused race, so any harm that it does to the outcome is found.
  */
-final class Excuses {
+final class Excuses implements BiPredicate<Race, Cell> {
   private static final Set<String> SIZE_HINTS = Set.of("size", "isEmpty");
 
   private static final Set<String> LOOKUPS = Set.of("get", "containsKey");
@@ -37,7 +38,8 @@ final class Excuses {
   }
 
   /** Tells whether to pass over a race, if only until {@link #settle}. */
-  boolean excuses(Race race, Cell cell) {
+  @Override
+  public boolean test(Race race, Cell cell) {
     Access earlier = race.earlier();
     Access later = race.later();
     if (earlier.site().is(Trait.UNSURE) || later.site().is(Trait.UNSURE)) {
