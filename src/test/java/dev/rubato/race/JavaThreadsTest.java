@@ -146,7 +146,6 @@ class JavaThreadsTest {
   }
 
   @Test
-  @SuppressWarnings("WaitNotInLoop") // Only an interrupt ends it.
   void interruptEndsEveryKindOfWait() {
     assertInterruptible(() -> HOURS.sleep(1));
     assertInterruptible(() -> new CountDownLatch(1).await());
@@ -159,14 +158,18 @@ class JavaThreadsTest {
         () -> {
           Object monitor = new Object();
           synchronized (monitor) {
-            monitor.wait();
+            while (true) {
+              monitor.wait();
+            }
           }
         });
     assertInterruptible(
         () -> {
           Lock lock = new ReentrantLock();
           lock.lock();
-          lock.newCondition().await();
+          while (true) {
+            lock.newCondition().await();
+          }
         });
   }
 

@@ -16,8 +16,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rubato.function.Action;
 import dev.rubato.race.Threads.Counter;
 import dev.rubato.testing.Waits;
-import java.io.PrintWriter;
-import java.io.StringWriter;
+import java.io.ByteArrayOutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -36,13 +35,13 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -200,14 +199,14 @@ class TerminationTest {
     RaceReport report =
         BRIEF.explore(
             () -> {
-              StringWriter text = new StringWriter();
-              PrintWriter writer = new PrintWriter(text);
+              CRC32 sum = new CRC32();
+              var stream = new CheckedOutputStream(new ByteArrayOutputStream(), sum);
               start(
                   () -> {
                     HOURS.sleep(1);
-                    writer.print(1);
+                    stream.write(1);
                   });
-              while (text.toString().isEmpty()) {
+              while (sum.getValue() == 0) {
                 Thread.onSpinWait();
               }
             });
@@ -369,11 +368,9 @@ class TerminationTest {
   }
 
   @Test
-  void parallelStreamIsNamedAndNeverPassesSilently() {
-    RaceAction body = () -> assertThat(IntStream.range(0, 4).parallel().sum()).isEqualTo(6);
-    assertEscapes("a parallel stream", body);
-    assertEscapes(
-        "a parallel stream", () -> assertThat(List.of(1).parallelStream().count()).isOne());
+  void whatIsUncontrolledNeverPassesSilently(@TempDir Path directory) {
+    RaceAction body = () -> assertThat(Files.exists(directory)).isTrue();
+    assertEscapes("real I/O", body);
     assertThatThrownBy(() -> Races.check(body))
         .isInstanceOf(AssertionError.class)
         .hasMessageContaining("allowUncontrolled");
@@ -411,7 +408,6 @@ class TerminationTest {
             done.await();
           });
     }
-    assertEscapes("ForkJoinTask", () -> ForkJoinTask.adapt(() -> 1).fork().get(5, SECONDS));
   }
 
   private static boolean explorerWaitsForTheOutside() {

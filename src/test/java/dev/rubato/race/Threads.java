@@ -49,12 +49,27 @@ final class Threads {
     assertThat(report.exhaustive()).as("%s", report).isTrue();
   }
 
+  /** Asserts that a short search, with nothing uncontrolled, finds no failure. */
+  static RaceReport assertPasses(RaceAction body) {
+    RaceReport report = Races.configure().maxSchedules(300).explore(body);
+    assertThat(report.failed()).as("%s", report).isFalse();
+    assertThat(report.uncontrolled()).isEmpty();
+    return report;
+  }
+
   static RaceReport assertFails(RaceReport.Kind kind, RaceAction body) {
     RaceReport report = Races.explore(body);
     assertThat(report.kind()).as("%s", report).isEqualTo(kind);
     assertThat(report.exhaustive()).isFalse();
     assertThat(report.uncontrolled()).isEmpty();
     return report;
+  }
+
+  /** Asserts that the body passes, and that the report names what keeps it from being a proof. */
+  static void assertGap(String gap, RaceAction body) {
+    RaceReport report = Races.configure().maxSchedules(40).explore(body);
+    assertThat(report.failed() || report.exhaustive()).as("%s", report).isFalse();
+    assertThat(report.toString()).contains("Beyond the explorer's model", gap);
   }
 
   /** Asserts that these are all the results that the body can have. */

@@ -60,9 +60,14 @@ final class ClassWeaver {
 
   private final ClassModel model;
   private final boolean resettable;
+  private final boolean isLibrary;
   private final @Nullable String sourceFile;
   private final Set<MethodModel> tooLarge;
   private final Queue<Consumer<ClassBuilder>> additions = new ArrayDeque<>();
+
+  /** Counts the places that make an object. */
+  int created;
+
   private int added;
   private int sites;
 
@@ -73,6 +78,7 @@ final class ClassWeaver {
     this.self = model.thisClass().asSymbol();
     this.name = ClassIndex.nameOf(self);
     this.resettable = Statics.isResettable(model);
+    this.isLibrary = weaver.evidence.jarOf(name) != null;
     this.sourceFile =
         model
             .findAttribute(Attributes.sourceFile())
@@ -135,17 +141,17 @@ final class ClassWeaver {
 
   int site(Member member, String method, int line, Set<Trait> traits, @Nullable String variable) {
     var location = new StackTraceElement(name, method, sourceFile, line);
-    return weaver.number(
-        new Site(member, location, traits, variable, 31 * name.hashCode() + sites++));
+    Set<Trait> all = new HashSet<>(traits);
+    if (isLibrary) {
+      all.add(Trait.LIBRARY);
+    }
+    return weaver.number(new Site(member, location, all, variable, 31 * name.hashCode() + sites++));
   }
 
-  /** Emits what initialises a class, or else its nearest superclass that has static state. */
+  /** Emits what initialises a class, if it or a superclass has static state. */
   CodeBuilder initialize(CodeBuilder code, String className) {
-    ClassModel type = weaver.index.isWoven(className) ? weaver.index.find(className) : null;
-    if (type != null && Statics.isResettable(type)) {
+    if (Statics.hasState(weaver.index, className)) {
       Hook.INITIALIZE.emit(code.ldc(className), self);
-    } else if (type != null) {
-      type.superclass().ifPresent(parent -> initialize(code, ClassIndex.nameOf(parent)));
     }
     return code;
   }

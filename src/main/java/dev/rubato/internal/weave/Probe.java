@@ -45,6 +45,15 @@ public interface Probe {
   /** Comes after a constructor of {@link Thread}. */
   void constructed(Thread thread);
 
+  /**
+   * Comes after the JDK's part of a new object is made, if that may be hashed by identity.
+   *
+   * @param around the stream, buffer or array that it was given to work on, if any
+   * @param key tells this place from others, and is the same in every JVM; negative where the place
+   *     gives the same object each time
+   */
+  void created(Object object, @Nullable Object around, int key);
+
   /** Comes before a jump back to the head of a loop. */
   void loop(Site site);
 
@@ -67,6 +76,9 @@ public interface Probe {
    * @param lasting the class, if its static fields cannot be put back
    */
   void initialized(@Nullable Class<?> lasting);
+
+  /** Returns what hears of the classes that the calling thread needs, if anything does. */
+  @Nullable ClassProbe classes();
 
   /** Returns a hash code for an object that would have had the JVM's, which no run repeats. */
   int identityHash();

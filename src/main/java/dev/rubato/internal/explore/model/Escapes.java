@@ -33,9 +33,7 @@ enum Escapes {
   private static final NameSet THREAD_CLASSES =
       NameSet.of(
           """
-          java.util.Timer* java.util.concurrent.ForkJoinTask* java.util.concurrent.ForkJoinPool*
-          java.util.concurrent.StructuredTaskScope* java.util.concurrent.SubmissionPublisher*
-          java.awt.EventQueue* javax.swing.*
+          java.util.concurrent.StructuredTaskScope* java.awt.EventQueue* javax.swing.*
           """);
 
   private static final NameSet FILE_QUERIES =
@@ -66,10 +64,9 @@ enum Escapes {
       return FILES;
     }
     if (owner.endsWith("Exception")
-        || owner.endsWith("TimerTask")
         || method.startsWith("getLocal")
-        || method.equals("commonPool")
-        || method.contains("Parallelism")) {
+        || (owner.startsWith("java.lang.ProcessHandle") && !method.matches("destroy.*|onExit"))
+        || (owner.startsWith("java.lang.ProcessBuilder") && !method.startsWith("start"))) {
       return null;
     }
     if (NETWORK_CLASSES.contains(owner)
@@ -77,8 +74,7 @@ enum Escapes {
         || (owner.equals("java.lang.Runtime") && method.equals("exec"))) {
       return NETWORK;
     }
-    if (THREAD_CLASSES.contains(owner)
-        || (owner.equals("java.util.Arrays") && method.startsWith("parallel"))) {
+    if (THREAD_CLASSES.contains(owner)) {
       return THREADS;
     }
     return owner.equals("java.lang.ref.ReferenceQueue") && method.equals("remove")

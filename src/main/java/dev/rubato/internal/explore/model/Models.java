@@ -1,6 +1,7 @@
 package dev.rubato.internal.explore.model;
 
 import dev.rubato.internal.explore.load.ThreadSafety;
+import dev.rubato.internal.explore.run.Mode;
 import dev.rubato.internal.weave.Packages;
 import dev.rubato.internal.weave.Probe;
 import dev.rubato.internal.weave.Site;
@@ -16,20 +17,30 @@ import java.time.Clock;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.DelayQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.Flow;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.AbstractQueuedSynchronizer;
+import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.concurrent.locks.StampedLock;
+import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the model for a call, by its method and the class of its receiver. */
@@ -87,16 +98,22 @@ final class Models {
     }
     Model general = new ObjectModel(method, type);
     return switch (receiver) {
+      case ForkJoinWorkerThread _ when method.name().equals("getPoolIndex") ->
+          ForkJoinWorkers::poolIndex;
       case Thread _ -> ThreadModel::onThread;
       case Thread.Builder _ -> ThreadModel::onBuilder;
       case ReentrantLock _ -> call -> LockModel.onLock(call, general);
+      case Condition _ when Packages.isRubato(type.getName()) ->
+          sinceVersion2(RubatoModel::onCondition, general);
       case Condition _ -> call -> LockModel.onCondition(call, general);
       case StampedLock _ -> call -> LockModel.onStampedLock(call, general);
-      case ReentrantReadWriteLock _, AbstractQueuedSynchronizer _ ->
+      case ReentrantReadWriteLock _, AbstractOwnableSynchronizer _ ->
           call -> LockModel.onRealQueue(call, general);
       case CountDownLatch _ -> LockModel::onLatch;
       case DelayQueue<?> _ -> call -> TimeModel.onDelayQueue(call, general);
       case VarHandle _ -> new HandleModel(method);
+      case Throwable _ when Selection.THROWABLE_STATE.contains(method.name()) ->
+          Models::onThrowable;
       case MethodHandles.Lookup _ when method.name().matches("find(Static)?VarHandle") ->
           HandleModel::onLookup;
       case Field _, Executable _, MethodHandle _ -> new ReflectionModel(general);
@@ -108,6 +125,26 @@ final class Models {
           call -> ExecutorModel.sequentialBulk(call, general);
       case CompletableFuture<?> _ -> new StageModel(method);
       case SimulatedFuture<?> _ -> TRANSPARENT;
+      case ForkJoinPool _ ->
+          sinceVersion2(ForkJoinPoolModel::onPool, ExecutorModel::onOutsideExecutor);
+      case ForkJoinTask<?> _ ->
+          sinceVersion2(ForkJoinTaskModel::onTask, ExecutorModel::onOutsideThreads);
+      case ExecutorCompletionService<?> _ -> general;
+      case Runtime _ when method.name().equals("availableProcessors") ->
+          sinceVersion2(_ -> ForkJoinWorkers.PROCESSORS, general);
+      case SimulatedTimer _ ->
+          sinceVersion2(SimulatedTimer::onTimer, ExecutorModel::onOutsideThreads);
+      case TimerTask _ -> sinceVersion2(SimulatedTimer::onTask, general);
+      case SimulatedPublisher<?> _ -> {
+        StageModel stages = new StageModel(method);
+        yield sinceVersion2(
+            call -> SimulatedPublisher.onPublisher(call, stages), ExecutorModel::onOutsideThreads);
+      }
+      case Timer _, SubmissionPublisher<?> _ -> ExecutorModel::onOutsideThreads;
+      case Flow.Subscription _ when type.getClassLoader() == null ->
+          sinceVersion2(new StageModel(method), general);
+      case BaseStream<?, ?> _ when type.getClassLoader() == null ->
+          new ParallelStreamModel(method, general);
       case Workers.Host _ ->
           call -> Workers.of(call.run, (ThreadPoolExecutor) call.receiver()).apply(call);
       case Executor _ when !WeavingLoader.defines(type) && !Packages.isRubato(type.getName()) ->
@@ -121,13 +158,23 @@ final class Models {
     };
   }
 
+  /** Keeps the steps that tokens of version 1 were recorded with. */
+  private static Model sinceVersion2(Model model, Model earlier) {
+    return call -> (call.run.version() == 1 ? earlier : model).apply(call);
+  }
+
   private static Model ofOther(String className, Member method, Model general) {
     if (className.contains("FieldUpdater")) {
       return new HandleModel(method);
     }
-    if (method.name().equals("parallelStream")
-        || (method.name().equals("parallel") && className.startsWith("java.util.stream."))) {
-      return call -> ExecutorModel.sequential(call, general);
+    if (className.endsWith(".misc.Unsafe")) {
+      return new UnsafeModel(method, general);
+    }
+    if (className.startsWith("java.util.concurrent.atomic.")) {
+      return AtomicModel.of(method, general);
+    }
+    if (method.name().equals("parallelStream")) {
+      return sinceVersion2(general, call -> ExecutorModel.sequential(call, general));
     }
     return Packages.isRubato(className) ? RubatoModel::apply : general;
   }
@@ -140,12 +187,25 @@ final class Models {
       case "java.util.concurrent.locks.LockSupport" -> ThreadModel::onLockSupport;
       case "java.util.concurrent.Executors" -> ExecutorModel::onExecutors;
       case "java.util.concurrent.CompletableFuture" -> new StageModel(method);
-      case "java.lang.invoke.VarHandle" -> HandleModel::onFence;
+      case "java.lang.invoke.VarHandle" -> AccessOrder::onFence;
+      case "java.util.stream.Collectors" -> call -> Arguments.onCollector(call, general);
+      case "org.mockito.Mockito" -> call -> MockModel.onStatic(call, general);
       case "java.lang.reflect.Array" ->
           name.matches("[gs]et(?!Length).*") ? ReflectionModel::onArray : general;
       case "java.util.Calendar" -> TimeModel::onCalendar;
-      case "java.lang.System" -> call -> TimeModel.onSystem(call, general);
-      case "java.util.stream.StreamSupport" -> call -> ExecutorModel.sequential(call, general);
+      case "java.lang.System" ->
+          name.matches("set(Out|Err)")
+              ? OutputModel::onRedirect
+              : call -> TimeModel.onSystem(watchProperty(call), general);
+      case "java.util.stream.StreamSupport" ->
+          sinceVersion2(general, call -> ExecutorModel.sequential(call, general));
+      case "java.util.concurrent.ForkJoinPool" ->
+          sinceVersion2(ForkJoinPoolModel::onStatic, general);
+      case "java.util.concurrent.ForkJoinTask" ->
+          sinceVersion2(ForkJoinTaskModel::onStatic, ExecutorModel::onOutsideThreads);
+      case String owner when owner.equals("java.util.Arrays") && name.startsWith("parallel") ->
+          sinceVersion2(
+              call -> ParallelArrayModel.apply(call, general), ExecutorModel::onOutsideThreads);
       case String owner when owner.endsWith("FieldUpdater") -> HandleModel::onNewUpdater;
       case String owner when owner.startsWith("java.time.") && name.equals("now") ->
           TimeModel::onNow;
@@ -154,5 +214,31 @@ final class Models {
           call -> RandomModel.onStatic(call, general);
       default -> general;
     };
+  }
+
+  /** An exception guards its cause, its stack trace and what it suppresses with its monitor. */
+  private static Object onThrowable(Call call) {
+    if (call.run.version() > 1) {
+      boolean reads = call.name().startsWith("get");
+      call.step(call.run.heap.cellFor(call.receiver()), reads ? Mode.ACQUIRE : Mode.UPDATE);
+    }
+    return Probe.PROCEED;
+  }
+
+  /** Names a system property that the body leaves changed, since later schedules start with it. */
+  private static Call watchProperty(Call call) {
+    if ((call.name().equals("setProperty") || call.name().equals("clearProperty"))
+        && call.arguments[0] instanceof String key
+        && !key.isEmpty()
+        && call.run.changedProperties.add(key)) {
+      String before = System.getProperty(key);
+      call.run.undo.add(
+          () -> {
+            if (!Objects.equals(before, System.getProperty(key))) {
+              call.gap("leaves " + key + " changed for later schedules");
+            }
+          });
+    }
+    return call;
   }
 }

@@ -9,13 +9,16 @@ import dev.rubato.internal.engine.thread.LogicalThread;
 import dev.rubato.internal.engine.thread.SchedulerGate;
 import dev.rubato.internal.engine.thread.Simulation;
 import dev.rubato.internal.engine.thread.Strand;
+import dev.rubato.internal.explore.load.JvmInternals;
 import dev.rubato.internal.explore.load.WovenCode;
 import dev.rubato.internal.weave.Site;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +42,8 @@ public final class Execution implements Simulation {
   public final History history = new History();
   public final Heap heap = new Heap(threads);
   public final Outside outside = new Outside(this);
+  public final Initializers initializers = new Initializers(this);
+  final RealMonitors monitors = new RealMonitors(this);
   public final ObjectNames names = new ObjectNames();
   public final VirtualClock clock;
   public final Scheduler scheduler;
@@ -60,6 +65,14 @@ public final class Execution implements Simulation {
 
   /** Any step may change the order of a fiber scheduler's queue, which no cell stands for. */
   boolean hasScheduledFibers;
+
+  /** The body listens to what is logged or printed, so the order of that matters. */
+  public boolean hearsOutput;
+
+  public final Set<String> changedProperties = new HashSet<>(0);
+
+  /** Each undoes, or else names, a change to state that outlives the execution. */
+  public final List<Runnable> undo = new ArrayList<>(0);
 
   public boolean usedRandomness;
   public boolean hasResult;
@@ -91,6 +104,7 @@ public final class Execution implements Simulation {
           hasResult = !isOver;
         };
     scheduler.drive(spawn(null, false, main));
+    undo.reversed().forEach(Runnable::run);
   }
 
   /** Starts a plain Java thread. */
@@ -217,6 +231,7 @@ public final class Execution implements Simulation {
   public void created(Strand strand) {
     ExploredThread thread = new ExploredThread(threads.size(), strand);
     strand.attachment = new Caller(this, thread);
+    JvmInternals.offerHash(strand.thread(), Long.MIN_VALUE + thread.id);
     strand.thread().setContextClassLoader(code.loader());
     Caller creator = Caller.current();
     threads.add(thread);

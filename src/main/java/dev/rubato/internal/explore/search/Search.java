@@ -11,6 +11,7 @@ import dev.rubato.internal.explore.run.Token;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -35,6 +36,9 @@ public final class Search {
   /** After a data race, this many more schedules look for the harm that it does. */
   private static final int AFTER_RACE = 200;
 
+  /** Schedules whose lengths differ by more than this factor suggest a livelock. */
+  private static final int GROWTH = 10;
+
   /** Schedules that escape control may do real work, so only a few are run. */
   private static final int UNCONTROLLED_SCHEDULES = 100;
 
@@ -58,6 +62,7 @@ public final class Search {
   private long sampled;
   private long spent;
   private int longest;
+  private int shortest = Integer.MAX_VALUE;
   private int widest;
   private boolean isPromising = true;
   private boolean usesRandomness;
@@ -129,6 +134,10 @@ public final class Search {
     if (divergence != null && !code.hasEscapes()) {
       return findings(Failure.nondeterminism(divergence), null, "", false);
     }
+    if (!isComplete && longest / GROWTH > shortest) {
+      code.noteGap(
+          "some schedules are far longer than others, so threads may be able to keep each other in a loop for ever");
+    }
     caveat = isComplete ? caveat : "";
     return findings(null, null, "", isComplete && caveat.isEmpty() && !code.hasEscapes());
   }
@@ -147,7 +156,8 @@ public final class Search {
   }
 
   private Findings unfinished() {
-    return new Findings(null, null, "", schedules, sampled, false, "", code.escapes(), Map.of());
+    return new Findings(
+        null, null, "", schedules, sampled, false, "", code.escapes(), List.of(), Map.of());
   }
 
   private boolean hasBudget() {
@@ -186,12 +196,16 @@ public final class Search {
     schedules++;
     spent += run.cost();
     longest = Math.max(longest, run.history.choices.size());
+    shortest = Math.min(shortest, run.history.choices.size());
     widest = Math.max(widest, run.threads.size());
     usesRandomness |= run.usedRandomness;
+
     if (usesRandomness) {
       caveat = "the test uses random numbers";
     } else if (run.isInexact) {
       caveat = "some steps could not be reordered";
+    } else if (code.hasGaps()) {
+      caveat = "part of the test is beyond the model";
     }
     return run;
   }
@@ -258,6 +272,7 @@ public final class Search {
         exhaustive,
         caveat,
         code.escapes(),
+        code.remarks(),
         results);
   }
 }
