@@ -242,9 +242,10 @@ public final class ClassEvidence {
   }
 
   private Stream<MethodModel> methods(String className, String name) {
-    return Stream.ofNullable(weaver.index.find(className))
-        .flatMap(type -> type.methods().stream())
-        .filter(method -> method.methodName().equalsString(name));
+    ClassModel type = weaver.index.find(className);
+    return type == null
+        ? Stream.empty()
+        : type.methods().stream().filter(method -> method.methodName().equalsString(name));
   }
 
   /** Lists a class and its superclasses, as far as they are woven. */
