@@ -1,34 +1,42 @@
 package dev.rubato.race;
 
+import java.io.IOException;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
+import org.junit.jupiter.api.extension.InvocationInterceptor.Invocation;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.opentest4j.TestAbortedException;
 
 /**
  * Runs a {@link RaceTest} in the explorer, in place of JUnit's own calls on the test instance. The
- * annotation registers it.
+ * annotation registers it, so JUnit makes one for each test.
  */
 final class RaceTestExtension implements InvocationInterceptor {
-  private static final ExtensionContext.Namespace NAMESPACE =
-      ExtensionContext.Namespace.create(RaceTest.class);
+  private final Injections injections = new Injections();
 
-  /** What JUnit resolved for the parameters of each method. */
-  private record Arguments(Map<Method, List<@Nullable Object>> byMethod) {}
+  @Override
+  public <T> T interceptTestClassConstructor(
+      Invocation<T> invocation,
+      ReflectiveInvocationContext<Constructor<T>> call,
+      ExtensionContext context)
+      throws Throwable {
+    injections.noteArguments(call);
+    T instance = invocation.proceed();
+    injections.noteConstructed(instance);
+    return instance;
+  }
 
   @Override
   public void interceptBeforeEachMethod(
       Invocation<@Nullable Void> invocation,
       ReflectiveInvocationContext<Method> call,
       ExtensionContext context) {
-    record(call, context);
+    injections.noteArguments(call);
     invocation.skip();
   }
 
@@ -44,16 +52,14 @@ final class RaceTestExtension implements InvocationInterceptor {
   public void interceptTestMethod(
       Invocation<@Nullable Void> invocation,
       ReflectiveInvocationContext<Method> call,
-      ExtensionContext context) {
+      ExtensionContext context)
+      throws IOException {
+    injections.noteArguments(call);
     invocation.skip();
     RaceTest test =
         AnnotationSupport.findAnnotation(call.getExecutable(), RaceTest.class).orElseThrow();
-    var subject =
-        new TestSubject(
-            context.getRequiredTestInstances().getAllInstances(),
-            call.getExecutable(),
-            record(call, context));
-    try {
+    try (var directories = new TempDirectories()) {
+      var subject = new TestSubject(context, injections, directories);
       context.publishReportEntry(
           "races",
           explorerFor(test).check(subject, test.replay(), "@RaceTest(replay = \"%s\")").toString());
@@ -63,18 +69,6 @@ final class RaceTestExtension implements InvocationInterceptor {
       }
       throw failed;
     }
-  }
-
-  private static Map<Method, List<@Nullable Object>> record(
-      ReflectiveInvocationContext<Method> call, ExtensionContext context) {
-    ExtensionContext.Store store = context.getStore(NAMESPACE);
-    Arguments arguments = store.get(Arguments.class, Arguments.class);
-    if (arguments == null) {
-      arguments = new Arguments(new HashMap<>());
-      store.put(Arguments.class, arguments);
-    }
-    arguments.byMethod.put(call.getExecutable(), call.getArguments());
-    return arguments.byMethod;
   }
 
   private static Explorer explorerFor(RaceTest test) {

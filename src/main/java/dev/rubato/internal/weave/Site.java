@@ -1,6 +1,7 @@
 package dev.rubato.internal.weave;
 
 import java.lang.constant.MethodTypeDesc;
+import java.lang.reflect.Field;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -69,6 +70,13 @@ public final class Site {
     this.location = location;
     this.traits.addAll(traits);
     this.fingerprint = 31 * member.name().hashCode() + (is(Trait.WRITE) ? 1 : 0);
+  }
+
+  /** Returns a place for what is done to a field's value by code that is not woven. */
+  public static Site at(Field field) {
+    Member member = new Member(field.getDeclaringClass().getName(), field.getName(), "");
+    StackTraceElement location = new StackTraceElement(member.owner(), member.name(), null, -1);
+    return new Site(member, location, Set.of(), null, member.name().hashCode());
   }
 
   /** Strips a binary class name of its package, enclosing classes and local-class number. */

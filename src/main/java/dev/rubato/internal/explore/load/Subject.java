@@ -13,6 +13,14 @@ public interface Subject {
    */
   record Body(Callable<? extends @Nullable Object> code, Transplant transplant) {}
 
+  /** A body's code, if it has clean-up that must run however its execution ends. */
+  interface Tidy extends Callable<@Nullable Void> {
+    boolean isTidy();
+
+    /** Goes on with the clean-up, of which it drops each part before running it. */
+    void tidy(@Nullable Throwable failure);
+  }
+
   /** Returns the class whose code it is. */
   Class<?> origin();
 

@@ -143,6 +143,8 @@ final class Models {
       case "java.lang.invoke.VarHandle" -> HandleModel::onFence;
       case "java.lang.reflect.Array" ->
           name.matches("[gs]et(?!Length).*") ? ReflectionModel::onArray : general;
+      case "org.junit.jupiter.api.Assertions" ->
+          name.startsWith("assertTimeout") ? TimeoutAssertions::apply : general;
       case "java.util.Calendar" -> TimeModel::onCalendar;
       case "java.lang.System" -> call -> TimeModel.onSystem(call, general);
       case "java.util.stream.StreamSupport" -> call -> ExecutorModel.sequential(call, general);

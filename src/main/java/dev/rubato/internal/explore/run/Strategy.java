@@ -4,6 +4,20 @@ import java.util.List;
 
 /** Makes the choices of an execution. */
 public interface Strategy {
+  /** Always makes the usual choice. */
+  Strategy USUAL =
+      new Strategy() {
+        @Override
+        public ExploredThread choose(Candidates candidates, ExploredThread usual) {
+          return usual;
+        }
+
+        @Override
+        public ExploredThread pick(List<ExploredThread> waiters) {
+          return waiters.getFirst();
+        }
+      };
+
   /** Chooses who takes the next step, given the choice of a plain, fair scheduler. */
   ExploredThread choose(Candidates candidates, ExploredThread usual);
 
