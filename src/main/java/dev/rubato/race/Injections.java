@@ -1,14 +1,10 @@
 package dev.rubato.race;
 
-import dev.rubato.internal.explore.load.Transplant;
-import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
-import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -16,20 +12,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
-import org.junit.platform.commons.support.ReflectionSupport;
 
 /**
  * What JUnit and its extensions gave to JUnit's own test instance. A schedule gets a copy of each
  * value that nothing supplies among the woven classes. Twins of members are known here by name.
  */
 final class Injections {
-  private static final List<String> PARAMETER_INFOS =
-      List.of(
-          "org.junit.jupiter.params.ParameterInfo",
-          "org.junit.jupiter.params.support.ParameterInfo");
-
   /** Annotations that say nothing about where a field's value comes from. */
   private static final Set<String> NOT_INJECTING =
       Set.of("AutoClose", "BenignRace", "Deprecated", "GuardedBy", "Nullable", "RegisterExtension");
@@ -81,34 +70,6 @@ final class Injections {
 
   static boolean isSame(Field field, @Nullable Object one, @Nullable Object other) {
     return field.getType().isPrimitive() ? Objects.equals(one, other) : one == other;
-  }
-
-  /**
-   * Returns an argument of a parameterized class in a list, which is empty if there is none. This
-   * goes by reflection, as Rubato does not depend on the module that has those.
-   */
-  static List<@Nullable Object> classArgument(
-      ExtensionContext context, int index, Class<?> twinType) throws ReflectiveOperationException {
-    ClassLoader loader = context.getRequiredTestClass().getClassLoader();
-    for (String name : PARAMETER_INFOS) {
-      Class<?> type = ReflectionSupport.tryToLoadClass(name, loader).toOptional().orElse(null);
-      Object info =
-          type == null ? null : type.getMethod("get", ExtensionContext.class).invoke(null, context);
-      if (type != null && info != null) {
-        Method getter = type.getMethod("getArguments");
-        Class<?> accessor = getter.getReturnType();
-        Object all = getter.invoke(info);
-        Class<?> wanted =
-            MethodType.methodType(new Transplant(loader).twin(twinType)).wrap().returnType();
-        if (wanted == accessor) {
-          return List.of(all);
-        } else if (index < (Integer) accessor.getMethod("size").invoke(all)) {
-          return Collections.singletonList(
-              accessor.getMethod("get", int.class, Class.class).invoke(all, index, wanted));
-        }
-      }
-    }
-    return List.of();
   }
 
   static String nameOf(Executable member) {

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 public final class RaceReport {
   /** The ways in which a schedule can fail. Ruby has no equivalent. */
   public enum Kind {
-    /** An assertion failed, or a thread ended with an exception that nobody took. */
+    /**
+     * An assertion failed, a thread ended with an exception that nobody took, or results are not
+     * linearizable.
+     */
     EXCEPTION,
     /** Threads wait for something that can never happen. */
     DEADLOCK,
@@ -82,7 +85,9 @@ public final class RaceReport {
 
   void assertPassed(boolean allowsUncontrolled) {
     if (failed()) {
-      throw new AssertionError(toString(), failure);
+      // Some consoles show only the first line.
+      String hint = token() == null ? "" : " [token " + token() + "]";
+      throw new AssertionError(toString().replaceFirst(" *(?=\\R|$)", hint), failure);
     }
     if (!uncontrolled().isEmpty() && !allowsUncontrolled) {
       throw new AssertionError(

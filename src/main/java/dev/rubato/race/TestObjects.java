@@ -122,7 +122,7 @@ final class TestObjects {
                 instance,
                 directories.get(name, slot.twin().getType(), instance == null ? null : given));
       } else if (slot.isParameter()) {
-        slot.twin().set(instance, transplant.copy(given));
+        slot.twin().set(instance, copy(owner, given));
       } else if (slot.isExtension() && slot.twin().get(instance) instanceof Extension extension) {
         if (owner.repeats(extension.getClass())) {
           extensions.add(extension);
@@ -198,20 +198,33 @@ final class TestObjects {
       }
     }
     if (given != null) {
-      return transplant.copy(given.get(wanted.getIndex));
+      return copy(owner, given.get(wanted.getIndex));
     } else if (type == TestReporter.class) {
       return (TestReporter) context::publishReportEntry;
     }
-    if (member instanceof Constructor
-        || owner.beforeInvocation.contains(member)
-        || owner.afterInvocation.contains(member)) {
-      for (Object argument : Injections.classArgument(owner.invocation, position, type)) {
-        return transplant.copy(argument);
-      }
+    boolean takesClassArguments =
+        member instanceof Constructor
+            || owner.beforeInvocation.contains(member)
+            || owner.afterInvocation.contains(member);
+    if (takesClassArguments && owner.arguments != null && position < owner.arguments.all().size()) {
+      Class<?> original = new Transplant(owner.original.getClass().getClassLoader()).twin(type);
+      return copy(owner, owner.arguments.get(position, original));
     }
     throw new ParameterResolutionException(
         ("A @RaceTest runs %s in every schedule, and no extension that runs there resolves its %s."
                 + " Take that in the test method, in a @BeforeEach method or in a field instead.")
             .formatted(member.getName(), type.getSimpleName()));
+  }
+
+  private @Nullable Object copy(TwinClass owner, @Nullable Object given)
+      throws ReflectiveOperationException {
+    try {
+      return transplant.copy(given);
+    } catch (IllegalArgumentException refusal) {
+      if (given == null || owner.arguments == null) {
+        throw refusal;
+      }
+      return owner.arguments.remake(given, owner.type).orElseThrow(() -> refusal);
+    }
   }
 }

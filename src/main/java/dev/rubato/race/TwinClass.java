@@ -1,5 +1,6 @@
 package dev.rubato.race;
 
+import static dev.rubato.race.ClassArguments.PARAMS;
 import static org.junit.platform.commons.support.AnnotationSupport.findAnnotatedMethods;
 import static org.junit.platform.commons.support.AnnotationSupport.findAnnotation;
 import static org.junit.platform.commons.support.AnnotationSupport.findRepeatableAnnotations;
@@ -46,8 +47,6 @@ import org.junit.platform.commons.support.ReflectionSupport;
  * of its members. Annotations that Jupiter 5.10 lacks go by name.
  */
 final class TwinClass {
-  private static final String PARAMS = "org.junit.jupiter.params.";
-
   /**
    * A field.
    *
@@ -64,8 +63,7 @@ final class TwinClass {
   /** JUnit's context for the class. */
   final ExtensionContext context;
 
-  /** The same, or that of the present invocation if the class is parameterized. */
-  final ExtensionContext invocation;
+  final @Nullable ClassArguments arguments;
 
   /** JUnit's own instance. */
   final Object original;
@@ -89,7 +87,7 @@ final class TwinClass {
   TwinClass(List<ExtensionContext> contexts, Object original, Transplant twins)
       throws ReflectiveOperationException {
     this.context = contexts.getFirst();
-    this.invocation = contexts.getLast();
+    this.arguments = ClassArguments.of(contexts.getLast());
     this.original = original;
     type = twins.twin(context.getRequiredTestClass());
     isPerClass =
