@@ -10,6 +10,7 @@ import dev.rubato.internal.explore.search.Findings;
 import dev.rubato.internal.explore.search.Search;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -155,6 +156,14 @@ public final class Explorer {
     return new Outcomes<T>(findings).iterator().next();
   }
 
+  /**
+   * Begins a check that the structures from a factory are linearizable. The budget is for all of
+   * its scenarios together, and {@link #maxSteps} is 200,000 by default.
+   */
+  public <S> Linearizability<S> linearizability(RaceComputation<S> factory) {
+    return new Linearizability<>(settings, subjectOf(factory), List.of());
+  }
+
   /** Checks all schedules, or only the token's if it is not empty, and returns a passing report. */
   RaceReport check(Subject subject, String token, String usage) {
     Findings findings =
@@ -175,7 +184,7 @@ public final class Explorer {
     return null;
   }
 
-  private static Subject subjectOf(RaceComputation<?> body) {
+  private static BodySubject subjectOf(RaceComputation<?> body) {
     return new BodySubject(
         requireNonNull(body, "body"), twin -> ((RaceComputation<?>) twin)::compute);
   }

@@ -42,6 +42,11 @@ public final class Races {
     return configure().outcomes(body);
   }
 
+  /** See {@link Explorer#linearizability}. */
+  public static <S> Linearizability<S> linearizability(RaceComputation<S> factory) {
+    return configure().linearizability(factory);
+  }
+
   /** See {@link Explorer#replay}. */
   public static RaceReport replay(String token, RaceAction body) {
     return configure().replay(token, body);

@@ -100,7 +100,7 @@ public final class Transplant {
   }
 
   /** Tells whether the copies hold anything that can change, so that each run needs its own. */
-  boolean hasCopiedState() {
+  public boolean hasCopiedState() {
     return hasCopiedState;
   }
 

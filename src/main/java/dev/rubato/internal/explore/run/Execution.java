@@ -52,6 +52,9 @@ public final class Execution implements Simulation {
   /** The first thread is the only one, or has joined all the others, so nothing needs recording. */
   public boolean isSolo = true;
 
+  /** After this many turns of loops, a solo is recorded after all, to see whether it only spins. */
+  public long soloTurns = Long.MAX_VALUE;
+
   /** Some step could have gone another way that the strategy was not offered. */
   public boolean isInexact;
 
@@ -145,6 +148,11 @@ public final class Execution implements Simulation {
     if (!isOver) {
       fail(Failure.thrown(this, thread, thrown));
     }
+  }
+
+  /** Replaces the verdict on an execution that is over. */
+  public void overrule(@Nullable Failure verdict) {
+    failure = verdict;
   }
 
   /** Ends the execution because it has slipped out of control. */

@@ -165,6 +165,7 @@ public final class Scheduler {
   /** Also makes the thread wait if it is spinning to no effect. Returns the next turn's number. */
   public int statelessLoop(ExploredThread thread, int turn, Site site) {
     loop(thread, site);
+    run.isSolo &= loopTurns < run.soloTurns;
     if (run.isSolo || thread.atomicDepth > 0) {
       return 0;
     }

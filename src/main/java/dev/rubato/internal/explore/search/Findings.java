@@ -23,4 +23,9 @@ public record Findings(
     boolean exhaustive,
     String caveat,
     List<String> uncontrolled,
-    Map<@Nullable Object, String> results) {}
+    Map<@Nullable Object, String> results) {
+  Findings withToken(String other) {
+    return new Findings(
+        failure, other, trace, schedules, sampled, exhaustive, caveat, uncontrolled, results);
+  }
+}

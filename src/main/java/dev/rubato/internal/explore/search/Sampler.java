@@ -28,6 +28,12 @@ abstract sealed class Sampler implements Strategy {
     };
   }
 
+  /** As {@link #forTurn}, for a few short threads, where most bugs need one or two switches. */
+  static Sampler forShortThreads(long turn, long seed, int steps) {
+    int kind = (int) (turn % 6);
+    return kind == 5 ? new Pos(seed) : new Pct(seed, 1 + kind / 2, steps);
+  }
+
   double priority(ExploredThread thread) {
     return random.nextDouble();
   }

@@ -63,11 +63,11 @@ public final class Search {
   private boolean usesRandomness;
   private String caveat = "";
 
-  private Search(Subject subject, Settings settings, boolean keepsResults) {
+  Search(Subject subject, Runner runner, Settings settings, boolean keepsResults) {
     this.subject = subject;
     this.settings = settings;
     this.keepsResults = keepsResults;
-    this.runner = new Runner(subject);
+    this.runner = runner;
     this.code = runner.code;
     this.seeds = new SplittableRandom(settings.seed);
     this.limit = settings.maxSchedules == 0 ? DEFAULT_SCHEDULES : settings.maxSchedules;
@@ -75,7 +75,7 @@ public final class Search {
 
   /** Searches until a schedule fails, none is left, or the budget is spent. */
   public static Findings explore(Subject subject, Settings settings, boolean keepsResults) {
-    Search search = new Search(subject, settings, keepsResults);
+    Search search = new Search(subject, new Runner(subject), settings, keepsResults);
     return Driver.run(search.runner, search::explore, search::unfinished);
   }
 
@@ -87,7 +87,8 @@ public final class Search {
   public static Findings replay(
       Subject subject, Settings settings, String text, boolean keepsResult) {
     Token token = Token.parse(text);
-    Search search = new Search(subject, settings.with(token::restore), keepsResult);
+    Search search =
+        new Search(subject, new Runner(subject), settings.with(token::restore), keepsResult);
     return Driver.run(search.runner, () -> search.replay(token), search::unfinished);
   }
 
@@ -133,7 +134,36 @@ public final class Search {
     return findings(null, null, "", isComplete && caveat.isEmpty() && !code.hasEscapes());
   }
 
-  private Findings replay(Token token) {
+  /**
+   * Returns a failing execution from a short search, which begins systematically and samples only
+   * if that does not finish. The subject may differ from one call to the next.
+   */
+  @Nullable Execution probe(int systematic, int samples) {
+    Dpor dpor = new Dpor(settings.seed);
+    longest = 0;
+    for (int i = 0; i < systematic + samples && hasBudget(); i++) {
+      boolean isSystematic = i < systematic && !dpor.hasGivenUp();
+      Strategy strategy =
+          isSystematic ? dpor : Sampler.forShortThreads(sampled++, seeds.nextLong(), longest);
+      Execution run = execute(strategy, isSystematic ? settings.seed : seeds.nextInt(1 << 21));
+      if (run.failure() != null) {
+        return run;
+      } else if (run.outside.wasAbandoned) {
+        limit = 0;
+      } else if (isSystematic && !dpor.hasGivenUp() && !dpor.advance()) {
+        break;
+      }
+    }
+    return null;
+  }
+
+  /** Reports that no probe has failed, and why that is no proof. */
+  Findings passed(String reason) {
+    caveat = reason;
+    return findings(null, null, "", false);
+  }
+
+  Findings replay(Token token) {
     Execution run = runner.run(settings, token.strategy(), token.seed(), true);
     schedules = 1;
     if (!run.token().equals(token) && !code.hasEscapes()) {
@@ -146,11 +176,11 @@ public final class Search {
     return findings(run.explainedFailure(), token.toString(), traceOf(run), false);
   }
 
-  private Findings unfinished() {
+  Findings unfinished() {
     return new Findings(null, null, "", schedules, sampled, false, "", code.escapes(), Map.of());
   }
 
-  private boolean hasBudget() {
+  boolean hasBudget() {
     if (code.hasEscapes() && !(settings.allowsUncontrolled && settings.maxSchedules != 0)) {
       limit = Math.min(limit, UNCONTROLLED_SCHEDULES);
       if (System.nanoTime() - start > UNCONTROLLED_TIME.toNanos()) {
@@ -200,7 +230,7 @@ public final class Search {
     return runner.run(settings, run.token().strategy(), run.seed, traced);
   }
 
-  private Findings explain(Execution found) {
+  Findings explain(Execution found) {
     Execution simplest =
         code.hasEscapes()
             ? found

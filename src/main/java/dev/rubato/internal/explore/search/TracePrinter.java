@@ -4,13 +4,13 @@ import dev.rubato.internal.explore.run.Detector;
 import dev.rubato.internal.explore.run.ExploredThread;
 import dev.rubato.internal.explore.run.StepLog;
 import dev.rubato.internal.explore.run.StepLog.Event;
+import dev.rubato.internal.explore.run.ThreadTable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Lays a trace out as a table, with a column for each thread and time running down. */
@@ -138,27 +138,8 @@ final class TracePrinter {
     if (hasOthers) {
       headings.add("others");
     }
-    int[] widths = headings.stream().mapToInt(String::length).toArray();
-    for (Row row : rows) {
-      widths[row.column] = Math.max(widths[row.column], row.text.length());
-    }
-    StringBuilder table = new StringBuilder(line(widths, headings::get, "where"));
-    for (int width : widths) {
-      table.repeat('-', width).append("-+-");
-    }
-    table.append("-----\n");
-    for (Row row : rows) {
-      table.append(line(widths, column -> column == row.column ? row.text : "", row.where));
-    }
-    return table.toString();
-  }
-
-  private static String line(int[] widths, IntFunction<String> cells, String where) {
-    StringBuilder line = new StringBuilder();
-    for (int column = 0; column < widths.length; column++) {
-      String cell = cells.apply(column);
-      line.append(cell).repeat(' ', widths[column] - cell.length()).append(" | ");
-    }
-    return (line + where).stripTrailing() + "\n";
+    return ThreadTable.layOut(
+        headings,
+        rows.stream().map(row -> new ThreadTable.Row(row.column, row.text, row.where)).toList());
   }
 }
