@@ -204,7 +204,8 @@ final class CodeWeaver {
       }
       case InvokeInstruction call ->
           calls().invoke(code, CallWeaver.Call.of(call), variables.ofType(call.owner().asSymbol()));
-      case InvokeDynamicInstruction dynamic -> calls().link(code, dynamic);
+      case InvokeDynamicInstruction dynamic ->
+          calls().link(code, LambdaFactories.repair(code, methodName, dynamic));
       default -> code.with(element);
     }
   }
