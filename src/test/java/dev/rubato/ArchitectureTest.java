@@ -34,7 +34,8 @@ class ArchitectureTest {
           List.of("dev.rubato.fiber", "dev.rubato.ractor", "dev.rubato.trace"),
           List.of("dev.rubato.internal.explore.load"),
           List.of("dev.rubato.internal.explore.run"),
-          List.of("dev.rubato.internal.explore.model", "dev.rubato.internal.explore.linear"),
+          List.of("dev.rubato.internal.explore.model"),
+          List.of("dev.rubato.internal.explore.linear"),
           List.of("dev.rubato.internal.explore.search"),
           List.of("dev.rubato.race"));
 

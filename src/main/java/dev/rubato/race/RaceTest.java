@@ -12,8 +12,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * Marks a JUnit test that runs under many thread schedules, as by {@link Races#check}. It takes the
  * place of {@code @Test}. Ruby has no equivalent.
  *
- * <p>Each schedule starts with fresh static fields and a new test instance, so the {@code
- * BeforeAll}, {@code BeforeEach}, {@code AfterEach} and {@code AfterAll} methods run in every one.
+ * <p>Each schedule starts with fresh static fields, a new test instance and empty {@code TempDir}s.
+ * So the set-up and clean-up methods run in every one, and so do most extensions. The clean-up also
+ * runs after a schedule that fails. Jupiter 5.10 or later is needed.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -154,6 +154,29 @@ class LinearizabilityTest {
   }
 
   @Test
+  void operationThatOnlyThrowsIsNamed() {
+    var removing = BRIEF.linearizability(() -> List.of(1)).action("clear", List::clear);
+
+    assertThat(removing.operation("size", List::size).explore().toString())
+        .contains("threw at every call: clear (java.lang.UnsupportedOperationException)");
+    assertThatIllegalArgumentException()
+        .isThrownBy(removing::check)
+        .withMessageContaining("every call threw");
+  }
+
+  @Test
+  void oneMethodReferenceServesTwoClassesOfStructure() {
+    BRIEF
+        .linearizability(ConcurrentLinkedQueue<Integer>::new)
+        .operation("peek", Queue::peek)
+        .check();
+    BRIEF
+        .linearizability(() -> new ArrayBlockingQueue<String>(1))
+        .operation("peek", Queue::peek)
+        .check();
+  }
+
+  @Test
   void failedAssertionIsNoResult() {
     RaceReport report =
         assertFails(

@@ -225,7 +225,7 @@ class ReplayTest {
                 assertThat(failure.getMessage().replaceAll("java:\\d+", "java:N"))
                     .isEqualTo(
                         """
-            main failed at ReplayTest.java:N: java.lang.IllegalStateException: lost an update
+            main failed at ReplayTest.java:N: java.lang.IllegalStateException: lost an update [token r2-en5pi7nr6nmuh86cjs1]
 
             Data race on Counter.value: nothing orders these two.
               main reads it at ReplayTest.java:N

@@ -135,7 +135,15 @@ interface KeySet {
       }
     }
 
-    private record Window(Node before, Node node) {}
+    private static final class Window {
+      final Node before;
+      final Node node;
+
+      Window(Node before, Node node) {
+        this.before = before;
+        this.node = node;
+      }
+    }
 
     private final Node head = new Node(0, new Node(Integer.MAX_VALUE, null));
     private final boolean fixed;

@@ -4,6 +4,7 @@ import dev.rubato.race.Linearizability;
 import dev.rubato.race.RaceReport.Kind;
 import dev.rubato.race.Races;
 import java.util.List;
+import java.util.Set;
 
 /** Concurrent structures that each have one bug, and a switch that fixes it. */
 enum Structure {
@@ -45,12 +46,13 @@ enum Structure {
     };
   }
 
-  /** Returns how the broken one fails. */
-  Kind symptom() {
+  /** Returns how the broken one can fail. */
+  Set<Kind> symptoms() {
     return switch (this) {
-      case SPIN_LOCK_STACK -> Kind.LIVELOCK;
-      case TWO_STACK_QUEUE -> Kind.DEADLOCK;
-      default -> Kind.EXCEPTION;
+      case SPIN_LOCK_STACK -> Set.of(Kind.LIVELOCK);
+      case TWO_STACK_QUEUE -> Set.of(Kind.DEADLOCK);
+      case LAZY_LIST -> Set.of(Kind.EXCEPTION, Kind.LIVELOCK); // A removed node may stay linked.
+      default -> Set.of(Kind.EXCEPTION);
     };
   }
 

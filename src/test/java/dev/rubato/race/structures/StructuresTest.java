@@ -12,7 +12,7 @@ class StructuresTest {
   @EnumSource
   void brokenOneFailsAndItsTokenReplays(Structure structure) {
     RaceReport found = structure.check(false).explore();
-    assertThat(found.kind()).as("%s", found).isEqualTo(structure.symptom());
+    assertThat(found.kind()).as("%s", found).isIn(structure.symptoms());
 
     RaceReport replayed = structure.check(false).replay(found.token());
     assertThat(replayed.failure()).hasToString(found.failure().toString());

@@ -39,9 +39,6 @@ public final class CallHistory {
 
   final List<Entry> pending = new ArrayList<>();
 
-  /** The structure is the JDK's, and so its code was not woven. */
-  public boolean isOfJdk;
-
   private int time;
 
   CallHistory(Scenario scenario) {

@@ -13,7 +13,10 @@ import dev.rubato.internal.explore.run.Execution;
 import dev.rubato.internal.explore.run.ExploredThread;
 import dev.rubato.internal.explore.run.Wait;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,8 @@ public final class ScenarioSubject implements Subject {
 
   public final List<DeclaredOperation> operations;
   private final BodySubject factory;
+  private final BitSet hasReturned = new BitSet();
+  private final Map<Integer, String> lastThrown = new TreeMap<>();
   private CallHistory next = new CallHistory(Scenario.sequential(List.of()));
 
   /** Takes the body that makes a structure. */
@@ -44,6 +49,14 @@ public final class ScenarioSubject implements Subject {
   public CallHistory prepare(Scenario scenario) {
     next = new CallHistory(scenario);
     return next;
+  }
+
+  /** Lists the operations that have done nothing but throw, and so have hardly been checked. */
+  public List<String> alwaysThrowing() {
+    return lastThrown.keySet().stream()
+        .filter(index -> !hasReturned.get(index))
+        .map(index -> operations.get(index).name() + " (" + lastThrown.get(index) + ")")
+        .toList();
   }
 
   @Override
@@ -98,7 +111,6 @@ public final class ScenarioSubject implements Subject {
       Execution run = main.run();
       Object structure = requireNonNull(twins.maker.call(), "the factory returned null");
       run.soloTurns = SOLO_TURNS;
-      history.isOfJdk = structure.getClass().getClassLoader() == null;
       perform(run, structure, 0, parts.getFirst());
       List<ExploredThread> threads = new ArrayList<>();
       for (int i = 1; i < parts.size() - 1; i++) {
@@ -151,8 +163,10 @@ public final class ScenarioSubject implements Subject {
       try {
         value = operation.invoker().invoke(twins.code.get(call.operation()), structure, argument);
       } catch (Exception thrown) {
+        lastThrown.put(call.operation(), thrown.getClass().getName());
         return CallResult.ofThrown(thrown);
       }
+      hasReturned.set(call.operation());
       CallResult result =
           new CallResult(
               operation.name(), structure, twins.allArguments, origin().getClassLoader());

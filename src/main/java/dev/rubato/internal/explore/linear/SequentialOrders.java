@@ -26,6 +26,9 @@ public final class SequentialOrders {
   /** How often one call may be needed to end another's wait, as with a latch. */
   private static final int MAX_REPEATS = 16;
 
+  /** With how many of its arguments an operation is tried for that. */
+  private static final int MAX_ARGUMENTS = 8;
+
   /** With how many sets of random numbers the results must agree. */
   private static final int SEEDS = 8;
 
@@ -133,8 +136,9 @@ public final class SequentialOrders {
     }
     List<Call> all = new ArrayList<>();
     for (int operation = 0; operation < subject.operations.size(); operation++) {
-      for (int argument = 0; argument < subject.operations.get(operation).variants(); argument++) {
-        all.add(new Call(operation, argument));
+      int variants = subject.operations.get(operation).variants();
+      for (int i = 0; i < Math.min(variants, MAX_ARGUMENTS); i++) {
+        all.add(new Call(operation, (call.argument() + i) % variants));
       }
     }
     return all.stream().anyMatch(other -> releases(state, List.of(other), call))

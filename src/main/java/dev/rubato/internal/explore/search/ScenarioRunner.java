@@ -36,7 +36,6 @@ final class ScenarioRunner extends Runner {
 
   private Scenario scenario = new Scenario(List.of(List.of(), List.of()));
   private SequentialOrders orders;
-  private CallHistory latest;
 
   ScenarioRunner(ScenarioSubject subject, Settings settings) {
     super(subject);
@@ -44,7 +43,6 @@ final class ScenarioRunner extends Runner {
     this.sequential = settings.with(changed -> changed.detectsRaces = false);
     this.excused = new HashSet<>(settings.benignFields);
     this.orders = newOrders();
-    this.latest = subject.prepare(scenario);
   }
 
   /** Sets the scenario for the executions that follow. */
@@ -60,26 +58,22 @@ final class ScenarioRunner extends Runner {
 
   @Override
   Execution run(Settings settings, Strategy strategy, long seed, boolean traced) {
-    latest = subject.prepare(scenario);
+    CallHistory history = subject.prepare(scenario);
     Execution run =
         super.run(settings.with(changed -> changed.benignFields = excused), strategy, seed, traced);
     Detector.Race race = run.memory.race;
     run.memory.race = null;
     if (!run.outside.wasAbandoned) {
-      run.overrule(orders.judge(latest, run.failure()));
+      run.overrule(orders.judge(history, run.failure()));
     }
     if (race != null && !excuses(race)) {
       run.memory.race = race;
     }
     if (traced && run.explainedFailure() instanceof Failure failure) {
-      run.overrule(orders.explain(failure, latest));
+      run.overrule(orders.explain(failure, history));
       run.memory.race = null;
     }
     return run;
-  }
-
-  boolean isOfJdk() {
-    return latest.isOfJdk;
   }
 
   private boolean excuses(Detector.Race race) {

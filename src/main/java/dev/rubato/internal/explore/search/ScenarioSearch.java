@@ -12,6 +12,7 @@ import dev.rubato.internal.explore.run.History;
 import dev.rubato.internal.explore.run.Settings;
 import dev.rubato.internal.explore.run.Strategy;
 import dev.rubato.internal.explore.run.Token;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -152,14 +153,21 @@ public final class ScenarioSearch {
   }
 
   private String caveat(int scenarios) {
-    String caveat = String.format(Locale.ROOT, "it tried only %,d scenarios", scenarios);
-    if (runner.isOfJdk()) {
-      caveat += ", and took each call into the JDK as one step";
+    List<String> throwing = subject.alwaysThrowing();
+    if (throwing.size() == subject.operations.size()) {
+      throw new IllegalArgumentException(
+          "Nothing was checked, as every call threw: "
+              + String.join(", ", throwing)
+              + ". Declare an operation that can succeed.");
     }
-    return runner.racing.isEmpty()
-        ? caveat
-        : caveat
-            + ".\nThese data races changed no result, but a stale read was not tried: "
-            + String.join(", ", runner.racing);
+    return String.format(Locale.ROOT, "it tried only %,d scenarios", scenarios)
+        + ", and took each call into the JDK as one step"
+        + listed(
+            "These data races changed no result, but a stale read was not tried", runner.racing)
+        + listed("These operations threw at every call", throwing);
+  }
+
+  private static String listed(String heading, Collection<String> names) {
+    return names.isEmpty() ? "" : ".\n" + heading + ": " + String.join(", ", names);
   }
 }
