@@ -31,9 +31,9 @@ record ClassArguments(Class<?> accessorType, Object accessor) {
     for (String name : List.of("ParameterInfo", "support.ParameterInfo")) {
       Class<?> type =
           ReflectionSupport.tryToLoadClass(PARAMS + name, loader).toOptional().orElse(null);
-      if (type != null
-          && type.getMethod("get", ExtensionContext.class).invoke(null, context)
-              instanceof Object info) {
+      Object info =
+          type == null ? null : type.getMethod("get", ExtensionContext.class).invoke(null, context);
+      if (type != null && info != null) {
         Method getter = type.getMethod("getArguments");
         return new ClassArguments(getter.getReturnType(), getter.invoke(info));
       }

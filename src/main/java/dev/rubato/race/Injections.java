@@ -26,7 +26,8 @@ final class Injections {
   private final Map<String, List<@Nullable Object>> arguments = new HashMap<>();
 
   /** The fields as the constructor left them. JUnit shows only the innermost instance's. */
-  private final Map<Object, Map<Field, @Nullable Object>> constructed = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Map<Field, @Nullable Object>> constructed =
+      new IdentityHashMap<>();
 
   void noteArguments(ReflectiveInvocationContext<?> call) {
     arguments.put(nameOf(call.getExecutable()), call.getArguments());

@@ -13,7 +13,6 @@ import java.lang.reflect.Parameter;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +49,7 @@ final class TestObjects {
 
   final List<Object> instances = new ArrayList<>();
   private final List<Extension> extensions = new ArrayList<>();
-  private final Map<Slot, @Nullable Object> initialValues = new IdentityHashMap<>();
+  private final IdentityHashMap<Slot, @Nullable Object> initialValues = new IdentityHashMap<>();
   private final Injections injections;
   private final TempDirectories directories;
   private final Transplant transplant;

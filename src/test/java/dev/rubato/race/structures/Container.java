@@ -21,9 +21,9 @@ interface Container {
 
   /** Takes its top off by a plain write. */
   final class TreiberStack implements Container {
-    private record Node(int item, Node next) {}
+    private record Link(int item, Link next) {}
 
-    private final AtomicReference<Node> top = new AtomicReference<>();
+    private final AtomicReference<Link> top = new AtomicReference<>();
     private final boolean fixed;
 
     TreiberStack(boolean fixed) {
@@ -33,8 +33,8 @@ interface Container {
     @Override
     public boolean offer(int item) {
       while (true) {
-        Node next = top.get();
-        if (top.compareAndSet(next, new Node(item, next))) {
+        Link next = top.get();
+        if (top.compareAndSet(next, new Link(item, next))) {
           return true;
         }
       }
@@ -42,7 +42,7 @@ interface Container {
 
     @Override
     public Integer poll() {
-      for (Node first = top.get(); first != null; first = top.get()) {
+      for (Link first = top.get(); first != null; first = top.get()) {
         if (!fixed) {
           top.set(first.next);
           return first.item;
@@ -56,13 +56,13 @@ interface Container {
 
   /** Uses a node again, so that the top can come back to it while another thread looks away. */
   final class RecyclingStack implements Container {
-    private static final class Node {
+    private static final class Cell {
       volatile int item;
-      volatile Node next;
+      volatile Cell next;
     }
 
-    private final AtomicStampedReference<Node> top = new AtomicStampedReference<>(null, 0);
-    private final Queue<Node> spare = new ConcurrentLinkedQueue<>();
+    private final AtomicStampedReference<Cell> top = new AtomicStampedReference<>(null, 0);
+    private final Queue<Cell> spare = new ConcurrentLinkedQueue<>();
     private final int tick;
 
     RecyclingStack(boolean fixed) {
@@ -71,12 +71,12 @@ interface Container {
 
     @Override
     public boolean offer(int item) {
-      Node used = spare.poll();
-      Node node = used == null ? new Node() : used;
+      Cell used = spare.poll();
+      Cell node = used == null ? new Cell() : used;
       node.item = item;
       while (true) {
         int stamp = top.getStamp();
-        Node next = top.getReference();
+        Cell next = top.getReference();
         node.next = next;
         if (top.compareAndSet(next, node, stamp, stamp + tick)) {
           return true;
@@ -88,7 +88,7 @@ interface Container {
     public Integer poll() {
       while (true) {
         int stamp = top.getStamp();
-        Node first = top.getReference();
+        Cell first = top.getReference();
         if (first == null) {
           return null;
         }

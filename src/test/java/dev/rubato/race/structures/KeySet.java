@@ -61,18 +61,18 @@ interface KeySet {
 
   /** Does not check, once it has the lock, that the node before the key is still in the list. */
   final class LazyList implements KeySet {
-    private static final class Node {
+    private static final class Entry {
       final int key;
-      volatile Node next;
+      volatile Entry next;
       volatile boolean removed;
 
-      Node(int key, Node next) {
+      Entry(int key, Entry next) {
         this.key = key;
         this.next = next;
       }
     }
 
-    private final Node head = new Node(0, new Node(Integer.MAX_VALUE, null));
+    private final Entry head = new Entry(0, new Entry(Integer.MAX_VALUE, null));
     private final boolean fixed;
 
     LazyList(boolean fixed) {
@@ -91,7 +91,7 @@ interface KeySet {
 
     @Override
     public boolean contains(int key) {
-      Node node = head;
+      Entry node = head;
       while (node.key < key) {
         node = node.next;
       }
@@ -100,8 +100,8 @@ interface KeySet {
 
     private boolean change(int key, boolean adds) {
       while (true) {
-        Node before = head;
-        Node node = before.next;
+        Entry before = head;
+        Entry node = before.next;
         while (node.key < key) {
           before = node;
           node = node.next;
@@ -115,7 +115,7 @@ interface KeySet {
               return false;
             }
             node.removed = !adds;
-            before.next = adds ? new Node(key, node) : node.next;
+            before.next = adds ? new Entry(key, node) : node.next;
             return true;
           }
         }

@@ -79,7 +79,7 @@ public final class CallHistory {
     return Optional.empty();
   }
 
-  static String threadName(int column) {
+  public static String threadName(int column) {
     return column == 0 ? "main" : "thread-" + column;
   }
 

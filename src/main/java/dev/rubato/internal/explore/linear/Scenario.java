@@ -41,6 +41,11 @@ public record Scenario(List<List<Call>> parts) {
     return parts.size() - 2;
   }
 
+  /** Tells whether the first thread makes one call, and the only other makes several. */
+  public boolean isOneAgainstMany() {
+    return threads() == 2 && parts.get(1).size() == 1 && parts.get(2).size() > 1;
+  }
+
   public int parallelCalls() {
     return parts.subList(1, parts.size() - 1).stream().mapToInt(List::size).sum();
   }

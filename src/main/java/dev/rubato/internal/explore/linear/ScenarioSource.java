@@ -20,7 +20,7 @@ public final class ScenarioSource {
   private static final int PAIR_ROUNDS = 3;
 
   /** After each this many scenarios, a thread may make one more call. */
-  private static final int GROWTH = 40;
+  private static final int GROWTH = 80;
 
   private static final int LONGEST_THREAD = 5;
 
@@ -58,8 +58,14 @@ public final class ScenarioSource {
     firstArgument = random.nextInt(1 << 16);
     int longest = Math.min(LONGEST_THREAD, 2 + grown++ / GROWTH);
     List<List<Call>> threads = new ArrayList<>();
-    for (int left = random.nextInt(4) == 0 ? 3 : 2; left > 0; left--) {
-      threads.add(calls(1 + random.nextInt(1 + random.nextInt(longest + 1))));
+    if (random.nextInt(3) > 0) {
+      // A call that is overtaken by many shows stale reads and ABA, and takes few schedules.
+      threads.add(calls(1));
+      threads.add(calls(2 + random.nextInt(longest)));
+    } else {
+      for (int left = random.nextInt(4) == 0 ? 3 : 2; left > 0; left--) {
+        threads.add(calls(1 + random.nextInt(1 + random.nextInt(longest + 1))));
+      }
     }
     boolean isLong = longest == LONGEST_THREAD && random.nextInt(6) == 0;
     return around(threads, random.nextInt(1 + (isLong ? LONGEST_START : 2 * longest)));

@@ -105,6 +105,41 @@ abstract sealed class Sampler implements Strategy {
     }
   }
 
+  /** Stops one thread after some steps, for as long as any other can run. */
+  static final class Pause extends Sampler {
+    private final String victim;
+    private int stepsLeft;
+
+    Pause(long seed, String victim, int steps) {
+      super(seed);
+      this.victim = victim;
+      this.stepsLeft = steps;
+    }
+
+    boolean hasPaused() {
+      return stepsLeft <= 0;
+    }
+
+    @Override
+    double priority(ExploredThread thread) {
+      return thread.face.getName().equals(victim) ? 1 : random.nextDouble();
+    }
+
+    @Override
+    void chose(ExploredThread thread, List<ExploredThread> enabled) {
+      if (thread.priority == 1 && --stepsLeft == 0) {
+        thread.priority = -1;
+      }
+    }
+
+    @Override
+    void demote(ExploredThread thread, List<ExploredThread> all) {
+      thread.priority =
+          all.stream().mapToDouble(each -> each.priority).filter(Double::isFinite).min().orElse(0)
+              - 1;
+    }
+  }
+
   /**
    * Partial-order sampling (Yuan, Yang and Gu, 2018): each pending step has a priority, which is
    * drawn again when another step uses its cell.

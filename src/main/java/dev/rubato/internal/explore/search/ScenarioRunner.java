@@ -69,7 +69,8 @@ final class ScenarioRunner extends Runner {
     if (race != null && !excuses(race)) {
       run.memory.race = race;
     }
-    if (traced && run.explainedFailure() instanceof Failure failure) {
+    Failure failure = traced ? run.explainedFailure() : null;
+    if (failure != null) {
       run.overrule(orders.explain(failure, history));
       run.memory.race = null;
     }

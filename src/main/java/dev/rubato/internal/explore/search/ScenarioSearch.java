@@ -2,6 +2,7 @@ package dev.rubato.internal.explore.search;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rubato.internal.explore.linear.CallHistory;
 import dev.rubato.internal.explore.linear.Scenario;
 import dev.rubato.internal.explore.linear.ScenarioSource;
 import dev.rubato.internal.explore.linear.ScenarioSubject;
@@ -93,6 +94,12 @@ public final class ScenarioSearch {
 
   private @Nullable Execution probe(Search search, Scenario scenario, int effort) {
     runner.turnTo(scenario);
+    if (scenario.isOneAgainstMany()) {
+      Execution failed = search.sweep(CallHistory.threadName(1));
+      if (failed != null || effort == 1) {
+        return failed;
+      }
+    }
     int systematic = scenario.parallelCalls() <= SMALL ? effort * SYSTEMATIC_SCHEDULES : 1;
     return search.probe(systematic, effort * SAMPLES);
   }

@@ -157,6 +157,20 @@ public final class Search {
     return null;
   }
 
+  /** Returns a failing execution in which a thread is paused, trying each of its steps in turn. */
+  @Nullable Execution sweep(String victim) {
+    for (int steps = 1; hasBudget(); steps++) {
+      Sampler.Pause pause = new Sampler.Pause(seeds.nextLong(), victim, steps);
+      Execution run = execute(pause, seeds.nextInt(1 << 21));
+      if (run.failure() != null) {
+        return run;
+      } else if (run.outside.wasAbandoned || !pause.hasPaused()) {
+        break;
+      }
+    }
+    return null;
+  }
+
   /** Reports that no probe has failed, and why that is no proof. */
   Findings passed(String reason) {
     caveat = reason;
