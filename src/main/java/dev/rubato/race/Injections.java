@@ -1,5 +1,6 @@
 package dev.rubato.race;
 
+import java.lang.constant.Constable;
 import java.lang.reflect.Array;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
@@ -66,7 +67,9 @@ final class Injections {
         Arrays.stream(field.getAnnotations())
             .anyMatch(found -> !NOT_INJECTING.contains(found.annotationType().getSimpleName()));
     boolean isUnset = isSame(field, twinValue, Array.get(Array.newInstance(field.getType(), 1), 0));
-    return isStatic ? isAnnotated && isUnset : isAnnotated || (isUnset && !hasRunTests);
+    // An object that the twin made for itself may have been set up by an extension since.
+    boolean isPlain = value instanceof Constable;
+    return isAnnotated ? isUnset || (isPlain && !isStatic) : isUnset && !hasRunTests;
   }
 
   static boolean isSame(Field field, @Nullable Object one, @Nullable Object other) {

@@ -113,7 +113,7 @@ final class TestObjects {
           && !Modifier.isFinal(slot.twin().getModifiers())) {
         Hooks.initialize(declarer.getName(), declarer); // Reflection would see the last schedule's.
       }
-      Object given = slot.original().get(owner.original);
+      Object given = TwinClass.read(slot.original(), owner.original);
       if (slot.isTempDir()) {
         String name = slot.twin() + "@" + classes.indexOf(owner);
         slot.twin()
@@ -150,7 +150,7 @@ final class TestObjects {
       if (initialValues.containsKey(slot)
           && Injections.isSame(slot.twin(), value, initialValues.get(slot))
           && injections.wasInjected(slot.original(), owner.original, value, owner.isPerClass)) {
-        slot.twin().set(instance, transplant.copy(slot.original().get(owner.original)));
+        slot.twin().set(instance, transplant.copy(TwinClass.read(slot.original(), owner.original)));
       }
     }
   }

@@ -10,6 +10,7 @@ import static org.junit.platform.commons.support.HierarchyTraversalMode.TOP_DOWN
 
 import dev.rubato.internal.explore.load.Transplant;
 import dev.rubato.internal.explore.model.ModelledCall;
+import dev.rubato.internal.weave.Packages;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
@@ -108,7 +109,9 @@ final class TwinClass {
             field -> findAnnotation(field, Order.class).map(Order::value).orElse(Order.DEFAULT)));
     for (Field field : fields) {
       Field twin = twins.twin(field.getDeclaringClass()).getDeclaredField(field.getName());
-      twin.setAccessible(true);
+      if (!twin.trySetAccessible()) {
+        continue;
+      }
       if (!Modifier.isStatic(field.getModifiers())) {
         instanceSlots.add(slot(field, twin));
       } else if (field.getAnnotations().length > 0) {
@@ -163,15 +166,13 @@ final class TwinClass {
   }
 
   static List<Field> fieldsOf(Class<?> type) {
-    return ReflectionSupport.findFields(type, Field::trySetAccessible, TOP_DOWN);
+    return ReflectionSupport.findFields(
+        type, field -> !Packages.isJdk(field.getDeclaringClass().getName()), TOP_DOWN);
   }
 
-  static @Nullable Object read(Field field, @Nullable Object owner) {
-    try {
-      return field.get(owner);
-    } catch (IllegalAccessException impossible) {
-      throw new AssertionError(impossible);
-    }
+  /** Reads a field of JUnit's own instance through JUnit, to which a test's module is open. */
+  static @Nullable Object read(Field field, Object owner) {
+    return ReflectionSupport.tryToReadFieldValue(field, owner).toOptional().orElse(null);
   }
 
   private Slot slot(Field original, Field twin) throws ReflectiveOperationException {

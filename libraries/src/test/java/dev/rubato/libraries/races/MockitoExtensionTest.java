@@ -60,6 +60,10 @@ class MockitoExtensionTest {
     }
   }
 
+  static final class Reminder {
+    Mailer mailer;
+  }
+
   static final class MustSendTwice
       implements TestExecutionExceptionHandler, AfterTestExecutionCallback {
     private Throwable failure;
@@ -80,6 +84,7 @@ class MockitoExtensionTest {
   @Spy List<String> audit = new ArrayList<>();
   @Captor ArgumentCaptor<String> address;
   @InjectMocks Welcome welcome;
+  @InjectMocks Reminder reminder = new Reminder();
 
   private static void twice(Runnable work) throws InterruptedException {
     Thread other = Thread.ofPlatform().start(work);
@@ -109,6 +114,7 @@ class MockitoExtensionTest {
     @RaceTest
     @ExtendWith(MustSendTwice.class)
     void verificationFindsIt() throws InterruptedException {
+      assertThat(reminder.mailer).isSameAs(mailer);
       twice(welcome::sendUnlessSent);
 
       verify(mailer).send("ann");
