@@ -192,6 +192,8 @@ final class Models {
       case "org.mockito.Mockito" -> call -> MockModel.onStatic(call, general);
       case "java.lang.reflect.Array" ->
           name.matches("[gs]et(?!Length).*") ? ReflectionModel::onArray : general;
+      case "org.junit.jupiter.api.Assertions" ->
+          name.startsWith("assertTimeout") ? TimeoutAssertions::apply : general;
       case "java.util.Calendar" -> TimeModel::onCalendar;
       case "java.lang.System" ->
           name.matches("set(Out|Err)")

@@ -25,4 +25,18 @@ public record Findings(
     String caveat,
     List<String> uncontrolled,
     List<String> remarks,
-    Map<@Nullable Object, String> results) {}
+    Map<@Nullable Object, String> results) {
+  Findings withToken(String other) {
+    return new Findings(
+        failure,
+        other,
+        trace,
+        schedules,
+        sampled,
+        exhaustive,
+        caveat,
+        uncontrolled,
+        remarks,
+        results);
+  }
+}

@@ -32,6 +32,12 @@ abstract sealed class Sampler implements Strategy {
     };
   }
 
+  /** As {@link #forTurn}, for a few short threads, where most bugs need one or two switches. */
+  static Sampler forShortThreads(long turn, long seed, int steps) {
+    int kind = (int) (turn % 6);
+    return kind == 5 ? new Pos(seed) : new Pct(seed, 1 + kind / 2, steps);
+  }
+
   double priority(ExploredThread thread) {
     return random.nextDouble();
   }
@@ -105,6 +111,41 @@ abstract sealed class Sampler implements Strategy {
     @Override
     void demote(ExploredThread thread, List<ExploredThread> all) {
       thread.priority = --lowest;
+    }
+  }
+
+  /** Stops one thread after some steps, for as long as any other can run. */
+  static final class Pause extends Sampler {
+    private final String victim;
+    private int stepsLeft;
+
+    Pause(long seed, String victim, int steps) {
+      super(seed);
+      this.victim = victim;
+      this.stepsLeft = steps;
+    }
+
+    boolean hasPaused() {
+      return stepsLeft <= 0;
+    }
+
+    @Override
+    double priority(ExploredThread thread) {
+      return thread.face.getName().equals(victim) ? 1 : random.nextDouble();
+    }
+
+    @Override
+    void chose(ExploredThread thread, List<ExploredThread> enabled) {
+      if (thread.priority == 1 && --stepsLeft == 0) {
+        thread.priority = -1;
+      }
+    }
+
+    @Override
+    void demote(ExploredThread thread, List<ExploredThread> all) {
+      thread.priority =
+          all.stream().mapToDouble(each -> each.priority).filter(Double::isFinite).min().orElse(0)
+              - 1;
     }
   }
 
