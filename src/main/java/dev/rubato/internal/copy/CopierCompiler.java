@@ -27,6 +27,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,7 @@ final class CopierCompiler {
   private static final int ORIGINAL = 1;
   private static final int[] NO_PARTS = {};
 
+  private final Function<Class<?>, Shape> shapes;
   private final Fields fields;
   private final Constructor<?> constructor;
 
@@ -59,7 +61,12 @@ final class CopierCompiler {
 
   private final List<Object> constants = new ArrayList<>();
 
-  CopierCompiler(Fields fields, Constructor<?> constructor, @Nullable List<Field> parameters) {
+  CopierCompiler(
+      Fields fields,
+      Constructor<?> constructor,
+      @Nullable List<Field> parameters,
+      Function<Class<?>, Shape> shapes) {
+    this.shapes = shapes;
     this.fields = fields;
     this.constructor = constructor;
     this.parameters = parameters;
@@ -237,7 +244,7 @@ final class CopierCompiler {
       code.invokevirtual(COPIER, "copy", UNARY);
     } else {
       constant(code, likely, CD_Class);
-      constant(code, Shapes.ofClass(likely), SHAPE);
+      constant(code, shapes.apply(likely), SHAPE);
       code.invokevirtual(COPIER, "copy", UNARY.insertParameterTypes(1, CD_Class, SHAPE));
     }
   }

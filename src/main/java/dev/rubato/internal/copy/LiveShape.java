@@ -20,10 +20,7 @@ final class LiveShape extends RefusedShape {
 
   @Override
   @Nullable Object[] parts(Object original) {
-    Refusal obstacle =
-        proof == null || jdk
-            ? null
-            : new ProofShape.Walk(Object.class, Familiar.NOTHING).obstacle(original);
+    Refusal obstacle = proof == null || jdk ? null : proof.obstacle(original);
     if (obstacle != null) {
       throw new Refusal(", which can't be shared: " + obstacle.line("it"), remedy(false));
     }

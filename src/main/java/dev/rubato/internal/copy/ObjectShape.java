@@ -113,8 +113,8 @@ final class ObjectShape extends FieldShape {
 
   private CopierCompiler compiler(@Nullable PlainConstructor through) {
     return through == null
-        ? new CopierCompiler(fields, allocator, null)
-        : new CopierCompiler(fields, through.constructor(), through.parameters());
+        ? new CopierCompiler(fields, allocator, null, Shapes::ofClass)
+        : new CopierCompiler(fields, through.constructor(), through.parameters(), Shapes::ofClass);
   }
 
   private ClassCopier choose(Supplier<ClassCopier> emptyFirst, Supplier<ClassCopier> partsFirst) {

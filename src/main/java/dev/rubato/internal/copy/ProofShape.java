@@ -205,6 +205,11 @@ final class ProofShape extends Shape {
     return holds;
   }
 
+  @Override
+  @Nullable Refusal obstacle(Object value) {
+    return new Walk(Object.class, Familiar.NOTHING).obstacle(value);
+  }
+
   /** A walk that copies nothing, and stops at the first object that is not shareable. */
   static final class Walk extends GraphWalk {
     private final Type rootType;

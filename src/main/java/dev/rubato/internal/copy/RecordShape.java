@@ -87,7 +87,8 @@ final class RecordShape extends FieldShape {
             || kind != Kind.FROZEN
             || fields.all.size() > CopierCompiler.MAX_FIELDS
         ? null
-        : guarded(new CopierCompiler(fields, constructor, fields.all).partsFirst(this));
+        : guarded(
+            new CopierCompiler(fields, constructor, fields.all, Shapes::ofClass).partsFirst(this));
   }
 
   @Override

@@ -127,6 +127,11 @@ abstract class Shape {
     return false;
   }
 
+  /** For a {@link #proof}: what keeps this instance from being shareable, if anything does. */
+  @Nullable Refusal obstacle(Object value) {
+    return null;
+  }
+
   /** How much work it was to find some parts, counted in parts. */
   int cost(int partCount) {
     return partCount;
