@@ -2,7 +2,7 @@ package dev.rubato.internal.copy;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** How a {@link Copier} copies one class. It must give the copy that the shape would. */
@@ -167,25 +167,38 @@ abstract class ClassCopier {
       var from = (HashMap<?, ?>) original;
       var to = (HashMap<@Nullable Object, @Nullable Object>) copy;
       int doubts = copier.doubts();
-      boolean sameKeys = true;
-      for (Map.Entry<?, ?> entry : from.entrySet()) {
-        Object value = entry.getValue();
-        if (!JdkTypes.isPlainValue(value)) {
-          value = copier.copy(value); // A map of plain values is a third quicker without this call.
-        }
-        if (entry.getKey() instanceof String text) {
-          to.put(text, value); // Here the JIT knows whose hashCode it calls.
-        } else {
-          Object key = copier.copy(entry.getKey());
-          sameKeys &= key == entry.getKey();
-          to.put(key, value);
-        }
-      }
+      var refill = new Refill(to, copier);
+      from.forEach(refill);
       if (to.size() != from.size()) {
         throw Copier.giveUp();
       }
-      if (!sameKeys) {
+      if (!refill.sameKeys) {
         copier.checkLater(doubts, shape, copy, Shape.NO_PARTS);
+      }
+    }
+  }
+
+  /** Takes the entries from {@code forEach}, which is quicker than a map's iterator. */
+  private static final class Refill implements BiConsumer<@Nullable Object, @Nullable Object> {
+    private final HashMap<@Nullable Object, @Nullable Object> to;
+    private final Copier copier;
+    boolean sameKeys = true;
+
+    @SuppressWarnings("NonApiType") // So that put is a direct call.
+    Refill(HashMap<@Nullable Object, @Nullable Object> to, Copier copier) {
+      this.to = to;
+      this.copier = copier;
+    }
+
+    @Override
+    public void accept(@Nullable Object key, @Nullable Object value) {
+      Object copy = JdkTypes.isPlainValue(value) ? value : copier.copy(value);
+      if (key instanceof String text) {
+        to.put(text, copy); // Here the JIT knows whose hashCode it calls.
+      } else {
+        Object other = copier.copy(key);
+        sameKeys &= other == key;
+        to.put(other, copy);
       }
     }
   }

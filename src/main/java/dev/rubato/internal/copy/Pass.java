@@ -13,7 +13,9 @@ abstract class Pass {
   private static final int FAILURES_OF_A_PROOF = 16;
 
   final Familiar familiar;
-  private final ClassSet classes;
+
+  /** Null if the receiver needs no check. */
+  private final @Nullable ClassSet classes;
 
   /** The objects met whose classes, or whose contents, the receiver may not know. */
   List<Object> strangers = List.of();
@@ -23,19 +25,19 @@ abstract class Pass {
 
   Pass(Familiar familiar) {
     this.familiar = familiar;
-    this.classes = familiar.classes();
+    this.classes = familiar == Familiar.NOTHING ? null : familiar.classes();
   }
 
   /** Whether a value is shareable, if that can be told without taking it apart for a copy. */
   final boolean shares(Object value, Shape shape) {
-    if (!classes.contains(shape.classNumber)) {
+    if (classes != null && !classes.contains(shape.classNumber)) {
       note(value);
     }
     return shape.mayShare && (shape.kind == Kind.SHARED || sharesInstance(value, shape));
   }
 
   final void note(Object stranger) {
-    if (familiar != Familiar.NOTHING) {
+    if (classes != null) {
       if (strangers.isEmpty()) {
         strangers = new ArrayList<>();
       }
@@ -45,7 +47,7 @@ abstract class Pass {
 
   private boolean sharesInstance(Object value, Shape shape) {
     if (shape.shares(value)) {
-      if (!familiar.structures().contains(value)) {
+      if (classes != null && !familiar.structures().contains(value)) {
         note(value);
       }
       return true;

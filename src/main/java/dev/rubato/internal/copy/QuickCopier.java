@@ -23,6 +23,9 @@ final class QuickCopier extends Copier {
 
   private Shape recentShape = ARRAY_LIST;
 
+  /** The last class met whose instances are all shareable, which often alternates with that one. */
+  private @Nullable Class<?> sharedType;
+
   QuickCopier(Object root, Shape rootShape, Familiar familiar) {
     super(rootShape.lastGraphSize, familiar);
     this.root = root;
@@ -55,8 +58,11 @@ final class QuickCopier extends Copier {
       return null;
     }
     Class<?> type = value.getClass();
+    if (type == sharedType) {
+      return value;
+    }
     if (type == recentType) {
-      return recentShape.kind == Shape.Kind.SHARED ? value : copy(value, recentShape);
+      return copy(value, recentShape);
     }
     return JdkTypes.isPlainValue(value) ? value : copy(value, shapeOf(type));
   }
@@ -68,8 +74,13 @@ final class QuickCopier extends Copier {
     if (type == HashMap.class) {
       return HASH_MAP;
     }
-    recentType = type;
-    recentShape = Shapes.ofClass(type);
-    return recentShape;
+    Shape shape = Shapes.ofClass(type);
+    if (shape.kind == Shape.Kind.SHARED) {
+      sharedType = type;
+    } else {
+      recentType = type;
+      recentShape = shape;
+    }
+    return shape;
   }
 }
