@@ -52,6 +52,22 @@ final class CallWeaver {
   private static final Set<String> STAGES =
       Set.of("java.util.concurrent.CompletableFuture", "java.util.concurrent.CompletionStage");
 
+  /** Classes of the JDK's that programs extend, and whose methods threads can meet in. */
+  private static final List<String> BASE_CLASSES =
+      List.of(
+          """
+          java.lang.Thread java.util.ArrayList java.util.LinkedList java.util.HashMap
+          java.util.HashSet java.util.concurrent.CompletableFuture
+          java.util.concurrent.ConcurrentHashMap java.util.concurrent.CountDownLatch
+          java.util.concurrent.ForkJoinPool java.util.concurrent.LinkedBlockingQueue
+          java.util.concurrent.Semaphore java.util.concurrent.atomic.AtomicBoolean
+          java.util.concurrent.atomic.AtomicInteger java.util.concurrent.atomic.AtomicLong
+          java.util.concurrent.atomic.AtomicReference java.util.concurrent.atomic.LongAdder
+          java.util.concurrent.locks.ReentrantLock
+          """
+              .strip()
+              .split("\\s+"));
+
   /** Constructors of the JDK's whose object goes on using their first argument. */
   private static final Pattern WRAPPERS =
       Pattern.compile(
@@ -301,7 +317,25 @@ final class CallWeaver {
   private @Nullable Member watched(Call call) {
     MethodModel method = resolve(call);
     String declarer = method == null ? ClassIndex.nameOf(call.owner()) : ClassIndex.ownerOf(method);
-    return watched(declarer, call.name(), call.type());
+    return mayBeInherited(call, declarer)
+        ? new Member(declarer, call.name(), call.type().descriptorString())
+        : watched(declarer, call.name(), call.type());
+  }
+
+  /** A class may implement a woven interface with a method that it inherits from the JDK. */
+  private boolean mayBeInherited(Call call, String declarer) {
+    ClassIndex index = owner.weaver.index;
+    String descriptor = call.type().descriptorString();
+    return call.opcode() == Opcode.INVOKEINTERFACE
+        && owner.acceptsMethods()
+        && index.isWoven(declarer)
+        && BASE_CLASSES.stream()
+            .map(base -> index.method(base, call.name(), descriptor))
+            .anyMatch(
+                found ->
+                    found != null
+                        && found.flags().has(AccessFlag.PUBLIC)
+                        && !ClassIndex.ownerOf(found).equals("java.lang.Object"));
   }
 
   private @Nullable Member watched(String className, String name, MethodTypeDesc type) {

@@ -108,6 +108,9 @@ public final class ClassEvidence {
     }
     return !field.descriptor().equals("Z")
         && answer(
+            List.of("isNoSetter", writer, method),
+            () -> methods(writer, method).noneMatch(ClassEvidence::isSetter))
+        && answer(
             List.of("fills", writer, field),
             () -> onlyFills(writer, field) && onlyFills(field.owner(), field));
   }
@@ -174,11 +177,19 @@ public final class ClassEvidence {
         methods.stream().filter(method -> tests(method, i -> uses(i, field, false))).toList();
     return methods.stream()
         .filter(method -> !method.methodName().stringValue().startsWith("<") && !isAccessor(method))
-        .filter(method -> stores(method, field) && !testers.contains(method))
+        .filter(method -> stores(method, field) && !testers.contains(method) && !isSetter(method))
         .allMatch(
             helper ->
                 !helper.flags().has(AccessFlag.PUBLIC)
                     && testers.stream().anyMatch(m -> calls(m, helper.methodName().stringValue())));
+  }
+
+  private static boolean isSetter(MethodModel method) {
+    List<Instruction> code = codeOf(method);
+    return code.size() == 4
+        && code.get(1).opcode().kind() == Opcode.Kind.LOAD
+        && code.get(2).opcode() == Opcode.PUTFIELD
+        && !isAccessor(method);
   }
 
   /** To empty the field again does not count. */

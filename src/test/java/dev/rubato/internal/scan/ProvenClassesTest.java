@@ -191,6 +191,10 @@ class ProvenClassesTest {
       balance -= amount;
       other.balance += amount;
     }
+
+    synchronized long balance() {
+      return balance;
+    }
   }
 
   static final class ReadLocked {

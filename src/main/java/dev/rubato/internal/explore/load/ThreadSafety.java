@@ -22,6 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.zip.Checksum;
+import org.jspecify.annotations.Nullable;
 
 /** How the instances of a class that is not woven behave between threads. */
 public enum ThreadSafety {
@@ -77,6 +78,18 @@ public enum ThreadSafety {
           javax.xml.transform.Transformer javax.xml.validation.Validator
           """);
 
+  /** More of those, whose races a token of version 1 does not know. */
+  private static final NameSet LATER_SCRATCH_CLASSES =
+      NameSet.of(
+          """
+          java.io.ObjectInputStream java.io.ObjectOutputStream
+          com.sun.org.apache.xerces.internal.dom.NodeImpl
+          com.sun.org.apache.xerces.internal.impl.XMLStreamReaderImpl
+          com.sun.org.apache.xpath.internal.jaxp.XPathImplUtil
+          com.sun.xml.internal.stream.writers.XMLStreamWriterImpl
+          jdk.internal.net.http.HttpRequestBuilderImpl
+          """);
+
   private static final ClassValue<ThreadSafety> KINDS =
       new ClassCache<>() {
         @Override
@@ -119,7 +132,7 @@ public enum ThreadSafety {
     if (isScratch(type)) {
       return SCRATCH;
     }
-    if (isAny(type, AbstractMap.SimpleEntry.class, StringBuilder.class, Buffer.class)) {
+    if (isAny(type, AbstractMap.SimpleEntry.class, StringBuilder.class, Buffer.class, Date.class)) {
       return UNSAFE;
     }
     if (type.isArray() || type.isHidden() || isValue(type) || CONSTANT_CLASSES.contains(name)) {
@@ -141,17 +154,26 @@ public enum ThreadSafety {
         type.getPackageName().equals("java.util") && !name.startsWith("java.util.Collections$");
     boolean isContainer = isAny(type, Collection.class, Map.class, Map.Entry.class, BitSet.class);
     boolean isCursor = isAny(type, Iterator.class, Enumeration.class);
-    return isPlain && (isContainer || isCursor || isAny(type, Date.class, StringJoiner.class))
+    return isPlain && (isContainer || isCursor || isAny(type, StringJoiner.class))
         ? UNSAFE
         : CONCURRENT;
   }
 
+  /** Tells whether version 1 of the tokens takes an object for thread-safe, which it is not. */
+  public static boolean isSafeInVersion1(Object object) {
+    Class<?> type = jdkClassOf(object.getClass());
+    return extendsAny(type, LATER_SCRATCH_CLASSES) || type.getPackageName().equals("java.sql");
+  }
+
   private static boolean isScratch(Class<?> type) {
-    Class<?> level = type;
-    while (level != null && !SCRATCH_CLASSES.contains(level.getName())) {
-      level = level.getSuperclass();
-    }
-    return level != null || isAny(type, Checksum.class);
+    return extendsAny(type, SCRATCH_CLASSES)
+        || extendsAny(type, LATER_SCRATCH_CLASSES)
+        || isAny(type, Checksum.class);
+  }
+
+  private static boolean extendsAny(@Nullable Class<?> type, NameSet names) {
+    return type != null
+        && (names.contains(type.getName()) || extendsAny(type.getSuperclass(), names));
   }
 
   private static boolean isValue(Class<?> type) {

@@ -65,6 +65,7 @@ enum Escapes {
     }
     if (owner.endsWith("Exception")
         || method.startsWith("getLocal")
+        || (owner.equals("java.nio.channels.Channels") && method.equals("newChannel"))
         || (owner.startsWith("java.lang.ProcessHandle") && !method.matches("destroy.*|onExit"))
         || (owner.startsWith("java.lang.ProcessBuilder") && !method.startsWith("start"))) {
       return null;

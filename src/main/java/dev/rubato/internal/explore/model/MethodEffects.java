@@ -53,6 +53,8 @@ final class MethodEffects {
       InputStream: available;
       OutputStream: size;
       CharArrayWriter: size;
+      HttpRequestBuilderImpl: build copy;
+      Document: createElement createElementNS createTextNode createAttribute createComment;
       """;
 
   private static final Map<String, NameSet> READERS =
@@ -178,7 +180,7 @@ final class MethodEffects {
     isTimed =
         method.owner().startsWith("java.util.concurrent.")
             && (descriptor.contains("JLjava/util/concurrent/TimeUnit;)")
-                || name.equals("awaitNanos")
+                || name.matches("awaitNanos|tryAcquire(Shared)?Nanos")
                 || name.equals("awaitUntil"));
     takesFunction = descriptor.contains("Ljava/util/function/");
     advances = ADVANCERS.contains(name);
@@ -198,7 +200,7 @@ final class MethodEffects {
       return false;
     }
     NameSet readers =
-        type.getClassLoader() == null ? READERS.get(Site.simpleName(type.getName())) : null;
+        Packages.isJdk(type.getName()) ? READERS.get(Site.simpleName(type.getName())) : null;
     return (readers != null && readers.contains(method))
         || isListed(type.getSuperclass(), method)
         || Arrays.stream(type.getInterfaces()).anyMatch(each -> isListed(each, method));

@@ -96,6 +96,20 @@ final class Models {
         && weaver.weaves(weaver.implementerOf(type.getName(), method))) {
       return TRANSPARENT;
     }
+    if (weaver.weaves(method.owner())) {
+      String implementer = weaver.implementerOf(type.getName(), method);
+      if (!WeavingLoader.defines(type) || implementer.equals("java.lang.Object")) {
+        return TRANSPARENT; // A proxy or a mock.
+      }
+      Member inherited = new Member(implementer, method.name(), method.descriptor());
+      Model model = ofReceiver(site, inherited, receiver, weaver);
+      return call -> call.run.version() == 1 ? Probe.PROCEED : model.apply(call);
+    }
+    return ofReceiver(site, method, receiver, weaver);
+  }
+
+  private static Model ofReceiver(Site site, Member method, Object receiver, Weaver weaver) {
+    Class<?> type = receiver.getClass();
     Model general = new ObjectModel(method, type);
     return switch (receiver) {
       case ForkJoinWorkerThread _ when method.name().equals("getPoolIndex") ->

@@ -57,6 +57,7 @@ final class ObjectModel implements Model {
     // A library that reads its settings from a file as it loads is done with that before it is
     // used.
     if (escape != null
+        && !isChannelOverStream(call.receiver)
         && (escape.goesOnOutside
             || call.thread.initializerDepth == 0
             || !call.run.code.isInLibrary(call.site))) {
@@ -127,6 +128,12 @@ final class ObjectModel implements Model {
           }
           return result;
         });
+  }
+
+  /** If the stream is a file's or a socket's, its opening has been reported. */
+  private static boolean isChannelOverStream(@Nullable Object receiver) {
+    return receiver != null
+        && receiver.getClass().getName().startsWith("java.nio.channels.Channels$");
   }
 
   private void useReceiver(Call call, Shadow own, ThreadSafety kind) {
@@ -327,6 +334,7 @@ final class ObjectModel implements Model {
     long deadline = call.run.clock.after(nanos);
     switch (call.name()) {
       case "awaitUntil" -> call.arguments[0] = Date.from(Instant.now().plusNanos(DECADE));
+      case "tryAcquireNanos", "tryAcquireSharedNanos" -> call.arguments[last] = DECADE;
       case "awaitNanos" -> {
         call.arguments[0] = DECADE;
         return call.proceed(_ -> deadline - call.run.clock.now());

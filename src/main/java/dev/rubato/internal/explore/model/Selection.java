@@ -26,7 +26,7 @@ public final class Selection implements Weaver.Policy {
   private static final NameSet TRANSPARENT =
       NameSet.of(
           """
-          java.lang.Runnable java.lang.Comparable java.util.Comparator
+          java.lang.Runnable java.lang.Comparable java.lang.StackWalker java.util.Comparator
           java.util.Optional java.util.concurrent.Callable java.util.function.*
           """);
 

@@ -1,5 +1,6 @@
 package dev.rubato.internal.explore.run;
 
+import dev.rubato.internal.explore.load.ThreadSafety;
 import dev.rubato.internal.explore.run.Detector.Access;
 import dev.rubato.internal.explore.run.Detector.Race;
 import dev.rubato.internal.weave.ClassEvidence;
@@ -48,6 +49,10 @@ final class Excuses implements BiPredicate<Race, Cell> {
           "%s at %s may use an element that another thread writes in no order with it"
               .formatted(ObjectNames.operation(call), call));
       return true;
+    }
+    if (run.version() == 1) { // Its tokens end at the races that it knows, and at no others.
+      Object target = race.target();
+      return target != null && ThreadSafety.isSafeInVersion1(target);
     }
     if (!run.code.isInLibrary(earlier.site()) || !run.code.isInLibrary(later.site())) {
       return false;
