@@ -53,4 +53,19 @@ class LibraryRacesTest {
           together(watch::start, watch::isRunning);
         });
   }
+
+  @Test
+  void aTokenOfVersion1StillEndsAtARaceThatIsNowExcused() {
+    RaceReport report =
+        Races.replay(
+            "r1-afahwz5krvqh0n61",
+            () -> {
+              Cache<String, Integer> cache = CacheBuilder.newBuilder().concurrencyLevel(1).build();
+              Thread writer = new Thread(() -> cache.put("a", 1));
+              writer.start();
+              boolean _ = cache.asMap().isEmpty();
+              writer.join();
+            });
+    assertThat(report.kind()).isEqualTo(DATA_RACE);
+  }
 }

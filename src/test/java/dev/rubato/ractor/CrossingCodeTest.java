@@ -230,7 +230,8 @@ class CrossingCodeTest {
         Ractor.start(
             _ -> {
               try {
-                return String.valueOf(failing.value());
+                failing.join();
+                return "no failure";
               } catch (RactorFailedException e) {
                 return e.getCause() instanceof Printer printer
                     ? printer.print()
