@@ -23,6 +23,7 @@ import org.jctools.queues.SpscArrayQueue;
 import org.junit.jupiter.api.Test;
 
 /** Races that libraries run on purpose pass, and their unsafe classes still fail. */
+@SuppressWarnings("ReturnValueIgnored") // A query is made for the memory that it uses.
 class DeliberateRacesTest {
   @Test
   void cachedViewIsExcused() {

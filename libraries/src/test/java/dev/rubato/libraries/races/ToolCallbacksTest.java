@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.mockito.InOrder;
 
 /** The user's code under Logback and Mockito, which are not rewritten. */
+@SuppressWarnings("DirectInvocationOnMock") // The threads stand for the code under test.
 class ToolCallbacksTest {
   interface Mailer {
     int send(String to);
