@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import redis.clients.jedis.ConnectionPoolConfig;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.RedisClient;
@@ -38,31 +39,45 @@ final class JobQueue implements AutoCloseable {
     }
   }
 
-  /** All times are Redis's, so the processes' clocks need not agree. */
+  /**
+   * Names the keys, which Redis requires a script to be given, and the process that it is about.
+   * All times are Redis's, so the processes' clocks need not agree.
+   */
   private static final String PRELUDE =
       """
-      local name, me = ARGV[1], ARGV[2]
+      local ready, retry, dead, leases, working = unpack(KEYS)
+      local process = ARGV[1]
       local time = redis.call('TIME')
       local now = time[1] * 1000 + math.floor(time[2] / 1000)
-      local function recover(process)
-        while redis.call('LMOVE', name..':working:'..process, name..':ready', 'LEFT', 'RIGHT') do end
+      local function recover()
+        while redis.call('LMOVE', working, ready, 'LEFT', 'RIGHT') do end
       end
       local function release(entry)
-        return redis.call('LREM', name..':working:'..me, 1, entry) == 1
+        return redis.call('LREM', working, 1, entry) == 1
       end
       """;
 
-  /** A silent process is watched for a day, since one that only paused may yet fetch a job. */
+  /** Returns the processes whose leases are over. */
   private static final String BEAT =
       """
-      redis.call('ZADD', name..':leases', now + ARGV[3], me)
-      for _, process in ipairs(redis.call('ZRANGEBYSCORE', name..':leases', 0, now)) do
-        recover(process)
+      redis.call('ZADD', leases, now + ARGV[2], process)
+      for _, entry in ipairs(redis.call('ZRANGEBYSCORE', retry, 0, now, 'LIMIT', 0, 1000)) do
+        redis.call('LPUSH', ready, entry)
+        redis.call('ZREM', retry, entry)
       end
-      redis.call('ZREMRANGEBYSCORE', name..':leases', 0, now - 86400000)
-      for _, entry in ipairs(redis.call('ZRANGEBYSCORE', name..':retry', 0, now, 'LIMIT', 0, 1000)) do
-        redis.call('LPUSH', name..':ready', entry)
-        redis.call('ZREM', name..':retry', entry)
+      return redis.call('ZRANGEBYSCORE', leases, 0, now)
+      """;
+
+  /**
+   * Looks at the lease again, which may have been renewed since the beat. A silent process is
+   * watched for a day, since one that only paused may yet fetch a job.
+   */
+  private static final String RECOVER =
+      """
+      local expiry = tonumber(redis.call('ZSCORE', leases, process))
+      if expiry and expiry <= now then
+        recover()
+        if expiry <= now - 86400000 then redis.call('ZREM', leases, process) end
       end
       """;
 
@@ -104,35 +119,42 @@ final class JobQueue implements AutoCloseable {
   }
 
   void done(String entry) {
-    run("release(ARGV[3])", entry);
+    run(process, "release(ARGV[2])", entry);
   }
 
   void retry(String entry, Job next, Duration delay) {
     run(
-        "if release(ARGV[3]) then redis.call('ZADD', name..':retry', now + ARGV[4], ARGV[5]) end",
+        process,
+        "if release(ARGV[2]) then redis.call('ZADD', retry, now + ARGV[3], ARGV[4]) end",
         entry,
         Long.toString(delay.toMillis()),
         next.entry());
   }
 
   void bury(String entry) {
-    run("if release(ARGV[3]) then redis.call('LPUSH', name..':dead', ARGV[3]) end", entry);
+    run(process, "if release(ARGV[2]) then redis.call('LPUSH', dead, ARGV[2]) end", entry);
   }
 
   /** Renews this process's lease, and readies due retries and the jobs of silent processes. */
   void beat(Duration lease) {
-    run(BEAT, Long.toString(lease.toMillis()));
+    for (Object silent : (List<?>) run(process, BEAT, Long.toString(lease.toMillis()))) {
+      run((String) silent, RECOVER);
+    }
   }
 
   /** Ends this process's lease, and puts its unfinished jobs at the front of the queue. */
   void resign() {
-    run("recover(me) redis.call('ZADD', name..':leases', now, me)");
+    run(process, "recover() redis.call('ZADD', leases, now, process)");
   }
 
-  private void run(String script, String... arguments) {
-    List<String> all = new ArrayList<>(List.of(name, process));
+  private Object run(String about, String script, String... arguments) {
+    List<String> keys =
+        Stream.of("ready", "retry", "dead", "leases", "working:" + about)
+            .map(key -> name + ":" + key)
+            .toList();
+    List<String> all = new ArrayList<>(List.of(about));
     all.addAll(List.of(arguments));
-    redis.eval(PRELUDE + script, List.of(), all);
+    return redis.eval(PRELUDE + script, keys, all);
   }
 
   @Override

@@ -15,12 +15,15 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol;
 import redis.clients.jedis.RedisClient;
 
 @Tag(Services.TAG)
@@ -116,6 +119,47 @@ class SidekiqTest {
     runUntil(() -> log.size() >= 6, Duration.ZERO);
     assertThat(redis.lrange(name + ":ready", 0, -1)).isEqualTo(before);
     assertThat(redis.exists(name + ":retry")).isFalse();
+  }
+
+  /** Redis does not enforce its rule, but shows each command of a script to a monitor. */
+  @Test
+  void scriptsUseOnlyTheKeysThatTheyDeclare() {
+    Set<String> used = new HashSet<>();
+    try (Jedis monitor = new Jedis(Services.redis(), 60_000)) {
+      monitor.sendCommand(Protocol.Command.MONITOR);
+      useEveryScript();
+      redis.echo("end of " + name);
+      Pattern key = Pattern.compile("\"(" + name + ":[^\"]*)\"");
+      List<String> declared = List.of();
+      while (true) {
+        String command = monitor.getConnection().getStatusCodeReply();
+        List<String> keys = key.matcher(command).results().map(match -> match.group(1)).toList();
+        if (command.contains("end of " + name)) {
+          break;
+        } else if (command.contains(" lua] ")) {
+          assertThat(keys).as(command).isSubsetOf(declared);
+          used.addAll(keys);
+        } else if (command.contains("\"EVAL\"")) {
+          assertThat(command).contains("\"" + keys.size() + "\" \"" + name);
+          declared = keys;
+        }
+      }
+    }
+    assertThat(used).as("four keys of the queue, and one of each process").hasSize(6);
+  }
+
+  private void useEveryScript() {
+    Duration patience = Duration.ofSeconds(10);
+    Stream.of("done", "retried", "buried", "abandoned").forEach(queue::push);
+    queue.done(queue.fetch(patience));
+    queue.retry(queue.fetch(patience), new Job("id", 1, "retried"), Duration.ZERO);
+    queue.bury(queue.fetch(patience));
+    try (JobQueue silent = new JobQueue(Services.redis(), name)) {
+      silent.fetch(patience);
+      silent.beat(Duration.ZERO);
+    }
+    queue.beat(patience);
+    queue.resign();
   }
 
   @Test
