@@ -21,7 +21,10 @@ final class Clients {
 
   /** Returns when the connection has ended. */
   void serve(Socket socket, App app) {
-    Connection connection = new Connection(socket, app);
+    serve(new Connection(socket, app));
+  }
+
+  void serve(Connection connection) {
     open.add(connection);
     balance.open().incrementAndGet();
     try {

@@ -64,10 +64,10 @@ final class Connection {
     this.app = app;
   }
 
-  /** Answers one request, and closes the socket. */
-  void serveOnce() {
+  /** Makes the first request the last. */
+  Connection once() {
     closing = true;
-    serve();
+    return this;
   }
 
   /** Answers requests until either side is done, and closes the socket. */

@@ -11,10 +11,22 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.BooleanSupplier;
 
-/** A listening socket on loopback, which all workers share until the shutdown closes it. */
-record Listener(Trusted<ServerSocketChannel> channel, int port, Shutdown shutdown) {
+/**
+ * A listening socket on loopback, which all workers share until the shutdown closes it.
+ *
+ * @param latecomers the clients that had connected by then, and that no worker had accepted
+ */
+record Listener(
+    Trusted<ServerSocketChannel> channel,
+    int port,
+    Shutdown shutdown,
+    Trusted<Queue<Socket>> latecomers,
+    CountDownLatch closed) {
   private static final int BACKLOG = 4096;
 
   @FunctionalInterface
@@ -27,12 +39,34 @@ record Listener(Trusted<ServerSocketChannel> channel, int port, Shutdown shutdow
     ServerSocketChannel channel = ServerSocketChannel.open();
     channel.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), BACKLOG);
     channel.configureBlocking(false);
-    RubyThread.start(
-        () -> {
-          shutdown.latch().await();
-          channel.close();
-        });
-    return new Listener(Trusted.of(channel), channel.socket().getLocalPort(), shutdown);
+    Listener listener =
+        new Listener(
+            Trusted.of(channel),
+            channel.socket().getLocalPort(),
+            shutdown,
+            Trusted.of(new ConcurrentLinkedQueue<>()),
+            new CountDownLatch(1));
+    RubyThread.start(listener::closeAtShutdown);
+    return listener;
+  }
+
+  /** Closing resets the clients in the kernel's backlog, so it takes those out first. */
+  private void closeAtShutdown() throws IOException, InterruptedException {
+    shutdown.latch().await();
+    try (ServerSocketChannel listening = channel.get()) {
+      while (listening.isRegistered()) { // Until then, a close would leave the backlog open.
+        Thread.sleep(1);
+      }
+      for (int taken = 0; taken <= BACKLOG; taken++) {
+        SocketChannel client = tryAccept();
+        if (client == null) {
+          break;
+        }
+        latecomers.get().add(client.socket());
+      }
+    } finally {
+      closed.countDown();
+    }
   }
 
   void acceptEach(Handler handler) throws IOException, InterruptedException {
@@ -57,10 +91,18 @@ record Listener(Trusted<ServerSocketChannel> channel, int port, Shutdown shutdow
           throw new InterruptedException();
         }
       }
-    } catch (ClosedChannelException closed) {
+    } catch (ClosedChannelException e) {
       if (!shutdown.isRequested()) {
-        throw closed;
+        throw e;
       }
+    }
+    while (wanted.getAsBoolean()) {
+      closed.await();
+      Socket late = latecomers.get().poll();
+      if (late == null) {
+        return;
+      }
+      handler.handle(late);
     }
   }
 
@@ -81,8 +123,8 @@ record Listener(Trusted<ServerSocketChannel> channel, int port, Shutdown shutdow
   private SocketChannel tryAccept() throws ClosedChannelException, InterruptedException {
     try {
       return channel.get().accept();
-    } catch (ClosedChannelException closed) {
-      throw closed;
+    } catch (ClosedChannelException e) {
+      throw e;
     } catch (IOException outOfDescriptors) {
       System.err.println("cannot accept: " + outOfDescriptors.getMessage());
       Thread.sleep(Shutdown.TICK);

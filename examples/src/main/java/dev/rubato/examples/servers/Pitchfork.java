@@ -1,5 +1,6 @@
 package dev.rubato.examples.servers;
 
+import dev.rubato.RubyThread;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.ractor.Port;
 import dev.rubato.ractor.Ractor;
@@ -59,11 +60,17 @@ public record Pitchfork(Size size, Duration timeout, int reforkAfter) implements
   private void work(Listener listener, App app, Slot slot, Port<App> warmed)
       throws IOException, InterruptedException {
     AtomicLong served = new AtomicLong();
+    Clients clients = new Clients();
+    RubyThread.start(
+        () -> {
+          listener.shutdown().latch().await();
+          clients.finish(); // Or a silent client would use up the grace of those behind it.
+        });
     listener.acceptWhile(
         () -> !slot.retired().get(),
         socket -> {
           slot.busySince().set(slot.now());
-          new Connection(socket, app).serveOnce();
+          clients.serve(new Connection(socket, app).once());
           slot.busySince().set(Slot.IDLE);
           if (served.incrementAndGet() == reforkAfter && slot.generation() == 1) {
             warmed.trySend(app);
@@ -87,15 +94,20 @@ public record Pitchfork(Size size, Duration timeout, int reforkAfter) implements
 
     void run() throws InterruptedException {
       try {
+        replenish();
         while (!listener.shutdown().isRequested()) {
-          workers.removeIf(this::isLost);
-          while (workers.stream().filter(w -> !w.slot().retired().get()).count() < size.workers()) {
-            workers.add(fork());
-          }
           reforkIfWarmed();
+          replenish(); // Last, so that the clients who wait at the shutdown have workers.
         }
       } finally {
         listener.shutdown().drain(workers.stream().map(Worker::ractor).toList());
+      }
+    }
+
+    private void replenish() {
+      workers.removeIf(this::isLost);
+      while (workers.stream().filter(w -> !w.slot().retired().get()).count() < size.workers()) {
+        workers.add(fork());
       }
     }
 

@@ -71,6 +71,24 @@ class PitchforkTest extends ServerContract {
     }
   }
 
+  @Test
+  void sigtermLosesNoClientThatWaitsForTheOnlyWorker() throws Exception {
+    try (Child child = new Child(Pitchfork.class, "--port", "0", "--workers", "1")) {
+      int port = child.awaitPort();
+      Socket silent = Running.send(port, "");
+      List<Socket> waiting = new ArrayList<>();
+      for (int i = 0; i < 8; i++) {
+        waiting.add(Running.send(port, "GET /work?wait=20 HTTP/1.0\r\n\r\n"));
+      }
+      child.terminate();
+      for (Socket client : waiting) {
+        assertThat(Running.readToEnd(client)).contains("checksum ");
+      }
+      assertThat(Running.readToEnd(silent)).isEmpty();
+      child.awaitExit();
+    }
+  }
+
   /** Notes which objects each worker sees. */
   private static final class Warming implements App {
     record Sight(List<String> visitors, FrozenArray.OfInt table) {}

@@ -67,7 +67,11 @@ final class Running implements AutoCloseable {
 
   /** Connects, and sends just these bytes. */
   Socket send(String text) throws IOException {
-    Socket socket = new Socket(InetAddress.getLoopbackAddress(), listener.port());
+    return send(listener.port(), text);
+  }
+
+  static Socket send(int port, String text) throws IOException {
+    Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
     socket.setSoTimeout(90_000);
     socket.getOutputStream().write(text.getBytes(US_ASCII));
     return socket;

@@ -10,6 +10,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -102,6 +103,26 @@ abstract class ServerContract {
       assertThat(inProgress).isNotDone();
       probe.release().countDown();
       assertThat(inProgress.get().statusCode()).isEqualTo(200);
+    }
+  }
+
+  /** More clients than the server takes at once, so that some are still in the kernel's backlog. */
+  @Test
+  void shutdownAnswersTheClientsThatWaitToBeAccepted() throws Exception {
+    try (Running server = new Running(server(new Size(1, 1)), probe, Duration.ofMinutes(5))) {
+      List<Socket> clients = new ArrayList<>(List.of(server.send("GET /hold HTTP/1.0\r\n\r\n")));
+      probe.awaitHeld(1);
+      Socket silent = server.send("");
+      for (int i = 0; i < 20; i++) {
+        clients.add(server.send("GET / HTTP/1.0\r\n\r\n"));
+      }
+      server.listener.shutdown().request();
+      Running.until(() -> isRefused(server));
+      probe.release().countDown();
+      for (Socket client : clients) {
+        assertThat(Running.readToEnd(client)).matches("(?s)HTTP/1.[01] 200 .*");
+      }
+      assertThat(Running.readToEnd(silent)).isEmpty();
     }
   }
 
