@@ -42,6 +42,8 @@ public final class RactorScope {
 
   private final Roster<Channel<?>> awaitedChannels = new Roster<>();
 
+  private final Roster<Runnable> endings = new Roster<>();
+
   /** What a shutdown has to do besides killing the scope's threads. */
   @Nullable Runnable atShutdown;
 
@@ -94,6 +96,11 @@ public final class RactorScope {
     return awaitedChannels;
   }
 
+  /** Returns the steps that the scope takes when its threads have ended. They must not block. */
+  public Roster<Runnable> endings() {
+    return endings;
+  }
+
   /** Whether {@link #end} has begun. */
   public boolean isEnding() {
     return threads.isClosed();
@@ -108,6 +115,7 @@ public final class RactorScope {
   public void end() {
     ManagedThread.killAndAwait(threads.close());
     Context self = Context.touch(this);
+    endings.close().forEach(Runnable::run);
     for (Channel<?> channel : awaitedChannels.close()) {
       self.access(channel);
       channel.close();

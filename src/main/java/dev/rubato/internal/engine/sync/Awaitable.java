@@ -65,6 +65,15 @@ public abstract class Awaitable extends SpinLock implements Blocker {
     }
   }
 
+  /** Takes a step, once, when this may have become ready. That may be at once. */
+  public final Pending watchLater(Pending.Step whenReady) {
+    Waiter<Void> place = Waiter.calling(whenReady, null);
+    if (!watch(place)) {
+      whenReady.take(true);
+    }
+    return () -> unwatch(place);
+  }
+
   /** Ports and Ractors are the only sources that are waited for together. */
   private static Blocker blockerOf(List<? extends Awaitable> sources) {
     return sources.size() == 1 ? sources.getFirst() : SEVERAL;
@@ -95,12 +104,10 @@ public abstract class Awaitable extends SpinLock implements Blocker {
     }
   }
 
-  private void unwatch(Waiter<Void> place) {
+  private boolean unwatch(Waiter<Void> place) {
     lock();
     try {
-      if (watchers != null) {
-        watchers.remove(place);
-      }
+      return watchers != null && watchers.remove(place);
     } finally {
       unlock();
     }

@@ -1,5 +1,7 @@
 package dev.rubato.internal.engine.sync;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.WaitList;
 import dev.rubato.internal.engine.thread.Context;
@@ -32,8 +34,20 @@ public final class Channel<E> extends Awaitable {
     CLOSED
   }
 
+  /** A consumer that needs no thread to wait. See {@link #pollOrRest}. */
+  public interface Reader<E> {
+    /** Called under the lock, when the reader has found no item. */
+    void rest();
+
+    /** Ends the rest, with the next item or with null for a close. It must not block or throw. */
+    void wake(@Nullable E item);
+  }
+
   /** All consumers, or all producers. Only a producer has an item while it waits. */
-  private final WaitList<Waiter<E>> waiters = new WaitList<>();
+  private @Nullable WaitList<Waiter<E>> waiters;
+
+  /** The only consumer, while it rests. */
+  private @Nullable Reader<E> resting;
 
   private final Ring<E> items = new Ring<>();
 
@@ -80,10 +94,33 @@ public final class Channel<E> extends Awaitable {
       return addAndUnlock(item, limit);
     }
     Waiter<E> waiter = enlistAndUnlock(self, item);
-    if (!awaitAnswer(waiter, nanos)) {
+    if (!awaitAnswer(self, waiter, nanos)) {
       return Offer.FULL;
     }
     return waiter.wasServed() ? Offer.ACCEPTED : Offer.CLOSED;
+  }
+
+  /**
+   * As {@link #put}, for a producer that has no thread. Once the item has been added or refused,
+   * perhaps at once, the step is told which.
+   */
+  public Pending putLater(E item, Pending.Step whenAnswered) {
+    Waiter<E> waiter = Waiter.calling(whenAnswered, item);
+    lock();
+    int limit = capacity;
+    if (items.size() < limit || closed) {
+      whenAnswered.take(addAndUnlock(item, limit) == Offer.ACCEPTED);
+    } else {
+      enlistAndUnlock(waiter);
+    }
+    return () -> withdraw(waiter);
+  }
+
+  private boolean withdraw(Waiter<E> waiter) {
+    lock();
+    boolean waited = waiters != null && waiters.remove(waiter);
+    unlock();
+    return waited;
   }
 
   /**
@@ -106,9 +143,13 @@ public final class Channel<E> extends Awaitable {
   }
 
   /** Works even if the channel has been filled or closed meanwhile. */
+  public void putBack(E item) {
+    putBack(item, Numbering.NONE);
+  }
+
   private void putBack(E item, long number) {
     lock();
-    if (items.size() == 0 && waiters.size() > 0) {
+    if (items.size() == 0 && firstWaiter() != null) {
       addAndUnlock(item, UNBOUNDED);
       return;
     }
@@ -123,15 +164,41 @@ public final class Channel<E> extends Awaitable {
   private Waiter<E> enlistAndUnlock(Context self, @Nullable E item) {
     try {
       Waiter<E> waiter = new Waiter<>(self, item);
-      waiters.add(waiter);
+      waiters().add(waiter);
       return waiter;
     } finally {
       unlock();
     }
   }
 
+  private void enlistAndUnlock(Waiter<E> waiter) {
+    try {
+      waiters().add(waiter);
+    } finally {
+      unlock();
+    }
+  }
+
+  private WaitList<Waiter<E>> waiters() {
+    if (waiters == null) {
+      waiters = new WaitList<>();
+    }
+    return waiters;
+  }
+
+  private @Nullable Waiter<E> firstWaiter() {
+    return waiters == null ? null : waiters.first();
+  }
+
   private Offer addAndUnlock(E item, int limit) {
-    Waiter<E> consumer = items.size() == 0 ? waiters.poll() : null;
+    Reader<E> reader = resting;
+    if (reader != null) {
+      resting = null;
+      unlock();
+      reader.wake(item);
+      return Offer.ACCEPTED;
+    }
+    Waiter<E> consumer = items.size() == 0 && waiters != null ? waiters.poll() : null;
     if (consumer != null) {
       consumer.item = item;
       consumer.serve();
@@ -169,7 +236,25 @@ public final class Channel<E> extends Awaitable {
       return removeFirstAndUnlock();
     }
     Waiter<E> waiter = enlistAndUnlock(self, null);
-    return awaitAnswer(waiter, nanos) ? waiter.item : null;
+    return awaitAnswer(self, waiter, nanos) ? waiter.item : null;
+  }
+
+  /**
+   * Removes the first item, for the channel's only consumer. If there is none, the reader rests
+   * until one comes, and may be woken on another thread before this has returned null.
+   *
+   * @param end what to return if the channel is closed and empty
+   */
+  public @Nullable E pollOrRest(Reader<E> reader, E end) {
+    lock();
+    if (isReadyLocked()) {
+      return requireNonNullElse(removeFirstAndUnlock(), end);
+    }
+    reader.rest();
+    resting = reader;
+    items.release();
+    unlock();
+    return null;
   }
 
   private @Nullable E removeFirstAndUnlock() {
@@ -190,29 +275,25 @@ public final class Channel<E> extends Awaitable {
   }
 
   private @Nullable Waiter<E> admitProducer() {
-    Waiter<E> producer = waiters.first();
+    Waiter<E> producer = firstWaiter();
     E item = producer == null ? null : producer.item;
     if (producer == null || item == null || items.size() >= capacity) {
       return null;
     }
     items.add(item);
-    waiters.remove(producer);
+    waiters().remove(producer);
     producer.serve();
     return producer;
   }
 
   /** Returns false on a timeout. An answer that races a timeout or an interrupt wins. */
-  private boolean awaitAnswer(Waiter<E> waiter, long nanos) throws InterruptedException {
-    Context self = waiter.context;
+  private boolean awaitAnswer(Context self, Waiter<E> waiter, long nanos)
+      throws InterruptedException {
     boolean answered = false;
     try {
       answered = WaitLoop.await(self, waiter, this, nanos, Patience.INTERRUPTIBLE);
     } finally {
-      if (!answered) {
-        lock();
-        answered = !waiters.remove(waiter);
-        unlock();
-      }
+      answered = answered || !withdraw(waiter);
     }
     if (!answered) {
       self.throwIfInterrupted();
@@ -224,9 +305,14 @@ public final class Channel<E> extends Awaitable {
   public void close() {
     lock();
     closed = true;
-    Waiter<E> refused = Waiter.answerAll(waiters, Waiter.REFUSED);
+    Waiter<E> refused = waiters == null ? null : Waiter.answerAll(waiters, Waiter.REFUSED);
+    Reader<E> reader = resting;
+    resting = null;
     unlockAndAnnounce();
     Waiter.wakeFrom(refused);
+    if (reader != null) {
+      reader.wake(null);
+    }
   }
 
   /** Changes the capacity. Items beyond a smaller one stay. */
@@ -354,7 +440,7 @@ public final class Channel<E> extends Awaitable {
   /** Returns the number of producers and consumers that wait. */
   public int waiting() {
     lock();
-    int waiting = waiters.size();
+    int waiting = waiters == null ? 0 : waiters.size();
     unlock();
     return waiting;
   }

@@ -49,7 +49,7 @@ final class Ring<E> {
     if (size == LARGEST) {
       throw new OutOfMemoryError("a queue or port holds at most 2^30 items. Give it a limit.");
     }
-    @Nullable Object[] larger = new Object[Math.max(2, 2 * size)];
+    @Nullable Object[] larger = new Object[size == 0 ? 4 : 2 * size];
     System.arraycopy(places, first, larger, 0, size - first);
     System.arraycopy(places, 0, larger, size - first, first);
     places = larger;
@@ -93,7 +93,14 @@ final class Ring<E> {
 
   /** Drops a large array that is empty. Until then, an item that has left makes room for one. */
   void trim() {
-    if (size == 0 && places.length > LARGE) {
+    if (places.length > LARGE) {
+      release();
+    }
+  }
+
+  /** Drops an array of any size that is empty. */
+  void release() {
+    if (size == 0 && places != NONE) {
       places = NONE;
       first = 0;
     }

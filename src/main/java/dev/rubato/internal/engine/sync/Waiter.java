@@ -1,17 +1,19 @@
 package dev.rubato.internal.engine.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rubato.internal.engine.support.WaitList;
 import dev.rubato.internal.engine.thread.Context;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's place in a line, used once. As a condition, it is true when it has an answer. */
-final class Waiter<E> extends WaitList.Node<Waiter<E>> implements BooleanSupplier {
+sealed class Waiter<E> extends WaitList.Node<Waiter<E>> implements BooleanSupplier {
   private static final int WAITING = 0;
   static final int SERVED = 1;
   static final int REFUSED = 2;
 
-  final Context context;
+  private final @Nullable Context context;
 
   /** What a producer brings or a consumer is given. Published by the answer. */
   @Nullable E item;
@@ -19,9 +21,32 @@ final class Waiter<E> extends WaitList.Node<Waiter<E>> implements BooleanSupplie
   /** Leaves WAITING once, under the lock of the line from which the waiter was just removed. */
   private volatile int answer;
 
-  Waiter(Context context, @Nullable E item) {
+  Waiter(@Nullable Context context, @Nullable E item) {
     this.context = context;
     this.item = item;
+  }
+
+  /** Returns a waiter that has no thread to wake, and takes a step instead. */
+  static <E> Waiter<E> calling(Pending.Step step, @Nullable E item) {
+    return new Threadless<>(step, item);
+  }
+
+  private static final class Threadless<E> extends Waiter<E> {
+    private final Pending.Step step;
+
+    Threadless(Pending.Step step, @Nullable E item) {
+      super(null, item);
+      this.step = step;
+    }
+
+    @Override
+    void wake() {
+      step.take(wasServed());
+    }
+  }
+
+  void wake() {
+    requireNonNull(context).wake();
   }
 
   void serve() {
@@ -52,14 +77,14 @@ final class Waiter<E> extends WaitList.Node<Waiter<E>> implements BooleanSupplie
   /** Wakes the thread, if there is one. Call it after unlocking. */
   static void wake(@Nullable Waiter<?> waiter) {
     if (waiter != null) {
-      waiter.context.wake();
+      waiter.wake();
     }
   }
 
   /** Wakes the waiters of a line that has been answered as a whole. */
   static void wakeFrom(@Nullable Waiter<?> first) {
     for (Waiter<?> waiter = first; waiter != null; waiter = waiter.next) {
-      waiter.context.wake();
+      waiter.wake();
     }
   }
 }
