@@ -24,6 +24,9 @@ import java.util.concurrent.ConcurrentHashMap;
  *       the main class, and packages that are not named after a domain;
  *   <li>the packages that the system property {@value #PACKAGES} lists.
  * </ul>
+ *
+ * <p>A launcher that loads both Rubato and the application, as that of Spring Boot's executable jar
+ * does, is a library wherever it is kept.
  */
 public final class Application {
   public static final String PACKAGES = "dev.rubato.applicationPackages";
@@ -72,6 +75,13 @@ public final class Application {
       return new Home(type.getPackageName(), Origin.of(type));
     }
 
+    boolean isOfLauncher() {
+      Class<?> launcher = Platform.launcher();
+      return launcher != null
+          && origin.isSameAs(Origin.of(launcher))
+          && isSameOrganisation(packageName, launcher.getPackageName());
+    }
+
     /** Stands for it in maps, since the first hash of a record costs a cold JVM milliseconds. */
     String key() {
       return origin.root().concat(packageName);
@@ -112,7 +122,7 @@ public final class Application {
   /** Whether a class comes from a released jar that is no part of any body's application. */
   public static boolean isLibrary(Class<?> type) {
     return !Platform.contains(type)
-        && Origin.of(type).isPackaged()
+        && (Origin.of(type).isPackaged() || Home.of(type).isOfLauncher())
         && !new Application(KNOWN.values()).contains(type);
   }
 
@@ -131,7 +141,6 @@ public final class Application {
   }
 
   private boolean contains(Home place) {
-
     List<String> name = segments(place.packageName);
     Origin origin = place.origin;
     if (origin.isPackaged() && name.stream().anyMatch(RELOCATIONS::contains)) {
@@ -139,6 +148,9 @@ public final class Application {
     }
     if (homes.stream().anyMatch(home -> isSameOrganisation(place.packageName, home.packageName))) {
       return true;
+    }
+    if (place.isOfLauncher()) {
+      return false;
     }
     if (!origin.isPackaged()) {
       return !origin.isGenerated();

@@ -24,6 +24,8 @@ import java.util.stream.Stream;
  * @param root the URL of the directory, jar or module; empty for a class generated at run time
  */
 public record Origin(String root) {
+  private static final String SERVICES = "META-INF/services/";
+
   /** Holds strings, not Origins, so that a parent loader's classes don't pin Rubato's loader. */
   private static final ClassValue<String> ROOTS =
       new ClassValue<>() {
@@ -135,6 +137,15 @@ public record Origin(String root) {
     } catch (IOException | RuntimeException unlistable) {
       return List.of();
     }
+  }
+
+  /** The services that have files here, or beside the launcher, where a build may move them. */
+  public List<String> services() {
+    Class<?> launcher = Platform.launcher();
+    return (launcher == null ? Stream.of(this) : Stream.of(this, of(launcher)))
+        .flatMap(origin -> origin.files(SERVICES).stream())
+        .map(file -> file.substring(SERVICES.length()))
+        .toList();
   }
 
   private URLConnection connect(String file) throws IOException {

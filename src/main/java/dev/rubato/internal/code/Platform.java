@@ -3,6 +3,7 @@ package dev.rubato.internal.code;
 import dev.rubato.function.Shareable;
 import java.lang.reflect.Proxy;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The classes of the JDK and of Rubato, whose code is never read. */
 public final class Platform {
@@ -26,6 +27,12 @@ public final class Platform {
         || loader == ClassLoader.getPlatformClassLoader()
         || (module != null && module.startsWith("jdk."))
         || Proxy.isProxyClass(type);
+  }
+
+  /** The class of Rubato's own loader, unless that is one of the JDK's. */
+  static @Nullable Class<?> launcher() {
+    ClassLoader loader = Platform.class.getClassLoader();
+    return loader == null || isJdk(loader.getClass()) ? null : loader.getClass();
   }
 
   /** Tests share our packages, and a shaded jar shares our code source, so it takes both. */

@@ -25,6 +25,8 @@ import org.jacoco.agent.rt.RT;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.Logger;
 import org.slf4j.simple.SimpleLogger;
 
@@ -107,6 +109,33 @@ class DeploymentTest {
     Path fat = directory.resolve("shop-1.0-all.jar");
     tool("jar", "-c", "-0", "-f", fat, "-e", MAIN, "-C", all, ".");
     assertThat(java("-jar", fat)).isEqualTo(VERDICTS);
+  }
+
+  /** As in Spring Boot's executable jar, whose root also gets the application's service files. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void behindALauncherThatIsNoPartOfTheApplication(boolean packed) throws Exception {
+    Path root = directory.resolve("launcher");
+    tool("javac", "-d", root, sources.resolveSibling("launcher/Launcher.java"));
+    Path services = Files.createDirectories(root.resolve("META-INF/services"));
+    Files.createFile(services.resolve("java.lang.Runnable"));
+    if (packed) {
+      tool("jar", "-c", "-f", directory.resolve("shop.jar"), "-C", root, ".");
+      root = directory.resolve("shop.jar");
+    }
+    Path probe = directory.resolve("probe");
+    tool(
+        "javac",
+        "-d",
+        probe,
+        "-cp",
+        withLibraries(),
+        sources.resolveSibling("launcher/Probe.java"));
+
+    assertThat(java("-cp", root, "org.launch.Launcher", withLibraries(classes), MAIN))
+        .isEqualTo(VERDICTS);
+    assertThat(java("-cp", root, "org.launch.Launcher", withLibraries(probe), "com.acme.Probe"))
+        .isEqualTo("application: false, library: true, services: [java.lang.Runnable]");
   }
 
   @Test
