@@ -86,7 +86,7 @@ final class ProofShape extends Shape {
     }
     List<Field> fields = new ArrayList<>();
     for (Class<?> each = type;
-        rule.verdict() != Verdict.SHAREABLE
+        !rule.isUnconditional()
             && Holdings.isApplications(each)
             && !each.getName().equals(rule.type());
         each = each.getSuperclass()) {

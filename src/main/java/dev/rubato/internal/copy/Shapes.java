@@ -5,6 +5,7 @@ import dev.rubato.internal.copy.Shape.Kind;
 import dev.rubato.internal.engine.support.ClassCache;
 import dev.rubato.internal.proof.ClassProof;
 import dev.rubato.internal.proof.Rule;
+import dev.rubato.internal.proof.Rule.Verdict;
 import dev.rubato.internal.proof.Rules;
 import java.lang.reflect.Field;
 import java.lang.reflect.Proxy;
@@ -75,7 +76,7 @@ final class Shapes {
     ProofShape proof = ProofShape.of(type, rule);
     String synchronised = rule == null ? synchronised(type) : null;
     if (proof == null) {
-      if (rule != null) {
+      if (rule != null && rule.verdict() != Verdict.SHAREABLE) {
         return new LiveShape(type, ", which adds mutable fields to a " + rule.type());
       }
       return synchronised == null
