@@ -180,7 +180,7 @@ public final class Task<T extends @Nullable Object> {
     Limit outer = caller.limit;
     caller.limit = new Limit(this, started, outer);
     try {
-      return Timeout.call(limit, block, () -> stopAll(started));
+      return Timeout.call(limit, null, block, () -> stopAll(started));
     } catch (TimeoutExpiredException ofAWait) {
       if (loop.home().replaysVersion1()) {
         stopAll(started);

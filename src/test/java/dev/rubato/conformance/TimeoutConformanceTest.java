@@ -4,6 +4,7 @@ import static dev.rubato.testing.Waits.LONG;
 import static dev.rubato.testing.Waits.SHORT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
@@ -11,6 +12,7 @@ import dev.rubato.Timeouts;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
 import dev.rubato.testing.OnRubyThread;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,6 +61,14 @@ class TimeoutConformanceTest {
                     }))
         .isInstanceOf(TimeoutExpiredException.class);
     assertThat(steps).containsExactly("ensure");
+  }
+
+  @Test
+  void custom_error_can_be_rescued_inside() throws IOException {
+    IOException slow = new IOException("too slow");
+    assertThatThrownBy(() -> Timeouts.run(SHORT, () -> slow, RubyThread::stop)).isSameAs(slow);
+    assertThat(Timeouts.call(SHORT, () -> slow, () -> catchThrowable(RubyThread::stop)))
+        .isSameAs(slow);
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.rubato.internal.engine.interrupt;
 
 import dev.rubato.error.TimeLimitError;
 import java.util.Arrays;
+import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,12 +31,15 @@ public final class Expiry {
     self.timeLimits--;
   }
 
-  /** Interrupts the block, unless it is over. For the timer. */
-  public void fire() {
+  /**
+   * Interrupts the block, unless it is over. For the timer. Anything but a {@link TimeLimitError}
+   * is an ordinary raise, which the block may answer.
+   */
+  public void fire(Throwable exception) {
     interrupts.lock();
     try {
       if (!over && fired == null) {
-        Raised raised = new Raised(new TimeLimitError(), self, depth, shields);
+        Raised raised = new Raised(exception, self, depth, shields);
         interrupts.raise(raised);
         fired = raised;
       }
@@ -56,15 +60,23 @@ public final class Expiry {
 
   /** A block that returned undisturbed keeps its result, which may be a message that it took. */
   public boolean hasCutShort() {
-    return fired != null && fired.mayHaveCutShort();
+    return fired != null && !isLeftToTheBlock() && fired.mayHaveCutShort();
+  }
+
+  private boolean isLeftToTheBlock() {
+    return fired != null && fired.wasThrown && !fired.lasts();
+  }
+
+  /** Returns what tells the block's caller that the time has passed. */
+  public Throwable exception(Supplier<Throwable> expired) {
+    return fired == null || fired.lasts() ? expired.get() : fired.exception;
   }
 
   /**
    * Returns what leaves a block that threw. Another raise, or an outer time limit, goes on to its
    * own edge.
    */
-  public Throwable outcomeOf(Throwable thrown, Supplier<RuntimeException> expired) {
-
+  public Throwable outcomeOf(Throwable thrown, Supplier<Throwable> expired) {
     Raised last = interrupts.delivered;
     Raised sent = fired;
     boolean own =
@@ -79,18 +91,24 @@ public final class Expiry {
     if (fired == null || foreign || outcome != thrown) {
       return outcome;
     }
-    RuntimeException exception = expired.get();
+    if (isLeftToTheBlock()) {
+      // A checked one is wrapped on its way out of a fiber or a generator.
+      boolean wrapped =
+          thrown instanceof CompletionException && thrown.getCause() == fired.exception;
+      return wrapped ? fired.exception : thrown;
+    }
+    Throwable exception = exception(expired);
     attach(thrown, exception);
     return exception;
   }
 
   /** Attaches what the body threw, but not the errors of time limits, which say nothing more. */
-  private static void attach(Throwable thrown, RuntimeException exception) {
+  private static void attach(Throwable thrown, Throwable exception) {
     if (thrown instanceof TimeLimitError) {
       Arrays.stream(thrown.getSuppressed())
           .filter(detail -> !(detail instanceof TimeLimitError))
           .forEach(exception::addSuppressed);
-    } else {
+    } else if (thrown != exception) {
       exception.addSuppressed(thrown);
     }
   }

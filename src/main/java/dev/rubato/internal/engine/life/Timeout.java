@@ -2,6 +2,7 @@ package dev.rubato.internal.engine.life;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rubato.error.TimeLimitError;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.interrupt.Edges;
@@ -26,8 +27,12 @@ public final class Timeout {
   private final Expiry expiry;
   private final Completion cancelled = new Completion();
 
-  private Timeout(Context self) {
+  /** Makes the caller's own exception, if there is one. */
+  private final @Nullable Supplier<? extends Throwable> own;
+
+  private Timeout(Context self, @Nullable Supplier<? extends Throwable> own) {
     this.self = self;
+    this.own = own;
     track = self.track();
     expiry = new Expiry(self);
   }
@@ -35,22 +40,29 @@ public final class Timeout {
   /**
    * Runs the body, and throws a {@link TimeoutExpiredException} if the time passes first.
    *
+   * @param own makes an exception to throw instead, which the body may catch
    * @param onExpiry runs just before that
    */
   public static <T extends @Nullable Object, X extends Exception> T call(
-      Duration limit, Computation<T, X> body, Runnable onExpiry) throws X {
+      Duration limit,
+      @Nullable Supplier<? extends Throwable> own,
+      Computation<T, X> body,
+      Runnable onExpiry)
+      throws X {
     requireNonNull(body, "body");
-    Supplier<RuntimeException> expired =
+    Supplier<Throwable> expired =
         () -> {
           onExpiry.run();
-          return new TimeoutExpiredException("the block did not finish within " + limit);
+          return own != null
+              ? make(own)
+              : new TimeoutExpiredException("the block did not finish within " + limit);
         };
     if (!limit.isPositive()) {
-      throw expired.get();
+      throw Failures.sneak(expired.get());
     }
 
     Context self = Context.self();
-    Timeout timeout = new Timeout(self);
+    Timeout timeout = new Timeout(self, own);
 
     try {
       Context.enter(body);
@@ -60,8 +72,16 @@ public final class Timeout {
     }
   }
 
+  private static Throwable make(Supplier<? extends Throwable> own) {
+    try {
+      return requireNonNull(own.get(), "the time passed, and the supplier gave no exception");
+    } catch (RuntimeException | Error instead) {
+      return instead;
+    }
+  }
+
   private <T extends @Nullable Object, X extends Exception> T run(
-      long nanos, Computation<T, X> body, Supplier<RuntimeException> expired) throws X {
+      long nanos, Computation<T, X> body, Supplier<Throwable> expired) throws X {
     long began = Edges.now();
     start(nanos);
     T result;
@@ -74,7 +94,7 @@ public final class Timeout {
     stop();
     Edges.throwIfCutShort(self, began);
     if (expiry.hasCutShort()) {
-      throw expired.get();
+      throw Failures.sneak(expiry.exception(expired));
     }
     return result;
   }
@@ -100,7 +120,8 @@ public final class Timeout {
             },
             timer -> {
               if (timer.failure() != null) {
-                expiry.fire(); // A shutdown has killed it, and nothing else would end the body.
+                // A shutdown has killed it, and nothing else would end the body.
+                expiry.fire(new TimeLimitError());
               }
             });
     track.timeouts++;
@@ -108,8 +129,9 @@ public final class Timeout {
 
   private void fireUnlessCancelled(Context timer, long nanos) {
     if (!Awaitable.awaitAny(timer, List.of(cancelled), nanos, Patience.KILLABLE)) {
+      Throwable exception = own == null ? new TimeLimitError() : make(own);
       timer.access(self.home().primitive());
-      expiry.fire();
+      expiry.fire(exception);
     }
   }
 
