@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * throws or times out has not changed the queue. Pushing an item happens-before its removal.
  * Iterators show the items of the moment when they were made.
  *
- * <p>Every way of adding to a closed queue throws {@link ClosedQueueException}.
+ * <p>Adding to a closed queue throws {@link ClosedQueueException}. As in Ruby, a time limit of zero
+ * gives false instead if the queue is also full.
  *
  * @param <E> the items
  */
@@ -55,7 +56,10 @@ public abstract sealed class ClosableQueue<E> extends AbstractQueue<E>
 
   final boolean pushWithin(E item, long nanos) throws InterruptedException {
     requireItem(item);
-    return accepted(channel.put(Context.enterInterruptibly(channel), item, nanos));
+    Channel.Offer offer = channel.put(Context.enterInterruptibly(channel), item, nanos);
+    // It stays closed, so the push takes effect at this second look.
+    boolean fullAsWell = offer == Channel.Offer.CLOSED && nanos == 0 && channel.room() == 0;
+    return !fullAsWell && accepted(offer);
   }
 
   private static void requireItem(Object item) {

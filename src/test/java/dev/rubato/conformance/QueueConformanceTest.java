@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -121,7 +122,12 @@ class QueueConformanceTest {
     for (RubyThread<?> producer : producers) {
       assertThatThrownBy(producer::value).isInstanceOf(ClosedQueueException.class);
     }
+    assertThat(sized.push("closed and full", Duration.ZERO)).isFalse();
+    assertThat(sized.offer("closed and full", 0, TimeUnit.SECONDS)).isFalse();
+    assertThatThrownBy(() -> sized.push("z", SHORT)).isInstanceOf(ClosedQueueException.class);
     assertThat(sized.pop()).isEqualTo("kept");
+    assertThatThrownBy(() -> sized.push("z", Duration.ZERO))
+        .isInstanceOf(ClosedQueueException.class);
     assertThat(sized.pop()).isNull();
   }
 
