@@ -115,7 +115,7 @@ public final class GlobalLock implements AutoCloseable {
     thread.setReportsFailure(false);
     try (Delegation call = new Delegation(self)) {
       thread.main().bePartOf(call);
-      RubyThread.launch(thread, body::compute);
+      RubyThread.launch(thread, body::compute, false);
       awaitOrKill(thread);
     }
     Throwable failure = thread.observeFailure();

@@ -1,6 +1,7 @@
 package dev.rubato;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.rubato.error.DeadlockException;
 import dev.rubato.error.KilledError;
@@ -19,11 +20,14 @@ import dev.rubato.internal.engine.sync.InitialiserHold;
 import dev.rubato.internal.engine.sync.WaitLoop;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.LogicalThread;
+import dev.rubato.internal.engine.thread.Simulation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -69,6 +73,28 @@ public final class RubyThread<T extends @Nullable Object> {
     NEVER
   }
 
+  /** The settings of Ruby's class {@code Thread}, for the threads that the program starts. */
+  private static final class Defaults {
+    private static final Defaults OF_THE_JVM = new Defaults();
+
+    volatile boolean report = true;
+    volatile boolean abort;
+
+    /** Each explored schedule has its own. */
+    static Defaults current() {
+      Simulation simulation = Context.self().home().simulation();
+      return simulation == null
+          ? OF_THE_JVM
+          : (Defaults) simulation.locals().computeIfAbsent(OF_THE_JVM, _ -> new Defaults());
+    }
+
+    /** To the explorer, an operation on a thread bears on all steps, so reads need not be any. */
+    static Defaults toChange() {
+      Context.touch(Context.self().home().primitive());
+      return current();
+    }
+  }
+
   private static final int MAX_PRIORITY = 3;
 
   static {
@@ -104,8 +130,11 @@ public final class RubyThread<T extends @Nullable Object> {
     InitialiserHold held = InitialiserHold.of(requireNonNull(code, "body"));
     ManagedThread thread = ManagedThread.under(domain);
     Context.enter(thread.end());
+    if (!reportsOnExceptionByDefault()) {
+      thread.setReportsFailure(false);
+    }
     if (held == null) {
-      return launch(thread, body);
+      return launch(thread, body, true);
     }
     held.delays(thread.end());
     return launch(
@@ -113,21 +142,26 @@ public final class RubyThread<T extends @Nullable Object> {
         () -> {
           held.await();
           return body.call();
-        });
+        },
+        true);
   }
 
-  static <T extends @Nullable Object> RubyThread<T> launch(ManagedThread thread, Callable<T> body) {
+  /** Starts a thread that either goes its own way, or is a call whose caller gets its failure. */
+  static <T extends @Nullable Object> RubyThread<T> launch(
+      ManagedThread thread, Callable<T> body, boolean independent) {
     RubyThread<T> started = of(thread);
     LogicalThread starter = Context.self().home();
     LogicalThread elder = starter instanceof ManagedThread managed ? of(managed).ancestor : starter;
     started.ancestor = elder.isManaged() ? elder : starter;
-    thread.start(body, _ -> started.abortIfAsked());
+    thread.start(body, _ -> started.abortIfAsked(independent));
     return started;
   }
 
-  private void abortIfAsked() {
+  private void abortIfAsked(boolean independent) {
     Throwable failure = thread.failure();
-    if (abortOnException && failure != null && !(failure instanceof KilledError)) {
+    if (failure != null
+        && !(failure instanceof KilledError)
+        && (abortOnException || (independent && abortsOnAnyException()))) {
       ancestor.raise(failure);
     }
   }
@@ -148,6 +182,50 @@ public final class RubyThread<T extends @Nullable Object> {
           "this is a plain Java thread, not a RubyThread. Run the code in lock.run(() -> ...).");
     }
     return of(thread);
+  }
+
+  /**
+   * Returns the caller's main thread: the outermost RubyThread among those that led to its start,
+   * which may be itself. In a Ractor that is the thread of its body, and otherwise one that a plain
+   * Java thread started, as by {@link GlobalLock#run}.
+   *
+   * @throws IllegalStateException on a plain Java thread
+   */
+  public static RubyThread<?> main() {
+    RubyThread<?> self = current();
+    return self.ancestor instanceof ManagedThread outermost ? of(outermost) : self;
+  }
+
+  /**
+   * {@linkplain #kill Kills} the caller's thread.
+   *
+   * @throws IllegalStateException on a plain Java thread
+   */
+  public static void exit() {
+    current().kill();
+  }
+
+  /** Says whether threads that start from now on {@linkplain #setReportOnException report}. */
+  public static void setReportOnExceptionByDefault(boolean report) {
+    Defaults.toChange().report = report;
+  }
+
+  /** Returns what {@link #setReportOnExceptionByDefault} has set. At first it is true. */
+  public static boolean reportsOnExceptionByDefault() {
+    return Defaults.current().report;
+  }
+
+  /**
+   * Says whether all threads behave as after {@link #setAbortOnException
+   * setAbortOnException(true)}.
+   */
+  public static void setAbortOnAnyException(boolean abort) {
+    Defaults.toChange().abort = abort;
+  }
+
+  /** Returns what {@link #setAbortOnAnyException} has set. At first it is false. */
+  public static boolean abortsOnAnyException() {
+    return Defaults.current().abort;
   }
 
   /** Returns the living RubyThreads of the caller's Ractor, oldest first. */
@@ -290,6 +368,27 @@ public final class RubyThread<T extends @Nullable Object> {
     return !thread.end().query();
   }
 
+  /** Whether the thread sleeps or has ended. Ruby's {@code stop?}. */
+  public boolean isStopped() {
+    return !isAlive() || thread.isSleeping();
+  }
+
+  /** Returns the stack of the thread's running fiber, innermost first: empty once it has ended. */
+  public List<StackTraceElement> backtrace() {
+    return isAlive() ? runningFiber().backtrace() : List.of();
+  }
+
+  /** To others, a thread whose scheduled fibers run is in its first fiber. */
+  private Context runningFiber() {
+    Context self = Context.self();
+    return self.home() == thread ? self : thread.running();
+  }
+
+  /** {@linkplain #raise(Throwable) Raises} a plain {@link RuntimeException}. */
+  public void raise() {
+    raise(new RuntimeException());
+  }
+
   /**
    * Makes the thread throw the exception, checked or not, at its next checkpoint or wait. A wait in
    * JDK code is interrupted, and throws the JDK's exception first. Does nothing if it has ended.
@@ -312,6 +411,11 @@ public final class RubyThread<T extends @Nullable Object> {
     return thread.main().hasPendingRaise();
   }
 
+  /** As {@link #hasPendingInterrupt()}, for exceptions of one type. */
+  public boolean hasPendingInterrupt(Class<? extends Throwable> type) {
+    return thread.main().interrupts.hasUnthrown(requireNonNull(type, "type"));
+  }
+
   /**
    * Ends the {@link #sleep(Duration)}, {@link #stop} or wait on a condition that the thread is in.
    * If it is in none, nothing is remembered.
@@ -323,6 +427,16 @@ public final class RubyThread<T extends @Nullable Object> {
       throw new IllegalStateException(this + " has ended, and cannot be woken");
     }
     thread.main().wakeUp();
+  }
+
+  /**
+   * Calls {@link #wakeup} and then {@link #pass}, so that a thread of the caller's lock runs first.
+   *
+   * @throws IllegalStateException if the thread has ended
+   */
+  public void run() {
+    wakeup();
+    pass();
   }
 
   /** Returns the thread's name, which at first is {@code rubato-thread-} and a number. */
@@ -355,17 +469,59 @@ public final class RubyThread<T extends @Nullable Object> {
     variables.compute(key, (_, _) -> value);
   }
 
+  /** Returns the keys of the {@linkplain #variable variables} that are set at this moment. */
+  public Set<Object> variableKeys() {
+    return Set.copyOf(variables.keySet());
+  }
+
   /**
-   * Says whether a failure is also {@linkplain #raise raised} in the main thread. That is the
-   * outermost RubyThread among this one's starters, or else the plain Java thread that started it.
+   * Returns a value that belongs to the thread's running fiber alone, or null if it is not set.
+   * Unlike a {@link ThreadLocal}, other threads can use it. Ruby's {@code Thread#[]}.
+   */
+  public @Nullable Object local(Object key) {
+    return localsOf(runningFiber()).get(requireNonNull(key, "key"));
+  }
+
+  /** Sets a {@link #local}. Null removes it. */
+  public void setLocal(Object key, @Nullable Object value) {
+    Context fiber = runningFiber();
+    synchronized (variables) {
+      Map<Object, Object> changed = new HashMap<>(localsOf(fiber));
+      changed.compute(requireNonNull(key, "key"), (_, _) -> value);
+      fiber.locals = Map.copyOf(changed);
+    }
+  }
+
+  /** Returns the keys of the {@linkplain #local locals} that are set at this moment. */
+  public Set<Object> localKeys() {
+    return localsOf(runningFiber()).keySet();
+  }
+
+  private static Map<Object, Object> localsOf(Context fiber) {
+    return requireNonNullElse(fiber.locals, Map.of());
+  }
+
+  /**
+   * Says whether a failure is also {@linkplain #raise raised} in the {@linkplain #main main thread}
+   * or, if this is one, in the plain Java thread that started it.
    */
   public void setAbortOnException(boolean abort) {
     abortOnException = abort;
   }
 
-  /** Says whether a failure goes to the uncaught exception handler. At first it does. */
+  /** Returns what {@link #setAbortOnException} has set. At first it is false. */
+  public boolean abortsOnException() {
+    return abortOnException;
+  }
+
+  /** Says whether a failure goes to the uncaught exception handler. By default it does. */
   public void setReportOnException(boolean report) {
     thread.setReportsFailure(report);
+  }
+
+  /** Whether a failure goes to the uncaught exception handler. */
+  public boolean reportsOnException() {
+    return thread.reportsFailure();
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.rubato.internal.engine.sync.Initialisers;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.LogicalThread;
 import dev.rubato.internal.engine.thread.Strand;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -63,8 +64,12 @@ final class Coroutine {
   /** The number of calls of {@link #blocking} that the fiber is in. */
   private int blockingCalls;
 
+  /** Its whole body is such a call. */
+  private final boolean alwaysBlocking;
+
   /** Creates a fiber that has yet to run. */
-  Coroutine(Fiber.Body<?, ?> body, Map<Object, Object> storage) {
+  Coroutine(Fiber.Body<?, ?> body, Map<Object, Object> storage, boolean alwaysBlocking) {
+    this.alwaysBlocking = alwaysBlocking;
     this.home = Context.self().home();
     this.body = Fiber.cast(body);
     this.storage = storage;
@@ -74,6 +79,7 @@ final class Coroutine {
   private Coroutine(Context first) {
     home = first.home();
     body = null;
+    alwaysBlocking = first.track().gate() == null;
     storage = Map.of();
     context = first;
     state = State.RUNNING;
@@ -88,6 +94,19 @@ final class Coroutine {
 
   boolean hasEnded() {
     return ended || (body == null && !requireNonNull(context).thread().isAlive());
+  }
+
+  boolean isCallers() {
+    return Context.self().home() == home;
+  }
+
+  boolean isBlocking() {
+    return alwaysBlocking || blockingCalls > 0;
+  }
+
+  List<StackTraceElement> backtrace() {
+    Context own = context;
+    return own == null ? List.of() : own.backtrace();
   }
 
   /** Runs code in this fiber, which is the caller, so that its waits hold up the whole thread. */
@@ -290,7 +309,7 @@ final class Coroutine {
     Object result = null;
     Throwable failure = null;
     try {
-      result = requireNonNull(body).run(fiber, arrive());
+      result = alwaysBlocking ? runBlocking() : requireNonNull(body).run(fiber, arrive());
     } catch (Throwable thrown) {
       failure = thrown == closing ? null : Edges.supersede(self, thrown);
     }
@@ -300,6 +319,10 @@ final class Coroutine {
     context = null;
     ended = true;
     self.endWithSwitchTo(requireNonNull(heir.context));
+  }
+
+  private @Nullable Object runBlocking() throws Exception {
+    return blocking(() -> requireNonNull(body).run(fiber, arrive()));
   }
 
   /** A fiber that nobody resumed ends at the first fiber, or at the one which that is resuming. */

@@ -8,6 +8,7 @@ import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.sync.Initialisers;
 import dev.rubato.internal.engine.thread.Context;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,7 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
     O run(Fiber<I, O> self, I first) throws Exception;
   }
 
-  private final Coroutine core;
+  final Coroutine core;
 
   Fiber(Coroutine core) {
     this.core = core;
@@ -56,7 +57,22 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
   /** As {@link #create(Body)}, with this {@linkplain #storage storage}. */
   public static <I extends @Nullable Object, O extends @Nullable Object> Fiber<I, O> create(
       Map<?, ?> storage, Body<I, O> body) {
-    return cast(new Coroutine(requireNonNull(body, "body"), Map.copyOf(storage)).fiber);
+    return cast(new Coroutine(requireNonNull(body, "body"), Map.copyOf(storage), false).fiber);
+  }
+
+  /**
+   * As {@link #create(Body)}, for a fiber whose whole body is {@link #blocking(Computation)
+   * blocking}. Ruby's {@code Fiber.new(blocking: true)}.
+   */
+  public static <I extends @Nullable Object, O extends @Nullable Object> Fiber<I, O> createBlocking(
+      Body<I, O> body) {
+    return createBlocking(Context.self().storage(), body);
+  }
+
+  /** As {@link #createBlocking(Body)}, with this {@linkplain #storage storage}. */
+  public static <I extends @Nullable Object, O extends @Nullable Object> Fiber<I, O> createBlocking(
+      Map<?, ?> storage, Body<I, O> body) {
+    return cast(new Coroutine(requireNonNull(body, "body"), Map.copyOf(storage), true).fiber);
   }
 
   /** Returns the fiber that is running. Every thread starts in one. */
@@ -105,6 +121,24 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
     return cast(core.raise(requireNonNull(exception, "exception")));
   }
 
+  /** {@linkplain #raise(Throwable) Raises} a plain {@link RuntimeException}. */
+  public O raise() {
+    return raise(new RuntimeException());
+  }
+
+  /**
+   * Whether the fiber is a thread's first, is from {@link #createBlocking}, or is in a call of
+   * {@link #blocking}. Ruby's {@code Fiber#blocking?}.
+   */
+  public boolean isBlockingFiber() {
+    return core.isBlocking();
+  }
+
+  /** Returns the fiber's stack, innermost first: empty before its start and after its end. */
+  public List<StackTraceElement> backtrace() {
+    return core.backtrace();
+  }
+
   /** Whether the fiber has yet to end. Any thread may ask. */
   public boolean isAlive() {
     return !core.hasEnded();
@@ -130,6 +164,11 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
     return Context.self().storage();
   }
 
+  /** Replaces the running fiber's {@link #storage} by a copy of the map. */
+  public static void setStorage(Map<?, ?> storage) {
+    Context.self().setStorage(Map.copyOf(storage));
+  }
+
   /** Returns a value from the running fiber's {@link #storage}, or null. Ruby's {@code Fiber[]}. */
   public static @Nullable Object get(Object key) {
     return storage().get(requireNonNull(key, "key"));
@@ -139,13 +178,13 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
   public static void set(Object key, @Nullable Object value) {
     Map<Object, Object> changed = new HashMap<>(storage());
     changed.compute(requireNonNull(key, "key"), (_, _) -> value);
-    Context.self().setStorage(Map.copyOf(changed));
+    setStorage(changed);
   }
 
   /**
    * Gives the calling thread a scheduler, or none. The one that it had first runs its fibers to
-   * their ends and is closed, as also happens when the thread ends. If that wait is interrupted,
-   * the fibers are killed and the interrupt stays set.
+   * their ends and is closed, as also happens when the thread's body returns or throws. A kill of
+   * the thread kills them, and so does an interrupt of that wait, which stays set.
    *
    * @throws FiberException if called by a scheduled fiber or a scheduler's hook
    */
@@ -157,6 +196,11 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
   public static @Nullable FiberScheduler scheduler() {
     Loop loop = Loop.current(Context.self());
     return loop == null ? null : loop.scheduler();
+  }
+
+  /** As {@link #scheduler}, but null if the caller {@linkplain #isBlocking is blocking}. */
+  public static @Nullable FiberScheduler currentScheduler() {
+    return isBlocking() ? null : scheduler();
   }
 
   /**

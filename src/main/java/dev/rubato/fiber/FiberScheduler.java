@@ -47,14 +47,14 @@ public interface FiberScheduler {
    * Says that a fiber has blocked.
    *
    * @param blocker the queue, mutex or thread that it waits for, or null if that is not known
-   * @param timeout the wait's time limit, or null if none is known
+   * @param timeout the time limit that it asked for, or null if none is known
    */
   default void block(ScheduledFiber fiber, @Nullable Object blocker, @Nullable Duration timeout) {}
 
   /**
-   * Says that a fiber has blocked in {@code RubyThread.sleep}.
+   * Says that a fiber has blocked in {@code RubyThread.sleep} or {@code Mutex.sleep}.
    *
-   * @param duration for how long, or null for ever
+   * @param duration what it asked for, or null for ever
    */
   default void sleep(ScheduledFiber fiber, @Nullable Duration duration) {
     block(fiber, null, duration);

@@ -181,10 +181,10 @@ final class Loop extends LoopGate {
     Object blocker = blockerOf(fiber.track);
     long nanos = timeLimitOf(fiber.track);
     Duration limit = nanos == Times.FOREVER ? null : Duration.ofNanos(nanos);
-    if (blocker == Blocker.SLEEP) {
+    Object subject = blocker instanceof Blocker ours ? ours.subject() : blocker;
+    if (subject == Blocker.SLEEP) {
       hooks.call(self, scheduler -> scheduler.sleep(fiber, limit));
     } else {
-      Object subject = blocker instanceof Blocker ours ? ours.subject() : blocker;
       hooks.call(self, scheduler -> scheduler.block(fiber, subject, limit));
     }
   }

@@ -11,6 +11,7 @@ final class TimeLimit {
   private final Context self;
   private final long nanos;
   private final long start;
+  private boolean begun;
 
   TimeLimit(Context self, long nanos) {
     this.self = self;
@@ -18,8 +19,11 @@ final class TimeLimit {
     start = nanos == Times.FOREVER ? 0 : self.nanoTime();
   }
 
+  /** The first wait has it whole, so that a fiber scheduler hears what was asked for. */
   long left() {
-    return nanos == Times.FOREVER ? nanos : nanos - (self.nanoTime() - start);
+    boolean first = !begun;
+    begun = true;
+    return first || nanos == Times.FOREVER ? nanos : nanos - (self.nanoTime() - start);
   }
 
   /** Waits until one of the sources is ready. Returns false if the time has passed. */

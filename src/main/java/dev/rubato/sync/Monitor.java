@@ -103,6 +103,15 @@ public final class Monitor {
     return lock.isOwnedByCaller();
   }
 
+  /**
+   * Checks that the calling fiber is inside. Ruby's {@code mon_check_owner}.
+   *
+   * @throws IllegalMonitorStateException if it is not
+   */
+  public void checkOwner() {
+    lock.checkHeld(Context.touch(lock));
+  }
+
   /** Returns the number of threads that wait to enter. */
   public int numWaiting() {
     return lock.waiting();
@@ -149,6 +158,11 @@ public final class Monitor {
       while (!test.getAsBoolean()) {
         await();
       }
+    }
+
+    /** Waits, as often as it takes, until the test is false. */
+    public void awaitWhile(BooleanSupplier test) throws InterruptedException {
+      awaitUntil(() -> !test.getAsBoolean());
     }
 
     /** Wakes the thread that has waited longest. */

@@ -6,6 +6,7 @@ import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.ConditionQueue;
 import dev.rubato.internal.engine.sync.ExclusiveLock;
+import dev.rubato.internal.engine.thread.Blocker;
 import dev.rubato.internal.engine.thread.Context;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -105,7 +106,7 @@ public final class Mutex implements Lock {
    * @throws IllegalMonitorStateException if the calling fiber does not hold the mutex
    */
   public boolean sleep(Duration duration) throws InterruptedException {
-    return new ConditionQueue(this).awaitInterruptibly(lock, Times.sleepNanos(duration));
+    return new ConditionQueue(Blocker.SLEEP).awaitInterruptibly(lock, Times.sleepNanos(duration));
   }
 
   /** As {@link #sleep(Duration)}, without a time limit. */

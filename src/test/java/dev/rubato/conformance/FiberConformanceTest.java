@@ -16,6 +16,7 @@ import dev.rubato.testing.OnRubyThread;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -224,6 +225,38 @@ class FiberConformanceTest {
                     Fiber.blocking(() -> Fiber.isBlocking()),
                     Fiber.isBlocking())));
     assertThat(steps).containsExactly(true, true, false, true, false);
+
+    steps.clear();
+    Fiber.Body<Object, Object> own = (self, _) -> self.isBlockingFiber();
+    steps.addAll(List.of(Fiber.current().isBlockingFiber(), fiber(own).resume(null)));
+    Fiber.schedule(
+        () ->
+            steps.addAll(
+                List.of(
+                    Fiber.createBlocking(own).resume(null),
+                    Fiber.createBlocking(flag).resume(null),
+                    Fiber.blocking(() -> Fiber.current().isBlockingFiber()),
+                    Fiber.current().isBlockingFiber())));
+    assertThat(steps).containsExactly(true, false, true, true, true, false);
+  }
+
+  @Test
+  void aSuspendedFiberHasABacktraceAndTakesARaiseWithoutAnException() {
+    Fiber<Object, Object> fiber = fiber((_, _) -> Fiber.current().yield("out"));
+    assertThat(fiber.backtrace()).isEmpty();
+    assertThat(fiber.resume(null)).isEqualTo("out");
+    assertThat(fiber.backtrace()).extracting(StackTraceElement::getMethodName).contains("yield");
+    assertThatThrownBy(fiber::raise).isExactlyInstanceOf(RuntimeException.class);
+    assertThat(fiber.backtrace()).isEmpty();
+  }
+
+  @Test
+  void storageCanBeReplacedAsAWhole() {
+    Fiber.set("old", 1);
+    Map<String, Integer> given = new HashMap<>(Map.of("new", 2));
+    Fiber.setStorage(given);
+    given.clear();
+    assertThat(Fiber.storage()).isEqualTo(Map.of("new", 2));
   }
 
   @Test

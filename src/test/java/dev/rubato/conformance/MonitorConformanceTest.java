@@ -50,7 +50,9 @@ class MonitorConformanceTest {
               .containsExactly(true, false, false);
           assertThatThrownBy(monitor::exit).isInstanceOf(IllegalMonitorStateException.class);
           assertThatThrownBy(monitor::enter).isInstanceOf(DeadlockException.class);
+          assertThatThrownBy(monitor::checkOwner).isInstanceOf(IllegalMonitorStateException.class);
         });
+    monitor.checkOwner();
   }
 
   @Test
@@ -61,7 +63,7 @@ class MonitorConformanceTest {
             () -> {
               monitor.enter();
               monitor.enter();
-              condition.awaitUntil(ready::get);
+              condition.awaitWhile(() -> !ready.get());
               monitor.exit();
               boolean afterFirst = monitor.isOwned();
               monitor.exit();

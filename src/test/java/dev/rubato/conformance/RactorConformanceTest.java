@@ -221,6 +221,9 @@ class RactorConformanceTest {
             _ -> {
               Ractor<?, ?> home = Ractor.current();
               assertThat(RubyThread.list()).containsExactly(RubyThread.current());
+              assertThat(RubyThread.main()).isSameAs(RubyThread.current());
+              assertThat(RubyThread.start(() -> RubyThread.main()).value())
+                  .isSameAs(RubyThread.main());
               assertThat(RubyThread.start(() -> Ractor.current() == home).value()).isTrue();
             })
         .join();

@@ -16,6 +16,8 @@ import dev.rubato.fiber.Fiber;
 import dev.rubato.fiber.FiberScheduler;
 import dev.rubato.fiber.ScheduledFiber;
 import dev.rubato.function.Action;
+import dev.rubato.ractor.Port;
+import dev.rubato.ractor.Ractor;
 import dev.rubato.sync.ConditionVariable;
 import dev.rubato.sync.Mutex;
 import dev.rubato.sync.ThreadQueue;
@@ -25,6 +27,7 @@ import java.nio.channels.Pipe;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -32,6 +35,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(OnRubyThread.class)
 class SchedulerConformanceTest {
   private final List<String> trace = new ArrayList<>();
+
+  private final List<Duration> limits = new ArrayList<>();
 
   private final class Tracing implements FiberScheduler {
     private final FiberScheduler loop = new EventLoop();
@@ -49,12 +54,14 @@ class SchedulerConformanceTest {
 
     @Override
     public void block(ScheduledFiber fiber, Object blocker, Duration timeout) {
+      limits.add(timeout);
       String kind = blocker == null ? null : blocker.getClass().getSimpleName();
       note("block(" + kind + (timeout == null ? ")" : ", timed)"), fiber);
     }
 
     @Override
     public void sleep(ScheduledFiber fiber, Duration duration) {
+      limits.add(duration);
       note("sleep", fiber);
     }
 
@@ -98,7 +105,8 @@ class SchedulerConformanceTest {
         withScheduler(
             () -> {
               assertThat(Fiber.scheduler()).isInstanceOf(Tracing.class);
-              Fiber.schedule(() -> trace.add(Fiber.scheduler().getClass().getSimpleName()));
+              assertThat(Fiber.currentScheduler()).isNull();
+              Fiber.schedule(() -> trace.add(Fiber.currentScheduler().getClass().getSimpleName()));
               assertThat(RubyThread.start(() -> Fiber.scheduler()).value()).isNull();
             });
     assertThat(seen).isEqualTo("start f1; Tracing; body done; close");
@@ -140,6 +148,7 @@ class SchedulerConformanceTest {
               MutexConformanceTest.inAFiber(nap);
               Fiber.schedule(
                   () -> {
+                    Fiber.createBlocking((_, _) -> nap.asComputation().compute()).resume(null);
                     Fiber.blocking(nap);
                     trace.add("slept");
                   });
@@ -260,5 +269,51 @@ class SchedulerConformanceTest {
     assertThat(trace)
         .startsWith("start f1", "timeout f1", "sleep f1", "start f2", "timeout f2", "in time")
         .endsWith("unblock f1", "TimeoutExpiredException", "close");
+  }
+
+  @Test
+  void hooksGetTheTimeThatWasAskedFor() throws Exception {
+    Mutex mutex = new Mutex();
+    List<Action<?>> waits =
+        List.of(
+            () -> RubyThread.sleep(LONG),
+            () -> mutex.synchronize(() -> mutex.sleep(LONG)),
+            () -> mutex.synchronize(() -> new ConditionVariable().await(mutex, LONG)),
+            () -> new ThreadQueue<>().pop(LONG),
+            () -> Ractor.select(LONG, new Port<>()),
+            () -> {
+              LockSupport.unpark(Thread.currentThread()); // So that the first park returns.
+              RubyThread.sleep(LONG);
+            });
+    withScheduler(() -> waits.forEach(wait -> Fiber.schedule(wait).kill()));
+    assertThat(limits).hasSameSizeAs(waits).containsOnly(LONG);
+    assertThat(trace).contains("sleep f1", "sleep f2", "sleep f6");
+  }
+
+  @Test
+  void scheduledFibersFinishBeforeTheFailureOfTheirThreadIsReported() {
+    IllegalStateException failure = new IllegalStateException("the body broke");
+    List<Action<?>> endings =
+        List.of(
+            () -> {
+              throw failure;
+            },
+            () -> RubyThread.current().raise(failure));
+    for (Action<?> ending : endings) {
+      trace.clear();
+      Action<?> body =
+          () -> {
+            Thread.currentThread().setUncaughtExceptionHandler((_, _) -> trace.add("reported"));
+            Fiber.schedule(
+                () -> {
+                  RubyThread.sleep(Duration.ZERO);
+                  Thread.sleep(SHORT);
+                  trace.add("finished");
+                });
+            ending.run();
+          };
+      assertThatThrownBy(() -> withScheduler(body)).isSameAs(failure);
+      assertThat(trace).endsWith("finished", "close", "reported");
+    }
   }
 }

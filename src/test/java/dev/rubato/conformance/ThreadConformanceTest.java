@@ -16,6 +16,7 @@ import dev.rubato.error.DeadlockException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.fiber.Fiber;
 import dev.rubato.sync.ThreadQueue;
+import dev.rubato.testing.Caller;
 import dev.rubato.testing.OnRubyThread;
 import java.io.IOException;
 import java.time.Duration;
@@ -51,10 +52,13 @@ class ThreadConformanceTest {
     RubyThread<Object> thread = parked(() -> gate.pop());
     assertThat(thread.status()).isEqualTo(Status.SLEEPING);
     assertThat(thread.isAlive()).isTrue();
+    assertThat(thread.isStopped()).isTrue();
+    assertThat(RubyThread.current().isStopped()).isFalse();
     gate.push(1);
     thread.join();
     assertThat(thread.status()).isEqualTo(Status.FINISHED);
     assertThat(thread.isAlive()).isFalse();
+    assertThat(thread.isStopped()).isTrue();
     assertThat(parked(() -> raise(new IOException())).status()).isEqualTo(Status.FAILED);
     RubyThread<Void> killed = parked(() -> RubyThread.stop());
     killed.kill();
@@ -132,6 +136,83 @@ class ThreadConformanceTest {
     thread.wakeup();
     thread.join();
     assertThatIllegalStateException().isThrownBy(thread::wakeup);
+    assertThatIllegalStateException().isThrownBy(thread::run);
+  }
+
+  @Test
+  void runLetsTheWokenThreadGoFirst() {
+    RubyThread<Void> thread =
+        parked(
+            () -> {
+              RubyThread.stop();
+              gate.push("woken");
+            });
+    thread.run();
+    assertThat(gate.poll()).isEqualTo("woken");
+  }
+
+  @Test
+  void theMainThreadIsTheOutermostStarterAndNotTheOldestOfTheRactor() throws Exception {
+    RubyThread<?> own = RubyThread.current();
+    assertThat(RubyThread.main()).isSameAs(own);
+    assertThat(quiet(() -> quiet(RubyThread::main).value()).value()).isSameAs(own);
+    Callable<Boolean> isMain = () -> RubyThread.main() == RubyThread.current();
+    assertThat(Caller.PLATFORM_THREAD.start(() -> quiet(isMain).value()).get()).isTrue();
+    assertThatThrownBy(() -> Caller.PLATFORM_THREAD.run(RubyThread::main))
+        .isInstanceOf(IllegalStateException.class);
+  }
+
+  @Test
+  void exitKillsTheCaller() throws Exception {
+    RubyThread<String> thread =
+        quiet(
+            () -> {
+              RubyThread.exit();
+              return "not reached";
+            });
+    assertThat(thread.value()).isNull();
+  }
+
+  @Test
+  void raiseNeedsNoExceptionAndPendingOnesCanBeToldByType() {
+    RubyThread<Object> thread =
+        parked(
+            () ->
+                RubyThread.handleInterrupt(
+                    Exception.class, RubyThread.Timing.NEVER, () -> gate.pop()));
+    thread.raise();
+    assertThat(thread.hasPendingInterrupt(RuntimeException.class)).isTrue();
+    assertThat(thread.hasPendingInterrupt(IOException.class)).isFalse();
+    gate.close();
+    assertThatThrownBy(thread::join).isExactlyInstanceOf(RuntimeException.class);
+  }
+
+  @Test
+  void aBacktraceShowsWhereTheRunningFiberWaits() throws Exception {
+    RubyThread<Object> thread = parked(() -> Fiber.create((_, _) -> gate.pop()).resume(null));
+    assertThat(thread.backtrace()).extracting(StackTraceElement::getMethodName).contains("pop");
+    gate.close();
+    thread.join();
+    assertThat(thread.backtrace()).isEmpty();
+  }
+
+  @Test
+  void theSettingsOfTheClassApplyToItsThreadsButNotToACall() throws Exception {
+    IllegalStateException error = new IllegalStateException("worker broke");
+    assertThat(RubyThread.start(() -> {}).reportsOnException()).isTrue();
+    RubyThread.setReportOnExceptionByDefault(false);
+    try {
+      RubyThread<Object> thread = RubyThread.start(() -> raise(error));
+      assertThat(thread.reportsOnException()).isFalse();
+      assertThat(thread.abortsOnException()).isFalse();
+      RubyThread.setAbortOnAnyException(true);
+      assertThatThrownBy(RubyThread::stop).isSameAs(error);
+      assertThatThrownBy(() -> GlobalLock.create().call(() -> raise(error))).isSameAs(error);
+      assertThat(RubyThread.current().hasPendingInterrupt()).isFalse();
+    } finally {
+      RubyThread.setAbortOnAnyException(false);
+      RubyThread.setReportOnExceptionByDefault(true);
+    }
   }
 
   @Test
@@ -151,17 +232,22 @@ class ThreadConformanceTest {
   }
 
   @Test
-  @SuppressWarnings("ThreadLocalUsage") // It stands for Thread#[], which is local to a fiber.
   void fiber_locals_and_thread_variables() throws Exception {
-    ThreadLocal<Integer> local = new ThreadLocal<>();
-    local.set(1);
+    RubyThread<?> own = RubyThread.current();
+    own.setLocal("local", 1);
     RubyThread.current().setVariable("variable", 2);
-    Callable<String> read = () -> local.get() + " " + RubyThread.current().variable("variable");
+    Callable<String> read =
+        () -> RubyThread.current().local("local") + " " + RubyThread.current().variable("variable");
     assertThat(read.call()).isEqualTo("1 2");
     assertThat(Fiber.<Void, String>create((_, _) -> read.call()).resume(null)).isEqualTo("null 2");
     assertThat(RubyThread.start(read).value()).isEqualTo("null null");
-    RubyThread.current().setVariable("variable", null);
-    assertThat(read.call()).isEqualTo("1 null");
+    assertThat(RubyThread.start(() -> own.local("local")).value()).isEqualTo(1);
+    assertThat(own.localKeys()).containsExactly("local");
+    assertThat(own.variableKeys()).containsExactly("variable");
+    own.setLocal("local", null);
+    own.setVariable("variable", null);
+    assertThat(own.localKeys()).isEmpty();
+    assertThat(own.variableKeys()).isEmpty();
   }
 
   @Test

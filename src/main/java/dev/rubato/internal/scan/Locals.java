@@ -60,15 +60,18 @@ final class Locals {
 
   private static boolean usesStorage(Call call) {
     return Platform.isRubato(call.owner())
-        && (call.isOf(".Fiber", "get", "set", "storage", "setScheduler", "scheduler")
-            || call.isOf(".RubyThread", "variable", "setVariable", "setName", "setPriority"));
+        && (call.isOf(".Fiber", "get", "set", "storage", "setStorage")
+            || call.isOf(".Fiber", "setScheduler", "scheduler", "currentScheduler")
+            || call.isOf(".RubyThread", "variable", "setVariable", "variableKeys")
+            || call.isOf(
+                ".RubyThread", "local", "setLocal", "localKeys", "setName", "setPriority"));
   }
 
   /** Whether a call exchanges objects, uncopied, with code that outlasts the function. */
   private static boolean meetsOtherCode(Call call) {
     return Platform.isRubato(call.owner())
         && (call.isOf(".Fiber", "current", "schedule")
-            || call.isOf(".RubyThread", "start", "list", "raise", "value")
+            || call.isOf(".RubyThread", "start", "list", "main", "raise", "value")
             || call.isOf(".GlobalLock", "start")
             || call.isOf(".Ractor", "value", "select"));
   }

@@ -4,6 +4,7 @@ import dev.rubato.internal.engine.support.Mask;
 import dev.rubato.internal.engine.support.Mask.Timing;
 import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.Reports;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A fiber, as its interrupts see it. Any thread may ask, and only the fiber itself may throw. */
@@ -90,6 +91,11 @@ public abstract class Interruptible {
   /** Returns the fiber's stack, under a line that says what it does there. */
   public final String stack(String role) {
     return isLost() ? Reports.loss(name()) : Reports.stack(name(), thread(), role);
+  }
+
+  /** Returns the fiber's frames, innermost first. */
+  public final List<StackTraceElement> backtrace() {
+    return isLost() ? List.of() : List.of(thread().getStackTrace());
   }
 
   public final String stack() {

@@ -76,6 +76,10 @@ public final class Interrupts extends InterruptFlag {
     return unthrown;
   }
 
+  public boolean hasUnthrown(Class<? extends Throwable> type) {
+    return all().stream().anyMatch(any -> !any.wasThrown && type.isInstance(any.exception));
+  }
+
   /** Whether a point that allows this timing may throw. */
   public boolean isDue(Timing needed) {
     Timing now = due;

@@ -228,13 +228,12 @@ public final class ManagedThread extends JoinableThread {
     }
   }
 
-  /**
-   * Lets scheduled fibers finish, or kills them if the body threw. Returns the thread's failure.
-   */
+  /** Lets scheduled fibers finish, unless the thread is killed. Returns the thread's failure. */
   private @Nullable Throwable drainScheduler(@Nullable Throwable thrown) {
     try {
       if (scheduler != null) {
-        scheduler.drain(thrown != null);
+        boolean killed = thrown instanceof KilledError || main().interrupts.wasKilled();
+        scheduler.drain(thrown != null && (killed || replaysVersion1()));
       }
     } catch (Throwable later) {
       return Failures.combine(thrown, later);
@@ -307,6 +306,10 @@ public final class ManagedThread extends JoinableThread {
   /** Says whether a failure goes to the uncaught exception handler, as it does at first. */
   public void setReportsFailure(boolean reports) {
     quiet = !reports;
+  }
+
+  public boolean reportsFailure() {
+    return !quiet;
   }
 
   /** Ends the waits for a thread that is exiting the JVM, and for its Ractor if that is its own. */

@@ -5,6 +5,7 @@ import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.thread.Blocker;
 import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.SchedulerGate;
 import dev.rubato.internal.engine.thread.Strand;
 import java.util.function.BooleanSupplier;
 
@@ -58,6 +59,7 @@ public final class WaitLoop {
         } else if (wait != null && wait.world != null) {
           wait.world.park((Strand) self, wait);
         } else {
+          SchedulerGate.noteTimeLimit(self.track(), nanos);
           self.park(blocker, left);
           self.access(blocker);
         }

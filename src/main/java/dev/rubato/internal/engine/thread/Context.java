@@ -33,6 +33,11 @@ public abstract sealed class Context extends Interruptible permits Guest, Strand
   /** Fiber storage. It is replaced, never changed, so that new fibers and threads can share it. */
   private Map<Object, Object> storage = Map.of();
 
+  /**
+   * Ruby's fiber-locals, or null for none. It is replaced, never changed. Any thread may read it.
+   */
+  public volatile @Nullable Map<Object, Object> locals;
+
   /** The thread waits for its turn where it stands, because it cannot be unmounted. */
   volatile boolean waitingInPlace;
 

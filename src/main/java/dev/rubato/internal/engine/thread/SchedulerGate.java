@@ -54,6 +54,9 @@ public abstract class SchedulerGate implements Blocker {
   /** The fibers are being killed, and so is any that they start. */
   protected boolean aborting;
 
+  /** The whole limit of the latest wait in one of the tracks. Only the thread uses it. */
+  private long askedNanos;
+
   final HogWatch watch = new HogWatch();
 
   /** Creates a gate with no tracks, whose loop has not begun. */
@@ -210,8 +213,16 @@ public abstract class SchedulerGate implements Blocker {
     return track.blocker != null ? track.blocker : LockSupport.getBlocker(track.running().thread());
   }
 
-  /** Returns the time limit of that wait, or {@link Times#FOREVER} if none is known. */
-  protected static long timeLimitOf(Track track) {
-    return track.blockedForNanos;
+  /** Precedes each park of a track, which is only for what is left of this limit. */
+  public static void noteTimeLimit(Track track, long nanos) {
+    if (track.gate != null) {
+      track.gate.askedNanos = nanos;
+    }
+  }
+
+  /** Returns the whole time limit of that wait, or {@link Times#FOREVER} if none is known. */
+  protected final long timeLimitOf(Track track) {
+    long left = track.blockedForNanos;
+    return left == 0 || left == Times.FOREVER ? left : askedNanos;
   }
 }

@@ -50,7 +50,9 @@ public abstract class OpenCall {
 
   /** Tells whether the call does no more to a Ruby thread than wait for its end or look for it. */
   public boolean onlyWaits() {
-    return WAITS.contains(name()) && !site.member.simpleOwner().equals("Timeouts");
+    String owner = site.member.simpleOwner();
+    boolean wakes = owner.equals("RubyThread") && name().equals("run");
+    return WAITS.contains(name()) && !wakes && !owner.equals("Timeouts");
   }
 
   /** Returns a wait inside the method, which lasts until the JDK or the engine ends it. */
