@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.rubato.error.FiberException;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.sync.Initialisers;
-import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.Simulation;
+import dev.rubato.internal.engine.thread.Strand;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,34 +40,75 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
     void run(Yielder<T> out) throws Exception;
   }
 
+  /** A block that has a {@link #result}, as every block has in Ruby. */
+  @FunctionalInterface
+  public interface BodyWithResult<T extends @Nullable Object> {
+    /** Gives each element to {@code out}, and returns the result at the end of the sequence. */
+    @Nullable Object run(Yielder<T> out) throws Exception;
+  }
+
   /** Where a block puts its elements. Ruby's {@code Enumerator::Yielder}. */
   public interface Yielder<T extends @Nullable Object> {
     /**
      * Hands an element to the reader, and returns when the reader wants another.
      *
+     * @return what the reader has {@linkplain #feed fed} it, or else null
      * @throws FiberException if the caller is not the block itself
      */
     @SuppressWarnings("NamedLikeContextualKeyword") // It is Ruby's name, and always called on out.
-    void yield(T element);
+    @Nullable Object yield(T element);
   }
 
-  private final Body<T> body;
-  private final Set<Run> unfinished = new LinkedHashSet<>(0);
-  private Run cursor = new Run();
-  private boolean closed;
+  /** Stands for a result or a feed that there is not, since either may be null. */
+  private static final Object NONE = new Object();
 
-  private Generator(Body<T> body) {
-    this.body = body;
+  /** A {@link Body} or a {@link BodyWithResult}. An adapter would add a call to each run. */
+  final Object body;
+
+  private final boolean hasResult;
+
+  // These two are made on first use, since a generator that only pushes needs neither.
+  private @Nullable Set<Run> unfinished;
+  private @Nullable Run cursor;
+
+  private @Nullable Object result = NONE;
+
+  boolean closed;
+
+  private Generator(Object body, boolean hasResult) {
+    this.body = requireNonNull(body, "body");
+    this.hasResult = hasResult;
   }
 
   /** Creates a generator. The block does not run until an element is wanted. */
   public static <T extends @Nullable Object> Generator<T> of(Body<T> body) {
-    return new Generator<>(requireNonNull(body, "body"));
+    return new Generator<>(body, false);
+  }
+
+  /** As {@link #of}, for a block that has a {@link #result}. */
+  public static <T extends @Nullable Object> Generator<T> returning(BodyWithResult<T> body) {
+    return new Generator<>(body, true);
+  }
+
+  void produce(Yielder<T> out) throws Exception {
+    if (hasResult) {
+      result = Fiber.<BodyWithResult<T>>cast(body).run(out);
+    } else {
+      Fiber.<Body<T>>cast(body).run(out);
+      result = null;
+    }
+  }
+
+  private Run cursor() {
+    if (cursor == null) {
+      cursor = new Run();
+    }
+    return cursor;
   }
 
   /** Whether there is another element, which the block runs on to find out. */
   public boolean hasNext() {
-    return cursor.hasNext();
+    return cursor().hasNext();
   }
 
   /**
@@ -76,7 +117,7 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
    * @throws NoSuchElementException if there is none
    */
   public T next() {
-    return cursor.next();
+    return cursor().next();
   }
 
   /**
@@ -85,13 +126,53 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
    * @throws NoSuchElementException if there is none
    */
   public T peek() {
-    return cursor.peek();
+    return cursor().peek();
   }
 
-  /** Closes the run that {@link #next} reads, and makes it start from the beginning. */
+  /**
+   * Sets what the block's {@code yield} returns when {@link #next}, {@link #peek} or {@link
+   * #hasNext} next lets it go on from there.
+   *
+   * @throws IllegalStateException if no yield has yet returned the value that was fed before
+   */
+  public void feed(@Nullable Object value) {
+    Run run = cursor();
+    if (run.fed != NONE) {
+      throw new IllegalStateException(
+          "the generator has been fed already. Read the next element before feeding it again.");
+    }
+    run.fed = value;
+  }
+
+  /**
+   * Returns what the block returned in the last run that reached its end, however that was read:
+   * null for a block from {@link #of}. If {@link #next} has begun a run, this first asks {@link
+   * #hasNext}. Ruby's {@code StopIteration#result}.
+   *
+   * @throws IllegalStateException if that run has more elements, or no run has reached its end
+   *     since the last {@link #rewind}
+   */
+  public @Nullable Object result() {
+    if ((cursor != null && cursor.fiber != null && cursor.hasNext()) || result == NONE) {
+      throw new IllegalStateException(
+          "the generator's block has not returned, so there is no result. Read it to its end.");
+    }
+    return result;
+  }
+
+  /**
+   * Makes {@link #next} start from the beginning, on any thread. The run that it was reading is
+   * closed if it is the calling thread's, and otherwise dropped.
+   */
   public void rewind() {
-    cursor.close();
-    cursor = new Run();
+    Run run = cursor();
+    if (run.fiber == null || run.fiber.core.isCallers()) {
+      run.close();
+    } else {
+      run.forget();
+    }
+    cursor = null;
+    result = NONE;
   }
 
   @Override
@@ -103,21 +184,22 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
   @Override
   public void forEach(Consumer<? super T> action) {
     requireNonNull(action, "action");
-    if (Context.self().home().replaysVersion1()) {
+    if (mustPull()) {
       iterator().forEachRemaining(action);
     } else {
-      push(
-          element -> {
-            action.accept(element);
-            return true;
-          });
+      new Push<T>(this, action, null).run();
     }
   }
 
-  private void push(Predicate<? super T> reader) {
-    if (!closed) {
-      Push.<T>run(body, element -> reader.test(element) && !closed);
-    }
+  /** Whether the caller replays a schedule of version 1, in which every run is a fiber. */
+  private static boolean mustPull() {
+    Simulation simulation = simulation();
+    return simulation != null && simulation.version() == 1;
+  }
+
+  static @Nullable Simulation simulation() {
+    Strand strand = Strand.current();
+    return strand == null ? null : strand.home().simulation();
   }
 
   /**
@@ -127,14 +209,16 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
    */
   public Stream<T> stream() {
     Run run = new Run();
-    return GeneratorSource.<T>stream(this::push, run, Context.self().home().replaysVersion1())
-        .onClose(run::close);
+    return GeneratorSource.<T>stream(this, run, mustPull()).onClose(run::close);
   }
 
   /** {@linkplain Fiber#close Closes} every unfinished run. The generator then has no elements. */
   @Override
   public void close() {
     closed = true;
+    if (unfinished == null) {
+      return;
+    }
     Throwable failure = null;
     for (Run run : List.copyOf(unfinished).reversed()) {
       try {
@@ -158,6 +242,7 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
     private boolean holding;
 
     private @Nullable Object element;
+    private @Nullable Object fed = NONE;
 
     @Override
     public boolean hasNext() {
@@ -177,10 +262,11 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
         producer =
             Fiber.create(
                 (self, _) -> {
-                  body.run(self::yield);
+                  produce(next -> offer(self, next));
                   return null;
                 });
         fiber = producer;
+        unfinished = unfinished != null ? unfinished : new LinkedHashSet<>(0);
         unfinished.add(this);
       }
       try {
@@ -191,6 +277,16 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
           close();
         }
       }
+    }
+
+    private @Nullable Object offer(Fiber<@Nullable Void, @Nullable Object> self, T next) {
+      self.yield(next);
+      Object answer = fed;
+      if (answer == NONE) {
+        return null;
+      }
+      fed = NONE;
+      return answer;
     }
 
     T peek() {
@@ -216,9 +312,15 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
         }
       } finally {
         if (fiber == null || !fiber.isAlive()) {
-          over = true;
-          unfinished.remove(this);
+          forget();
         }
+      }
+    }
+
+    void forget() {
+      over = true;
+      if (unfinished != null) {
+        unfinished.remove(this);
       }
     }
   }

@@ -4,7 +4,6 @@ import java.util.Iterator;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Gatherer;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -15,34 +14,30 @@ import org.jspecify.annotations.Nullable;
  * read one at a time.
  *
  * <p>A spliterator cannot tell when a short-circuiting operation has had enough, but a gatherer
- * can. So the elements come in parts, which are flattened: all in one gathered part, or else one in
- * each.
+ * can. So the elements come in parts, which are flattened: all in one part, which is gathered if
+ * the operation may stop early, or else one in each.
  */
 final class GeneratorSource<T extends @Nullable Object>
     extends Spliterators.AbstractSpliterator<Stream<T>> {
   private static final StackWalker WALKER =
       StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
-  private final Consumer<Predicate<? super T>> push;
+  private final Generator<T> generator;
   private final Iterator<T> pull;
 
   private boolean pulling;
   private boolean pushed;
 
-  private GeneratorSource(Consumer<Predicate<? super T>> push, Iterator<T> pull) {
+  private GeneratorSource(Generator<T> generator, Iterator<T> pull) {
     super(Long.MAX_VALUE, Spliterator.ORDERED);
-    this.push = push;
+    this.generator = generator;
     this.pull = pull;
   }
 
-  /**
-   * Returns a stream that reads one run, in one of two ways.
-   *
-   * @param push gives elements to a reader for as long as that returns true
-   */
+  /** Returns a stream that reads one run, in one of two ways. */
   static <T extends @Nullable Object> Stream<T> stream(
-      Consumer<Predicate<? super T>> push, Iterator<T> pull, boolean mustPull) {
-    GeneratorSource<T> source = new GeneratorSource<>(push, pull);
+      Generator<T> generator, Iterator<T> pull, boolean mustPull) {
+    GeneratorSource<T> source = new GeneratorSource<>(generator, pull);
     source.pulling = mustPull;
     return StreamSupport.stream(source, false).flatMap(part -> part);
   }
@@ -56,7 +51,7 @@ final class GeneratorSource<T extends @Nullable Object>
             || !(pushed
                 || WALKER.getCallerClass().getName().equals("java.util.stream.ReferencePipeline"));
     if (!pulling) {
-      return pushAll(action);
+      return offer(action, Stream.<Object>of(this).gather(untilSated()));
     }
     boolean more = pull.hasNext();
     if (more) {
@@ -70,23 +65,44 @@ final class GeneratorSource<T extends @Nullable Object>
     if (pulling) {
       super.forEachRemaining(action);
     } else {
-      pushAll(action);
+      offer(action, StreamSupport.stream(new All(), false));
     }
   }
 
-  private boolean pushAll(Consumer<? super Stream<T>> action) {
+  private boolean offer(Consumer<? super Stream<T>> action, Stream<T> onlyPart) {
     if (pushed) {
       return false;
     }
     pushed = true;
-    Gatherer<Object, ?, T> all =
-        Gatherer.ofSequential(
-            (_, _, downstream) -> {
-              push.accept(downstream::push);
-              return false;
-            });
-    action.accept(Stream.<Object>of(this).gather(all));
+    action.accept(onlyPart);
     return true;
+  }
+
+  private Gatherer<Object, ?, T> untilSated() {
+    return Gatherer.ofSequential(
+        (_, _, downstream) -> {
+          new Push<T>(generator, downstream::push, downstream::isRejecting).run();
+          return false;
+        });
+  }
+
+  /** The part for an operation that has asked for all. The block calls its first stage directly. */
+  private final class All extends Spliterators.AbstractSpliterator<T> {
+    All() {
+      super(Long.MAX_VALUE, Spliterator.ORDERED);
+    }
+
+    /** Is called only for a parallel stream whose later stages may stop early. */
+    @Override
+    public boolean tryAdvance(Consumer<? super T> action) {
+      forEachRemaining(action);
+      return false;
+    }
+
+    @Override
+    public void forEachRemaining(Consumer<? super T> action) {
+      new Push<T>(generator, action, null).run();
+    }
   }
 
   @Override

@@ -7,20 +7,24 @@ import dev.rubato.internal.engine.support.CheckpointFlag;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Reports;
 import dev.rubato.internal.engine.thread.Context;
-import java.util.function.Predicate;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a generator's block on the stack of its reader, who gets each element by a call. */
 final class Push<T extends @Nullable Object> implements Generator.Yielder<T> {
   private static final int STUBBORN = 1_000;
 
-  /** Takes an element, and returns whether it wants another. */
-  private final Predicate<? super T> reader;
+  private final Generator<T> generator;
+  private final Consumer<? super T> reader;
 
-  private final Context self;
+  /** Whether the reader has had enough. Null if it takes all. */
+  private final @Nullable BooleanSupplier sated;
 
-  /** The thread that may yield: none while the reader has an element, or after the end. */
-  private @Nullable Thread producer = Thread.currentThread();
+  private final Thread producer = Thread.currentThread();
+
+  /** The block may not yield: the reader has an element, or the run is closing or over. */
+  private boolean shut;
 
   /** Unwinds the block once the reader has had enough, or has failed. */
   private @Nullable KilledError closing;
@@ -30,25 +34,34 @@ final class Push<T extends @Nullable Object> implements Generator.Yielder<T> {
 
   private int refusals;
 
-  private Push(Context self, Predicate<? super T> reader) {
-    this.self = self;
+  Push(Generator<T> generator, Consumer<? super T> reader, @Nullable BooleanSupplier sated) {
+    this.generator = generator;
     this.reader = reader;
+    this.sated = sated;
   }
 
-  static <T extends @Nullable Object> void run(
-      Generator.Body<T> body, Predicate<? super T> reader) {
-    new Push<T>(Context.enter(body), reader).run(body);
-  }
-
-  private void run(Generator.Body<T> body) {
-    Throwable outcome = null;
-    try {
-      body.run(this);
-    } catch (Throwable thrown) {
-      outcome = isClosing(thrown) ? null : Edges.supersede(self, thrown);
-    } finally {
-      producer = null;
+  /** Runs the block. Finding the caller's context would cost more than a short run does. */
+  void run() {
+    if (generator.closed) {
+      return;
     }
+    if (CheckpointFlag.isWanted() || Generator.simulation() != null) {
+      Context.enter(generator.body);
+    }
+    Throwable thrown = null;
+    try {
+      generator.produce(this);
+    } catch (Throwable fromTheBlock) {
+      thrown = fromTheBlock;
+    }
+    shut = true;
+    if (thrown != null || failure != null) {
+      conclude(
+          thrown == null || isClosing(thrown) ? null : Edges.supersede(Context.self(), thrown));
+    }
+  }
+
+  private void conclude(@Nullable Throwable outcome) {
     if (outcome instanceof InterruptedException) {
       Thread.currentThread().interrupt(); // It arrives in a wrapper, which hides it.
     }
@@ -64,40 +77,45 @@ final class Push<T extends @Nullable Object> implements Generator.Yielder<T> {
 
   @Override
   @SuppressWarnings("NamedLikeContextualKeyword") // It is Ruby's name, and always called on out.
-  public void yield(T element) {
-    Thread caller = Thread.currentThread();
-    if (caller != producer) {
-      throw new FiberException("only a generator's block can yield. Call yield from within it.");
+  public @Nullable Object yield(T element) {
+    if (Thread.currentThread() != producer || shut) {
+      throw refusal();
     }
-    if (closing != null) {
-      if (++refusals == STUBBORN) {
-        Reports.warn("A generator's block keeps catching the error that ends it.\n" + self.stack());
-      }
-      throw new FiberException(
-          "the block yielded while it was being closed. Do not yield in finally or catch Error.");
-    }
-    if (CheckpointFlag.isWanted()) {
+    if (CheckpointFlag.seemsWanted()) {
       Context.enter(this);
     }
-    if (!offer(element, caller)) {
-      closing = new KilledError();
-      throw closing;
+    shut = true;
+    try {
+      reader.accept(element);
+    } catch (Throwable thrown) {
+      failure = thrown;
+      throw close();
     }
+    if (generator.closed || (sated != null && sated.getAsBoolean())) {
+      throw close();
+    }
+    shut = false;
+    return null;
+  }
+
+  private KilledError close() {
+    closing = new KilledError();
+    return closing;
   }
 
   private boolean isClosing(Throwable thrown) {
-    return closing != null && Edges.isCauseOf(thrown, closing);
+    return closing != null && (thrown == closing || Edges.isCauseOf(thrown, closing));
   }
 
-  private boolean offer(T element, Thread caller) {
-    producer = null;
-    try {
-      return reader.test(element);
-    } catch (Throwable thrown) {
-      failure = thrown;
-      return false;
-    } finally {
-      producer = caller;
+  private FiberException refusal() {
+    if (Thread.currentThread() != producer || closing == null) {
+      return new FiberException("only a generator's block can yield. Call yield from within it.");
     }
+    if (++refusals == STUBBORN) {
+      Reports.warn(
+          "A generator's block keeps catching the error that ends it.\n" + Context.self().stack());
+    }
+    return new FiberException(
+        "the block yielded while it was being closed. Do not yield in finally or catch Error.");
   }
 }

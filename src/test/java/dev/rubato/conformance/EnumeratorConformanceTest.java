@@ -2,6 +2,7 @@ package dev.rubato.conformance;
 
 import static dev.rubato.testing.Waits.quiet;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rubato.error.FiberException;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -24,12 +26,13 @@ class EnumeratorConformanceTest {
   @Test
   void next_peek_and_end() {
     Generator<Integer> numbers =
-        Generator.of(
+        Generator.returning(
             out -> {
               for (int i = 1; i <= 2; i++) {
                 steps.add("producing " + i);
                 out.yield(i);
               }
+              return "finished";
             });
     steps.add("created");
     steps.add(numbers.peek());
@@ -39,6 +42,32 @@ class EnumeratorConformanceTest {
     assertThat(steps).containsExactly("created", "producing 1", 1, 1, 1, "producing 2", 2);
     assertThatThrownBy(numbers::next).isInstanceOf(NoSuchElementException.class);
     assertThatThrownBy(numbers::peek).isInstanceOf(NoSuchElementException.class);
+    assertThat(numbers.result()).isEqualTo("finished");
+  }
+
+  @Test
+  void aFedValueIsWhatTheNextYieldReturns() {
+    Generator<Integer> numbers =
+        Generator.of(out -> List.of(1, 2, 3, 4).forEach(n -> steps.add(out.yield(n))));
+    numbers.feed("early");
+    assertThat(numbers.next()).isEqualTo(1);
+    assertThatIllegalStateException().isThrownBy(() -> numbers.feed("second"));
+    assertThat(numbers.peek()).isEqualTo(2);
+    numbers.feed("peeked");
+    assertThat(List.of(numbers.next(), numbers.next(), numbers.next())).containsExactly(2, 3, 4);
+    numbers.feed(null);
+    assertThatIllegalStateException().isThrownBy(() -> numbers.feed("second"));
+    assertThat(numbers.hasNext()).isFalse();
+    assertThat(steps).containsExactly("early", "peeked", null, null);
+
+    steps.clear();
+    numbers.feed("forgotten");
+    numbers.rewind();
+    numbers.next();
+    numbers.next();
+    numbers.feed("not for other runs");
+    numbers.forEach(_ -> {});
+    assertThat(steps).hasSize(5).containsOnlyNulls();
   }
 
   @Test
@@ -84,7 +113,7 @@ class EnumeratorConformanceTest {
     assertThat(numbers.next()).isEqualTo(1);
     assertThatThrownBy(quiet(numbers::next)::value).isInstanceOf(FiberException.class);
     assertThat(Fiber.create((_, _) -> numbers.next()).resume(null)).isEqualTo(2);
-    numbers.rewind();
+    quiet(Executors.callable(numbers::rewind)).join();
     assertThat(quiet(numbers::next).value()).isEqualTo(1);
   }
 }

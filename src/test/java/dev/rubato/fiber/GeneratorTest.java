@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -115,5 +116,45 @@ class GeneratorTest {
         .join();
     assertThat(cleanUps).isEmpty();
     assertThat(wentOn).isFalse();
+  }
+
+  @Test
+  void everyWayOfReadingToTheEndLeavesTheResult() {
+    List<Consumer<Generator<Integer>>> ways =
+        List.of(
+            all -> all.forEach(_ -> {}),
+            all -> assertThat(all.stream().toList()).hasSize(1),
+            all -> all.iterator().forEachRemaining(_ -> {}),
+            Generator::next);
+    Generator<Integer> one =
+        Generator.returning(
+            out -> {
+              out.yield(1);
+              return "last";
+            });
+    for (Consumer<Generator<Integer>> way : ways) {
+      assertThatThrownBy(one::result).isInstanceOf(IllegalStateException.class);
+      way.accept(one);
+      assertThat(one.result()).isEqualTo("last");
+      one.rewind();
+    }
+  }
+
+  @Test
+  void aRunThatIsUnderWayOrWasCutShortHasNoResult() {
+    Generator<Integer> naturals = naturals();
+    assertThat(naturals.stream().findFirst()).hasValue(0);
+    assertThatThrownBy(naturals::result).isInstanceOf(IllegalStateException.class);
+    naturals.next();
+    assertThatThrownBy(naturals::result).isInstanceOf(IllegalStateException.class);
+    assertThat(naturals.next()).isEqualTo(1);
+  }
+
+  @Test
+  void stagesThatNeedAllElementsMayPrecedeOnesThatStopEarly() {
+    Generator<Integer> numbers = Generator.of(out -> List.of(3, 1, 2).forEach(out::yield));
+    assertThat(numbers.stream().sorted().limit(2).toList()).containsExactly(1, 2);
+    assertThat(numbers.stream().parallel().sorted().limit(2).toList()).containsExactly(1, 2);
+    assertThat(numbers.stream().parallel().distinct().findFirst()).hasValue(3);
   }
 }
