@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** One of several senders to a port, which closes when the last of them finishes. */
 @Shareable
 final class CountedSender<T extends @Nullable Object> implements Sender<T> {
-  private final Port<T> port;
+  final Port<T> port;
   private final AtomicInteger unfinished;
   private final AtomicBoolean finished = new AtomicBoolean();
 
@@ -40,6 +40,10 @@ final class CountedSender<T extends @Nullable Object> implements Sender<T> {
     if (finished.compareAndSet(false, true) && unfinished.decrementAndGet() == 0) {
       port.finish();
     }
+  }
+
+  boolean hasFinished() {
+    return finished.get();
   }
 
   private Port<T> openPort() {

@@ -318,4 +318,20 @@ public final class Port<T extends @Nullable Object>
   public String toString() {
     return "Port[of " + Life.of(owner).ractor + (isClosed() ? ", closed]" : "]");
   }
+
+  /** As {@link #isClosed}, for a caller whose step is on the channel when this returns. */
+  boolean refuses(Context self) {
+    boolean orphaned = isOrphaned(self);
+    self.access(channel);
+    return orphaned || channel.isClosed();
+  }
+
+  boolean endsWith(RactorScope scope) {
+    return endsWithOwner && owner == scope;
+  }
+
+  /** Returns what stands in the channel for a message that is already isolated. */
+  static Object itemOf(@Nullable Object message) {
+    return wrap(message, null);
+  }
 }

@@ -3,7 +3,10 @@ package dev.rubato.ractor;
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.PortClosedException;
 import dev.rubato.function.Shareable;
+import dev.rubato.internal.engine.support.Times;
+import java.io.Serializable;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +20,32 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the messages
  */
 @Shareable
-public sealed interface Sender<T extends @Nullable Object> permits Port, Ractor, CountedSender {
+public sealed interface Sender<T extends @Nullable Object>
+    permits Port, Ractor, CountedSender, KeyedSender {
+  /** Finds the key of a message, for {@link #byKey}. Ruby has no such thing. */
+  @FunctionalInterface
+  interface Key<T extends @Nullable Object> extends Serializable {
+    /** Runs in whichever Ractor sends the message. */
+    @Nullable Object of(T message);
+  }
+
+  /**
+   * Returns a sender that passes each message to one of the targets, and those with equal keys to
+   * the same. Its {@link #finish} finishes them all.
+   *
+   * <p>A key may be null, and an array counts by its contents. A send throws {@link
+   * IllegalArgumentException} if its key hashes by identity, unless that is an enum constant, a
+   * class or a sender.
+   *
+   * @throws IllegalArgumentException if there is no target
+   * @throws IsolationException if the function captures an unshareable value or reaches mutable
+   *     static state
+   */
+  static <T extends @Nullable Object> Sender<T> byKey(
+      List<? extends Sender<? super T>> targets, Key<? super T> key) {
+    return new KeyedSender<>(targets, key);
+  }
+
   /**
    * Sends a message. Only a bounded port that is full makes this wait.
    *
@@ -36,6 +64,40 @@ public sealed interface Sender<T extends @Nullable Object> permits Port, Ractor,
    * @throws IsolationException if the message can be neither shared nor copied
    */
   boolean trySend(T message);
+
+  /**
+   * Copies a message now, and sends it when the delay has passed. If the port is full by then, the
+   * message waits in line for room. One thread's timed sends arrive in the order of their times.
+   *
+   * <p>The send outlives the caller's Ractor, unless the run of its body that made the call fails.
+   *
+   * @param delay zero or less for no delay
+   * @throws PortClosedException if the port is closed already
+   * @throws IsolationException if the message can be neither shared nor copied
+   * @throws IllegalStateException if Rubato has been shut down
+   */
+  default ScheduledSend sendAfter(Duration delay, T message) {
+    return ScheduledSend.start(this, message, Math.max(0, Times.nanos(delay)), false);
+  }
+
+  /**
+   * Copies a message now, and sends a copy of that at the end of each period. A tick is skipped if
+   * the one before still waits for room, and those that are missed are not made up for.
+   *
+   * <p>It goes on until it is cancelled, the port closes, or the caller's Ractor ends or restarts.
+   *
+   * @throws IllegalArgumentException if the period is not positive
+   * @throws PortClosedException if the port is closed already
+   * @throws IsolationException if the message can be neither shared nor copied, or holds a box
+   * @throws IllegalStateException if Rubato has been shut down
+   */
+  default ScheduledSend sendEvery(Duration period, T message) {
+    if (!period.isPositive()) {
+      throw new IllegalArgumentException(
+          "cannot send every " + period + ". Give a positive period.");
+    }
+    return ScheduledSend.start(this, message, Times.nanos(period), true);
+  }
 
   /**
    * Ends the stream: the receiver gets the messages sent so far and then finds the port closed. For

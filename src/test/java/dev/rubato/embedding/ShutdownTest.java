@@ -21,6 +21,7 @@ import dev.rubato.ractor.Exit;
 import dev.rubato.ractor.Port;
 import dev.rubato.ractor.Ractor;
 import dev.rubato.ractor.RactorPool;
+import dev.rubato.ractor.ScheduledSend;
 import dev.rubato.sync.Mutex;
 import dev.rubato.sync.ThreadQueue;
 import java.time.Duration;
@@ -63,6 +64,20 @@ class ShutdownTest {
     Thread thread = Thread.ofPlatform().daemon().start(task);
     until(() -> thread.getState() != Thread.State.RUNNABLE);
     return task;
+  }
+
+  @Test
+  void timedSendsAreCancelled() throws Exception {
+    Port<int[]> port = new Port<>();
+    ScheduledSend once = port.sendAfter(LONG, new int[1]);
+    ScheduledSend ticks = port.sendEvery(Duration.ofNanos(1), new int[1]);
+    port.receive();
+    port.receive();
+
+    shutDown();
+
+    assertThat(List.of(once.status(), ticks.status())).containsOnly(ScheduledSend.Status.CANCELLED);
+    assertThatIllegalStateException().isThrownBy(() -> port.sendAfter(SHORT, new int[1]));
   }
 
   @Test

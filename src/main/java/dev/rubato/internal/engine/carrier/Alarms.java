@@ -1,7 +1,5 @@
 package dev.rubato.internal.engine.carrier;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rubato.internal.engine.support.Errands;
 import dev.rubato.internal.engine.support.Phase;
 import java.util.concurrent.ConcurrentSkipListSet;
@@ -29,23 +27,18 @@ public final class Alarms {
    * @param number tells alarms of one time apart: a thread's id, or else below zero
    */
   public record Alarm(
-      long time, long number, @Nullable Thread thread, @Nullable Consumer<Alarm> errand)
-      implements Comparable<Alarm>, Runnable {
+      long time, long number, @Nullable Thread thread, @Nullable Consumer<Alarm> step)
+      implements Comparable<Alarm> {
     @Override
     public int compareTo(Alarm other) {
       int byTime = Long.compare(time, other.time);
       return byTime != 0 ? byTime : Long.compare(number, other.number);
     }
-
-    @Override
-    public void run() {
-      requireNonNull(errand).accept(this);
-    }
   }
 
   private static final Alarm BEFORE_ALL = new Alarm(Long.MIN_VALUE, 0, null, null);
 
-  private static final AtomicLong ERRANDS = new AtomicLong();
+  private static final AtomicLong STEPS = new AtomicLong(Long.MIN_VALUE);
 
   /** Free of locks, since waiting for one would use up the permit of a wake-up. */
   private static final ConcurrentSkipListSet<Alarm> SET = new ConcurrentSkipListSet<>();
@@ -71,7 +64,12 @@ public final class Alarms {
 
   /** Hands an errand to {@link Errands} when the time has passed, unless it is cancelled. */
   public static Alarm set(long nanos, Consumer<Alarm> errand) {
-    Alarm alarm = new Alarm(after(nanos), ERRANDS.decrementAndGet(), null, errand);
+    return setBrief(nanos, rung -> Errands.add(() -> errand.accept(rung)));
+  }
+
+  /** As {@link #set}, for a step that the watchdog takes itself, and again if memory runs out. */
+  public static Alarm setBrief(long nanos, Consumer<Alarm> step) {
+    Alarm alarm = new Alarm(after(nanos), STEPS.incrementAndGet(), null, step);
     add(alarm);
     return alarm;
   }
@@ -111,10 +109,10 @@ public final class Alarms {
         return;
       }
       // This first, since removing it can run out of memory.
-      if (first.errand == null) {
+      if (first.step == null) {
         LockSupport.unpark(first.thread);
       } else if (!Phase.isOver()) {
-        Errands.add(first);
+        first.step.accept(first);
       }
       SET.remove(first);
     }
