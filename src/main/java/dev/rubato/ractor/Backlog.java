@@ -1,10 +1,12 @@
 package dev.rubato.ractor;
 
+import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Channel;
 import dev.rubato.internal.engine.sync.Channel.Offer;
 import dev.rubato.internal.engine.thread.Context;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The batches of a pool that wait for a worker. Once added, a batch is taken or cancelled. */
@@ -24,6 +26,9 @@ final class Backlog {
 
   /** The places that cancelled batches have. Written under the channel's lock. */
   private volatile int litter;
+
+  /** The calls of {@link #cancelAll} that are under way. */
+  private final AtomicInteger cancelling = new AtomicInteger();
 
   Backlog(int capacity) {
     this.capacity = capacity;
@@ -114,9 +119,22 @@ final class Backlog {
 
   /** Closes the backlog and cancels what waits in it. */
   void cancelAll() {
-    close();
-    for (Batch batch = poll(); batch != null; batch = poll()) {
-      batch.cancel();
+    cancelling.incrementAndGet();
+    try {
+      close();
+      for (Batch batch = poll(); batch != null; batch = poll()) {
+        batch.cancel();
+      }
+    } finally {
+      cancelling.decrementAndGet();
+    }
+  }
+
+  /** Waits until each batch that {@link #cancelAll} has taken out has told its listener. */
+  void awaitCancellations(Context self) {
+    // In a simulation the futures have had their couriers all along.
+    while (cancelling.get() > 0 && self.home().simulation() == null) {
+      Failures.giveWay();
     }
   }
 

@@ -63,6 +63,9 @@ final class Batch {
   /** Each item, until its result replaces it. Only the worker that claimed a slot touches it. */
   private final @Nullable Object[] slots;
 
+  /** Hears of {@link #done}, perhaps twice. Set before any other thread has the batch. */
+  @Nullable Runnable listener;
+
   private final AtomicInteger unclaimed = new AtomicInteger();
   private final AtomicInteger working = new AtomicInteger();
   private final AtomicReference<@Nullable Failure> failure = new AtomicReference<>();
@@ -118,7 +121,7 @@ final class Batch {
     workers.remove(place);
     boolean doomed = workers.isClosed();
     if (working.decrementAndGet() == 0) {
-      done.complete();
+      finish();
     }
     return sound && !doomed;
   }
@@ -216,7 +219,14 @@ final class Batch {
   void cancel() {
     if (!done.isDone()) {
       fail(CANCELLED, new CancellationException("the job was cancelled"));
-      done.complete();
+      finish();
+    }
+  }
+
+  private void finish() {
+    done.complete();
+    if (listener != null) {
+      listener.run();
     }
   }
 

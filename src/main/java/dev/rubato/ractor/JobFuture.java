@@ -1,10 +1,8 @@
 package dev.rubato.ractor;
 
 import dev.rubato.internal.engine.carrier.Roster;
-import dev.rubato.internal.engine.life.LockDomain;
 import dev.rubato.internal.engine.life.ManagedThread;
 import dev.rubato.internal.engine.life.RactorScope;
-import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Completion;
 import dev.rubato.internal.engine.thread.Context;
@@ -12,49 +10,72 @@ import dev.rubato.internal.engine.thread.LogicalThread;
 import org.jspecify.annotations.Nullable;
 
 /** The result of a submitted job. */
-final class JobFuture<R extends @Nullable Object> extends KillableFuture<R> {
-  /*
-   * Whoever completes a future runs its dependent stages, and those touch the submitter's data. So
-   * the submitter starts a courier: a thread of its own Ractor, under its own lock, that waits for
-   * the job and completes the future. With one for each future, a stage may wait for another future.
-   */
-
+final class JobFuture<R extends @Nullable Object> extends RelayedFuture<R> {
   private final Batch batch;
   private final Backlog backlog;
+
+  /** The pool's, on which a courier is until it ends. */
+  private final Roster<ManagedThread> couriers;
+
   private final LogicalThread submitter = Context.self().home();
 
-  JobFuture(Batch batch, Backlog backlog, @Nullable Object heldJob) {
+  JobFuture(
+      Batch batch, Backlog backlog, Roster<ManagedThread> couriers, @Nullable Object heldJob) {
     super(heldJob);
     this.batch = batch;
     this.backlog = backlog;
+    this.couriers = couriers;
   }
 
-  /** Starts the courier, which is on the roster until it ends. For the submitter. */
-  void startCourier(Roster<ManagedThread> couriers) {
-    boolean locked = Context.touch(couriers).home().lock() != null;
-    ManagedThread courier = ManagedThread.under(locked ? null : LockDomain.parallel());
+  /** For the submitter, before the job is queued. */
+  void begin() {
+    if (standBy(Context.touch(couriers))) {
+      batch.listener = this::noteEnd;
+    }
+  }
+
+  private void noteEnd() {
+    if (batch.failure() == null) {
+      offer(result());
+    } else {
+      callCourier();
+    }
+  }
+
+  @Override
+  void start(ManagedThread courier) {
     Roster.Entry<ManagedThread> place = couriers.add(courier);
-    courier.dropMasks();
-    courier.start(
-        () -> batch.done.await(Times.FOREVER) && deliver(),
-        _ -> {
-          Failures.insist(this, JobFuture::settle);
-          couriers.remove(place);
-        });
+    start(courier, () -> couriers.remove(place));
   }
 
-  /** In case the courier's Ractor has ended, or the heap was full. The job runs all the same. */
-  private void settle() {
+  @Override
+  void relay() throws InterruptedException {
+    if (batch.done.await(Times.FOREVER)) {
+      deliver();
+    }
+  }
+
+  /** The job runs all the same. */
+  @Override
+  void settle() {
     if (!isDone() && batch.done.hasHappened() && !RactorScope.of(submitter).isEnding()) {
       deliver();
     }
     super.cancel(false);
   }
 
-  @SuppressWarnings({"unchecked", "NullAway"}) // The result came from the job.
-  private boolean deliver() {
+  private void deliver() {
     Throwable failure = batch.failure();
-    return failure == null ? complete((R) batch.results()[0]) : completeExceptionally(failure);
+    if (failure == null) {
+      complete(result());
+    } else {
+      completeExceptionally(failure);
+    }
+  }
+
+  @SuppressWarnings({"unchecked", "NullAway"}) // It came from the job.
+  private R result() {
+    return (R) batch.results()[0];
   }
 
   /** The submitter may be keeping its lock from the courier, as it does in a class initialiser. */

@@ -16,20 +16,23 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A future whose endless waits, and those of its stages, are Rubato's. So a kill ends a join. */
+/** A future whose waits, and those of its stages, are Rubato's. So a kill ends a join. */
 class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
-  /** The job that this depends on, if a class initialiser holds that back. */
-  private final @Nullable Object heldJob;
+  /** The job or the Ractor's end that this depends on, if a class initialiser may hold it back. */
+  private final @Nullable Object source;
 
   private final AtomicReference<@Nullable Completion> completed = new AtomicReference<>();
 
-  KillableFuture(@Nullable Object heldJob) {
-    this.heldJob = heldJob;
+  /** Set after the stage that completes {@link #completed} has been added. */
+  private volatile boolean hasOwnStage;
+
+  KillableFuture(@Nullable Object source) {
+    this.source = source;
   }
 
   @Override
   public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
-    return new KillableFuture<>(heldJob);
+    return new KillableFuture<>(source);
   }
 
   @Override
@@ -48,14 +51,12 @@ class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
     return super.get();
   }
 
-  /**
-   * The JDK's own wait serves, unless it would keep the lock from the thread that completes this.
-   */
+  /** A simulation has its own model of the JDK's timed wait. */
   @Override
   public R get(long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
     Context self = Context.self();
-    if (isDone() || !self.isPinned()) {
+    if (isDone() || self.home().simulation() != null) {
       return super.get(timeout, unit);
     }
     if (!await(unit.toNanos(timeout), Patience.INTERRUPTIBLE)) {
@@ -77,8 +78,8 @@ class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
     if (isDone() || self.home().replaysVersion1()) {
       return true;
     }
-    if (heldJob != null) {
-      InitialiserHold.refuseToAwait(self, heldJob);
+    if (source != null) {
+      InitialiserHold.refuseToAwait(self, source);
     }
     Completion done = completion();
     Completion shortcut = shortcutFor(self);
@@ -100,7 +101,22 @@ class KillableFuture<R extends @Nullable Object> extends CompletableFuture<R> {
       return known;
     }
     whenComplete((_, _) -> fresh.complete());
+    hasOwnStage = true;
     return fresh;
+  }
+
+  /** Whether anything depends on this but the waits of this class. It may err towards yes. */
+  final boolean hasStages() {
+    int own = hasOwnStage ? 1 : 0;
+    return getNumberOfDependents() > own;
+  }
+
+  /** Ends the waits for a future that has been completed without running its stages. */
+  final void wakeWaiters() {
+    Completion done = completed.get();
+    if (done != null) {
+      done.complete();
+    }
   }
 
   /** Lets a {@link ForkJoinPool} make up for a worker that waits, as the JDK's own wait does. */

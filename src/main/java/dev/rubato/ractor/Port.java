@@ -12,6 +12,7 @@ import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Channel;
 import dev.rubato.internal.engine.sync.Channel.Offer;
+import dev.rubato.internal.engine.sync.Pending;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.scan.Reception;
 import java.time.Duration;
@@ -97,12 +98,22 @@ public final class Port<T extends @Nullable Object>
   boolean send(T message, long nanos, @Nullable Request request) throws InterruptedException {
     Offer offer = transmit(message, nanos, request);
     if (offer == Offer.CLOSED) {
-      throw new PortClosedException(
-          "the message was not sent: this port of %s %s. If that may happen, use trySend."
-              .formatted(
-                  Life.of(owner).ractor, owner.hasEnded() ? "has ended with it" : "is closed"));
+      throw closed();
     }
     return offer == Offer.ACCEPTED;
+  }
+
+  /** Returns the life that reads this port now, or read it last. */
+  Life reader() {
+    Life life = Life.of(owner);
+    return this == life.ractor.inbox ? life.ractor.life : life;
+  }
+
+  PortClosedException closed() {
+    return new PortClosedException(
+        "the message was not sent: this port of %s %s. If that may happen, use trySend."
+            .formatted(
+                Life.of(owner).ractor, owner.hasEnded() ? "has ended with it" : "is closed"));
   }
 
   @Override
@@ -126,11 +137,38 @@ public final class Port<T extends @Nullable Object>
       offer = post(self, wrap(shipment.contents(), request), nanos);
       return offer;
     } finally {
-      if (offer == Offer.ACCEPTED) {
-        shipment.commit();
-      } else {
-        shipment.rollBack();
-      }
+      settle(shipment, offer == Offer.ACCEPTED);
+    }
+  }
+
+  /** Sends a request. If the port is full, the request waits in line without a thread. */
+  Pending sendLater(T message, Request request, Runnable whenRefused) {
+    if (isOrphaned(Context.enter(channel))) {
+      whenRefused.run();
+      return () -> false;
+    }
+    Shipment<T> shipment = isShareableByClass(message) ? null : reception.pack(message);
+    Pending place =
+        channel.putLater(
+            wrap(shipment == null ? message : shipment.contents(), request),
+            sent -> {
+              settle(shipment, sent);
+              if (!sent) {
+                whenRefused.run();
+              }
+            });
+    return () -> {
+      boolean withdrawn = place.cancel();
+      settle(withdrawn ? shipment : null, false);
+      return withdrawn;
+    };
+  }
+
+  private static void settle(@Nullable Shipment<?> shipment, boolean sent) {
+    if (shipment != null && sent) {
+      shipment.commit();
+    } else if (shipment != null) {
+      shipment.rollBack();
     }
   }
 

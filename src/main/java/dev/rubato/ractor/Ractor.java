@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.DeadlockException;
 import dev.rubato.error.IsolationException;
-import dev.rubato.error.PortClosedException;
 import dev.rubato.error.RactorFailedException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Shareable;
@@ -25,7 +24,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -250,21 +248,6 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   @Override
   public void finish() {
     inbox.finish();
-  }
-
-  /**
-   * Sends the message that {@code request} builds around a new reply port, and waits for the reply.
-   * A reply that comes too late is dropped, and does the Ractor no harm.
-   *
-   * @throws TimeoutExpiredException if no reply came in time
-   * @throws RactorFailedException as soon as the Ractor fails, unless it restarts and has yet to
-   *     read the request
-   * @throws PortClosedException as soon as the Ractor ends in another way without replying
-   */
-  public <A extends @Nullable Object> A ask(
-      Function<? super Port<A>, ? extends M> request, Duration timeout)
-      throws InterruptedException {
-    return Request.<M, A>ask(this, request, timeout);
   }
 
   /**

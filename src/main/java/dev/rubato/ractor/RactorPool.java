@@ -79,7 +79,7 @@ public final class RactorPool implements AutoCloseable {
   private final Backlog backlog;
   private final Crew crew;
 
-  /** The threads that complete futures; see {@link JobFuture}. */
+  /** The threads that complete futures; see {@link RelayedFuture}. */
   private final Roster<ManagedThread> couriers = new Roster<>();
 
   /** Published by the start of the workers. */
@@ -123,9 +123,9 @@ public final class RactorPool implements AutoCloseable {
   /**
    * Queues a job, first waiting for room in the backlog unless the caller is one of the workers.
    *
-   * <p>The future and its result belong to the caller's Ractor. A new thread of that Ractor, under
-   * the caller's lock if it has one, completes the future and so runs its dependent stages. If the
-   * Ractor ends first, the future is cancelled and the job still runs.
+   * <p>The future and its result belong to the caller's Ractor. Its dependent stages run there,
+   * under the caller's lock if it has one, and may wait. If that Ractor ends first, the future is
+   * cancelled and the job still runs.
    *
    * <p>Cancelling the future keeps the job from starting. With {@code cancel(true)}, a job that has
    * started is killed together with its worker.
@@ -153,9 +153,9 @@ public final class RactorPool implements AutoCloseable {
       Batch batch =
           new Batch(
               afterInitialiser(job, held), reception, null, cargo.pack(new Object[] {argument}));
-      JobFuture<R> future = new JobFuture<>(batch, backlog, held == null ? null : job);
+      JobFuture<R> future = new JobFuture<>(batch, backlog, couriers, held == null ? null : job);
       try {
-        future.startCourier(couriers);
+        future.begin();
         if (!(crew.includesCaller() ? backlog.force(batch) : backlog.add(batch, nanos))) {
           throw new RejectedExecutionException(
               "the job was not run: the backlog of %s was full for %s. Wait longer, or add workers."
@@ -338,6 +338,7 @@ public final class RactorPool implements AutoCloseable {
     if (!crew.awaitEnd(wait)) {
       return false;
     }
+    backlog.awaitCancellations(self);
     self.access(couriers);
     List<ManagedThread> underWay = couriers.members();
     // A dependent stage that closes the pool waits for no other, which might be doing the same.

@@ -20,7 +20,11 @@ record Route(Sender<?> last, Port<?> port) {
 
   /** Whether a send would be refused. The caller's step is on the port when this returns. */
   boolean isClosed(Context self) {
-    return port.refuses(self)
-        || (last instanceof CountedSender<?> counted && counted.hasFinished());
+    return port.refuses(self) || hasFinished();
+  }
+
+  /** Whether the last sender refuses, although the port may not. */
+  boolean hasFinished() {
+    return last instanceof CountedSender<?> counted && counted.hasFinished();
   }
 }

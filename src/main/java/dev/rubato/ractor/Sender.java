@@ -2,11 +2,15 @@ package dev.rubato.ractor;
 
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.PortClosedException;
+import dev.rubato.error.RactorFailedException;
+import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.engine.support.Times;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +68,36 @@ public sealed interface Sender<T extends @Nullable Object>
    * @throws IsolationException if the message can be neither shared nor copied
    */
   boolean trySend(T message);
+
+  /**
+   * Sends the message that {@code request} builds around a new reply port, and waits for the reply.
+   * A reply that comes too late is dropped, and does no harm to the Ractor that sends it.
+   *
+   * @throws TimeoutExpiredException if no reply came in time
+   * @throws RactorFailedException as soon as the Ractor that the message is for fails, unless it
+   *     restarts and has yet to read the request
+   * @throws PortClosedException as soon as the Ractor ends in another way without replying
+   */
+  default <A extends @Nullable Object> A ask(
+      Function<? super Port<A>, ? extends T> request, Duration timeout)
+      throws InterruptedException {
+    return new Question<T, A>(this, request, timeout).ask();
+  }
+
+  /**
+   * As {@link #ask}, without waiting. The future gets the reply, or what {@code ask} would throw.
+   * If the port is full, the request waits in line, and the caller's later messages behind it. A
+   * timeout or a cancel takes it out of that line, but not out of the port.
+   *
+   * <p>The future belongs to the caller's Ractor. Its dependent stages run there, under the
+   * caller's lock if it has one, and may wait. If that Ractor ends first, it is cancelled.
+   *
+   * @throws IsolationException if the message cannot cross
+   */
+  default <A extends @Nullable Object> CompletableFuture<A> askAsync(
+      Function<? super Port<A>, ? extends T> request, Duration timeout) {
+    return ReplyFuture.ask(new Question<T, A>(this, request, timeout));
+  }
 
   /**
    * Copies a message now, and sends it when the delay has passed. If the port is full by then, the

@@ -6,7 +6,7 @@ import dev.rubato.internal.engine.sync.Awaitable;
 import dev.rubato.internal.engine.thread.Context;
 import java.util.List;
 
-/** One time limit for a series of waits by one thread. */
+/** One time limit for a series of waits by the threads of one Ractor. */
 final class TimeLimit {
   private final Context self;
   private final long nanos;
@@ -28,10 +28,11 @@ final class TimeLimit {
 
   /** Waits until one of the sources is ready. Returns false if the time has passed. */
   boolean awaitAny(List<Awaitable> sources) throws InterruptedException {
-    if (Awaitable.awaitAny(self, sources, left(), Patience.INTERRUPTIBLE)) {
+    Context waiter = Context.self();
+    if (Awaitable.awaitAny(waiter, sources, left(), Patience.INTERRUPTIBLE)) {
       return true;
     }
-    self.throwIfInterrupted();
+    waiter.throwIfInterrupted();
     return false;
   }
 }

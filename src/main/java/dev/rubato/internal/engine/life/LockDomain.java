@@ -20,6 +20,7 @@ public final class LockDomain {
 
   final @Nullable GlobalLockQueue queue;
   final Roster<ManagedThread> threads = new Roster<>();
+  final Roster<Standby> standbys = new Roster<>();
 
   private final long created = Edges.now();
 
@@ -67,6 +68,7 @@ public final class LockDomain {
               + " Close it where it was created.");
     }
     closing = true;
+    Standby.callAll(standbys);
     Edges.close(self, created, () -> drain(self), () -> killAll(self));
   }
 

@@ -40,6 +40,9 @@ public final class ManagedThread extends JoinableThread {
 
   private boolean inheritsMasks = true;
 
+  /** What it inherits from, if that is not its starter. */
+  private @Nullable Standby standby;
+
   /** The start failed. Published by the first wake-up. */
   private boolean refused;
 
@@ -78,6 +81,16 @@ public final class ManagedThread extends JoinableThread {
         owner,
         parent.simulation(),
         "rubato-thread-" + NUMBERS.incrementAndGet());
+  }
+
+  /** Prepares a thread that was standing by, for a caller of any Ractor. */
+  static ManagedThread standingBy(Standby standby, @Nullable LockDomain lock) {
+    LockDomain domain = lock != null ? lock : LockDomain.parallel();
+    ManagedThread thread =
+        new ManagedThread(
+            domain, standby.owner, null, "rubato-thread-" + NUMBERS.incrementAndGet());
+    thread.standby = standby;
+    return thread;
   }
 
   /** Prepares the first thread of a Ractor. */
@@ -126,10 +139,14 @@ public final class ManagedThread extends JoinableThread {
     ExitHook.ensureInstalled();
     Context starter = Context.self();
     LogicalThread parent = starter.home();
-    boolean inherits = RactorScope.of(parent) == owner && traced;
-    boolean kin = inherits && domain != null;
+    boolean inherits = RactorScope.of(parent) == owner && traced && standby == null;
+    boolean kin = (inherits && domain != null) || standby != null;
     Strand root = new Strand(main(), name(), inherits, null, () -> run(body, epilogue));
-    if (kin) {
+    if (standby != null) {
+      root.setStorage(standby.storage);
+      root.thread().setContextClassLoader(standby.loader);
+      setPriority(standby.priority);
+    } else if (kin) {
       if (inheritsMasks) {
         root.inheritMasks(starter);
       }
@@ -162,7 +179,8 @@ public final class ManagedThread extends JoinableThread {
 
   private void enlist(LogicalThread parent) {
     LockDomain under = requireNonNull(domain);
-    placeInDomain = !under.closing || domainOf(parent) == under ? under.threads.add(this) : null;
+    boolean welcome = !under.closing || domainOf(parent) == under || standby != null;
+    placeInDomain = welcome ? under.threads.add(this) : null;
     if (placeInDomain == null) {
       throw new IllegalStateException(
           "this GlobalLock is closed. Start threads before closing it, or create another.");

@@ -42,6 +42,8 @@ public final class RactorScope {
 
   private final Roster<Channel<?>> awaitedChannels = new Roster<>();
 
+  private final Roster<Standby> standbys = new Roster<>();
+
   private final Roster<Runnable> endings = new Roster<>();
 
   /** What a shutdown has to do besides killing the scope's threads. */
@@ -101,6 +103,10 @@ public final class RactorScope {
     return endings;
   }
 
+  Roster<Standby> standbys() {
+    return standbys;
+  }
+
   /** Whether {@link #end} has begun. */
   public boolean isEnding() {
     return threads.isClosed();
@@ -113,6 +119,7 @@ public final class RactorScope {
 
   /** Kills the scope's other threads, waits for them, and turns away those who wait to send. */
   public void end() {
+    Standby.callAll(standbys);
     ManagedThread.killAndAwait(threads.close());
     Context self = Context.touch(this);
     endings.close().forEach(Runnable::run);

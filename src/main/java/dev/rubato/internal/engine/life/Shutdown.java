@@ -48,6 +48,7 @@ public final class Shutdown {
     Phase.beginShutdown();
     ExitHook.uninstall();
     try {
+      Standby.callAll(RactorScope.MAIN.standbys());
       refuseToWaitFor(end(Shutdown::programThreads), Context::stack);
       // Only now: a finally block may rely on its time limit.
       refuseToWaitFor(end(Roots::timers), Context::stack);

@@ -1,0 +1,74 @@
+package dev.rubato.ractor;
+
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.life.Standby;
+import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.thread.Context;
+import org.jspecify.annotations.Nullable;
+
+/** A future that belongs to the Ractor that made it, and whose outcome comes from another. */
+abstract class RelayedFuture<R extends @Nullable Object> extends KillableFuture<R> {
+  /*
+   * Whoever completes a future runs its dependent stages, and those touch the owner's data. So that
+   * falls to a courier: a thread of the owner's Ractor, under the owner's lock. With one for each
+   * future, a stage may wait for another future.
+   *
+   * The courier starts only when there is work for it, and a result that no stage depends on needs
+   * none. A stage can be added unseen at any moment, as allOf does. So the result is stored without
+   * running any, and they are counted afterwards. Whoever adds one looks for a result afterwards,
+   * and so one of the two sees the other.
+   */
+
+  private final Standby courier = new Standby(Context.self(), this::start);
+
+  RelayedFuture(@Nullable Object source) {
+    super(source);
+  }
+
+  /**
+   * For the owner, before anything is sent. Returns whether it is for the subclass to {@link
+   * #offer} a result or to {@link #callCourier}. Otherwise the courier already waits.
+   */
+  final boolean standBy(Context self) {
+    return courier.standBy(self);
+  }
+
+  /** Waits for the outcome, and completes this with it. For the courier. */
+  abstract void relay() throws InterruptedException;
+
+  /** Cancels this if the courier was killed or refused. It may be repeated. */
+  abstract void settle();
+
+  /** Starts the courier. */
+  void start(ManagedThread thread) {
+    start(thread, () -> {});
+  }
+
+  final void start(ManagedThread thread, Runnable lastStep) {
+    thread.dropMasks();
+    thread.start(
+        () -> {
+          relay();
+          return null;
+        },
+        _ -> {
+          Failures.insist(this, RelayedFuture::settle);
+          lastStep.run();
+        });
+  }
+
+  /** Hands over a result, which {@link #relay} would find too. For any thread. */
+  final void offer(R result) {
+    if (!hasStages() && SilentCompletion.complete(this, result) && !hasStages()) {
+      wakeWaiters();
+      courier.dismiss();
+    } else {
+      callCourier();
+    }
+  }
+
+  /** Says that {@link #relay} need not wait any longer. For any thread. */
+  final void callCourier() {
+    Failures.insist(courier, Standby::call);
+  }
+}
