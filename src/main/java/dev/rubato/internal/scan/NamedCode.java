@@ -47,7 +47,6 @@ final class NamedCode {
     void reach(Code method, @Nullable CallPath site, String verb);
   }
 
-  private static final String SERVICES = "META-INF/services/";
   private static final String VERB = "may have a library call";
 
   private final Sources sources;
@@ -106,8 +105,8 @@ final class NamedCode {
       }
     }
     for (Class<?> home : sources.homes) {
-      for (String file : Origin.of(home).files(SERVICES)) {
-        Class<?> service = Linker.load(file.substring(SERVICES.length()), home);
+      for (String name : Origin.of(home).services()) {
+        Class<?> service = Linker.load(name, home);
         Call user = service == null ? null : callInto(service);
         if (service != null && user != null) {
           provide(service, user);
