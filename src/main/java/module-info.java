@@ -21,6 +21,8 @@ module dev.rubato {
   exports dev.rubato.internal.weave.agent to
       java.instrument;
 
+  uses dev.rubato.function.ContextPropagator;
+
   // So that JUnit can create the extension behind @RaceTest.
   opens dev.rubato.race to
       org.junit.platform.commons;

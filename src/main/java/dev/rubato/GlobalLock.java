@@ -10,6 +10,7 @@ import dev.rubato.internal.engine.interrupt.Delegation;
 import dev.rubato.internal.engine.life.Access;
 import dev.rubato.internal.engine.life.LockDomain;
 import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.support.CarriedContext;
 import dev.rubato.internal.engine.support.CheckpointFlag;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Times;
@@ -111,11 +112,12 @@ public final class GlobalLock implements AutoCloseable {
     requireNonNull(body, "body");
     Initialisers.refuse(body);
     Context self = Context.enterInterruptibly(domain);
+    Callable<T> task = CarriedContext.around(body::compute);
     ManagedThread thread = ManagedThread.under(domain);
     thread.setReportsFailure(false);
     try (Delegation call = new Delegation(self)) {
       thread.main().bePartOf(call);
-      RubyThread.launch(thread, body::compute, false);
+      RubyThread.launch(thread, task, false);
       awaitOrKill(thread);
     }
     Throwable failure = thread.observeFailure();

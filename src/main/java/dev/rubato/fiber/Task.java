@@ -11,6 +11,7 @@ import dev.rubato.function.Action;
 import dev.rubato.function.Computation;
 import dev.rubato.internal.engine.interrupt.Delegation;
 import dev.rubato.internal.engine.life.Timeout;
+import dev.rubato.internal.engine.support.CarriedContext;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Completion;
@@ -72,6 +73,7 @@ public final class Task<T extends @Nullable Object> {
   final Loop loop;
   private final @Nullable Task<?> parent;
   private final Body<T, ?> body;
+  private final @Nullable CarriedContext context = CarriedContext.capture();
 
   /**
    * The task that cannot end before this one: its parent, or the caller of a nested call that has
@@ -261,7 +263,9 @@ public final class Task<T extends @Nullable Object> {
   private void runBody() throws Exception {
     Context self = Context.self();
     track = self.track();
-    result = body.run(this);
+    try (CarriedContext.Scope _ = CarriedContext.install(context)) {
+      result = body.run(this);
+    }
     // A stop can still reach the task here, and so its children.
     while (!children.isEmpty() && !hasUntakenFailure()) {
       childEnded = new Completion(loop);

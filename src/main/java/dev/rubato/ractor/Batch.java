@@ -8,6 +8,7 @@ import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.carrier.Roster;
 import dev.rubato.internal.engine.interrupt.Edges;
 import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.support.CarriedContext;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.sync.Completion;
 import dev.rubato.internal.engine.thread.Context;
@@ -60,6 +61,9 @@ final class Batch {
   /** The original of each worker's copy, which no job is given. */
   private final @Nullable Object context;
 
+  /** The submitter's, of which each job gets a copy. */
+  private final @Nullable CarriedContext carried;
+
   /** Each item, until its result replaces it. Only the worker that claimed a slot touches it. */
   private final @Nullable Object[] slots;
 
@@ -82,10 +86,12 @@ final class Batch {
       RactorPool.JobWith<?, ?, ?> job,
       Reception reception,
       @Nullable Object context,
+      @Nullable CarriedContext carried,
       @Nullable Object[] items) {
     this.reception = reception;
     this.job = (RactorPool.JobWith<@Nullable Object, @Nullable Object, ?>) job;
     this.context = context;
+    this.carried = CarriedContext.cross(carried, snapshot -> reception.copy(snapshot, null));
     slots = items;
   }
 
@@ -144,7 +150,7 @@ final class Batch {
         for (int end = advance(index, run); index < Math.min(end, limit()); index++) {
           beginJob(self);
           Object result =
-              apart ? runApart(self, ownContext, slots[index]) : job.run(ownContext, slots[index]);
+              apart ? runApart(self, ownContext, slots[index]) : run(ownContext, slots[index]);
           Edges.throwIfCutShort(self, 0);
           slots[index] = submitter.transfer(result);
           self.access(this);
@@ -161,6 +167,17 @@ final class Batch {
     }
   }
 
+  private @Nullable Object run(@Nullable Object ownContext, @Nullable Object item)
+      throws Exception {
+    try (var _ = CarriedContext.install(CarriedContext.cross(carried, Shipment::copy))) {
+      try {
+        return job.run(ownContext, item);
+      } finally {
+        Visit.end();
+      }
+    }
+  }
+
   /** No API clears the locals of a thread, but each fiber is a new {@code Thread}. */
   private @Nullable Object runApart(
       Context self, @Nullable Object ownContext, @Nullable Object item) {
@@ -169,7 +186,7 @@ final class Batch {
         (_, _) -> {
           Thread.currentThread().setName(name);
           try {
-            return new Outcome(job.run(ownContext, item), null);
+            return new Outcome(run(ownContext, item), null);
           } catch (Exception failure) {
             return new Outcome(null, failure);
           }

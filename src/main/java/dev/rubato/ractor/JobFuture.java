@@ -3,6 +3,7 @@ package dev.rubato.ractor;
 import dev.rubato.internal.engine.carrier.Roster;
 import dev.rubato.internal.engine.life.ManagedThread;
 import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.support.CarriedContext;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Completion;
 import dev.rubato.internal.engine.thread.Context;
@@ -20,8 +21,12 @@ final class JobFuture<R extends @Nullable Object> extends RelayedFuture<R> {
   private final LogicalThread submitter = Context.self().home();
 
   JobFuture(
-      Batch batch, Backlog backlog, Roster<ManagedThread> couriers, @Nullable Object heldJob) {
-    super(heldJob);
+      Batch batch,
+      Backlog backlog,
+      Roster<ManagedThread> couriers,
+      @Nullable Object heldJob,
+      @Nullable CarriedContext context) {
+    super(heldJob, context);
     this.batch = batch;
     this.backlog = backlog;
     this.couriers = couriers;

@@ -281,6 +281,7 @@ public final class Port<T extends @Nullable Object>
   @Nullable Object take(long nanos) throws InterruptedException {
     Context self = Context.enterInterruptibly(channel);
     checkOwner(self, "receive from");
+    Visit.endIfFrom(this);
     return open(channel.take(self, nanos));
   }
 
@@ -291,7 +292,11 @@ public final class Port<T extends @Nullable Object>
   }
 
   private @Nullable Object open(@Nullable Object item) {
-    return item instanceof Request request ? request.openIn(Life.of(owner)) : item;
+    if (!(item instanceof Request request)) {
+      return item;
+    }
+    Visit.begin(this, request.context);
+    return request.openIn(Life.of(owner));
   }
 
   @SuppressWarnings({"unchecked", "NullAway"}) // Only a T was ever wrapped.

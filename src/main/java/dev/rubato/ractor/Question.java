@@ -3,12 +3,14 @@ package dev.rubato.ractor;
 import dev.rubato.error.PortClosedException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.support.CarriedContext;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Awaitable;
 import dev.rubato.internal.engine.sync.Channel;
 import dev.rubato.internal.engine.sync.InitialiserHold;
 import dev.rubato.internal.engine.sync.Pending;
 import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.scan.Reception;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -22,7 +24,9 @@ final class Question<M extends @Nullable Object, A extends @Nullable Object> {
   /** The life that was to read the port before the request was sent. */
   final Life addressee;
 
-  private final Request request = new Request();
+  final @Nullable CarriedContext context = CarriedContext.capture();
+
+  private final Request request;
   private final Duration timeout;
   private final Route route;
 
@@ -41,6 +45,9 @@ final class Question<M extends @Nullable Object, A extends @Nullable Object> {
     message = composed;
     route = Route.<M>of(target, composed);
     addressee = known != null ? known : route.port().reader();
+    Reception reception = route.port().reception;
+    request =
+        new Request(CarriedContext.cross(context, snapshot -> reception.copy(snapshot, null)));
   }
 
   A ask() throws InterruptedException {

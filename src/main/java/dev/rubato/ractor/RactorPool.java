@@ -10,6 +10,7 @@ import dev.rubato.internal.engine.carrier.Roster;
 import dev.rubato.internal.engine.interrupt.Edges;
 import dev.rubato.internal.engine.life.ExitHook;
 import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.support.CarriedContext;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Patience;
 import dev.rubato.internal.engine.support.Times;
@@ -150,10 +151,11 @@ public final class RactorPool implements AutoCloseable {
     long nanos = Times.nanos(timeout);
     try (Cargo cargo = new Cargo(reception, job, null)) {
       InitialiserHold held = InitialiserHold.of(job);
-      Batch batch =
-          new Batch(
-              afterInitialiser(job, held), reception, null, cargo.pack(new Object[] {argument}));
-      JobFuture<R> future = new JobFuture<>(batch, backlog, couriers, held == null ? null : job);
+      CarriedContext carried = CarriedContext.capture();
+      @Nullable Object[] items = cargo.pack(new Object[] {argument});
+      Batch batch = new Batch(afterInitialiser(job, held), reception, null, carried, items);
+      JobFuture<R> future =
+          new JobFuture<>(batch, backlog, couriers, held == null ? null : job, carried);
       try {
         future.begin();
         if (!(crew.includesCaller() ? backlog.force(batch) : backlog.add(batch, nanos))) {
@@ -264,7 +266,8 @@ public final class RactorPool implements AutoCloseable {
     }
     Batch batch;
     try (Cargo cargo = new Cargo(reception, written, context)) {
-      batch = new Batch(job, reception, context, cargo.pack(items.toArray()));
+      @Nullable Object[] packed = cargo.pack(items.toArray());
+      batch = new Batch(job, reception, context, CarriedContext.capture(), packed);
       if (!backlog.add(batch, limit.left())) {
         throw expired(timeout);
       }

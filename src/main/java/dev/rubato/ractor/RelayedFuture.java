@@ -2,6 +2,7 @@ package dev.rubato.ractor;
 
 import dev.rubato.internal.engine.life.ManagedThread;
 import dev.rubato.internal.engine.life.Standby;
+import dev.rubato.internal.engine.support.CarriedContext;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.thread.Context;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +22,12 @@ abstract class RelayedFuture<R extends @Nullable Object> extends KillableFuture<
 
   private final Standby courier = new Standby(Context.self(), this::start);
 
-  RelayedFuture(@Nullable Object source) {
+  /** The owner's, in which the stages run. */
+  private final @Nullable CarriedContext context;
+
+  RelayedFuture(@Nullable Object source, @Nullable CarriedContext context) {
     super(source);
+    this.context = context;
   }
 
   /**
@@ -48,13 +53,21 @@ abstract class RelayedFuture<R extends @Nullable Object> extends KillableFuture<
     thread.dropMasks();
     thread.start(
         () -> {
-          relay();
+          try (var _ = CarriedContext.install(context)) {
+            relay();
+          }
           return null;
         },
         _ -> {
-          Failures.insist(this, RelayedFuture::settle);
+          Failures.insist(this, RelayedFuture::settleInContext);
           lastStep.run();
         });
+  }
+
+  private void settleInContext() {
+    try (var _ = CarriedContext.install(isDone() && !hasStages() ? null : context)) {
+      settle();
+    }
   }
 
   /** Hands over a result, which {@link #relay} would find too. For any thread. */

@@ -27,7 +27,7 @@ final class ReplyFuture<A extends @Nullable Object> extends RelayedFuture<A> {
   private volatile boolean over;
 
   private ReplyFuture(Question<?, A> question) {
-    super(question.addressee.ractor.end);
+    super(question.addressee.ractor.end, question.context);
     this.question = question;
   }
 

@@ -2,6 +2,7 @@ package dev.rubato.ractor;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rubato.internal.engine.support.CarriedContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,8 +10,15 @@ import org.jspecify.annotations.Nullable;
  * asker gives up when that life fails, but outwaits a restart that left the request in the inbox.
  */
 final class Request {
+  /** The reader's copy of the asker's. */
+  final @Nullable CarriedContext context;
+
   private @Nullable Object item;
   private volatile @Nullable Life reader;
+
+  Request(@Nullable CarriedContext context) {
+    this.context = context;
+  }
 
   Request carrying(Object wrapped) {
     item = wrapped;

@@ -81,6 +81,7 @@ public final class Selected<T extends @Nullable Object> {
       switch (source) {
         case Port<?> port -> {
           port.checkOwner(self, "select from");
+          Visit.endIfFrom(port);
           watched.add(port.channel);
         }
         case Ractor<?, ?> ractor -> watched.add(ractor.endSeenBy(self));

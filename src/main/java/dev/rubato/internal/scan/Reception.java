@@ -66,8 +66,12 @@ public final class Reception {
     return shipment;
   }
 
-  /** Copies the first argument of a body that has yet to run. A box in it is refused. */
-  public <T extends @Nullable Object> T copy(T argument, Object body) {
+  /**
+   * Copies an argument. A box in it is refused.
+   *
+   * @param body null unless this is the first argument of a body that has yet to run
+   */
+  public <T extends @Nullable Object> T copy(T argument, @Nullable Object body) {
     Shipment<T> shipment = pack(argument, body, null);
     if (!shipment.moves()) {
       return shipment.contents();
