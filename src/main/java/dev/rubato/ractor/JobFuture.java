@@ -39,6 +39,13 @@ final class JobFuture<R extends @Nullable Object> extends RelayedFuture<R> {
     }
   }
 
+  /** For the submitter, if the job was refused. */
+  void withdraw() {
+    batch.listener = null;
+    dismissCourier();
+    batch.cancel(); // Sends one home that has started.
+  }
+
   private void noteEnd() {
     if (batch.failure() == null) {
       offer(result());

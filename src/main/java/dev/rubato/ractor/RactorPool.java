@@ -164,7 +164,7 @@ public final class RactorPool implements AutoCloseable {
                   .formatted(this, timeout));
         }
       } catch (Throwable refusal) {
-        batch.cancel(); // Sends the courier home.
+        future.withdraw();
         throw refusal;
       }
       cargo.commit();

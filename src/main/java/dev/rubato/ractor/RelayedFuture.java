@@ -74,10 +74,15 @@ abstract class RelayedFuture<R extends @Nullable Object> extends KillableFuture<
   final void offer(R result) {
     if (!hasStages() && SilentCompletion.complete(this, result) && !hasStages()) {
       wakeWaiters();
-      courier.dismiss();
+      dismissCourier();
     } else {
       callCourier();
     }
+  }
+
+  /** Keeps the courier from starting. */
+  final void dismissCourier() {
+    courier.dismiss();
   }
 
   /** Says that {@link #relay} need not wait any longer. For any thread. */

@@ -37,7 +37,8 @@ final class ReplyFuture<A extends @Nullable Object> extends RelayedFuture<A> {
     try {
       future.sending = question.sendLater(future::noteRefusal);
     } catch (Throwable refusal) {
-      future.cancel(false);
+      future.dismissCourier();
+      future.cancel(false); // Sends one home that has started.
       throw refusal;
     }
     if (unattended) {
@@ -138,8 +139,8 @@ final class ReplyFuture<A extends @Nullable Object> extends RelayedFuture<A> {
     try {
       return super.cancel(mayInterruptIfRunning);
     } finally {
-      question.replies.notifyOf(
-          null); // It ends the wait, and leaves the port open to a late reply.
+      // It ends the wait, and leaves the port open to a late reply. Nobody gets it as a result.
+      question.replies.touch().force(this);
     }
   }
 }

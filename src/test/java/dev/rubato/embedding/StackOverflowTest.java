@@ -29,9 +29,11 @@ import dev.rubato.sync.ThreadQueue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /** The first JVM only interprets, and the second compiles early. */
@@ -71,7 +73,8 @@ class StackOverflowTest {
           StackOverflowTest::sendToARactor,
           StackOverflowTest::moveABox,
           StackOverflowTest::startARactor,
-          StackOverflowTest::submitAJob);
+          StackOverflowTest::submitAJob,
+          StackOverflowTest::askAndAnswer);
 
   /** Overflows, and then tries the operation in each frame on the way back until it has room. */
   @SuppressWarnings("InfiniteRecursion") // That is the point.
@@ -279,6 +282,22 @@ class StackOverflowTest {
     second[0].join();
     results.finish();
     assertThat(results).containsExactly(1, 1);
+  }
+
+  private static void askAndAnswer(Place place) throws Exception {
+    Port<Port<Integer>> requests = new Port<>();
+    Function<Port<Integer>, Port<Integer>> request = reply -> reply;
+    List<CompletableFuture<Integer>> futures = new ArrayList<>(1);
+    Action<?> ask = () -> futures.add(requests.askAsync(request, LONG));
+    for (Place where : List.<Place>of(Action::run, place)) {
+      where.run(ask);
+      Future<Integer> stage = futures.removeFirst().thenApply(n -> n + 1);
+      Port<Integer> reply = requests.receive();
+      where.run(() -> reply.send(1));
+      assertThat(stage.get()).isEqualTo(2);
+    }
+    requests.finish();
+    assertThat(requests).isEmpty();
   }
 
   private static void submitAJob(Place place) throws Exception {

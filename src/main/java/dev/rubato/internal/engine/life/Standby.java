@@ -2,6 +2,7 @@ package dev.rubato.internal.engine.life;
 
 import dev.rubato.internal.engine.carrier.Roster;
 import dev.rubato.internal.engine.carrier.SpinLock;
+import dev.rubato.internal.engine.support.Headroom;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.LogicalThread;
 import java.util.Map;
@@ -45,6 +46,7 @@ public final class Standby extends SpinLock {
    * @throws IllegalStateException if the Ractor is ending or Rubato is shut down
    */
   public boolean standBy(Context creator) {
+    Headroom.ensureToBegin();
     if (creator.home().simulation() == null && (domain == null || domain.world == null)) {
       placeInRactor = owner.standbys().add(this);
       placeInDomain = domain == null ? null : domain.standbys.add(this);
