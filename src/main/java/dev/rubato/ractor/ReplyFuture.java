@@ -1,5 +1,6 @@
 package dev.rubato.ractor;
 
+import dev.rubato.internal.engine.carrier.Alarm;
 import dev.rubato.internal.engine.carrier.Alarms;
 import dev.rubato.internal.engine.carrier.Watchdog;
 import dev.rubato.internal.engine.support.Times;
@@ -23,7 +24,7 @@ final class ReplyFuture<A extends @Nullable Object> extends RelayedFuture<A> {
   // Each is written before a look at `over`, and read after that is set. So none outlasts the wait.
   private volatile @Nullable Pending sending;
   private volatile @Nullable AtomicReference<@Nullable Pending> watchingLife;
-  private volatile Alarms.@Nullable Alarm alarm;
+  private volatile @Nullable Alarm alarm;
   private volatile boolean over;
 
   private ReplyFuture(Question<?, A> question) {

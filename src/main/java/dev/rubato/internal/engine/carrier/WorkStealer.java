@@ -30,7 +30,8 @@ final class WorkStealer implements BooleanSupplier {
 
   /** Looks for a moment, for a carrier that counts as a searcher and then no longer does. */
   @Nullable Mountable finish() {
-    if (!getAsBoolean()) {
+    found = CarrierPool.SHARED.isEmpty() && Alarms.ringIfDue() ? thief.ready.poll() : null;
+    if (found == null && !getAsBoolean()) {
       spinner.spinUntil(this);
     }
     Mountable strand = found;

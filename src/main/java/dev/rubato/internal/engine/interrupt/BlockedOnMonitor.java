@@ -1,6 +1,7 @@
 package dev.rubato.internal.engine.interrupt;
 
 import dev.rubato.error.DeadlockException;
+import dev.rubato.internal.engine.carrier.Alarm;
 import dev.rubato.internal.engine.carrier.Alarms;
 import dev.rubato.internal.engine.carrier.Mountable;
 import dev.rubato.internal.engine.stack.CallStack;
@@ -56,7 +57,7 @@ public final class BlockedOnMonitor {
     return outer != null || call == null ? outer : call.caller;
   }
 
-  private void look(Alarms.Alarm rung) {
+  private void look(Alarm rung) {
     strand.monitorWatched = false; // Before the look, or a new wait could go unwatched.
     if (strand.thread().getState() != Thread.State.BLOCKED) {
       return;

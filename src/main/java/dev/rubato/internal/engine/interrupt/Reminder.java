@@ -1,5 +1,6 @@
 package dev.rubato.internal.engine.interrupt;
 
+import dev.rubato.internal.engine.carrier.Alarm;
 import dev.rubato.internal.engine.carrier.Alarms;
 import dev.rubato.internal.engine.interrupt.Raised.Stage;
 import dev.rubato.internal.engine.stack.CallStack;
@@ -35,7 +36,7 @@ final class Reminder {
   // Guarded by the lock of the interrupts.
 
   /** The next look, or the one that is under way. */
-  private Alarms.@Nullable Alarm alarm;
+  private @Nullable Alarm alarm;
 
   private boolean hasSimulatedTimer;
 
@@ -67,7 +68,7 @@ final class Reminder {
         : raised.lasts() || !raised.reported;
   }
 
-  private void look(Alarms.Alarm rung) {
+  private void look(Alarm rung) {
     long pause = DOUBT_NANOS;
     try {
       if (track.isAbandoned()) {

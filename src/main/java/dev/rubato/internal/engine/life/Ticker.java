@@ -1,5 +1,6 @@
 package dev.rubato.internal.engine.life;
 
+import dev.rubato.internal.engine.carrier.Alarm;
 import dev.rubato.internal.engine.carrier.Alarms;
 import dev.rubato.internal.engine.carrier.Watchdog;
 import dev.rubato.internal.engine.support.Patience;
@@ -10,6 +11,7 @@ import dev.rubato.internal.engine.thread.LogicalThread;
 import dev.rubato.internal.engine.thread.Simulation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,9 +54,9 @@ public abstract sealed class Ticker {
     return nanos - (now - begun) % nanos;
   }
 
-  /** An alarm, whose step the watchdog takes. */
-  private static final class Real extends Ticker {
-    private volatile Alarms.@Nullable Alarm alarm;
+  /** An alarm, whose ringer takes the step. */
+  private static final class Real extends Ticker implements Consumer<Alarm> {
+    private volatile @Nullable Alarm alarm;
     private volatile boolean stopped;
 
     Real(long nanos, boolean repeats, Runnable step) {
@@ -65,21 +67,23 @@ public abstract sealed class Ticker {
     public void start(Context maker) {
       Watchdog.ensureStarted();
       begun = System.nanoTime();
-      set(nanos);
+      set(begun, nanos);
     }
 
-    private void set(long delay) {
-      Alarms.Alarm next = Alarms.setBrief(delay, _ -> ring());
+    private void set(long now, long delay) {
+      Alarm next = Alarms.setBrief(now, delay, this);
       alarm = next;
       if (stopped) {
         Alarms.cancel(next);
       }
     }
 
-    private void ring() {
+    @Override
+    public void accept(Alarm rung) {
       step.run();
       if (repeats && !stopped) {
-        set(untilNext(System.nanoTime()));
+        long now = System.nanoTime();
+        set(now, untilNext(now));
       }
     }
 

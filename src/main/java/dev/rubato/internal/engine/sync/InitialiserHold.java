@@ -1,6 +1,7 @@
 package dev.rubato.internal.engine.sync;
 
 import dev.rubato.error.DeadlockException;
+import dev.rubato.internal.engine.carrier.Alarm;
 import dev.rubato.internal.engine.carrier.Alarms;
 import dev.rubato.internal.engine.carrier.Watchdog;
 import dev.rubato.internal.engine.support.Patience;
@@ -88,7 +89,7 @@ public final class InitialiserHold {
   }
 
   /** Reports an initialiser that waits for something that they may have to bring. */
-  private void look(Alarms.Alarm rung) {
+  private void look(Alarm rung) {
     if (initialised.hasHappened()) {
       return;
     }

@@ -1,5 +1,6 @@
 package dev.rubato.internal.engine.thread;
 
+import dev.rubato.internal.engine.carrier.Alarm;
 import dev.rubato.internal.engine.carrier.Alarms;
 import dev.rubato.internal.engine.carrier.Carrier;
 import dev.rubato.internal.engine.stack.CallStack;
@@ -44,7 +45,7 @@ public final class Stall {
     Alarms.set(0, new Stall(suspect)::look);
   }
 
-  private void look(Alarms.Alarm rung) {
+  private void look(Alarm rung) {
     Strand strand = suspect.get();
     if (strand == null) {
       return;
