@@ -33,6 +33,8 @@ import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 /** Compiles and runs every Java snippet of the manual, and follows its links. */
 class DocsTest {
   private static final Pattern SNIPPET = Pattern.compile("(?ms)^```java\\R(.*?)^```");
+  private static final Pattern EXCERPT =
+      Pattern.compile("(?ms)^```(?:kotlin|java(?= ))(?: from=)?(.*?)\\R(.*?)^```");
   private static final Pattern PROMISED = Pattern.compile("(?m)println\\(.*\\);\\s*// (.*)$");
   private static final Pattern TEST_CLASS = Pattern.compile("(?m)^class (\\w+Test) ");
   private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]+)[^)]*\\)");
@@ -70,6 +72,19 @@ class DocsTest {
     for (Path page : pages()) {
       for (String link : find(LINK, Files.readString(page))) {
         assertThat(page.resolveSibling(link)).as("a link in %s", page).exists();
+      }
+    }
+  }
+
+  /** Code that needs Kotlin or a framework names the file, of another build, that it is from. */
+  @Test
+  void everyExcerptIsInItsFile() throws IOException {
+    for (Path page : pages()) {
+      for (MatchResult excerpt : EXCERPT.matcher(Files.readString(page)).results().toList()) {
+        assertThat(Path.of(excerpt.group(1)))
+            .as("the file after from= in %s", page)
+            .content()
+            .containsIgnoringWhitespaces(excerpt.group(2));
       }
     }
   }
