@@ -71,6 +71,7 @@ final class Coroutine {
   Coroutine(Fiber.Body<?, ?> body, Map<Object, Object> storage, boolean alwaysBlocking) {
     this.alwaysBlocking = alwaysBlocking;
     this.home = Context.self().home();
+    home.keep();
     this.body = Fiber.cast(body);
     this.storage = storage;
   }
@@ -78,6 +79,7 @@ final class Coroutine {
   /** Creates the fiber of a stack that is running already. */
   private Coroutine(Context first) {
     home = first.home();
+    home.keep();
     body = null;
     alwaysBlocking = first.track().gate() == null;
     storage = Map.of();

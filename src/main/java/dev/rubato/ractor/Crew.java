@@ -47,23 +47,27 @@ final class Crew {
 
   private void hire(int place, @Nullable Completion vacated) {
     Ractor<Object, @Nullable Void> worker =
-        new Ractor<>(name + "-worker-" + (place + 1), Channel.UNBOUNDED, false, Reception.OF_MAIN);
-    Ractor.Body<Object, @Nullable Void> body =
-        _ -> {
-          if (vacated != null) {
-            vacated.awaitUninterruptibly();
-          }
-          if (!drainBacklog(worker)) {
-            replace(place, worker);
-          } else if (manned.decrementAndGet() == 0) {
-            whenOver.run();
-          }
-          return null;
-        };
+        new Ractor<>(
+            name + "-worker-" + (place + 1),
+            Channel.UNBOUNDED,
+            Reception.OF_MAIN,
+            hired -> new BodyLife<>(hired, Supervisor.USUAL, _ -> work(place, hired, vacated)));
     Context.touch(this);
     places.set(place, worker);
-    worker.life.owner.atShutdown(backlog::cancelAll);
-    new Supervisor<>(worker, body, null, true).begin(worker.life);
+    worker.life.atShutdown(backlog::cancelAll);
+    worker.begin();
+  }
+
+  private @Nullable Void work(int place, Ractor<?, ?> worker, @Nullable Completion vacated) {
+    if (vacated != null) {
+      vacated.awaitUninterruptibly();
+    }
+    if (!drainBacklog(worker)) {
+      replace(place, worker);
+    } else if (manned.decrementAndGet() == 0) {
+      whenOver.run();
+    }
+    return null;
   }
 
   /** The backlog's waiters depend on it, so it is tried for as long as the heap is full. */

@@ -7,7 +7,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The ports to tell when a Ractor ends. */
 final class Monitors {
-  /** How often each is to be told, in order. Made on first use, since most Ractors have none. */
+  /** Those of every Ractor that has ended without any. */
+  static final Monitors NONE = new Monitors();
+
+  static {
+    NONE.close();
+  }
+
+  /** How often each is to be told, in order. */
   private @Nullable Map<Port<? super Exit>, Integer> ports;
 
   private boolean closed;

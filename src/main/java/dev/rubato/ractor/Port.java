@@ -16,6 +16,7 @@ import dev.rubato.internal.engine.sync.Pending;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.scan.Reception;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -291,7 +292,8 @@ public final class Port<T extends @Nullable Object>
     return open(channel.poll());
   }
 
-  private @Nullable Object open(@Nullable Object item) {
+  /** Takes the envelope off an item of the channel's, for a thread of the owner. */
+  @Nullable Object open(@Nullable Object item) {
     if (!(item instanceof Request request)) {
       return item;
     }
@@ -300,7 +302,7 @@ public final class Port<T extends @Nullable Object>
   }
 
   @SuppressWarnings({"unchecked", "NullAway"}) // Only a T was ever wrapped.
-  T unwrap(Object item) {
+  T unwrap(@Nullable Object item) {
     return item == NIL ? null : (T) item;
   }
 
@@ -376,5 +378,17 @@ public final class Port<T extends @Nullable Object>
   /** Returns what stands in the channel for a message that is already isolated. */
   static Object itemOf(@Nullable Object message) {
     return wrap(message, null);
+  }
+
+  /** Takes all messages from the inbox of a Ractor that has ended, or throws and takes none. */
+  List<T> takeUnread(Reception asker) {
+    Channel.Snapshot<Object> left = touch().snapshot();
+    List<T> messages = new ArrayList<>();
+    for (Object item : left.items()) {
+      messages.add(unwrap(item instanceof Request request ? request.message() : item));
+    }
+    messages.forEach(asker::admit);
+    // All go at once, so whoever has removed any is the first.
+    return channel.removeAll(left.numbers()) ? messages : new ArrayList<>();
   }
 }

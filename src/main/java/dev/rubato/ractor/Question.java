@@ -119,7 +119,7 @@ final class Question<M extends @Nullable Object, A extends @Nullable Object> {
 
   /** Returns the life that may still answer now that one has ended, or null if there is none. */
   @Nullable Life nextToAnswer(Life ended) {
-    return route.port().endsWith(ended.owner) ? null : request.nextToAnswer(ended);
+    return route.port().endsWith(ended.scope()) ? null : request.nextToAnswer(ended);
   }
 
   /** Says why the port has refused the request. */

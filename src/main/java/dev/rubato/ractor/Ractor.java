@@ -8,9 +8,9 @@ import dev.rubato.error.RactorFailedException;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.Shareability;
-import dev.rubato.internal.engine.life.ManagedThread;
 import dev.rubato.internal.engine.life.RactorScope;
 import dev.rubato.internal.engine.support.Handles;
+import dev.rubato.internal.engine.support.Phase;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Channel;
 import dev.rubato.internal.engine.sync.Completion;
@@ -23,7 +23,9 @@ import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,8 +33,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Ractors run in parallel and share no mutable state. A body may capture only shareable values
  * and may reach no mutable static state of the application; everything else crosses as a message.
- * When the body ends, the Ractor's other threads are killed and awaited, its ports close, and
- * unread messages are dropped. Plain Java threads belong to the {@linkplain #main main Ractor}.
+ * When the body ends, the Ractor's other threads are killed and awaited, and its ports close. A
+ * Ractor that {@linkplain #serve(Handler) serves} has a handler in place of a body. Plain Java
+ * threads belong to the {@linkplain #main main Ractor}.
  *
  * @param <M> the messages of its inbox
  * @param <R> what its body returns
@@ -75,20 +78,48 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     void run(A argument, Port<M> inbox) throws Exception;
   }
 
+  /** The code of a Ractor that is called once for each message. Ruby has none. */
+  @FunctionalInterface
+  public interface Handler<M extends @Nullable Object> extends Serializable {
+    /** Runs in the Ractor. It may block, and if it throws, the Ractor fails. */
+    void handle(M message) throws Exception;
+  }
+
+  /** A {@link Handler} that keeps state from one message to the next. Ruby has none. */
+  @FunctionalInterface
+  public interface HandlerWith<S extends @Nullable Object, M extends @Nullable Object>
+      extends Serializable {
+    /** Runs in the Ractor. It may block, and if it throws, the Ractor fails. */
+    void handle(S state, M message) throws Exception;
+  }
+
   private static final VarHandle TAKER =
       Handles.field(MethodHandles.lookup(), "taker", Ractor.class);
-  private static final AtomicLong NUMBERS = new AtomicLong();
+  private static final VarHandle MONITORS =
+      Handles.field(MethodHandles.lookup(), "monitors", Monitors.class);
+  private static final AtomicInteger NUMBERS = new AtomicInteger();
   private static final Ractor<@Nullable Object, @Nullable Void> MAIN = newMain();
 
-  private final String name;
-  private final Monitors monitors = new Monitors();
+  /** Those that have begun and not ended. Each explored schedule has its own count. */
+  private static final LongAdder LIVING = new LongAdder();
+
+  /** Null until it is needed, if none was given. */
+  private @Nullable String name;
+
+  private final int number;
   final Completion end = new Completion();
   final Port<M> inbox;
+
+  /** Made on first use, since most Ractors have none. */
+  private volatile @Nullable Monitors monitors;
 
   /** The current run of the body, or the last. */
   volatile Life life;
 
   volatile boolean stopping;
+
+  /** It is in {@link Brood#AWAITED}. A race only lists it twice. */
+  private boolean awaited;
 
   /** That of its body. A worker of a pool has that of its job, which it sets itself. */
   Reception reception;
@@ -96,14 +127,45 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   /** Published by the end. */
   private Exit.Reason reason = Exit.Reason.RETURNED;
 
+  /** How many messages its last failure left in the inbox. */
+  volatile int leftUnread;
+
   /** The one Ractor that may have a value that is not shareable. */
   private volatile @Nullable Ractor<?, ?> taker;
 
-  Ractor(@Nullable String name, int inboxCapacity, boolean main, Reception reception) {
+  @SuppressWarnings("NullAway") // The life only keeps the Ractor, and reads its end.
+  Ractor(
+      @Nullable String name,
+      int inboxCapacity,
+      Reception reception,
+      Function<Ractor<M, R>, Life> firstLife) {
     this.reception = reception;
-    this.name = name != null ? name : "ractor-" + NUMBERS.incrementAndGet();
-    life = new Life(this, main);
-    inbox = new Port<>(inboxCapacity, life.owner, false, reception);
+    this.name = name;
+    number = name == null ? NUMBERS.incrementAndGet() : 0;
+    life = firstLife.apply(this);
+    inbox = new Port<>(inboxCapacity, life.scope(), false, reception);
+  }
+
+  /** Starts its first life. */
+  void begin() {
+    LongAdder living = living();
+    living.increment();
+    try {
+      life.begin();
+    } catch (Throwable refusal) {
+      if (life.first() == null) {
+        living.decrement(); // Otherwise that thread concludes it.
+      }
+      throw refusal;
+    }
+  }
+
+  private static LongAdder living() {
+    Context self = Context.self();
+    Simulation simulation = self.home().simulation();
+    return simulation == null
+        ? LIVING
+        : (LongAdder) simulation.locals().computeIfAbsent(LIVING, _ -> new LongAdder());
   }
 
   /**
@@ -133,6 +195,29 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     return builder().spawn(argument, body);
   }
 
+  /**
+   * Starts a Ractor that calls the handler for each message, in order, until its inbox is
+   * {@linkplain #finish finished} and empty. Between messages it has no thread, and it is collected
+   * if nobody can reach it. The exception is a handler that could tell one thread from another,
+   * such as one that uses a {@code ThreadLocal}, a fiber or a library: that keeps a thread, as a
+   * body does.
+   *
+   * @throws IsolationException if the handler captures an unshareable value or reaches mutable
+   *     statics
+   */
+  public static <M extends @Nullable Object> Ractor<M, @Nullable Void> serve(Handler<M> handler) {
+    return builder().serve(handler);
+  }
+
+  /**
+   * As {@link #serve(Handler)}, with state that crosses as a message does. The handler changes it
+   * in place, and it is the Ractor's {@link #value}.
+   */
+  public static <S extends @Nullable Object, M extends @Nullable Object> Ractor<M, S> serve(
+      S state, HandlerWith<S, M> handler) {
+    return builder().serve(state, handler);
+  }
+
   /** Returns a builder, for a name, a bounded inbox or restarts. */
   public static RactorBuilder builder() {
     return new RactorBuilder();
@@ -150,16 +235,34 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   }
 
   private static Ractor<@Nullable Object, @Nullable Void> newMain() {
-    return new Ractor<>("main", Channel.UNBOUNDED, true, Reception.OF_MAIN);
+    return new Ractor<>("main", Channel.UNBOUNDED, Reception.OF_MAIN, Life.Main::new);
   }
 
-  boolean isMain() {
-    return life.owner == RactorScope.MAIN;
+  /** Whether this is the {@linkplain #main main Ractor}. */
+  public boolean isMain() {
+    return life instanceof Life.Main;
+  }
+
+  /** Returns the number of Ractors that have yet to end, with the main one. */
+  public static int count() {
+    Context.query(LIVING);
+    return 1 + living().intValue();
+  }
+
+  /** Returns its inbox, which only it may read or close. Ruby's {@code default_port}. */
+  public Port<M> inbox() {
+    return inbox;
+  }
+
+  /** As {@link #current}, for sending it messages of the type that you know it to take. */
+  @SuppressWarnings("unchecked") // As in receive.
+  public static <M extends @Nullable Object> Ractor<M, ?> self() {
+    return (Ractor<M, ?>) current();
   }
 
   /** Returns the caller's Ractor. */
   public static Ractor<?, ?> current() {
-    return Life.current().ractor;
+    return Life.ofCaller().ractor;
   }
 
   /**
@@ -278,7 +381,22 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
       throw new DeadlockException(
           this + " cannot end while " + current() + " waits for it. Wait on a port instead.");
     }
+    noteAwaited();
     return end;
+  }
+
+  /** A shutdown finds an idle handler only by this. */
+  private void noteAwaited() {
+    if (!awaited
+        && life instanceof HandlerLife
+        && !inbox.channel.isClosed()
+        && Context.self().home().simulation() == null) {
+      awaited = true;
+      Brood.AWAITED.add(this);
+      if (Phase.isShuttingDown()) {
+        stop();
+      }
+    }
   }
 
   private void throwIfFailed() {
@@ -319,7 +437,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     if (reason == Exit.Reason.STOPPED) {
       throw new CancellationException(this + " was stopped, and has no value");
     }
-    R value = (R) requireNonNull(life.thread).result();
+    R value = (R) life.result();
     Ractor<?, ?> asker = current();
     asker.reception.admit(value);
     TAKER.compareAndSet(this, (Ractor<?, ?>) null, asker);
@@ -339,7 +457,8 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
    */
   public boolean monitor(Port<? super Exit> port) {
     Context.enter(end);
-    boolean registered = monitors.add(requireNonNull(port, "port"));
+    noteAwaited();
+    boolean registered = monitors().add(requireNonNull(port, "port"));
     if (!registered) {
       end.awaitUninterruptibly(); // It is the very next step of conclude.
       tell(port);
@@ -354,7 +473,14 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
    */
   public boolean unmonitor(Port<? super Exit> port) {
     Context.touch(end);
-    return monitors.remove(requireNonNull(port, "port"));
+    return monitors().remove(requireNonNull(port, "port"));
+  }
+
+  private Monitors monitors() {
+    if (monitors == null) {
+      MONITORS.compareAndSet(this, (Monitors) null, new Monitors());
+    }
+    return requireNonNull(monitors);
   }
 
   private void tell(Port<? super Exit> port) {
@@ -369,19 +495,51 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   void conclude(Exit.Reason why) {
     reason = why;
     inbox.finish();
-    while (inbox.channel.poll() != null) {
-      // Unread messages are dropped, in the one way that needs no memory.
-    }
     // Whoever has seen the end is too late to monitor, and whoever is told finds the Ractor dead.
     Context.touch(end);
-    monitors.close();
+    if (!MONITORS.compareAndSet(this, (Monitors) null, Monitors.NONE)) {
+      monitors().close();
+    }
+    living().decrement();
     end.complete();
     tellMonitors();
   }
 
   /** The part of the end that needs memory. It may be repeated. */
   void tellMonitors() {
-    monitors.drain(this::tell);
+    if (monitors != Monitors.NONE) {
+      monitors().drain(this::tell);
+    }
+  }
+
+  /** For a failure that has closed the inbox. If that is a full heap, the messages may fill it. */
+  int countUnread(Throwable failure) {
+    leftUnread = inbox.channel.size();
+    while (failure instanceof OutOfMemoryError && inbox.channel.poll() != null) {
+      // The one way to drop them that needs no memory.
+    }
+    return leftUnread;
+  }
+
+  /** Returns the number of messages that wait in the inbox. It may change at once. */
+  public int inboxSize() {
+    Context.query(inbox.channel);
+    return inbox.channel.size();
+  }
+
+  /**
+   * Takes the messages that the Ractor ended without reading, in order. Whoever asks later gets
+   * none. An {@link OutOfMemoryError} leaves none, since they may be its cause.
+   *
+   * @throws IllegalStateException if it has yet to end
+   * @throws IsolationException if they would lead the caller's body to mutable static state
+   */
+  public List<M> unread() {
+    if (isAlive()) {
+      throw new IllegalStateException(
+          this + " has yet to end, and may still read its messages. Join it first.");
+    }
+    return inbox.takeUnread(current().reception);
   }
 
   /**
@@ -391,15 +549,9 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
    * @throws IllegalStateException if this is the main Ractor
    */
   public void stop() {
-    if (isMain()) {
-      throw new IllegalStateException("the main Ractor cannot be stopped. It ends with the JVM.");
-    }
     Context.touch(end);
     stopping = true;
-    ManagedThread thread = life.thread;
-    if (thread != null) {
-      thread.kill();
-    }
+    life.stop();
   }
 
   /** Whether the Ractor has yet to end. */
@@ -409,11 +561,16 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
 
   /** Returns the name that it was given, or else {@code ractor-} and a number. */
   public String name() {
-    return name;
+    String known = name;
+    if (known == null) {
+      known = "ractor-" + Integer.toUnsignedString(number);
+      name = known;
+    }
+    return known;
   }
 
   @Override
   public String toString() {
-    return "Ractor[" + name + "]";
+    return "Ractor[" + name() + "]";
   }
 }

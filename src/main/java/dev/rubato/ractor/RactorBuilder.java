@@ -12,6 +12,8 @@ import dev.rubato.internal.scan.Bodies;
 import dev.rubato.internal.scan.Reception;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,15 +21,26 @@ import org.jspecify.annotations.Nullable;
  * {@code Ractor.new(name:)}.
  */
 public final class RactorBuilder {
-  private static final String ROLE = "the body of a Ractor";
-  private static final String REMEDY =
-      "Copy what it needs into local variables, or pass it as the argument:"
-          + " Ractor.start(arg, (copy, inbox) -> ...).";
+  /** How a refusal speaks of the code. */
+  private record Form(String role, String remedy) {}
+
+  private static final Form BODY =
+      new Form(
+          "the body of a Ractor",
+          "Copy what it needs into local variables, or pass it as the argument:"
+              + " Ractor.start(arg, (copy, inbox) -> ...).");
+  private static final Form HANDLER =
+      new Form(
+          "the handler of a Ractor",
+          "Copy what it needs into local variables, or pass it as the state:"
+              + " Ractor.serve(state, (copy, message) -> ...).");
 
   private @Nullable String name;
   private int inboxCapacity = Channel.UNBOUNDED;
   private int restarts;
   private long restartWindowNanos;
+  private long minPauseNanos;
+  private long maxPauseNanos;
   private boolean reportOnException = true;
 
   RactorBuilder() {}
@@ -47,7 +60,8 @@ public final class RactorBuilder {
   /**
    * Runs the body again when it throws, up to {@code limit} times. The handle and the inbox stay,
    * with all unread messages. The body gets a new copy of its argument; its other threads, ports
-   * and locals end with the run that failed.
+   * and locals end with the run that failed, and so do its timers and the Ractors and pools that it
+   * started.
    */
   public RactorBuilder restartOnFailure(int limit) {
     return restartOnFailure(limit, Duration.ofNanos(Times.FOREVER));
@@ -64,6 +78,22 @@ public final class RactorBuilder {
     return this;
   }
 
+  /**
+   * Pauses before each restart: for {@code min} at first and then for twice as long each time, with
+   * some jitter, up to {@code max}. A run that lasts longer than {@code max} starts that afresh.
+   * Messages gather meanwhile, and {@link Ractor#stop} ends the pause.
+   */
+  public RactorBuilder backoff(Duration min, Duration max) {
+    if (!min.isPositive() || max.compareTo(min) < 0) {
+      throw new IllegalArgumentException(
+          "give a positive shortest pause, and a longest that is no shorter, not %s and %s"
+              .formatted(min, max));
+    }
+    minPauseNanos = Times.nanos(min);
+    maxPauseNanos = Times.nanos(max);
+    return this;
+  }
+
   /** Says whether each failure goes to the uncaught exception handler. By default it does. */
   public RactorBuilder reportOnException(boolean report) {
     reportOnException = report;
@@ -73,20 +103,20 @@ public final class RactorBuilder {
   /** As {@link Ractor#start(Ractor.Body)}, with these options. */
   public <M extends @Nullable Object, R extends @Nullable Object> Ractor<M, R> start(
       Ractor.Body<M, R> body) {
-    return launch(check(body), InitialiserHold.of(body), body);
+    return run(check(body, BODY), body, body);
   }
 
   /** As {@link Ractor#start(Object, Ractor.BodyWith)}, with these options. */
   public <A extends @Nullable Object, M extends @Nullable Object, R extends @Nullable Object>
       Ractor<M, R> start(A argument, Ractor.BodyWith<A, M, R> body) {
-    return launchWith(body, argument, body);
+    return runWith(body, argument, body);
   }
 
   /** As {@link Ractor#spawn(Ractor.Block)}, with these options. */
   public <M extends @Nullable Object> Ractor<M, @Nullable Void> spawn(Ractor.Block<M> body) {
-    return launch(
-        check(body),
-        InitialiserHold.of(body),
+    return run(
+        check(body, BODY),
+        body,
         inbox -> {
           body.run(inbox);
           return null;
@@ -96,7 +126,7 @@ public final class RactorBuilder {
   /** As {@link Ractor#spawn(Object, Ractor.BlockWith)}, with these options. */
   public <A extends @Nullable Object, M extends @Nullable Object> Ractor<M, @Nullable Void> spawn(
       A argument, Ractor.BlockWith<A, M> body) {
-    return launchWith(
+    return runWith(
         body,
         argument,
         (copy, inbox) -> {
@@ -105,53 +135,111 @@ public final class RactorBuilder {
         });
   }
 
-  private Reception check(Serializable body) {
+  /** As {@link Ractor#serve(Ractor.Handler)}, with these options. */
+  public <M extends @Nullable Object> Ractor<M, @Nullable Void> serve(Ractor.Handler<M> handler) {
+    return launch(
+        check(handler, HANDLER),
+        handler,
+        handler.getClass(),
+        (ractor, supervisor) -> HandlerLife.of(ractor, supervisor, handler));
+  }
+
+  /** As {@link Ractor#serve(Object, Ractor.HandlerWith)}, with these options. */
+  public <S extends @Nullable Object, M extends @Nullable Object> Ractor<M, S> serve(
+      S state, Ractor.HandlerWith<S, M> handler) {
+    Reception reception = check(handler, HANDLER);
+    return ship(
+        reception,
+        handler,
+        state,
+        copy ->
+            launch(
+                reception,
+                handler,
+                handler.getClass(),
+                (ractor, supervisor) -> HandlerLife.of(ractor, supervisor, handler, copy)));
+  }
+
+  private Reception check(Serializable code, Form form) {
     Context.enter(this);
-    return Bodies.check(requireNonNull(body, "body"), ROLE, REMEDY);
+    if (maxPauseNanos > 0 && restartWindowNanos == 0) {
+      throw new IllegalStateException(
+          "a backoff is the pause before a restart, so call restartOnFailure too.");
+    }
+    return Bodies.check(requireNonNull(code, "body"), form.role, form.remedy);
   }
 
   private <A extends @Nullable Object, M extends @Nullable Object, R extends @Nullable Object>
-      Ractor<M, R> launchWith(Serializable written, A argument, Ractor.BodyWith<A, M, R> body) {
-    Reception reception = check(written);
-    InitialiserHold held = InitialiserHold.of(written);
+      Ractor<M, R> runWith(Serializable written, A argument, Ractor.BodyWith<A, M, R> body) {
+    Reception reception = check(written, BODY);
+    boolean once = restarts == 0;
+    return ship(
+        reception,
+        written,
+        argument,
+        copy ->
+            run(
+                reception,
+                written,
+                inbox -> body.run(once ? copy : Shipment.pack(copy).contents(), inbox)));
+  }
+
+  /** Moves the boxes in the argument only if the start succeeds. */
+  private <A extends @Nullable Object, T> T ship(
+      Reception reception, Serializable written, A argument, Function<A, T> start) {
     Shipment<A> shipment = reception.pack(argument, written, null);
-    Ractor<M, R> ractor;
+    T started;
     try {
-      A copy = shipment.contents();
-      if (restarts == 0) {
-        ractor = launch(reception, held, inbox -> body.run(copy, inbox));
-      } else if (shipment.moves()) {
+      if (restarts > 0 && shipment.moves()) {
         throw new IsolationException(
             "a Ractor that restarts needs its argument again, so that cannot hold an Owned box."
                 + " Send the box as a message instead.");
-      } else {
-        ractor = launch(reception, held, inbox -> body.run(Shipment.pack(copy).contents(), inbox));
       }
+      started = start.apply(shipment.contents());
     } catch (Throwable refusal) {
       shipment.rollBack();
       throw refusal;
     }
     shipment.commit();
-    return ractor;
+    return started;
+  }
+
+  private <M extends @Nullable Object, R extends @Nullable Object> Ractor<M, R> run(
+      Reception reception, Serializable written, Ractor.Body<M, R> body) {
+    return launch(
+        reception, written, null, (ractor, supervisor) -> new BodyLife<>(ractor, supervisor, body));
   }
 
   private <M extends @Nullable Object, R extends @Nullable Object> Ractor<M, R> launch(
-      Reception reception, @Nullable InitialiserHold held, Ractor.Body<M, R> body) {
+      Reception reception,
+      Serializable written,
+      @Nullable Class<?> handler,
+      BiFunction<Ractor<M, R>, Supervisor, Life> firstLife) {
+    InitialiserHold held = InitialiserHold.of(written);
+    Heritage heritage = Heritage.of(Context.self(), reception, handler);
+    Supervisor supervisor = supervisor(held, heritage);
+    Ractor<M, R> ractor =
+        new Ractor<>(name, inboxCapacity, reception, made -> firstLife.apply(made, supervisor));
+    ractor.begin();
     if (held != null) {
-      Ractor<M, R> waiting =
-          launch(
-              reception,
-              null,
-              inbox -> {
-                held.await();
-                return body.run(inbox);
-              });
-      held.delays(waiting.end);
-      return waiting;
+      held.delays(ractor.end);
     }
-    Ractor<M, R> ractor = new Ractor<>(name, inboxCapacity, false, reception);
-    RestartBudget budget = restarts == 0 ? null : new RestartBudget(restarts, restartWindowNanos);
-    new Supervisor<>(ractor, body, budget, reportOnException).begin(ractor.life);
+    if (heritage.brood() != null) {
+      heritage.brood().add(ractor);
+    }
     return ractor;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Heritage.of returns that very one if it can.
+  private Supervisor supervisor(@Nullable InitialiserHold held, Heritage heritage) {
+    if (restarts == 0 && reportOnException && held == null && heritage == Heritage.NONE) {
+      return Supervisor.USUAL;
+    }
+    return new Supervisor(
+        reportOnException,
+        restarts == 0 ? null : new RestartBudget(restarts, restartWindowNanos),
+        maxPauseNanos == 0 ? null : new Backoff(minPauseNanos, maxPauseNanos),
+        held,
+        heritage);
   }
 }

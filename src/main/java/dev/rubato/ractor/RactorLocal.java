@@ -62,7 +62,7 @@ public final class RactorLocal<T> {
   }
 
   private Slot slot() {
-    Slot slot = Life.current().locals().computeIfAbsent(this, _ -> new Slot());
+    Slot slot = Life.ofCaller().locals().computeIfAbsent(this, _ -> new Slot());
     Context.touch(slot);
     return slot;
   }

@@ -118,6 +118,10 @@ public final class RactorPool implements AutoCloseable {
       ExitHook.POOLS.remove(pool.placeAtExit);
       throw shutDown;
     }
+    Brood brood = Supervisor.broodOf(Context.self());
+    if (brood != null) {
+      brood.add(pool);
+    }
     return pool;
   }
 

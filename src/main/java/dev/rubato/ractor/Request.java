@@ -25,6 +25,10 @@ final class Request {
     return this;
   }
 
+  Object message() {
+    return requireNonNull(item);
+  }
+
   Object openIn(Life life) {
     reader = life;
     return requireNonNull(item);

@@ -2,130 +2,158 @@ package dev.rubato.ractor;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rubato.error.KilledError;
 import dev.rubato.internal.copy.Shipment;
-import dev.rubato.internal.engine.life.ManagedThread;
-import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.engine.sync.InitialiserHold;
+import dev.rubato.internal.engine.sync.Initialisers;
 import dev.rubato.internal.engine.thread.Context;
-import java.util.concurrent.Callable;
-import java.util.function.Consumer;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Starts each life of a Ractor, and decides what follows when it ends. */
-final class Supervisor<M extends @Nullable Object, R extends @Nullable Object>
-    implements Callable<R> {
-  @SuppressWarnings("UnnecessaryLambda") // Linked before the heap is full.
-  private static final Consumer<Life> TIDY_UP =
-      life -> {
-        life.dropLocals();
-        life.ractor.tellMonitors();
-        life.owner.end();
-      };
+/**
+ * What all the lives of a Ractor have in common: what they start with, and whether and when one
+ * follows another. They use it in turn.
+ */
+final class Supervisor {
+  /** Shared by the Ractors that have no options and inherit nothing. It never changes. */
+  static final Supervisor USUAL = new Supervisor(true, null, null, null, Heritage.NONE);
 
-  private final Ractor<M, R> ractor;
+  /** How long a restart waits for the Ractors that it has stopped. */
+  private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  final boolean reportsFailure;
   private final @Nullable RestartBudget budget;
-  private final boolean reportsFailure;
+  private final @Nullable Backoff backoff;
+  private final @Nullable InitialiserHold held;
+  private final Heritage heritage;
 
-  /** Null after the end, or the handle would keep the argument by way of the ended thread. */
-  private Ractor.@Nullable Body<M, R> body;
+  /** What a handler that restarts gets a new copy of. */
+  @Nullable Object argument;
+
+  /** Where the current life's children go. Null unless it or an ancestor may restart. */
+  private volatile @Nullable Brood brood;
+
+  /** The current life's own copy of the inherited fiber storage. */
+  private Map<Object, Object> storage;
+
+  // What the next life waits for.
+  private List<Completion> stopping = List.of();
+  private long pauseNanos;
+
+  private long startedAt;
 
   Supervisor(
-      Ractor<M, R> ractor,
-      Ractor.Body<M, R> body,
+      boolean reportsFailure,
       @Nullable RestartBudget budget,
-      boolean reportsFailure) {
-    this.ractor = ractor;
-    this.body = body;
-    this.budget = budget;
+      @Nullable Backoff backoff,
+      @Nullable InitialiserHold held,
+      Heritage heritage) {
     this.reportsFailure = reportsFailure;
-  }
-
-  void begin(Life life) {
-    ManagedThread thread = ManagedThread.firstOf(life.owner, ractor.name());
-    thread.setReportsFailure(reportsFailure);
-    thread.start(this, ended -> windUp(life, ended));
+    this.budget = budget;
+    this.backoff = backoff;
+    this.held = held;
+    this.heritage = heritage;
+    storage = heritage.storage();
+    brood = budget == null ? heritage.brood() : new Brood(heritage.brood());
   }
 
   /**
-   * Lets a stop reach the thread only now. A kill before this would skip the body, and with it the
-   * {@code finally} blocks that others wait for.
+   * Returns the brood that a Ractor or pool joins if the caller starts it, if any. What a class
+   * initialiser starts is the class's, whoever happens to use that first.
    */
-  private void acceptStops() {
-    ManagedThread thread = (ManagedThread) Context.touch(ractor.end).home();
-    // Each side writes before it reads: a stop either finds this thread, or is found here.
-    ractor.life.thread = thread;
-    if (ractor.stopping) {
-      thread.main().kill(); // It is thrown at the body's first wait or checkpoint.
+  static @Nullable Brood broodOf(Context starter) {
+    Brood brood =
+        RactorScope.of(starter.home()) instanceof Life life ? life.supervisor.brood : null;
+    return brood == null || starter.home().replaysVersion1() || Initialisers.areRunning(starter)
+        ? null
+        : brood;
+  }
+
+  boolean restarts() {
+    return budget != null;
+  }
+
+  /** Whether {@link #awaitStart} may have anything to do. */
+  boolean holdsBack() {
+    return budget != null || held != null;
+  }
+
+  /** For the thread of a new life. A stop ends it. */
+  void awaitStart(Context self) throws InterruptedException {
+    if (held != null) {
+      held.await();
+    }
+    if (budget == null) {
+      return;
+    }
+    if (!stopping.isEmpty()) {
+      TimeLimit grace = new TimeLimit(self, GRACE_NANOS);
+      for (Completion end : stopping) {
+        end.await(Math.max(0, grace.left()));
+      }
+      stopping = List.of();
+    }
+    if (pauseNanos > 0) {
+      new Completion().await(pauseNanos); // Unlike a sleep, no wake-up cuts it short.
+    }
+    if (backoff != null) {
+      startedAt = self.nanoTime();
+    }
+    if (!heritage.storage().isEmpty()) {
+      storage = Shipment.copy(heritage.storage());
     }
   }
 
-  /** Runs the body. A lambda would add a frame to the stack that every idle Ractor keeps. */
-  @Override
-  public R call() throws Exception {
-    acceptStops();
-    R result = requireNonNull(body).run(ractor.inbox);
-    return ractor.reception.outlivesItself() ? Shipment.detach(result) : result;
-  }
-
-  /** Runs on the life's first thread, after its body, where no kill can reach it. */
-  private void windUp(Life life, ManagedThread thread) {
-    life.thread = thread; // A shutdown may have skipped the body.
-    try {
-      restartOrConclude(life, thread);
-    } catch (OutOfMemoryError noRoom) {
-      Failures.insist(life, TIDY_UP);
+  /**
+   * Gives the calling thread what the Ractor has inherited.
+   *
+   * @param code the class of a handler, or null for a body, whose thread has its loader already
+   */
+  void equip(Context self, @Nullable Class<?> code) {
+    if (self.storage() != storage) {
+      self.setStorage(storage);
     }
-  }
-
-  /** Tells those who wait for the end even if it runs out of memory. */
-  private void restartOrConclude(Life life, ManagedThread thread) {
-    Throwable thrown = thread.failure();
-    Exit.Reason reason = reasonFor(thrown);
-    boolean restarted = false;
-    try {
-      if (thrown != null && reason == Exit.Reason.FAILED) {
-        life.failure = Shipment.copyFailure(thrown);
-      }
-      boolean restarting = life.failure != null && mayRestart();
-      if (!restarting) {
-        ractor.inbox.finish();
-      }
-      life.owner.end();
-      life.dropLocals();
-      if (restarting) {
-        thread.observeFailure();
-        restart();
-        restarted = true;
-      }
-    } finally {
-      try {
-        if (!restarted) {
-          body = null;
-          ractor.life = life;
-          ractor.conclude(reason);
-        }
-      } finally {
-        life.end.complete();
+    if (code != null) {
+      ClassLoader loader = heritage.loaderFor(code);
+      if (self.thread().getContextClassLoader() != loader) {
+        self.thread().setContextClassLoader(loader);
       }
     }
   }
 
-  private boolean mayRestart() {
-    return !ractor.stopping && budget != null && budget.trySpend(Context.self().nanoTime());
-  }
-
-  private void restart() {
-    Life heir = new Life(ractor, false);
-    ractor.life = heir;
-    ractor.inbox.passTo(heir.owner);
-    begin(heir);
-  }
-
-  /** Not a type switch, whose bootstrap would delay the first result in a cold JVM. */
-  private static Exit.Reason reasonFor(@Nullable Throwable thrown) {
-    if (thrown == null) {
-      return Exit.Reason.RETURNED;
+  /** For a life that has failed. */
+  boolean allowsRestart() {
+    if (budget == null) {
+      return false;
     }
-    return thrown instanceof KilledError ? Exit.Reason.STOPPED : Exit.Reason.FAILED;
+    Context self = Context.self();
+    long now = self.nanoTime();
+    if (!budget.trySpend(now)) {
+      return false;
+    }
+    if (backoff != null) {
+      // An explored schedule has to be repeatable.
+      double chance =
+          self.home().simulation() == null ? ThreadLocalRandom.current().nextDouble() : 0;
+      pauseNanos = backoff.next(now - startedAt, chance);
+    }
+    return true;
+  }
+
+  /** Stops what the failed life has started, and what those have. */
+  void stopChildren() {
+    Brood orphans = requireNonNull(brood);
+    brood = new Brood(heritage.brood());
+    stopping = orphans.stop();
+  }
+
+  void letGo() {
+    if (argument != null) {
+      argument = null;
+    }
   }
 }

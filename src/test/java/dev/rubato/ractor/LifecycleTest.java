@@ -181,7 +181,7 @@ class LifecycleTest {
                 }
               });
       log.receive();
-      until(() -> wait == waits.getLast() || ractor.life.thread.isSleeping());
+      until(() -> wait == waits.getLast() || ractor.life.first().isSleeping());
       ractor.stop();
       ractor.join();
       assertThat(log.receive(Duration.ZERO)).isEqualTo("cleaned up");
@@ -224,7 +224,7 @@ class LifecycleTest {
   }
 
   @Test
-  void handleOfAnEndedRactorKeepsNeitherArgumentNorLocalsNorMessages() throws Exception {
+  void handleOfAnEndedRactorKeepsNeitherArgumentNorLocalsNorMessagesOnceTaken() throws Exception {
     RactorLocal<Object> local = new RactorLocal<>();
     Ractor<Object, List<WeakReference<Object>>> ractor =
         Ractor.start(
@@ -238,6 +238,7 @@ class LifecycleTest {
                   new WeakReference<>(inbox.channel.peek()));
             });
     List<WeakReference<Object>> references = ractor.value();
+    assertThat(ractor.unread().size()).isOne();
     until(
         () -> {
           System.gc();

@@ -26,8 +26,7 @@ class ScaleTest {
       for (int i = 0; i < COUNT; i++) {
         ractors.add(Ractor.start(inbox -> inbox.receive() + 1));
       }
-      ractors.forEach(
-          ractor -> until(() -> ractor.life.thread != null && ractor.life.thread.isSleeping()));
+      ractors.forEach(ractor -> until(() -> ractor.life.first().isSleeping()));
       long each = (usedHeap() - before) / COUNT;
       for (int i = 0; i < COUNT; i++) {
         ractors.get(i).send(i);

@@ -67,7 +67,7 @@ public final class BodySurvey {
                 it.isInterface()
                     && Platform.isRubato(it)
                     && Serializable.class.isAssignableFrom(it))
-        .filter(it -> it.getNestHost().getSimpleName().matches("Ractor|RactorPool|Owned"))
+        .filter(it -> it.getNestHost().getSimpleName().matches("Ractor|RactorPool|Owned|Sender"))
         .findFirst()
         .orElse(null);
   }
@@ -134,7 +134,7 @@ public final class BodySurvey {
               + "\nCapture only immutable values, and pass the rest as the argument.");
       return;
     }
-    boolean inBox = role.getNestHost().getSimpleName().equals("Owned");
+    boolean inBox = role.getNestHost().getSimpleName().matches("Owned|Sender");
     var scan = new Reachability(new Sources(Set.of(home)), inBox);
     try {
       scan.run(name, () -> firstSteps.accept(scan));

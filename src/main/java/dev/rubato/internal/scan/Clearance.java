@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param familiar those classes
  * @param live the classes whose instances the scan took into account, for whatever reason
  * @param usesThreadState whether the code may leave something on its thread, as in a ThreadLocal
+ * @param knowsItsThread whether it may do that, or in any other way tell its thread from another
  * @param outlivesItself whether it may hand a function to a thread that is not its Ractor's
  * @param lasts false if the verdict rests on a variable, which may hold another value next time
  */
@@ -24,6 +25,7 @@ record Clearance(
     Familiar familiar,
     ClassSet live,
     boolean usesThreadState,
+    boolean knowsItsThread,
     boolean outlivesItself,
     boolean lasts) {
   ClassSet crossed() {
@@ -50,7 +52,8 @@ record Clearance(
       }
     }
     var wider = new Familiar(crossed().union(more), new WeakIdentitySet());
-    return new Clearance(wider, live.union(more), usesThreadState, outlivesItself, lasts);
+    boolean knows = knowsItsThread || OutsideCalls.bringUnreadCode(more);
+    return new Clearance(wider, live.union(more), usesThreadState, knows, outlivesItself, lasts);
   }
 
   private static boolean isIdle(Class<?> type) {

@@ -3,12 +3,14 @@ package dev.rubato.internal.scan;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.IsolationException;
+import dev.rubato.internal.code.Application;
 import dev.rubato.internal.code.ClassNames;
 import dev.rubato.internal.code.Code;
 import dev.rubato.internal.code.Flow.Use;
 import dev.rubato.internal.code.Linker;
 import dev.rubato.internal.code.Platform;
 import dev.rubato.internal.code.Value;
+import dev.rubato.internal.copy.ClassSet;
 import dev.rubato.internal.copy.Holdings;
 import dev.rubato.internal.copy.TypeRules;
 import dev.rubato.internal.proof.Rule;
@@ -18,6 +20,7 @@ import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
+import java.lang.invoke.MethodHandle;
 import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -27,6 +30,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.Timer;
 import java.util.concurrent.CompletionStage;
@@ -149,6 +153,38 @@ final class OutsideCalls {
       }
     }
     return false;
+  }
+
+  /** Whether the code, with objects of these classes, may tell its thread from another. */
+  boolean knowTheirThread(ClassSet live) {
+    return useThreadState()
+        || bringUnreadCode(live)
+        || calls.stream().anyMatch(OutsideCalls::mayAskForItsThread);
+  }
+
+  /** Whether a call through one of the JDK's interfaces may end up in a library. */
+  static boolean bringUnreadCode(ClassSet classes) {
+    return classes.members().stream()
+        .anyMatch(
+            type ->
+                !type.isArray()
+                    && !Platform.contains(type)
+                    && Application.isLibrary(type)
+                    && !type.getName().startsWith("kotlin."));
+  }
+
+  /** The JDK's other modules, such as JDBC and logging, are mostly ways into libraries. */
+  private static boolean mayAskForItsThread(Call call) {
+    Class<?> owner = call.owner;
+    String area = owner.getPackageName();
+    return ThreadLocal.class.isAssignableFrom(owner)
+        || call.name.equals("currentThread")
+        || area.equals("java.util.concurrent.locks")
+        || area.equals("java.lang.foreign")
+        || owner == MethodHandle.class
+        || owner == ServiceLoader.class
+        || call.name.equals("newInstance")
+        || (Platform.isJdk(owner) && owner.getModule() != Object.class.getModule());
   }
 
   /**

@@ -182,7 +182,12 @@ final class Reachability implements NamedCode.Sink {
     given = familiar.classes();
     ClassSet all = ClassSet.of(live).union(familiar.classes());
     return new Clearance(
-        familiar, all, outside.useThreadState(), outside.handingOn(true) != null, !readsVariables);
+        familiar,
+        all,
+        outside.useThreadState(),
+        outside.knowTheirThread(all),
+        outside.handingOn(true) != null,
+        !readsVariables);
   }
 
   /** Whether a scan with these homes and classes would do all that this one has done. */

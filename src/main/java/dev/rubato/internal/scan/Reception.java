@@ -168,6 +168,11 @@ public final class Reception {
     return requireNonNull(clearance).usesThreadState();
   }
 
+  /** Whether the body may notice that its thread is not the one that it had before. */
+  public boolean knowsItsThread() {
+    return requireNonNull(clearance).knowsItsThread();
+  }
+
   /** Whether the body may hand a function to a thread that is not its Ractor's. */
   public boolean outlivesItself() {
     Clearance known = clearance;

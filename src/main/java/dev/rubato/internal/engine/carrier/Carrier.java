@@ -71,6 +71,14 @@ public final class Carrier extends Thread {
   /** The mounted strand came from the shared queue, ahead of those that are ready here. */
   private boolean gaveWay;
 
+  /** What {@link #nextTurn} has chosen, and the strand could not run itself. */
+  private @Nullable Ready chosen;
+
+  /** Threads that handlers may borrow. There are several only if some of those have blocked. */
+  private final @Nullable Mountable[] spares = new Mountable[32];
+
+  private int spareCount;
+
   private final WorkStealer search = new WorkStealer(this);
 
   Carrier(int number) {
@@ -89,12 +97,15 @@ public final class Carrier extends Thread {
 
   /** Starts as a searcher, and returns when there is no work or no room for this carrier. */
   private void work() {
-    Mountable next = search.finish();
+    Ready next = search.finish();
     while (next != null) {
       TURNS.setOpaque(this, turns + 1);
-      next = choose(next.client.runOn(this));
+      next = choose(next.runOn(this));
       if (status == EXCUSED && !rejoin()) {
-        for (; next != null; next = ready.poll()) {
+        if (next != null) {
+          CarrierPool.share(next);
+        }
+        while ((next = ready.poll()) != null || (next = takeSpare()) != null) {
           CarrierPool.share(next);
         }
         return;
@@ -103,17 +114,54 @@ public final class Carrier extends Thread {
         mounted = null;
         next = CarrierPool.tryStartSearch() ? search.finish() : null;
       }
+      if (next == null) {
+        next = takeSpare(); // It has been given nothing to do, and so ends.
+      }
     }
   }
 
+  /**
+   * Begins the next turn without an unmount, for a mounted strand that has done its work. If that
+   * cannot do what it gets, it must {@link #handBack} that and unmount.
+   */
+  public @Nullable Ready nextTurn() {
+    Ready next = status == EXCUSED ? null : choose(null);
+    TURNS.setOpaque(this, turns + 1);
+    return next;
+  }
+
+  public void handBack(@Nullable Ready next) {
+    chosen = next;
+  }
+
+  /** Whether there is room for {@link #addSpare}. */
+  public boolean wantsSpare() {
+    return spareCount < spares.length;
+  }
+
+  /** Keeps a strand that has unmounted, for as long as this carrier finds work. */
+  public void addSpare(Mountable strand) {
+    spares[spareCount++] = strand;
+  }
+
+  public @Nullable Mountable takeSpare() {
+    if (spareCount == 0) {
+      return null;
+    }
+    Mountable spare = spares[--spareCount];
+    spares[spareCount] = null;
+    return spare;
+  }
+
   /** Picks the next strand. Returns null only if none is left here. */
-  private @Nullable Mountable choose(@Nullable Mountable heir) {
+  private @Nullable Ready choose(@Nullable Ready heir) {
     Mountable last = mounted;
     if (timingHandOff && last != null && hasReady()) {
       last.lingers = System.nanoTime() - handOffBegan > LINGER_NANOS;
     }
     timingHandOff = false;
-    Mountable next = pollSharedInTurn();
+    Ready next = chosen != null ? chosen : pollSharedInTurn();
+    chosen = null;
     if (next == null) {
       next = ready.poll();
     }
@@ -130,8 +178,8 @@ public final class Carrier extends Thread {
   }
 
   /** The shared queue takes turns with a crowd, but seldom interrupts a chain of hand-offs. */
-  private @Nullable Mountable pollSharedInTurn() {
-    Mountable older = null;
+  private @Nullable Ready pollSharedInTurn() {
+    Ready older = null;
     if (!gaveWay && (nudged || turns % FAIRNESS_PERIOD == 0 || ready.size() > 1)) {
       if (nudged) {
         nudged = false;
@@ -143,9 +191,9 @@ public final class Carrier extends Thread {
   }
 
   /** Takes a ready strand, unless the carrier has moved on since that turn. For any thread. */
-  @Nullable Mountable stealIfStillIn(int turn) {
+  @Nullable Ready stealIfStillIn(int turn) {
     Mountable waker = mounted;
-    Mountable stolen = turns == turn ? ready.steal() : null;
+    Ready stolen = turns == turn ? ready.steal() : null;
     if (stolen != null && waker != null) {
       waker.lingers = true;
     }
@@ -166,7 +214,7 @@ public final class Carrier extends Thread {
    *
    * @param wakerLingers whether the waker has been seen to go on for long after a wake-up
    */
-  void runSoon(Mountable strand, boolean wakerLingers) {
+  void runSoon(Ready strand, boolean wakerLingers) {
     boolean alone = !hasReady();
     if (alone && (++handOffs == TIMING_PERIOD || handOffsAreSeldom || wakerLingers)) {
       long now = System.nanoTime();
@@ -181,7 +229,7 @@ public final class Carrier extends Thread {
     }
   }
 
-  void enqueue(Mountable strand) {
+  void enqueue(Ready strand) {
     if (!ready.offer(strand)) {
       CarrierPool.share(strand);
     }

@@ -40,7 +40,7 @@ public final class CarrierPool {
   private CarrierPool() {}
 
   /** Finds a carrier for a strand that may run. Never blocks. */
-  public static void submit(Mountable strand) {
+  public static void submit(Ready strand) {
     Mountable waker = Mountable.current();
     Carrier local =
         waker != null
@@ -53,14 +53,14 @@ public final class CarrierPool {
     }
   }
 
-  public static void share(Mountable strand) {
+  public static void share(Ready strand) {
     SHARED.add(strand);
     signal();
   }
 
   /** Trades a ready strand for the one that has waited longest, which may be the same. */
-  public static Mountable takeTurns(Mountable strand) {
-    Mountable older = SHARED.poll();
+  public static Ready takeTurns(Ready strand) {
+    Ready older = SHARED.poll();
     if (older == null) {
       return strand;
     }

@@ -80,7 +80,7 @@ final class CarrierWatch {
   }
 
   private void rescueReady() {
-    for (Mountable stranded; (stranded = carrier.stealIfStillIn(turn)) != null; ) {
+    for (Ready stranded; (stranded = carrier.stealIfStillIn(turn)) != null; ) {
       CarrierPool.share(stranded);
     }
   }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A virtual thread whose scheduler is Rubato's: mounting it, yielding and being woken. It is all
  * that carriers know of a strand.
  */
-public final class Mountable implements Executor {
+public final class Mountable implements Executor, Ready {
   /**
    * The strand, which decides when the thread may run. It is also the thread's exception handler,
    * which is quicker to find than a thread-local and spares each fiber a map. Only if user code has
@@ -28,8 +28,8 @@ public final class Mountable implements Executor {
     /** Finds the strand a carrier, whatever its lock and its scheduler say. */
     void submit();
 
-    /** Takes a turn on the calling carrier. Returns what became ready by its end, if anything. */
-    @Nullable Mountable runOn(Carrier carrier);
+    /** See {@link Ready#runOn}. */
+    @Nullable Ready runOn(Carrier carrier);
 
     /** See {@link Mountable#keepTurn}. */
     void keepTurn(int levels);
@@ -104,6 +104,9 @@ public final class Mountable implements Executor {
   /** The yield that is under way gives up the carrier, and not the lock. */
   public boolean spent;
 
+  /** The yield that is under way makes the strand one of its carrier's spares. */
+  public boolean standsBy;
+
   /**
    * Creates a thread that runs when it is first mounted.
    *
@@ -128,6 +131,11 @@ public final class Mountable implements Executor {
     if (!inherit) {
       thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());
     }
+  }
+
+  /** Throws what the constructor would, if this JVM lets Rubato schedule no virtual threads. */
+  public static void ensureSupported() {
+    VirtualThreads.scheduledBy(Runnable::run);
   }
 
   /** Returns the caller's, or null on a plain Java thread. */
@@ -207,6 +215,11 @@ public final class Mountable implements Executor {
         return seen != RUNNING;
       }
     }
+  }
+
+  @Override
+  public @Nullable Ready runOn(Carrier on) {
+    return client.runOn(on);
   }
 
   /** Runs the strand on the calling platform thread until it blocks, yields or ends. */

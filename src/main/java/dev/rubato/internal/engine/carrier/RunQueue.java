@@ -14,7 +14,7 @@ final class RunQueue {
   private static final VarHandle ADDED = Handles.field(LOOKUP, "added", long.class);
 
   /** Only the owner writes these, and never one from {@link #taken} up to {@link #added}. */
-  private final @Nullable Mountable[] places = new Mountable[CAPACITY];
+  private final @Nullable Ready[] places = new Ready[CAPACITY];
 
   /** Counts the strands taken. Whoever raises it has taken the strand that it read there before. */
   private volatile long taken;
@@ -32,7 +32,7 @@ final class RunQueue {
   }
 
   /** For the owner. Returns false if the queue is full. */
-  boolean offer(Mountable strand) {
+  boolean offer(Ready strand) {
     long end = added;
     if (end - cleared == CAPACITY) {
       clearUpTo(taken);
@@ -46,9 +46,9 @@ final class RunQueue {
   }
 
   /** For any thread. Returns null if the queue is empty. */
-  @Nullable Mountable steal() {
+  @Nullable Ready steal() {
     for (long first = taken; first != added; first = taken) {
-      Mountable strand = places[placeOf(first)];
+      Ready strand = places[placeOf(first)];
       if (TAKEN.compareAndSet(this, first, first + 1)) {
         return strand;
       }
@@ -57,8 +57,8 @@ final class RunQueue {
   }
 
   /** As {@link #steal}, for the owner. */
-  @Nullable Mountable poll() {
-    Mountable strand = steal();
+  @Nullable Ready poll() {
+    Ready strand = steal();
     clearUpTo(taken);
     return strand;
   }

@@ -19,16 +19,19 @@ final class SharedQueue {
   /** The turn shrinks with each strand that has woken, up to this many. */
   private static final int CROWD = 15;
 
-  private final Queue<Mountable> timers = new ConcurrentLinkedQueue<>();
-  private final Queue<Mountable> woken = new ConcurrentLinkedQueue<>();
-  private final Queue<Mountable> spent = new ConcurrentLinkedQueue<>();
+  private final Queue<Ready> timers = new ConcurrentLinkedQueue<>();
+  private final Queue<Ready> woken = new ConcurrentLinkedQueue<>();
+  private final Queue<Ready> spent = new ConcurrentLinkedQueue<>();
 
   /** When a spent strand last moved up. Only the watchdog uses it. */
   private long promotedAt;
 
   /** Waits for memory if need be, as the JDK does: the strand may hold a lock. */
-  void add(Mountable strand) {
-    Queue<Mountable> queue = strand.spent ? spent : strand.urgent ? timers : woken;
+  void add(Ready strand) {
+    Queue<Ready> queue = woken;
+    if (strand instanceof Mountable mount) {
+      queue = mount.spent ? spent : mount.urgent ? timers : woken;
+    }
     while (true) {
       try {
         queue.add(strand);
@@ -40,14 +43,14 @@ final class SharedQueue {
   }
 
   /** Takes a strand that is not spent. */
-  @Nullable Mountable pollWoken() {
-    Mountable timer = timers.poll();
+  @Nullable Ready pollWoken() {
+    Ready timer = timers.poll();
     return timer != null ? timer : woken.poll();
   }
 
   /** Takes any strand, for a carrier that has nothing else to do. */
-  @Nullable Mountable poll() {
-    Mountable strand = pollWoken();
+  @Nullable Ready poll() {
+    Ready strand = pollWoken();
     return strand != null ? strand : spent.poll();
   }
 
@@ -61,11 +64,11 @@ final class SharedQueue {
 
   /** Keeps a stream of wake-ups from starving the spent. For the watchdog. */
   void promote(long now) {
-    Mountable oldest = now - promotedAt >= 2 * SLICE_NANOS ? spent.poll() : null;
-    if (oldest != null) {
+    Ready oldest = now - promotedAt >= 2 * SLICE_NANOS ? spent.poll() : null;
+    if (oldest instanceof Mountable mount) {
       promotedAt = now;
-      oldest.spent = false;
-      add(oldest);
+      mount.spent = false;
+      add(mount);
     }
   }
 
@@ -76,9 +79,7 @@ final class SharedQueue {
     }
     try {
       int waiting = timers.isEmpty() ? 0 : CROWD;
-      for (Iterator<Mountable> all = woken.iterator();
-          waiting < CROWD && all.hasNext();
-          all.next()) {
+      for (Iterator<Ready> all = woken.iterator(); waiting < CROWD && all.hasNext(); all.next()) {
         waiting++;
       }
       return SLICE_NANOS / (1 + waiting);

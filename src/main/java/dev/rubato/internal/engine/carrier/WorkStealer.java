@@ -17,7 +17,7 @@ final class WorkStealer implements BooleanSupplier {
 
   private final Carrier thief;
   private final Spinner spinner = new Spinner();
-  private @Nullable Mountable found;
+  private @Nullable Ready found;
 
   // The last theft: in which turn of the victim's and of the thief's, and when.
   private int victimTurn;
@@ -29,12 +29,12 @@ final class WorkStealer implements BooleanSupplier {
   }
 
   /** Looks for a moment, for a carrier that counts as a searcher and then no longer does. */
-  @Nullable Mountable finish() {
+  @Nullable Ready finish() {
     found = CarrierPool.SHARED.isEmpty() && Alarms.ringIfDue() ? thief.ready.poll() : null;
     if (found == null && !getAsBoolean()) {
       spinner.spinUntil(this);
     }
-    Mountable strand = found;
+    Ready strand = found;
     found = null;
     CarrierPool.endSearch(strand != null);
     return strand;
@@ -43,7 +43,7 @@ final class WorkStealer implements BooleanSupplier {
   /** Looks everywhere once. */
   @Override
   public boolean getAsBoolean() {
-    Mountable strand = CarrierPool.SHARED.poll();
+    Ready strand = CarrierPool.SHARED.poll();
     Carrier[] all = CarrierPool.carriers();
     for (int i = 0; strand == null && i < all.length; i++) {
       strand = all[i].hasReady() ? stealFrom(all[i]) : null;
@@ -53,7 +53,7 @@ final class WorkStealer implements BooleanSupplier {
   }
 
   /** Takes half of a crowd, or a single strand whose waker does not block. */
-  private @Nullable Mountable stealFrom(Carrier victim) {
+  private @Nullable Ready stealFrom(Carrier victim) {
     letMessagesGather(victim);
     int size = victim.ready.size();
     if (size <= 1) {
@@ -61,9 +61,9 @@ final class WorkStealer implements BooleanSupplier {
       Spinner.pause(GRACE_NANOS);
       return victim.stealIfStillIn(turn);
     }
-    Mountable first = victim.ready.steal();
+    Ready first = victim.ready.steal();
     for (int left = size / 2 - 1; first != null && left > 0; left--) {
-      Mountable another = victim.ready.steal();
+      Ready another = victim.ready.steal();
       if (another == null) {
         break;
       }

@@ -25,7 +25,10 @@ import org.jspecify.annotations.Nullable;
 public final class ManagedThread extends JoinableThread {
   private static final AtomicLong NUMBERS = new AtomicLong();
   final @Nullable LockDomain domain;
-  private final RactorScope owner;
+
+  /** Changes only in a {@link LentThread}, between handlers. Other threads may see it late. */
+  private RactorScope owner;
+
   private Roster.@Nullable Entry<ManagedThread> placeInDomain;
 
   /** Where a shutdown finds the thread: among its owner's, or else the {@link Roots}. */
@@ -39,6 +42,7 @@ public final class ManagedThread extends JoinableThread {
   private volatile boolean failureObserved;
 
   private boolean inheritsMasks = true;
+  private boolean lent;
 
   /** What it inherits from, if that is not its starter. */
   private @Nullable Standby standby;
@@ -74,11 +78,11 @@ public final class ManagedThread extends JoinableThread {
   public static ManagedThread under(@Nullable LockDomain chosen) {
     Headroom.ensureToBegin();
     LogicalThread parent = Context.self().home();
-    RactorScope owner = RactorScope.of(parent);
+    parent.keep();
     LockDomain domain = chosen != null ? chosen : domainOf(parent);
     return new ManagedThread(
-        domain != null ? domain : owner.domain(),
-        owner,
+        domain != null ? domain : RactorScope.mainLock(),
+        RactorScope.of(parent),
         parent.simulation(),
         "rubato-thread-" + NUMBERS.incrementAndGet());
   }
@@ -94,11 +98,44 @@ public final class ManagedThread extends JoinableThread {
   }
 
   /** Prepares the first thread of a Ractor. */
-  public static ManagedThread firstOf(RactorScope owner, String name) {
-    ManagedThread thread =
-        new ManagedThread(owner.domain(), owner, Context.self().home().simulation(), name);
-    owner.first = thread;
+  public static ManagedThread firstOf(RactorScope owner) {
+    LockDomain lock = LockDomain.serial(LockDomain.defaultTimeslice());
+    return new ManagedThread(lock, owner, Context.self().home().simulation(), owner.name());
+  }
+
+  /** Prepares the thread of a {@link LentThread}, which is the first of one Ractor at a time. */
+  static ManagedThread lentTo(RactorScope owner, LockDomain lock) {
+    ManagedThread thread = new ManagedThread(lock, owner, null, "rubato-handler");
+    thread.traced = false;
+    thread.lent = true;
     return thread;
+  }
+
+  /** Whether the thread is only lent to its Ractor, and neither named nor traced as its own. */
+  public boolean isLent() {
+    return lent;
+  }
+
+  /** Makes a lent thread, which is the caller, its Ractor's own. */
+  public void adopt() {
+    if (lent) {
+      lent = false;
+      traced = true;
+      setName(owner.name());
+      Tracer.note(this, Tracer.Activity.RUNNING);
+    }
+  }
+
+  void lendTo(RactorScope borrower) {
+    owner = borrower;
+  }
+
+  /** Returns the strand of a lent thread, which has its lock and starts when it is mounted. */
+  Strand prepare(Callable<? extends @Nullable Object> body, Consumer<ManagedThread> epilogue) {
+    Strand root = new Strand(main(), super.name(), false, null, () -> run(body, epilogue));
+    main().begin(root);
+    root.claimLock();
+    return root;
   }
 
   /**
@@ -159,14 +196,12 @@ public final class ManagedThread extends JoinableThread {
         enlist(parent);
       } else if (domain == null && simulation() == null) {
         join(Roots.near(starter));
+      } else if (domain != null) {
+        owner.setFirst(this);
       }
       // A Ractor that a dying one starts, as a restart does, is stopped instead: see enlistAsRoot.
-      if (Phase.isShuttingDown()
-          && (kin || !parent.isManaged())
-          && domain != null
-          && simulation() == null) {
-        throw new IllegalStateException(
-            "Rubato has been shut down, and starts no more threads or Ractors. Shut it down last.");
+      if ((kin || !parent.isManaged()) && domain != null && simulation() == null) {
+        refuseIfShutDown();
       }
     } catch (IllegalStateException | OutOfMemoryError refusal) {
       quiet = true;
@@ -174,6 +209,13 @@ public final class ManagedThread extends JoinableThread {
       throw refusal;
     } finally {
       root.schedule();
+    }
+  }
+
+  static void refuseIfShutDown() {
+    if (Phase.isShuttingDown()) {
+      throw new IllegalStateException(
+          "Rubato has been shut down, and starts no more threads or Ractors. Shut it down last.");
     }
   }
 
@@ -185,7 +227,7 @@ public final class ManagedThread extends JoinableThread {
       throw new IllegalStateException(
           "this GlobalLock is closed. Start threads before closing it, or create another.");
     }
-    if (!join(owner.threads)) {
+    if (!join(owner.otherThreads())) {
       throw new IllegalStateException(
           "this Ractor is ending, and starts no more threads. Join them before its body returns.");
     }
@@ -213,7 +255,7 @@ public final class ManagedThread extends JoinableThread {
       if (refused) {
         throw new KilledError();
       }
-      if (owner.first == this && simulation() == null) {
+      if (isFirst() && simulation() == null) {
         enlistAsRoot(self);
       }
       self.checkpoint();
@@ -225,8 +267,8 @@ public final class ManagedThread extends JoinableThread {
     try {
       failure = Edges.endTrack(self, thrown);
       releaseMutexes(self);
-      if (failure != null && !(failure instanceof KilledError) && !quiet && simulation() == null) {
-        Failures.report(failure);
+      if (!isFirst()) {
+        reportFailure();
       }
       if (epilogue != null) {
         epilogue.accept(this);
@@ -244,6 +286,23 @@ public final class ManagedThread extends JoinableThread {
         world.check();
       }
     }
+  }
+
+  /** Whether it runs the body of a Ractor. */
+  boolean isFirst() {
+    return owner.first() == this;
+  }
+
+  /** Shows its failure, if any, to whom it concerns. A Ractor's first thread leaves that to it. */
+  public void reportFailure() {
+    if (failure != null && !(failure instanceof KilledError) && !quiet && simulation() == null) {
+      Failures.report(failure);
+    }
+  }
+
+  @Override
+  public String name() {
+    return lent && isFirst() ? owner.name() : super.name();
   }
 
   /** Lets scheduled fibers finish, unless the thread is killed. Returns the thread's failure. */
@@ -333,17 +392,16 @@ public final class ManagedThread extends JoinableThread {
   /** Ends the waits for a thread that is exiting the JVM, and for its Ractor if that is its own. */
   void abandon() {
     end().complete();
-    RactorScope.Tenant life = owner.tenant();
-    if (owner.first == this && life != null) {
-      life.abandon();
+    if (isFirst()) {
+      owner.abandon();
     }
   }
 
   /** Kills the thread for a shutdown. */
   void dismiss() {
     main().kill();
-    if (owner.first == this && owner.atShutdown != null) {
-      owner.atShutdown.run();
+    if (isFirst()) {
+      owner.noteShutdown();
     }
   }
 

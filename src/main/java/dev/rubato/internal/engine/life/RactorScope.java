@@ -12,47 +12,56 @@ import dev.rubato.internal.engine.thread.Strand;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What belongs to one life of a Ractor: its lock, threads and ports. */
-public final class RactorScope {
-  /** The life of a Ractor whose scope this is. */
-  public interface Tenant {
-    /** Counts the Ractor as stopped, although its body will never end. */
-    void abandon();
-  }
-
+public abstract class RactorScope {
   /** The scope of plain Java threads, and of every thread that they start. */
-  public static final RactorScope MAIN = new RactorScope(null);
+  public static final RactorScope MAIN =
+      new RactorScope() {
+        @Override
+        public String name() {
+          return "main";
+        }
 
-  private static final VarHandle DOMAIN =
-      Handles.field(MethodHandles.lookup(), "domain", LockDomain.class);
+        @Override
+        protected void abandon() {}
+      };
+
+  private static final MethodHandles.Lookup LOOKUP = MethodHandles.lookup();
+  private static final VarHandle FIRST = Handles.field(LOOKUP, "first", ManagedThread.class);
+  private static final VarHandle HOLDINGS = Handles.field(LOOKUP, "holdings", Holdings.class);
+
+  /** Made on first use, since most handlers never have any of it. */
+  private static final class Holdings {
+    /** Those of every scope that has ended without any. */
+    static final Holdings NONE = new Holdings();
+
+    static {
+      NONE.threads.close();
+      NONE.awaitedChannels.close();
+      NONE.standbys.close();
+      NONE.endings.close();
+    }
+
+    final Roster<ManagedThread> threads = new Roster<>();
+    final Roster<Channel<?>> awaitedChannels = new Roster<>();
+    final Roster<Standby> standbys = new Roster<>();
+    final Roster<Runnable> endings = new Roster<>();
+    volatile @Nullable Runnable atShutdown;
+  }
 
   /** Made on first use, so that a bad timeslice setting cannot break this class's initialiser. */
-  private volatile @Nullable LockDomain domain;
+  private static final AtomicReference<@Nullable LockDomain> MAIN_LOCK = new AtomicReference<>();
 
-  /** The thread that runs a Ractor's body, once it has one. */
-  volatile @Nullable ManagedThread first;
+  /** The thread that runs a Ractor's body. A handler has one only while it runs. */
+  private volatile @Nullable ManagedThread first;
 
-  private final @Nullable Tenant tenant;
+  private volatile @Nullable Holdings holdings;
 
-  /** Threads that end with this scope. Its first thread, which ends it, is not among them. */
-  final Roster<ManagedThread> threads = new Roster<>();
-
-  private final Roster<Channel<?>> awaitedChannels = new Roster<>();
-
-  private final Roster<Standby> standbys = new Roster<>();
-
-  private final Roster<Runnable> endings = new Roster<>();
-
-  /** What a shutdown has to do besides killing the scope's threads. */
-  @Nullable Runnable atShutdown;
-
-  /** Creates a scope with a lock of its own, for one life of a Ractor. */
-  public RactorScope(@Nullable Tenant tenant) {
-    this.tenant = tenant;
-  }
+  protected RactorScope() {}
 
   /** Returns the caller's scope. */
   public static RactorScope current() {
@@ -63,29 +72,61 @@ public final class RactorScope {
     return thread instanceof ManagedThread managed ? managed.owner() : MAIN;
   }
 
-  /** Returns the life whose scope this is, or null for {@link #MAIN}. */
-  public @Nullable Tenant tenant() {
-    return tenant;
+  /** Returns the Ractor's name. */
+  public abstract String name();
+
+  /** Counts the Ractor as stopped, although its body will never end. */
+  protected abstract void abandon();
+
+  /** Returns the lock of the threads that plain Java threads start. */
+  static LockDomain mainLock() {
+    if (MAIN_LOCK.get() == null) {
+      MAIN_LOCK.compareAndSet(null, LockDomain.serial(LockDomain.defaultTimeslice()));
+    }
+    return requireNonNull(MAIN_LOCK.get());
+  }
+
+  public final @Nullable ManagedThread first() {
+    return first;
+  }
+
+  public final void setFirst(@Nullable ManagedThread thread) {
+    first = thread;
+  }
+
+  /** As {@code setFirst(null)}, for a caller whose lock orders it. */
+  protected final void clearFirst() {
+    FIRST.setOpaque(this, (ManagedThread) null);
+  }
+
+  private Holdings holdings() {
+    if (holdings == null) {
+      HOLDINGS.compareAndSet(this, (Holdings) null, new Holdings());
+    }
+    return requireNonNull(holdings);
   }
 
   /** Names a step for a shutdown to take, perhaps twice. Call it before the first thread starts. */
-  public void atShutdown(Runnable step) {
-    atShutdown = step;
+  public final void atShutdown(Runnable step) {
+    holdings().atShutdown = step;
   }
 
-  /** Returns the scope's own lock. */
-  public LockDomain domain() {
-    if (domain == null) {
-      DOMAIN.compareAndSet(
-          this, (LockDomain) null, LockDomain.serial(LockDomain.defaultTimeslice()));
+  final void noteShutdown() {
+    Runnable step = holdings().atShutdown;
+    if (step != null) {
+      step.run();
     }
-    return requireNonNull(domain);
+  }
+
+  /** Returns the threads that end with this scope. Its first, which ends it, is not among them. */
+  final Roster<ManagedThread> otherThreads() {
+    return holdings().threads;
   }
 
   /** Returns the scope's living threads, oldest first, as the caller's simulation knows them. */
-  public List<ManagedThread> threads() {
+  public final List<ManagedThread> threads() {
     Simulation simulation = Context.touch(this).home().simulation();
-    return Stream.concat(Stream.ofNullable(first), threads.members().stream())
+    return Stream.concat(Stream.ofNullable(first), otherThreads().members().stream())
         .filter(thread -> thread.simulation() == simulation && !thread.end().isDone())
         .toList();
   }
@@ -94,36 +135,43 @@ public final class RactorScope {
    * Returns the channels on which senders are waiting, which the scope closes when it ends. Others
    * need no list, so a dropped port is garbage: their senders ask {@link #hasEnded}.
    */
-  public Roster<Channel<?>> awaitedChannels() {
-    return awaitedChannels;
+  public final Roster<Channel<?>> awaitedChannels() {
+    return holdings().awaitedChannels;
   }
 
   /** Returns the steps that the scope takes when its threads have ended. They must not block. */
-  public Roster<Runnable> endings() {
-    return endings;
+  public final Roster<Runnable> endings() {
+    return holdings().endings;
   }
 
   Roster<Standby> standbys() {
-    return standbys;
+    return holdings().standbys;
   }
 
   /** Whether {@link #end} has begun. */
-  public boolean isEnding() {
-    return threads.isClosed();
+  public final boolean isEnding() {
+    Holdings held = holdings;
+    return held != null && held.threads.isClosed();
   }
 
   /** Whether {@link #end} has finished with the scope's threads. */
-  public boolean hasEnded() {
-    return awaitedChannels.isClosed();
+  public final boolean hasEnded() {
+    Holdings held = holdings;
+    return held != null && held.awaitedChannels.isClosed();
   }
 
   /** Kills the scope's other threads, waits for them, and turns away those who wait to send. */
-  public void end() {
-    Standby.callAll(standbys);
-    ManagedThread.killAndAwait(threads.close());
+  public final void end() {
+    if (Context.self().home().simulation() == null
+        && HOLDINGS.compareAndSet(this, (Holdings) null, Holdings.NONE)) {
+      return;
+    }
+    Holdings held = holdings();
+    Standby.callAll(held.standbys);
+    ManagedThread.killAndAwait(held.threads.close());
     Context self = Context.touch(this);
-    endings.close().forEach(Runnable::run);
-    for (Channel<?> channel : awaitedChannels.close()) {
+    held.endings.close().forEach(Runnable::run);
+    for (Channel<?> channel : held.awaitedChannels.close()) {
       self.access(channel);
       channel.close();
     }

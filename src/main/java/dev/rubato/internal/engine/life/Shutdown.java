@@ -50,6 +50,7 @@ public final class Shutdown {
     try {
       Standby.callAll(RactorScope.MAIN.standbys());
       refuseToWaitFor(end(Shutdown::programThreads), Context::stack);
+      RactorScope.MAIN.noteShutdown(); // It stops idle handlers, which takes threads.
       // Only now: a finally block may rely on its time limit.
       refuseToWaitFor(end(Roots::timers), Context::stack);
     } finally {
@@ -65,10 +66,10 @@ public final class Shutdown {
 
   /** The main Ractor's come first, or they would see the others end and take it for a failure. */
   static List<ManagedThread> programThreads() {
-    Stream<RactorScope> ractors = Roots.ractors().stream().map(ManagedThread::owner);
-    return Stream.concat(Stream.of(RactorScope.MAIN), ractors)
-        .flatMap(owner -> owner.threads().stream())
-        .toList();
+    Stream<ManagedThread> ractors =
+        Roots.ractors().stream()
+            .flatMap(root -> Stream.concat(Stream.of(root), root.owner().threads().stream()));
+    return Stream.concat(RactorScope.MAIN.threads().stream(), ractors).distinct().toList();
   }
 
   /** Kills threads until none is left. Returns the running fibers of those that are late. */

@@ -51,9 +51,6 @@ public final class Channel<E> extends Awaitable {
 
   private final Ring<E> items = new Ring<>();
 
-  /** Counts the items that have left by the front. */
-  private long departed;
-
   /** Made by the first snapshot. */
   private @Nullable Numbering numbering;
 
@@ -263,7 +260,7 @@ public final class Channel<E> extends Awaitable {
     try {
       if (items.size() > 0) {
         item = items.removeFirst();
-        departed++;
+        noteDepartures(1);
         producer = admitProducer();
         items.trim();
       }
@@ -347,7 +344,7 @@ public final class Channel<E> extends Awaitable {
   public void clear() {
     makeRoom(
         () -> {
-          departed += items.size();
+          noteDepartures(items.size());
           items.dropFirst(items.size());
         });
   }
@@ -379,8 +376,13 @@ public final class Channel<E> extends Awaitable {
     if (numbering == null) {
       numbering = new Numbering();
     }
-    numbering.catchUp(departed);
     return numbering;
+  }
+
+  private void noteDepartures(int count) {
+    if (numbering != null) {
+      numbering.dropFirst(count);
+    }
   }
 
   private void makeRoom(Runnable change) {

@@ -62,6 +62,13 @@ public final class Initialisers {
     return null;
   }
 
+  /** Whether the caller is in the initialiser of any class. */
+  public static boolean areRunning(Context self) {
+    return (self.isPinned() || self.home().simulation() != null)
+        && StackWalker.getInstance()
+            .walk(frames -> frames.anyMatch(at -> at.getMethodName().equals(CLASS_INIT_NAME)));
+  }
+
   /** Not by a {@link StackWalker}, whose start would delay the first result in a cold JVM. */
   static boolean isInitialising(String className) {
     for (StackTraceElement frame : new Throwable().getStackTrace()) {

@@ -1,5 +1,6 @@
 package dev.rubato.internal.engine.sync;
 
+
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.GlobalLockQueue;
 import dev.rubato.internal.engine.thread.LogicalThread;
@@ -36,6 +37,11 @@ public abstract class JoinableThread extends LogicalThread {
   @Override
   public final Object primitive() {
     return end;
+  }
+
+  @Override
+  public final boolean isKept() {
+    return super.isKept() || lastHeld != null;
   }
 
   /** Frees the mutexes that the thread's fibers still hold, as it ends. */

@@ -16,15 +16,11 @@ final class Numbering {
   private int from;
   private int to;
 
-  /** How many items had left by the front when {@link #from} was last moved. */
-  private long departed;
-
   private long next;
 
-  /** Forgets the items that have left by the front. Comes first in each use. */
-  void catchUp(long nowDeparted) {
-    from += (int) Math.min(nowDeparted - departed, to - from);
-    departed = nowDeparted;
+  /** Forgets items that have left by the front. */
+  void dropFirst(int count) {
+    from += Math.min(count, to - from);
   }
 
   /** Returns the numbers of all the items, first giving one to each that has none. */

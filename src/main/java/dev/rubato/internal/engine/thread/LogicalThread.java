@@ -41,6 +41,8 @@ public class LogicalThread {
   /** For a {@link Tracer}'s own use. */
   public @Nullable Object traceAttachment;
 
+  private boolean kept;
+
   protected LogicalThread(
       String name, @Nullable GlobalLockQueue lock, @Nullable Simulation simulation) {
     this.name = name;
@@ -56,6 +58,19 @@ public class LogicalThread {
   /** Returns the thread's lock, or null if it runs in parallel with all others. */
   public @Nullable GlobalLockQueue lock() {
     return lock;
+  }
+
+  /**
+   * Says that something now depends on this very thread or on its lock, so a handler that has only
+   * borrowed it must not give it back. Only the thread itself calls this.
+   */
+  public final void keep() {
+    kept = true;
+  }
+
+  /** Whether something depends on the thread that would outlast the code that it runs now. */
+  public boolean isKept() {
+    return kept || handle != null || scheduler != null;
   }
 
   /** Whether its lock has other threads. */

@@ -6,6 +6,7 @@ import dev.rubato.internal.engine.carrier.Carrier;
 import dev.rubato.internal.engine.carrier.CarrierPool;
 import dev.rubato.internal.engine.carrier.Mountable;
 import dev.rubato.internal.engine.carrier.Parking;
+import dev.rubato.internal.engine.carrier.Ready;
 import dev.rubato.internal.engine.carrier.UnlistedThreads;
 import dev.rubato.internal.engine.carrier.Watchdog;
 import dev.rubato.internal.engine.interrupt.BlockedOnMonitor;
@@ -81,6 +82,9 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
       Watchdog.ensureStarted();
     }
     this.body = body;
+    if (track.gate != null) {
+      home.keep();
+    }
     mount = new Mountable(this, this, name, inherit, home.isTimer(), unlisted);
     thread = mount.thread;
     if (simulation != null) {
@@ -175,6 +179,11 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
     }
   }
 
+  /** Takes the lock for a new strand that is alone under it, so that a carrier may mount it. */
+  public void claimLock() {
+    requireNonNull(lock).tryAcquire();
+  }
+
   /** Gets a strand going that has the lock, or needs none. */
   void launch() {
     if (waitingInPlace) {
@@ -194,7 +203,7 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
   }
 
   @Override
-  public @Nullable Mountable runOn(Carrier carrier) {
+  public @Nullable Ready runOn(Carrier carrier) {
     return Turns.run(this, carrier);
   }
 

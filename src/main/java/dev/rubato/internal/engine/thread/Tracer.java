@@ -28,6 +28,10 @@ public abstract class Tracer {
     installed = tracer;
   }
 
+  public static boolean isInstalled() {
+    return installed != null;
+  }
+
   /**
    * Called from carriers, pollers and timers, so it must not block, throw or run user code. The
    * calls for one thread never overlap, and each happens-before the next.

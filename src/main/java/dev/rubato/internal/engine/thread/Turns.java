@@ -1,8 +1,10 @@
 package dev.rubato.internal.engine.thread;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rubato.internal.engine.carrier.Carrier;
 import dev.rubato.internal.engine.carrier.CarrierPool;
-import dev.rubato.internal.engine.carrier.Mountable;
+import dev.rubato.internal.engine.carrier.Ready;
 import dev.rubato.internal.engine.support.Reports;
 import dev.rubato.internal.engine.thread.Tracer.Activity;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +19,7 @@ final class Turns {
    * @param on the caller, or null in a simulation
    * @return a strand that became ready by this one's stopping, for the caller to run next
    */
-  static @Nullable Mountable run(Strand first, @Nullable Carrier on) {
+  static @Nullable Ready run(Strand first, @Nullable Carrier on) {
     Strand strand = first;
     while (true) {
       mount(strand, on);
@@ -25,6 +27,11 @@ final class Turns {
       if (target != null) {
         strand.successor = null;
         strand.mount.markQueued();
+      } else if (strand.mount.standsBy) {
+        strand.mount.standsBy = false;
+        strand.mount.markQueued();
+        requireNonNull(on).addSpare(strand.mount);
+        return null;
       } else if (strand.mount.adrift) {
         if (!strand.mount.tryIdle()) {
           strand.submit();
@@ -78,7 +85,7 @@ final class Turns {
   }
 
   /** Ends the turn of a strand that has unmounted, and releases its lock unless it is spent. */
-  private static @Nullable Mountable end(Strand strand) {
+  private static @Nullable Ready end(Strand strand) {
     if (strand.mount.spent) {
       strand.mount.markQueued();
       CarrierPool.share(strand.mount);

@@ -368,7 +368,7 @@ final class Call extends OpenCall {
 
   /** The trace has a line for each thread that starts, which is all that such a call does. */
   private boolean onlyStarts() {
-    return name().startsWith("start") || name().equals("spawn");
+    return name().startsWith("start") || name().equals("spawn") || name().equals("serve");
   }
 
   /** A result goes on the call's line, unless other threads have run since. */

@@ -1,0 +1,246 @@
+package dev.rubato.ractor;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rubato.error.KilledError;
+import dev.rubato.internal.copy.Shipment;
+import dev.rubato.internal.engine.carrier.CarrierPool;
+import dev.rubato.internal.engine.life.LentThread;
+import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.support.Times;
+import dev.rubato.internal.engine.sync.Channel;
+import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.Tracer;
+import org.jspecify.annotations.Nullable;
+
+/** A life that calls a handler for each message, and borrows a thread only while there are any. */
+final class HandlerLife<S extends @Nullable Object, M extends @Nullable Object> extends Life
+    implements LentThread.Borrower, Channel.Reader<Object> {
+  /*
+   * resting ──a send or a close──▶ ready ──a carrier──▶ serving ──an empty inbox──▶ resting
+   *
+   * The inbox's lock guards the rest, so exactly one sender ends it, and whatever one thread's
+   * handler wrote is visible to the next's. A thread that is not given back waits in the inbox as a
+   * body's does.
+   *
+   * A stop must not kill a thread that has gone on to another Ractor. It closes the inbox before it
+   * looks for the thread, and nobody rests on a closed inbox.
+   */
+
+  /** What the inbox gives when it is closed and empty. */
+  private static final Object END = new Object();
+
+  /** In place of a message: the life is new, and its supervisor may hold it back. */
+  private static final Object BEGINNING = new Object();
+
+  /** Stands in for a handler that has no state. That takes the state's place, to save an object. */
+  private static final Ractor.HandlerWith<Ractor.Handler<Object>, Object> STATELESS =
+      Ractor.Handler::handle;
+
+  private final Ractor.HandlerWith<S, M> handler;
+  private S state;
+
+  /** The item that has ended the rest. Published by the carriers' queues. */
+  private @Nullable Object handed;
+
+  private boolean lingers;
+
+  private HandlerLife(
+      Ractor<M, ?> ractor, Supervisor supervisor, Ractor.HandlerWith<S, M> handler, S state) {
+    super(ractor, supervisor, supervisor.restarts() ? new Completion() : ractor.end);
+    this.handler = handler;
+    this.state = state;
+  }
+
+  static <S extends @Nullable Object, M extends @Nullable Object> Life of(
+      Ractor<M, S> ractor, Supervisor supervisor, Ractor.HandlerWith<S, M> handler, S state) {
+    if (supervisor.restarts()) {
+      supervisor.argument = state;
+    }
+    return new HandlerLife<>(ractor, supervisor, handler, state);
+  }
+
+  @SuppressWarnings("unchecked") // It passes on whatever it is given.
+  static <M extends @Nullable Object> Life of(
+      Ractor<M, ?> ractor, Supervisor supervisor, Ractor.Handler<M> handler) {
+    var caller = (Ractor.HandlerWith<Ractor.Handler<M>, M>) (Object) STATELESS;
+    return new HandlerLife<>(ractor, supervisor, caller, handler);
+  }
+
+  private boolean hasState() {
+    return handler != STATELESS;
+  }
+
+  @SuppressWarnings("unchecked") // The constructor took it as that.
+  private Ractor<M, ?> handle() {
+    return (Ractor<M, ?>) ractor;
+  }
+
+  /** The explorer knows a Ractor by its thread, so there it keeps one. */
+  @Override
+  void begin() {
+    Context starter = Context.self();
+    handed = supervisor.holdsBack() ? BEGINNING : null;
+    if (starter.home().simulation() != null) {
+      beginOnItsOwnThread(this::serveToTheEnd);
+      return;
+    }
+    LentThread.ensureAvailable(starter);
+    Object first = handed != null ? handed : ractor.inbox.channel.pollOrRest(this, END);
+    if (first != null) {
+      wake(first);
+    }
+  }
+
+  private boolean serveToTheEnd() throws Exception {
+    Context self = Context.self();
+    return serve((ManagedThread) self.home(), self);
+  }
+
+  @Override
+  public void rest() {
+    clearFirst();
+  }
+
+  @Override
+  public void wake(@Nullable Object item) {
+    handed = item;
+    CarrierPool.submit(this);
+  }
+
+  @Override
+  public boolean serve(ManagedThread thread, Context self) throws Exception {
+    Port<M> inbox = handle().inbox;
+    if (Tracer.isInstalled() || inbox.reception.knowsItsThread()) {
+      thread.adopt();
+    }
+    if (handed == BEGINNING) {
+      handed = null;
+      awaitStart(self);
+    }
+    supervisor.equip(self, requireNonNull(hasState() ? handler : state).getClass());
+    while (true) {
+      if (handed == null) {
+        Object next = needs(thread) ? awaitNext(thread) : inbox.channel.pollOrRest(this, END);
+        if (next == null) {
+          return thread.isLent(); // Another thread may be serving by now.
+        }
+        handed = next;
+      }
+      throwIfStopped(self);
+      Object item = requireNonNull(handed);
+      handed = null;
+      if (item == END) {
+        return finish(thread);
+      }
+      handler.handle(state, inbox.unwrap(inbox.open(item)));
+      Visit.end();
+      if (self.isOnlyInterrupted()) {
+        Thread.interrupted(); // It was meant for that message.
+      }
+    }
+  }
+
+  @SuppressWarnings("unchecked") // It is the state that the Ractor was started with.
+  private void awaitStart(Context self) throws InterruptedException {
+    throwIfStopped(self);
+    supervisor.awaitStart(self);
+    if (supervisor.restarts() && hasState()) {
+      state = Shipment.pack((S) supervisor.argument).contents();
+    }
+  }
+
+  /** Whether the handler has made the thread its own, or a trace would lose sight of it. */
+  private boolean needs(ManagedThread thread) {
+    return thread.isKept()
+        || thread.simulation() != null
+        || Tracer.isInstalled()
+        || ractor.reception.knowsItsThread();
+  }
+
+  private Object awaitNext(ManagedThread thread) throws InterruptedException {
+    thread.adopt();
+    Channel<Object> channel = ractor.inbox.channel;
+    return requireNonNullElse(channel.take(Context.enter(channel), Times.FOREVER), END);
+  }
+
+  /** A handler that has swallowed its kill gets no further message. */
+  private void throwIfStopped(Context self) {
+    self.checkpoint();
+    if (ractor.stopping) {
+      throw new KilledError();
+    }
+  }
+
+  /** Returns whether the life has ended here, and the thread may go on to another. */
+  private boolean finish(ManagedThread thread) {
+    if (hasState() && ractor.reception.outlivesItself()) {
+      state = Shipment.detach(state);
+    }
+    if (!thread.isLent() || needs(thread)) {
+      return false;
+    }
+    // Each side writes before it reads: a stop either finds no thread, or is found here.
+    setFirst(null);
+    if (ractor.stopping) {
+      setFirst(thread);
+      return false;
+    }
+    super.windUp(thread);
+    return true;
+  }
+
+  @Override
+  @SuppressWarnings("NullAway") // Nobody asks for the value of a life that has not returned.
+  public void windUp(ManagedThread thread) {
+    thread.adopt();
+    if (!supervisor.reportsFailure) {
+      thread.setReportsFailure(false);
+    }
+    if (thread.failure() != null && hasState()) {
+      state = null;
+    }
+    Object unread = handed;
+    handed = null;
+    if (unread != null && unread != END && unread != BEGINNING) {
+      ractor.inbox.channel.putBack(unread);
+    }
+    super.windUp(thread);
+  }
+
+  @Override
+  void stop() {
+    ractor.inbox.finish();
+    ManagedThread thread = first();
+    if (thread != null) {
+      thread.kill();
+    }
+  }
+
+  @Override
+  Life heir() {
+    return new HandlerLife<>(handle(), supervisor, handler, state);
+  }
+
+  @Override
+  @Nullable Object result() {
+    return hasState() ? state : null;
+  }
+
+  @Override
+  void letGo() {}
+
+  @Override
+  public boolean lingers() {
+    return lingers;
+  }
+
+  @Override
+  public void setLingers(boolean lingers) {
+    if (this.lingers != lingers) {
+      this.lingers = lingers;
+    }
+  }
+}
