@@ -235,7 +235,7 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
   }
 
   private final class Run implements Iterator<T> {
-    private @Nullable Fiber<@Nullable Void, @Nullable Object> fiber;
+    private @Nullable Fiber<@Nullable Object, @Nullable Object> fiber;
     private boolean over;
 
     /** The block has produced {@link #element}, and the reader has yet to take it. */
@@ -256,13 +256,14 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
     }
 
     private void advance() {
-      Fiber<@Nullable Void, @Nullable Object> producer = fiber;
+      Fiber<@Nullable Object, @Nullable Object> producer = fiber;
+      boolean feeds = producer != null && fed != NONE;
       if (producer == null) {
         Initialisers.refuse(body);
         producer =
             Fiber.create(
                 (self, _) -> {
-                  produce(next -> offer(self, next));
+                  produce(self::yield);
                   return null;
                 });
         fiber = producer;
@@ -270,23 +271,16 @@ public final class Generator<T extends @Nullable Object> implements Iterable<T>,
         unfinished.add(this);
       }
       try {
-        element = producer.resume(null);
+        element = producer.resume(feeds ? fed : null);
+        if (feeds) {
+          fed = NONE;
+        }
         holding = producer.isAlive();
       } finally {
         if (!producer.isAlive()) {
           close();
         }
       }
-    }
-
-    private @Nullable Object offer(Fiber<@Nullable Void, @Nullable Object> self, T next) {
-      self.yield(next);
-      Object answer = fed;
-      if (answer == NONE) {
-        return null;
-      }
-      fed = NONE;
-      return answer;
     }
 
     T peek() {

@@ -282,6 +282,11 @@ public final class Mountable implements Executor, Ready {
     }
   }
 
+  /** For the strand itself: whether others wait for a carrier. */
+  public boolean hasRivals() {
+    return carrier == null || carrier.hasReady() || !CarrierPool.SHARED.isEmpty();
+  }
+
   public boolean isCarrierOverdue() {
     return carrier != null && carrier.isOverdue();
   }

@@ -48,7 +48,7 @@ public final class Spinner {
   }
 
   /** Polls for about {@code nanos}. Returns whether the condition came true. */
-  private static boolean spin(BooleanSupplier condition, long nanos) {
+  public static boolean spin(BooleanSupplier condition, long nanos) {
     long start = System.nanoTime();
     do {
       for (int i = 0; i < POLLS_PER_CLOCK_READ; i++) {

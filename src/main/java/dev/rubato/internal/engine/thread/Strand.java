@@ -306,6 +306,9 @@ public final class Strand extends Context implements Mountable.Client, Runnable 
 
   @Override
   void suspendFor(Context target) {
+    if (target instanceof Guest guest && guest.hover(this)) {
+      return;
+    }
     successor = target;
     boolean switched;
     try {
