@@ -81,7 +81,7 @@ final class GeneratorSource<T extends @Nullable Object>
   private Gatherer<Object, ?, T> untilSated() {
     return Gatherer.ofSequential(
         (_, _, downstream) -> {
-          new Push<T>(generator, downstream::push, downstream::isRejecting).run();
+          new Push<T>(generator, downstream::push, downstream::isRejecting).runApart();
           return false;
         });
   }
@@ -101,7 +101,7 @@ final class GeneratorSource<T extends @Nullable Object>
 
     @Override
     public void forEachRemaining(Consumer<? super T> action) {
-      new Push<T>(generator, action, null).run();
+      new Push<T>(generator, action, null).runApart();
     }
   }
 

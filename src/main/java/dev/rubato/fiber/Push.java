@@ -7,6 +7,9 @@ import dev.rubato.internal.engine.support.CheckpointFlag;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Reports;
 import dev.rubato.internal.engine.thread.Context;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** One run of a generator's block on the stack of its reader, who gets each element by a call. */
 final class Push<T extends @Nullable Object> implements Generator.Yielder<T> {
   private static final int STUBBORN = 1_000;
+
+  /** Calls {@link #run}. The JIT cannot see through a handle that is no constant. */
+  @SuppressWarnings("FieldCanBeFinal")
+  private static MethodHandle opaqueRun = findRun();
 
   private final Generator<T> generator;
   private final Consumer<? super T> reader;
@@ -58,6 +65,28 @@ final class Push<T extends @Nullable Object> implements Generator.Yielder<T> {
     if (thrown != null || failure != null) {
       conclude(
           thrown == null || isClosing(thrown) ? null : Edges.supersede(Context.self(), thrown));
+    }
+  }
+
+  /**
+   * As {@link #run}, for a caller that is deep in a stream. Compiled together with all those
+   * frames, the block's loop would be past the depth to which the JIT inlines, and take four times
+   * as long.
+   */
+  void runApart() {
+    try {
+      opaqueRun.invokeExact(this);
+    } catch (Throwable thrown) {
+      throw Failures.sneak(thrown);
+    }
+  }
+
+  private static MethodHandle findRun() {
+    try {
+      return MethodHandles.lookup()
+          .findVirtual(Push.class, "run", MethodType.methodType(void.class));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Push.run", e);
     }
   }
 
