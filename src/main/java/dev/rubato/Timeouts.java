@@ -40,7 +40,7 @@ public final class Timeouts {
    * leaves the body.
    *
    * @param exception is called only if the time passes, and then on a timer's thread, beside the
-   *     body. What it throws is raised instead.
+   *     body. The result gets the body's stack trace. What it throws is raised instead.
    */
   public static <T extends @Nullable Object, X extends Exception, E extends Throwable> T call(
       Duration limit, Supplier<E> exception, Computation<T, X> body) throws X, E {

@@ -67,6 +67,12 @@ class OwnTimeoutExceptionTest {
   }
 
   @Test
+  void itShowsWhereTheBodyWas() {
+    assertThatThrownBy(() -> Timeouts.run(SHORT, this::tooSlow, RubyThread::stop))
+        .hasStackTraceContaining(".itShowsWhereTheBodyWas(");
+  }
+
+  @Test
   void itIsNotMadeForABodyThatIsInTime() throws IOException {
     assertThat(Timeouts.call(LONG, this::tooSlow, () -> 1)).isEqualTo(1);
     assertThat(made).hasValue(0);

@@ -72,7 +72,7 @@ public final class Timeout {
     }
   }
 
-  private static Throwable make(Supplier<? extends Throwable> own) {
+  private static Throwable make(Supplier<? extends @Nullable Throwable> own) {
     try {
       return requireNonNull(own.get(), "the time passed, and the supplier gave no exception");
     } catch (RuntimeException | Error instead) {
@@ -129,10 +129,18 @@ public final class Timeout {
 
   private void fireUnlessCancelled(Context timer, long nanos) {
     if (!Awaitable.awaitAny(timer, List.of(cancelled), nanos, Patience.KILLABLE)) {
-      Throwable exception = own == null ? new TimeLimitError() : make(own);
+      Throwable exception = own == null ? new TimeLimitError() : make(() -> locate(own.get()));
       timer.access(self.home().primitive());
       expiry.fire(exception);
     }
+  }
+
+  /** Makes an exception from the timer show where the body is. */
+  private @Nullable Throwable locate(@Nullable Throwable exception) {
+    if (exception != null) {
+      exception.setStackTrace(track.running().backtrace().toArray(StackTraceElement[]::new));
+    }
+    return exception;
   }
 
   private void stop() {
