@@ -68,12 +68,12 @@ final class Coroutine {
   private final boolean alwaysBlocking;
 
   /** Creates a fiber that has yet to run. */
-  Coroutine(Fiber.Body<?, ?> body, Map<Object, Object> storage, boolean alwaysBlocking) {
+  Coroutine(Fiber.Body<?, ?> body, Map<?, ?> storage, boolean alwaysBlocking) {
     this.alwaysBlocking = alwaysBlocking;
     this.home = Context.self().home();
     home.keep();
-    this.body = Fiber.cast(body);
-    this.storage = storage;
+    this.body = Fiber.cast(requireNonNull(body, "body"));
+    this.storage = Map.copyOf(storage);
   }
 
   /** Creates the fiber of a stack that is running already. */

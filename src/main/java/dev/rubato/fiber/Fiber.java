@@ -57,7 +57,7 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
   /** As {@link #create(Body)}, with this {@linkplain #storage storage}. */
   public static <I extends @Nullable Object, O extends @Nullable Object> Fiber<I, O> create(
       Map<?, ?> storage, Body<I, O> body) {
-    return cast(new Coroutine(requireNonNull(body, "body"), Map.copyOf(storage), false).fiber);
+    return cast(new Coroutine(body, storage, false).fiber);
   }
 
   /**
@@ -72,7 +72,7 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
   /** As {@link #createBlocking(Body)}, with this {@linkplain #storage storage}. */
   public static <I extends @Nullable Object, O extends @Nullable Object> Fiber<I, O> createBlocking(
       Map<?, ?> storage, Body<I, O> body) {
-    return cast(new Coroutine(requireNonNull(body, "body"), Map.copyOf(storage), true).fiber);
+    return cast(new Coroutine(body, storage, true).fiber);
   }
 
   /** Returns the fiber that is running. Every thread starts in one. */
