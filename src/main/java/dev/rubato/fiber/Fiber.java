@@ -158,7 +158,7 @@ public final class Fiber<I extends @Nullable Object, O extends @Nullable Object>
 
   /**
    * Returns the running fiber's storage, which does not change. New fibers, and new threads of the
-   * same Ractor, start with their creator's.
+   * same Ractor, start with their creator's. A new Ractor gets what can cross of it, as a message.
    */
   public static Map<Object, Object> storage() {
     return Context.self().storage();

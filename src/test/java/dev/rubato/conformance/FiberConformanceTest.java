@@ -205,7 +205,7 @@ class FiberConformanceTest {
     assertThat(child.resume(null)).isEqualTo(Map.of("id", 1, "list", steps));
     assertThat(Fiber.get("list")).isSameAs(steps);
     assertThat(RubyThread.start(() -> Fiber.get("id")).value()).isEqualTo(2);
-    assertThat(Ractor.start(_ -> Fiber.storage().size()).value()).isZero();
+    assertThat(Ractor.start(_ -> Fiber.get("id")).value()).isEqualTo(2);
     assertThat(Fiber.create(Map.of("other", 9), (_, _) -> Fiber.storage()).resume(null))
         .isEqualTo(Map.of("other", 9));
     Fiber.set("list", null);

@@ -12,16 +12,20 @@ import dev.rubato.RubyThread;
 import dev.rubato.error.IsolationException;
 import dev.rubato.error.PortClosedException;
 import dev.rubato.error.RactorFailedException;
+import dev.rubato.fiber.Fiber;
+import dev.rubato.race.Races;
 import dev.rubato.ractor.Exit;
 import dev.rubato.ractor.Port;
 import dev.rubato.ractor.Ractor;
 import dev.rubato.ractor.RactorLocal;
 import dev.rubato.ractor.Selected;
+import dev.rubato.sync.Mutex;
 import dev.rubato.sync.ThreadQueue;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** What CRuby's {@code Ractor} does, scenario by scenario. */
@@ -61,6 +65,7 @@ class RactorConformanceTest {
     assertThat(list).containsExactly(1, 2);
     assertThat(Ractor.current()).isSameAs(Ractor.main());
     assertThat(Ractor.main().name()).isEqualTo("main");
+    assertThat(List.of(Ractor.current().isMain(), adder.isMain())).containsExactly(true, false);
     assertThatNullPointerException().isThrownBy(() -> Ractor.start(null));
   }
 
@@ -82,6 +87,44 @@ class RactorConformanceTest {
     ractor.send(3);
     assertThat(ractor.value()).containsExactly(1, 2, 3);
     assertThatThrownBy(() -> ractor.send(4)).isInstanceOf(PortClosedException.class);
+  }
+
+  @Test
+  void anyoneMaySendToTheDefaultPortAndOnlyItsRactorMayCloseIt() throws Exception {
+    Ractor<Integer, Boolean> ractor =
+        Ractor.start(
+            inbox -> {
+              inbox.receive();
+              Ractor.current().inbox().close();
+              return inbox.isClosed();
+            });
+    assertThatThrownBy(ractor.inbox()::close).isInstanceOf(IsolationException.class);
+    assertThatThrownBy(ractor.inbox()::receive).isInstanceOf(IsolationException.class);
+    ractor.inbox().send(1);
+    assertThat(ractor.value()).isTrue();
+  }
+
+  /** Under the explorer, no other test's Ractors count. */
+  @Test
+  void theCountIsOfTheRactorsThatHaveYetToEnd() {
+    Races.check(
+        () -> {
+          assertThat(Ractor.count()).isEqualTo(1);
+          Ractor<Integer, Integer> ractor = Ractor.start(inbox -> inbox.receive());
+          assertThat(Ractor.count()).isEqualTo(2);
+          ractor.send(42);
+          ractor.join();
+          assertThat(Ractor.count()).isEqualTo(1);
+        });
+  }
+
+  @Test
+  void aNewRactorStartsWithCopiesOfItsCreatorsFiberStorage() throws Exception {
+    List<String> tags = new ArrayList<>(List.of("a"));
+    Fiber.setStorage(Map.of("id", 1, "tags", tags, "lock", new Mutex()));
+    Map<Object, Object> seen = Ractor.start(_ -> Fiber.storage()).value();
+    assertThat(seen).isEqualTo(Map.of("id", 1, "tags", List.of("a")));
+    assertThat(seen.get("tags")).isNotSameAs(tags);
   }
 
   @Test
