@@ -6,6 +6,7 @@ module dev.rubato {
   requires jdk.management;
   requires jdk.unsupported;
   requires static java.instrument;
+  requires static jdk.jfr;
   requires static org.jspecify;
   requires static org.junit.jupiter.api;
 

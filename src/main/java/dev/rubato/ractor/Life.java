@@ -8,7 +8,10 @@ import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.life.ManagedThread;
 import dev.rubato.internal.engine.life.RactorScope;
 import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.support.Flight;
+import dev.rubato.internal.engine.support.FlightEvents;
 import dev.rubato.internal.engine.sync.Completion;
+import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.scan.Reception;
 import java.util.Collections;
 import java.util.Map;
@@ -138,6 +141,9 @@ abstract sealed class Life extends RactorScope permits BodyLife, HandlerLife, Li
     try {
       if (thrown != null && reason == Exit.Reason.FAILED) {
         failure = Shipment.copyFailure(thrown);
+        if (isRecorded()) {
+          FlightEvents.failed(name(), thrown);
+        }
       }
       boolean restarting = failure != null && !ractor.stopping && supervisor.allowsRestart();
       if (!restarting) {
@@ -178,11 +184,19 @@ abstract sealed class Life extends RactorScope permits BodyLife, HandlerLife, Li
   }
 
   private void restart() {
+    if (isRecorded()) {
+      FlightEvents.restarted(name(), supervisor.pauseNanos());
+    }
     supervisor.stopChildren();
     Life heir = heir();
     ractor.life = heir;
     ractor.inbox.passTo(heir);
     heir.begin();
+  }
+
+  /** Whether what the caller does is to be a flight event. What is only explored is not. */
+  static boolean isRecorded() {
+    return Flight.isOn() && Context.self().home().simulation() == null;
   }
 
   /** Not a type switch, whose bootstrap would delay the first result in a cold JVM. */

@@ -9,6 +9,7 @@ import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Shareable;
 import dev.rubato.internal.copy.Shareability;
 import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.support.FlightEvents;
 import dev.rubato.internal.engine.support.Handles;
 import dev.rubato.internal.engine.support.Phase;
 import dev.rubato.internal.engine.support.Times;
@@ -148,6 +149,9 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
 
   /** Starts its first life. */
   void begin() {
+    if (Life.isRecorded()) {
+      FlightEvents.started(name());
+    }
     LongAdder living = living();
     living.increment();
     try {
@@ -247,6 +251,15 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   public static int count() {
     Context.query(LIVING);
     return 1 + living().intValue();
+  }
+
+  /**
+   * Returns a text that lists the Ractors, with their unread messages and what each of their
+   * threads waits for. Idle handlers are only counted. It is for people to read, and its form may
+   * change.
+   */
+  public static String dump() {
+    return RactorDump.take();
   }
 
   /** Returns its inbox, which only it may read or close. Ruby's {@code default_port}. */

@@ -73,6 +73,11 @@ final class Supervisor {
         : brood;
   }
 
+  /** Returns the back-off of the restart that was last allowed. */
+  long pauseNanos() {
+    return pauseNanos;
+  }
+
   boolean restarts() {
     return budget != null;
   }

@@ -230,6 +230,38 @@ class TimedSendTest {
     assertThat(outside.status()).isEqualTo(REFUSED);
   }
 
+  /** Sets timers in a handler, lets it idle between ticks, and then fails and finishes it. */
+  private static String timersOfAHandler(Duration period) throws InterruptedException {
+    Port<String> ticks = Port.bounded(1);
+    Port<ScheduledSend> made = new Port<>();
+    Ractor<String, Void> handler =
+        quiet()
+            .restartOnFailure(1)
+            .serve(
+                order -> {
+                  if (order.equals("fail")) {
+                    throw new IllegalStateException();
+                  }
+                  made.send(ticks.sendEvery(period, "tick"));
+                  made.send(ticks.sendAfter(Duration.ofDays(1), "once"));
+                });
+    handler.sendAfter(period, "set");
+    String seen = ticks.receive() + ticks.receive();
+    handler.send("fail");
+    handler.send("set");
+    handler.finish();
+    handler.join();
+    made.close();
+    return seen + drain(made).stream().map(ScheduledSend::status).toList();
+  }
+
+  @Test
+  void handlersTimersLastWhileItIsIdleAndEndAsABodysDo() throws Exception {
+    String expected = "ticktick[CANCELLED, CANCELLED, CANCELLED, PENDING]";
+    assertThat(timersOfAHandler(TICK)).isEqualTo(expected);
+    assertThat(explorer.outcomes(() -> timersOfAHandler(ofHours(1)))).containsExactly(expected);
+  }
+
   @Test
   void explorerKeepsOneThreadsOrderOnVirtualTime() {
     assertThat(

@@ -196,4 +196,10 @@ public abstract class RactorScope {
         .flatMap(owner -> owner.threads().stream())
         .toList();
   }
+
+  /** Returns the scopes that have a thread, and the main one in any case. */
+  public static List<RactorScope> withThreads() {
+    Stream<RactorScope> others = Roots.ractors().stream().map(ManagedThread::owner);
+    return Stream.concat(Stream.of(MAIN), others).distinct().toList();
+  }
 }

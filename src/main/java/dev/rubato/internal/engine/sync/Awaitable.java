@@ -12,18 +12,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Something that becomes ready, and that a thread can watch together with others. */
 public abstract class Awaitable extends SpinLock implements Blocker {
-  private static final Blocker SEVERAL =
-      new Blocker() {
-        @Override
-        public String describe() {
-          return "one of several ports and Ractors";
-        }
+  /** Ports and Ractors, which are the only sources that are waited for together. */
+  public record Several(List<? extends Awaitable> sources) implements Blocker {
+    @Override
+    public String describe() {
+      return "one of several ports and Ractors";
+    }
 
-        @Override
-        public boolean crossesRactors() {
-          return true;
-        }
-      };
+    @Override
+    public boolean crossesRactors() {
+      return true;
+    }
+  }
+
+  /** Stored schedules know all such waits as one primitive. */
+  private static final Blocker SIMULATED = new Several(List.of());
 
   /** Threads to wake when the source may have become ready. Made on first use, under the lock. */
   private @Nullable WaitList<Waiter<Void>> watchers;
@@ -52,7 +55,8 @@ public abstract class Awaitable extends SpinLock implements Blocker {
       }
       boolean wasExiting = Phase.isExiting();
       boolean ready =
-          WaitLoop.await(self, () -> anyAnswered(places), blockerOf(sources), nanos, patience);
+          WaitLoop.await(
+              self, () -> anyAnswered(places), blockerOf(self, sources), nanos, patience);
       if (!wasExiting && patience != Patience.ENDLESS) {
         self.holdIfExiting();
       }
@@ -74,9 +78,11 @@ public abstract class Awaitable extends SpinLock implements Blocker {
     return () -> unwatch(place);
   }
 
-  /** Ports and Ractors are the only sources that are waited for together. */
-  private static Blocker blockerOf(List<? extends Awaitable> sources) {
-    return sources.size() == 1 ? sources.getFirst() : SEVERAL;
+  private static Blocker blockerOf(Context self, List<? extends Awaitable> sources) {
+    if (sources.size() == 1) {
+      return sources.getFirst();
+    }
+    return self.home().simulation() == null ? new Several(sources) : SIMULATED;
   }
 
   private static boolean anyAnswered(List<Waiter<Void>> places) {

@@ -4,6 +4,8 @@ import dev.rubato.internal.engine.carrier.Alarm;
 import dev.rubato.internal.engine.carrier.Alarms;
 import dev.rubato.internal.engine.carrier.Carrier;
 import dev.rubato.internal.engine.stack.CallStack;
+import dev.rubato.internal.engine.support.Flight;
+import dev.rubato.internal.engine.support.FlightEvents;
 import dev.rubato.internal.engine.support.PlatformThreads;
 import dev.rubato.internal.engine.support.Reports;
 import java.lang.management.ManagementFactory;
@@ -54,6 +56,9 @@ public final class Stall {
     looks = report == null ? 0 : looks + 1;
     if (report != null && looks == LOOKS) {
       Reports.warn(report);
+      if (Flight.isOn()) {
+        FlightEvents.stalled(strand.name(), report);
+      }
     } else {
       Alarms.set(PAUSE_NANOS, this::look);
     }
