@@ -1,13 +1,10 @@
 package dev.rubato.ractor;
 
-import dev.rubato.internal.engine.carrier.Roster;
-import dev.rubato.internal.engine.life.ManagedThread;
 import dev.rubato.internal.engine.life.RactorScope;
 import dev.rubato.internal.engine.support.CarriedContext;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Completion;
 import dev.rubato.internal.engine.thread.Context;
-import dev.rubato.internal.engine.thread.LogicalThread;
 import org.jspecify.annotations.Nullable;
 
 /** The result of a submitted job. */
@@ -15,26 +12,20 @@ final class JobFuture<R extends @Nullable Object> extends RelayedFuture<R> {
   private final Batch batch;
   private final Backlog backlog;
 
-  /** The pool's, on which a courier is until it ends. */
-  private final Roster<ManagedThread> couriers;
-
-  private final LogicalThread submitter = Context.self().home();
-
   JobFuture(
       Batch batch,
       Backlog backlog,
-      Roster<ManagedThread> couriers,
+      CourierLines lines,
       @Nullable Object heldJob,
       @Nullable CarriedContext context) {
-    super(heldJob, context);
+    super(heldJob, context, lines);
     this.batch = batch;
     this.backlog = backlog;
-    this.couriers = couriers;
   }
 
   /** For the submitter, before the job is queued. */
-  void begin() {
-    if (standBy(Context.touch(couriers))) {
+  void begin(Context self) {
+    if (standBy(self)) {
       batch.listener = this::noteEnd;
     }
   }
@@ -55,12 +46,6 @@ final class JobFuture<R extends @Nullable Object> extends RelayedFuture<R> {
   }
 
   @Override
-  void start(ManagedThread courier) {
-    Roster.Entry<ManagedThread> place = couriers.add(courier);
-    start(courier, () -> couriers.remove(place));
-  }
-
-  @Override
   void relay() throws InterruptedException {
     if (batch.done.await(Times.FOREVER)) {
       deliver();
@@ -70,7 +55,7 @@ final class JobFuture<R extends @Nullable Object> extends RelayedFuture<R> {
   /** The job runs all the same. */
   @Override
   void settle() {
-    if (!isDone() && batch.done.hasHappened() && !RactorScope.of(submitter).isEnding()) {
+    if (!isDone() && batch.done.hasHappened() && !RactorScope.of(owner).isEnding()) {
       deliver();
     }
     super.cancel(false);
@@ -93,7 +78,7 @@ final class JobFuture<R extends @Nullable Object> extends RelayedFuture<R> {
   /** The submitter may be keeping its lock from the courier, as it does in a class initialiser. */
   @Override
   @Nullable Completion shortcutFor(Context waiter) {
-    return waiter.home() == submitter && waiter.isPinned() ? batch.done : null;
+    return waiter.home() == owner && waiter.isPinned() ? batch.done : null;
   }
 
   @Override

@@ -83,6 +83,8 @@ public final class RactorPool implements AutoCloseable {
   /** The threads that complete futures; see {@link RelayedFuture}. */
   private final Roster<ManagedThread> couriers = new Roster<>();
 
+  private final CourierLines lines = new CourierLines(couriers);
+
   /** Published by the start of the workers. */
   private Roster.@Nullable Entry<ExitHook.Jobs> placeAtExit;
 
@@ -159,9 +161,9 @@ public final class RactorPool implements AutoCloseable {
       @Nullable Object[] items = cargo.pack(new Object[] {argument});
       Batch batch = new Batch(afterInitialiser(job, held), reception, null, carried, items);
       JobFuture<R> future =
-          new JobFuture<>(batch, backlog, couriers, held == null ? null : job, carried);
+          new JobFuture<>(batch, backlog, lines, held == null ? null : job, carried);
       try {
-        future.begin();
+        future.begin(Context.touch(couriers));
         if (!(crew.includesCaller() ? backlog.force(batch) : backlog.add(batch, nanos))) {
           throw new RejectedExecutionException(
               "the job was not run: the backlog of %s was full for %s. Wait longer, or add workers."
@@ -347,10 +349,18 @@ public final class RactorPool implements AutoCloseable {
     }
     backlog.awaitCancellations(self);
     self.access(couriers);
-    List<ManagedThread> underWay = couriers.members();
-    // A dependent stage that closes the pool waits for no other, which might be doing the same.
-    return underWay.contains(self.home())
-        || underWay.stream().map(ManagedThread::end).allMatch(wait);
+    List<ManagedThread> underWay;
+    do {
+      underWay = couriers.members();
+      // A dependent stage that closes the pool waits for no other, which might be doing the same.
+      if (underWay.contains(self.home())) {
+        return true;
+      }
+      if (!underWay.stream().map(ManagedThread::end).allMatch(wait)) {
+        return false;
+      }
+    } while (!underWay.isEmpty() && self.home().simulation() == null); // One may call the next.
+    return true;
   }
 
   private final class AtExit implements ExitHook.Jobs {

@@ -1,18 +1,18 @@
 package dev.rubato.ractor;
 
-import dev.rubato.internal.engine.life.ManagedThread;
 import dev.rubato.internal.engine.life.Standby;
 import dev.rubato.internal.engine.support.CarriedContext;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.LogicalThread;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A future that belongs to the Ractor that made it, and whose outcome comes from another. */
 abstract class RelayedFuture<R extends @Nullable Object> extends KillableFuture<R> {
   /*
    * Whoever completes a future runs its dependent stages, and those touch the owner's data. So that
-   * falls to a courier: a thread of the owner's Ractor, under the owner's lock. With one for each
-   * future, a stage may wait for another future.
+   * falls to a courier: a thread of the owner's Ractor, under the owner's lock.
    *
    * The courier starts only when there is work for it, and a result that no stage depends on needs
    * none. A stage can be added unseen at any moment, as allOf does. So the result is stored without
@@ -20,13 +20,20 @@ abstract class RelayedFuture<R extends @Nullable Object> extends KillableFuture<
    * and so one of the two sees the other.
    */
 
-  private final Standby courier = new Standby(Context.self(), this::start);
+  private final Standby courier =
+      new Standby(Context.self(), thread -> new Courier(this).start(thread));
+
+  private final AtomicBoolean claimed = new AtomicBoolean();
+
+  final LogicalThread owner = Context.self().home();
+  final CourierLines lines;
 
   /** The owner's, in which the stages run. */
   private final @Nullable CarriedContext context;
 
-  RelayedFuture(@Nullable Object source, @Nullable CarriedContext context) {
+  RelayedFuture(@Nullable Object source, @Nullable CarriedContext context, CourierLines lines) {
     super(source);
+    this.lines = lines;
     this.context = context;
   }
 
@@ -44,27 +51,20 @@ abstract class RelayedFuture<R extends @Nullable Object> extends KillableFuture<
   /** Cancels this if the courier was killed or refused. It may be repeated. */
   abstract void settle();
 
-  /** Starts the courier. */
-  void start(ManagedThread thread) {
-    start(thread, () -> {});
+  /** Returns true to the one courier that is to complete this. */
+  final boolean claim() {
+    return !claimed.getAndSet(true);
   }
 
-  final void start(ManagedThread thread, Runnable lastStep) {
-    thread.dropMasks();
-    thread.start(
-        () -> {
-          try (var _ = CarriedContext.install(context)) {
-            relay();
-          }
-          return null;
-        },
-        _ -> {
-          Failures.insist(this, RelayedFuture::settleInContext);
-          lastStep.run();
-        });
+  /** For the courier that has claimed this, which may be another future's. */
+  final void relayOn(Context self) throws InterruptedException {
+    courier.handOverTo(self);
+    try (var _ = CarriedContext.install(context)) {
+      relay();
+    }
   }
 
-  private void settleInContext() {
+  final void settleInContext() {
     try (var _ = CarriedContext.install(isDone() && !hasStages() ? null : context)) {
       settle();
     }
@@ -87,6 +87,17 @@ abstract class RelayedFuture<R extends @Nullable Object> extends KillableFuture<
 
   /** Says that {@link #relay} need not wait any longer. For any thread. */
   final void callCourier() {
-    Failures.insist(courier, Standby::call);
+    Failures.insist(this, lines::add);
+  }
+
+  /** Returns false if it had been started or dismissed before. */
+  final boolean startOwnCourier() {
+    while (true) {
+      try {
+        return courier.call();
+      } catch (OutOfMemoryError passing) {
+        Failures.awaitMemory(); // Other futures are in line behind this one.
+      }
+    }
   }
 }

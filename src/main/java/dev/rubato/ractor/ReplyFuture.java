@@ -16,6 +16,8 @@ final class ReplyFuture<A extends @Nullable Object> extends RelayedFuture<A> {
    * events are watched without a thread: the reply, the end of a life, and the time limit.
    */
 
+  private static final CourierLines LINES = new CourierLines(null);
+
   private final Question<?, A> question;
 
   /** The port was closed. */
@@ -28,7 +30,7 @@ final class ReplyFuture<A extends @Nullable Object> extends RelayedFuture<A> {
   private volatile boolean over;
 
   private ReplyFuture(Question<?, A> question) {
-    super(question.addressee.ractor.end, question.context);
+    super(question.addressee.ractor.end, question.context, LINES);
     this.question = question;
   }
 

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
 import dev.rubato.error.IsolationException;
@@ -25,6 +26,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -179,6 +182,64 @@ class PoolSubmitTest {
       until(closed::isDone);
       assertThat(stage).isCompletedWithValue(1);
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void stagesOfACrowdOfFuturesMayEachWaitForTheNext(Caller caller) throws Throwable {
+    caller.run(
+        () -> {
+          List<CountDownLatch> turns =
+              Stream.generate(() -> new CountDownLatch(1)).limit(200).toList();
+          List<CompletableFuture<Integer>> stages = new ArrayList<>();
+          try (RactorPool roomy = RactorPool.create(1)) {
+            var _ = occupy(roomy, gate);
+            for (int n = 0; n < turns.size(); n++) {
+              stages.add(roomy.submit(n, copy -> copy).thenApply(copy -> takeTurn(turns, copy)));
+            }
+            gate.countDown();
+          }
+          assertThat(stages).allMatch(stage -> stage.state() == Future.State.SUCCESS);
+        });
+  }
+
+  private static int takeTurn(List<CountDownLatch> turns, int number) {
+    if (number + 1 < turns.size()) {
+      Uninterruptibles.awaitUninterruptibly(turns.get(number + 1));
+    }
+    turns.get(number).countDown();
+    return number;
+  }
+
+  @Test
+  void stagesUnderALockRunInTheOrderOfTheResultsAndMeetNoEarlierOnesInterrupt() throws Exception {
+    List<Integer> order = new ArrayList<>();
+    try (RactorPool roomy = RactorPool.create(1);
+        GlobalLock lock = GlobalLock.create(LONG)) {
+      lock.run(
+          () -> {
+            var _ = occupy(roomy, gate);
+            for (int n = 0; n < 1_000; n++) {
+              var _ =
+                  roomy
+                      .submit(n, copy -> copy)
+                      .thenAccept(
+                          copy -> {
+                            order.add(Thread.interrupted() ? -1 : copy);
+                            if (copy % 7 == 0) {
+                              Thread.currentThread().interrupt();
+                            }
+                          });
+            }
+            CompletableFuture<Integer> last = roomy.submit(0, copy -> copy);
+            gate.countDown();
+            while (!last.isDone()) {
+              Thread.onSpinWait(); // With the lock, so that all are due at once.
+            }
+          });
+      roomy.close();
+    }
+    assertThat(order).isEqualTo(IntStream.range(0, 1_000).boxed().toList());
   }
 
   @Test

@@ -62,9 +62,14 @@ public final class Standby extends SpinLock {
     return false;
   }
 
-  /** Starts the thread, unless that has happened or it was dismissed. Any thread may call this. */
-  public void call() {
+  /**
+   * Starts the thread. Any thread may call this.
+   *
+   * @return false if it had been started or dismissed before
+   */
+  public boolean call() {
     lock();
+    boolean stoodBy = starter != null;
     try {
       if (starter != null) {
         starter.accept(ManagedThread.standingBy(this, domain));
@@ -76,6 +81,15 @@ public final class Standby extends SpinLock {
       unlock();
     }
     dismiss();
+    return stoodBy;
+  }
+
+  /** Lets the caller, a thread that stood by for the same creator, take the place of this one. */
+  public void handOverTo(Context self) {
+    dismiss();
+    self.setStorage(storage);
+    self.thread().setContextClassLoader(loader);
+    self.home().setPriority(priority);
   }
 
   /** Starts the threads that stand by on a roster. Those that come later start at once. */
