@@ -10,6 +10,7 @@ import dev.rubato.internal.engine.sync.Channel;
 import dev.rubato.internal.engine.sync.InitialiserHold;
 import dev.rubato.internal.engine.sync.Pending;
 import dev.rubato.internal.engine.thread.Context;
+import dev.rubato.internal.engine.thread.Guest;
 import dev.rubato.internal.scan.Reception;
 import java.time.Duration;
 import java.util.List;
@@ -33,6 +34,9 @@ final class Question<M extends @Nullable Object, A extends @Nullable Object> {
   /** Null once it has been sent. */
   private @Nullable M message;
 
+  /** Lets a plain thread keep off the reply port's lock, at which it would meet the reply. */
+  private volatile boolean replied;
+
   /** Begins to count the time, and builds the message. */
   Question(Sender<M> target, Function<? super Port<A>, ? extends M> compose, Duration timeout) {
     Context self = Context.self();
@@ -51,7 +55,12 @@ final class Question<M extends @Nullable Object, A extends @Nullable Object> {
   }
 
   A ask() throws InterruptedException {
-    InitialiserHold.refuseToAwait(Context.self(), addressee.ractor.end);
+    Context self = Context.self();
+    InitialiserHold.refuseToAwait(self, addressee.ractor.end);
+    boolean spins = self instanceof Guest;
+    if (spins) {
+      replies.channel.watchLater(_ -> replied = true);
+    }
     boolean sent;
     try {
       if (route.hasFinished()) {
@@ -63,6 +72,9 @@ final class Question<M extends @Nullable Object, A extends @Nullable Object> {
     }
     if (!sent) {
       throw expired();
+    }
+    if (spins) {
+      self.spinUntil(() -> replied);
     }
     return await();
   }
