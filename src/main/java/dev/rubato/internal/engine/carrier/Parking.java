@@ -3,7 +3,9 @@ package dev.rubato.internal.engine.carrier;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Phase;
 import dev.rubato.internal.engine.support.Times;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Parking that never throws, since a waiter may already have been given a lock or an item.
@@ -38,6 +40,11 @@ public final class Parking {
       Failures.awaitMemory();
     }
     return false;
+  }
+
+  /** For a plain Java thread. Returns the pool that runs it, if it is a virtual one. */
+  public static @Nullable ForkJoinPool jdkScheduler() {
+    return Thread.currentThread().isVirtual() ? VirtualThreads.defaultScheduler() : null;
   }
 
   private static boolean isOnACarrier() {

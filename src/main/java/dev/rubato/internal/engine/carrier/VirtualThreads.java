@@ -75,13 +75,18 @@ final class VirtualThreads {
    * Rubato. The JDK adds a thread to that pool, and to no other, while one of its own is blocked.
    */
   static void runOutside(Runnable continuation) {
+    defaultScheduler().execute(continuation);
+  }
+
+  /** Returns the pool that runs the virtual threads that are not Rubato's. */
+  static ForkJoinPool defaultScheduler() {
     ForkJoinPool pool = defaultScheduler;
     if (pool == null) {
       Executor plainThread = PlatformThreads.daemon("rubato-lookup")::start;
       pool = CompletableFuture.supplyAsync(VirtualThreads::findScheduler, plainThread).join();
       defaultScheduler = pool;
     }
-    pool.execute(continuation);
+    return pool;
   }
 
   /** For a platform thread, whose virtual threads go to the default scheduler. */

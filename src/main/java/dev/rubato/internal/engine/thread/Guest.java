@@ -1,5 +1,6 @@
 package dev.rubato.internal.engine.thread;
 
+import dev.rubato.internal.engine.carrier.Parking;
 import dev.rubato.internal.engine.support.Failures;
 import dev.rubato.internal.engine.support.Handles;
 import dev.rubato.internal.engine.support.Phase;
@@ -7,6 +8,7 @@ import dev.rubato.internal.engine.support.ReleasableLocal;
 import dev.rubato.internal.engine.support.Spinner;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,9 @@ public final class Guest extends Context {
 
   private final Thread thread = Thread.currentThread();
   private final Spinner spinner = new Spinner();
+
+  /** Null for a platform thread. A virtual one does not spin while others wait there to run. */
+  private final @Nullable ForkJoinPool scheduler = Parking.jdkScheduler();
 
   @SuppressWarnings("UnnecessaryLambda") // Made once: a wait for a fiber must not need memory.
   private final BooleanSupplier hasTurn = () -> !waitingInPlace;
@@ -173,7 +178,10 @@ public final class Guest extends Context {
 
   @Override
   public boolean spinUntil(BooleanSupplier condition) {
-    return spinner.spinUntil(condition);
+    boolean inTheWay =
+        scheduler != null
+            && (scheduler.getQueuedTaskCount() > 0 || scheduler.hasQueuedSubmissions());
+    return !inTheWay && spinner.spinUntil(condition);
   }
 
   @Override
