@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
  * side of each switch is in {@link Turns}.
  */
 public final class Strand extends Context implements Mountable.Client, Runnable {
+  static {
+    Turns.loadClasses();
+  }
+
   public final Mountable mount;
   private final Thread thread;
   private final Runnable body;

@@ -2,16 +2,39 @@ package dev.rubato.internal.engine.thread;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rubato.internal.engine.carrier.Alarm;
+import dev.rubato.internal.engine.carrier.Alarms;
 import dev.rubato.internal.engine.carrier.Carrier;
 import dev.rubato.internal.engine.carrier.CarrierPool;
 import dev.rubato.internal.engine.carrier.Ready;
+import dev.rubato.internal.engine.interrupt.BlockedOnMonitor;
+import dev.rubato.internal.engine.interrupt.Delegation;
 import dev.rubato.internal.engine.support.Reports;
 import dev.rubato.internal.engine.thread.Tracer.Activity;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A carrier's side of a {@link Strand}'s turn: mounting it, and settling who follows it. */
 final class Turns {
   private Turns() {}
+
+  /**
+   * Loads what a carrier runs between turns. It still has the strand's lock then, and the class
+   * loader's monitor may be promised to another strand that waits for that lock.
+   */
+  static void loadClasses() {
+    var _ =
+        List.of(
+            Contention.class,
+            BlockedOnMonitor.class,
+            Delegation.class,
+            Alarms.class,
+            Alarm.class,
+            SchedulerGate.class,
+            Tracer.class,
+            Activity.class,
+            Reports.class);
+  }
 
   /**
    * Runs a strand, and the fibers it switches to, on the calling platform thread.
