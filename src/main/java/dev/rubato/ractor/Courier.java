@@ -49,7 +49,7 @@ final class Courier {
   private static boolean isUnspoilt(Context self) {
     return self.home().simulation() == null
         && !self.isDisturbed(Patience.INTERRUPTIBLE)
-        && self.home().handle == null
+        && !self.home().isKept()
         && CarriedContext.capture() == null;
   }
 

@@ -152,6 +152,7 @@ abstract sealed class Life extends RactorScope permits BodyLife, HandlerLife, Li
       if (thrown != null && failure != null) {
         report(thread, thrown, restarting ? 0 : ractor.countUnread(thrown));
       }
+      Visit.end(); // Only now, so that the report has the context of the request that failed.
       end();
       locals = null;
       if (restarting) {

@@ -59,6 +59,10 @@ class CarrierLoadsTest {
       caller.join();
       RubyThread.start(() -> Async.run(task -> task.spawn(() -> RubyThread.sleep(SHORT)))).join();
       Ractor.start(_ -> 1).join();
+      Ractor<Integer, Void> handler = Ractor.serve(_ -> RubyThread.sleep(SHORT));
+      handler.send(1);
+      handler.finish();
+      handler.join();
       Rubato.shutdown(LONG);
       return null;
     }

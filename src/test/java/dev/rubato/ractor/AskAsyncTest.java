@@ -271,6 +271,32 @@ class AskAsyncTest {
   }
 
   @Test
+  void stagesOfAHandlerShareItsStateAndItsLock() throws Exception {
+    Ractor<Echo, Void> echo = Ractor.serve(request -> request.reply().send(request.value()));
+    CountDownLatch staged = new CountDownLatch(10_000);
+    Ractor<Echo, int[]> adder =
+        Ractor.serve(
+            new int[1],
+            (sum, request) -> {
+              if (request.reply() != null) {
+                request.reply().send(sum[0]);
+                return;
+              }
+              sum[0]++;
+              var _ =
+                  ask(echo, request.value(), LONG)
+                      .thenAccept(n -> sum[0] += (Integer) n)
+                      .thenRun(staged::countDown);
+            });
+    for (int i = 0; i < 10_000; i++) {
+      adder.send(new Echo(2, null));
+    }
+    staged.await();
+    assertThat(ask(adder, null, LONG).get()).isEqualTo(30_000);
+    adder.finish();
+  }
+
+  @Test
   void stageThatIsAddedAsTheReplyArrivesRunsOnceAndInTheAskersRactor() throws Exception {
     Ractor<Order, Void> ractor = obedient(quiet());
     for (int round = 0; round < 50_000; round++) {

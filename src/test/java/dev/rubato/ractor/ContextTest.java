@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rubato.GlobalLock;
 import dev.rubato.error.IsolationException;
+import dev.rubato.error.RactorFailedException;
 import dev.rubato.fiber.Async;
 import dev.rubato.function.ContextPropagator;
 import dev.rubato.testing.ChildJvm;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -76,7 +78,10 @@ class ContextTest {
     public static void main(String[] arguments) throws Exception {
       followsJobsTasksAndCalls();
       followsAnAskUntilTheNextReceive();
+      leavesABorrowedThreadAfterEachMessage();
+      isInTheReportOfAFailure();
       comesBackIntoTheStages();
+      stageFindsNothingThatAnotherHasLeft();
       staysOffAPlainThread();
       crossesAsAMessageDoes();
       failedInstallIsReportedAndLosesNoWork();
@@ -128,6 +133,35 @@ class ContextTest {
       NOTE.remove();
     }
 
+    private static void leavesABorrowedThreadAfterEachMessage() throws Exception {
+      Ractor<Look, Void> last = Ractor.serve(look -> look.reply().send(note()));
+      Ractor<Look, Void> relay = Ractor.serve(look -> look.reply().send(last.ask(Look::new, LONG)));
+      Port<String> replies = new Port<>();
+      for (Ractor<Look, Void> handler : List.of(last, relay)) {
+        NOTE.set("a");
+        CompletableFuture<String> reply = handler.askAsync(Look::new, LONG);
+        handler.send(new Look(replies));
+        assertThat(reply.get() + replies.receive()).isEqualTo("anull");
+      }
+      NOTE.remove();
+    }
+
+    private static void isInTheReportOfAFailure() {
+      var notes = new ConcurrentLinkedQueue<String>();
+      Thread.setDefaultUncaughtExceptionHandler((_, _) -> notes.add(note()));
+      Ractor<Look, Void> broken =
+          Ractor.serve(
+              _ -> {
+                throw new IllegalStateException();
+              });
+      NOTE.set("a");
+      assertThatThrownBy(() -> broken.<String>ask(Look::new, LONG))
+          .isInstanceOf(RactorFailedException.class);
+      NOTE.remove();
+      Thread.setDefaultUncaughtExceptionHandler(null);
+      assertThat(notes).containsExactly("a");
+    }
+
     private static void comesBackIntoTheStages() throws Exception {
       CountDownLatch attached = new CountDownLatch(1);
       Ractor<Look, Void> once =
@@ -148,6 +182,27 @@ class ContextTest {
       attached.countDown();
       until(() -> stages.stream().allMatch(CompletableFuture::isDone));
       assertThat(stages).map(CompletableFuture::join).containsOnly("a");
+    }
+
+    private static void stageFindsNothingThatAnotherHasLeft() throws Exception {
+      Port<Look> port = new Port<>();
+      List<Object> seen = new ArrayList<>();
+      try (GlobalLock lock = GlobalLock.create(LONG)) {
+        lock.run(
+            () -> {
+              for (int i = 0; i < 3; i++) {
+                var _ =
+                    port.askAsync(Look::new, LONG)
+                        .thenRun(
+                            () -> {
+                              seen.add(note());
+                              NOTE.set("left");
+                            });
+                port.receive().reply().send("");
+              }
+            });
+      }
+      assertThat(seen).containsExactly("null", "null", "null");
     }
 
     private static void staysOffAPlainThread() throws Exception {

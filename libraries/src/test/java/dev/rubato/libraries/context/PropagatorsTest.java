@@ -41,6 +41,7 @@ class PropagatorsTest {
     MAP,
     ASK,
     ASK_ASYNC,
+    HANDLER,
     STAGE,
     TASK,
     LOCK
@@ -56,11 +57,13 @@ class PropagatorsTest {
               look.reply().send(work());
             }
           });
+  private final Ractor<Look, Void> handler = Ractor.serve(look -> look.reply().send(work()));
 
   @AfterEach
   void end() {
     pool.close();
     body.finish();
+    handler.finish();
   }
 
   /** Returns what a log line and a child span would carry. */
@@ -80,6 +83,7 @@ class PropagatorsTest {
       case MAP -> pool.map(List.of(0), _ -> work()).getFirst();
       case ASK -> body.ask(Look::new, LONG);
       case ASK_ASYNC -> body.<String>askAsync(Look::new, LONG).get();
+      case HANDLER -> handler.ask(Look::new, LONG);
       case STAGE -> {
         Port<Look> port = new Port<>();
         CountDownLatch ran = new CountDownLatch(1);
