@@ -20,10 +20,15 @@
     <maven.compiler.source>25</maven.compiler.source>
     <maven.compiler.target>25</maven.compiler.target>
     <jmh.version>1.37</jmh.version>
+    <kotlin.version>2.4.21</kotlin.version>
+    <!-- So that no compiler stays behind to run beside the benchmarks. -->
+    <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
     <!-- JMH's command line, such as -Djmh.args="Fiber -prof gc". -->
     <jmh.args/>
-    <!-- The sections of the comparison to run again, such as -Dsections="ports pool". Empty is all. -->
+    <!-- The sections of the comparison to run again, such as -Dsections="ask pool". Empty is all. -->
     <sections/>
+    <!-- With -Dsmoke, each benchmark is called once, and the page goes to target/smoke. -->
+    <smoke>false</smoke>
     <java.args>--sun-misc-unsafe-memory-access=allow -cp %classpath</java.args>
   </properties>
 
@@ -42,6 +47,16 @@
       <groupId>org.apache.pekko</groupId>
       <artifactId>pekko-actor-typed_2.13</artifactId>
       <version>1.7.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-stdlib</artifactId>
+      <version>${kotlin.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-core-jvm</artifactId>
+      <version>1.11.0</version>
     </dependency>
     <dependency>
       <groupId>com.softwaremill.jox</groupId>
@@ -85,6 +100,26 @@
     <defaultGoal>compile exec:exec@comparison</defaultGoal>
     <plugins>
       <plugin>
+        <groupId>org.jetbrains.kotlin</groupId>
+        <artifactId>kotlin-maven-plugin</artifactId>
+        <version>${kotlin.version}</version>
+        <executions>
+          <execution>
+            <!-- Before javac: the benchmarks are in Java, and call the programs in Kotlin. -->
+            <phase>process-sources</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <sourceDirs>
+                <sourceDir>src/main/kotlin</sourceDir>
+              </sourceDirs>
+              <jvmTarget>25</jvmTarget>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
           <compilerArgs>
@@ -116,7 +151,7 @@
           <execution>
             <id>comparison</id>
             <configuration>
-              <commandlineArgs>${java.args} dev.rubato.jmh.report.Comparison ../docs ${sections}</commandlineArgs>
+              <commandlineArgs>${java.args} -Dsmoke=${smoke} dev.rubato.jmh.report.Comparison ../docs ${sections}</commandlineArgs>
             </configuration>
           </execution>
         </executions>

@@ -11,7 +11,7 @@ import org.openjdk.jmh.infra.BenchmarkParams;
 @OperationsPerInvocation(20_000)
 public abstract class Batched extends Defaults {
   /** The operations in one call. */
-  int size;
+  protected int size;
 
   @Setup
   public void readSize(BenchmarkParams params) {
@@ -20,9 +20,10 @@ public abstract class Batched extends Defaults {
   }
 
   /** Builds whatever depends on the size. */
-  void prepare() {}
+  protected void prepare() {}
 
-  static void check(long expected, long actual) {
+  /** Fails the benchmark if its result is wrong. */
+  public static void check(long expected, long actual) {
     if (actual != expected) {
       throw new IllegalStateException("the result is " + actual + ", and should be " + expected);
     }

@@ -17,7 +17,8 @@ public enum Caller {
   private static final ExecutorService PLATFORM_THREADS =
       Executors.newCachedThreadPool(Thread.ofPlatform().daemon().factory());
 
-  void run(Action<?> body) throws Exception {
+  /** Runs the body on such a thread, and waits for it. */
+  public void run(Action<?> body) throws Exception {
     runAll(List.of(body));
   }
 

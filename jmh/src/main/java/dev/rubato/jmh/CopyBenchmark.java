@@ -96,7 +96,7 @@ public class CopyBenchmark extends Batched {
 
   /** Also makes sure that the library, as configured, does the whole job. */
   @Override
-  void prepare() {
+  protected void prepare() {
     copier = library.create();
     message = graph.build(size);
     List<?> twice = (List<?>) copier.apply(new ArrayList<>(List.of(message, message)));

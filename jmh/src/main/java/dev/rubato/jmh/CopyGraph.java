@@ -4,33 +4,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Differently shaped messages. Each has something mutable in it, so each has to be copied. */
 public enum CopyGraph {
-  /** One object with a short list and a small array. */
-  SMALL_OBJECT("one small object") {
-    @Override
-    Object build(int scale) {
-      return new Item(1, scale);
-    }
-  },
-
-  /** A record with three records in a list. */
-  SMALL_RECORD("one small record") {
-    @Override
-    Object build(int scale) {
-      return order(1, scale);
-    }
-  },
-
   /** A hundred objects, each with a short list and a small array. */
   OBJECTS_100("100 objects") {
     @Override
     Object build(int scale) {
-      return listOf(100 * scale, id -> new Item(id, 1));
+      return listOf(100 * scale, Item::new);
     }
   },
 
@@ -38,15 +21,7 @@ public enum CopyGraph {
   RECORDS_1K("1,000 records") {
     @Override
     Object build(int scale) {
-      return listOf(1000 * scale, id -> order(id, 1));
-    }
-  },
-
-  /** Maps and lists of strings and numbers, as a JSON parser makes them: 200 rows of 6 keys. */
-  JSON_200("200 rows of JSON-like maps") {
-    @Override
-    Object build(int scale) {
-      return listOf(200 * scale, CopyGraph::row);
+      return listOf(1000 * scale, CopyGraph::order);
     }
   },
 
@@ -60,49 +35,11 @@ public enum CopyGraph {
       }
       return counts;
     }
-  },
-
-  /** Three hundred objects, each with a list of four others, chosen at random. */
-  CYCLIC_300("300 objects in cycles") {
-    @Override
-    Object build(int scale) {
-      List<Vertex> vertices = listOf(300 * scale, Vertex::new);
-      var random = new Random(1);
-      for (Vertex vertex : vertices) {
-        vertex.edges.addAll(listOf(4, _ -> vertices.get(random.nextInt(vertices.size()))));
-      }
-      return vertices;
-    }
-  },
-
-  /** A binary tree of 131,071 objects, each of which also points at its parent. */
-  TREE_131K("a tree of 131,071 nodes") {
-    @Override
-    Object build(int scale) {
-      return new Branch(null, 131_071 * scale);
-    }
-  },
-
-  /** A {@code double[]} of 8,192 elements, which every copier hands to the same JVM intrinsic. */
-  DOUBLES_8K("8,192 doubles") {
-    @Override
-    Object build(int scale) {
-      return new Random(1).doubles(8192L * scale).toArray();
-    }
   };
 
   /** What the peers are told beforehand, since they are fastest that way. */
   static final List<Class<?>> CLASSES =
-      List.of(
-          Item.class,
-          Order.class,
-          Line.class,
-          Vertex.class,
-          Branch.class,
-          ArrayList.class,
-          HashMap.class,
-          int[].class,
-          double[].class);
+      List.of(Item.class, Order.class, Line.class, ArrayList.class, HashMap.class, int[].class);
 
   /** Its name in the published table. */
   public final String label;
@@ -125,12 +62,12 @@ public enum CopyGraph {
 
     public Item() {}
 
-    Item(int id, int scale) {
+    Item(int id) {
       this.id = id;
       name = "item" + id;
       price = id / 4.0;
-      tags = listOf(3 * scale, i -> "tag" + i);
-      stock = IntStream.range(id, id + 4 * scale).toArray();
+      tags = listOf(3, i -> "tag" + i);
+      stock = IntStream.range(id, id + 4).toArray();
     }
   }
 
@@ -138,48 +75,8 @@ public enum CopyGraph {
 
   public record Order(long id, String customer, List<Line> lines) {}
 
-  public static final class Vertex {
-    public int id;
-    public List<Vertex> edges;
-
-    public Vertex() {}
-
-    Vertex(int id) {
-      this.id = id;
-      edges = new ArrayList<>();
-    }
-  }
-
-  public static final class Branch {
-    public int nodes;
-    public Branch parent;
-    public Branch left;
-    public Branch right;
-
-    public Branch() {}
-
-    Branch(Branch parent, int nodes) {
-      this.parent = parent;
-      this.nodes = nodes;
-      left = nodes > 1 ? new Branch(this, nodes / 2) : null;
-      right = nodes > 2 ? new Branch(this, (nodes - 1) / 2) : null;
-    }
-  }
-
-  private static Order order(int id, int scale) {
-    return new Order(
-        id, "customer" + id, listOf(3 * scale, i -> new Line("product" + i, i, 100L * id)));
-  }
-
-  private static Map<String, Object> row(int id) {
-    Map<String, Object> row = new HashMap<>();
-    row.put("id", id);
-    row.put("name", "user" + id);
-    row.put("score", id / 3.0);
-    row.put("active", id % 2 == 0);
-    row.put("roles", listOf(2, i -> "role" + i));
-    row.put("address", new HashMap<>(Map.of("city", "city" + id, "zip", id)));
-    return row;
+  private static Order order(int id) {
+    return new Order(id, "customer" + id, listOf(3, i -> new Line("product" + i, i, 100L * id)));
   }
 
   private static <T> List<T> listOf(int size, IntFunction<T> element) {

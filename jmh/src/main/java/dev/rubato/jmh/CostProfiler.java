@@ -44,6 +44,9 @@ public final class CostProfiler implements InternalProfiler {
   @Override
   public List<ScalarResult> afterIteration(
       BenchmarkParams benchmark, IterationParams iteration, IterationResult result) {
+    if (result.getRawPrimaryResults().isEmpty()) {
+      return List.of(); // The benchmark has failed, and a failure here would hide why.
+    }
     double nanos = process.getProcessCpuTime() - nanosBefore;
     double bytes = threads.getTotalThreadAllocatedBytes() - bytesBefore;
     double time = nanos / TimeUnit.NANOSECONDS.convert(1, benchmark.getTimeUnit());

@@ -18,9 +18,8 @@ import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * The race explorer, with race detection on, against Lincheck's model checker. Both run the same
- * bodies. Those that pass have three threads of five increments, and 756,756 distinct orders, so
- * neither tool runs out of schedules. Lincheck is given lambdas, as it does not follow method
- * references.
+ * body. It has three threads of five increments, and 756,756 distinct orders, so neither tool runs
+ * out of schedules. Lincheck is given a lambda, as it does not follow method references.
  */
 @BenchmarkMode(Mode.SingleShotTime)
 @OperationsPerInvocation(10_000)
@@ -35,11 +34,11 @@ public class ExploreBenchmark extends Batched {
 
   @Param public Tool tool;
 
-  /** The time for one schedule, where all state is local to the body. */
+  /** The time for one schedule. */
   @Benchmark
   @Fork(1)
   @Warmup(iterations = 1)
-  @Measurement(iterations = 4)
+  @Measurement(iterations = 3)
   @OutputTimeUnit(TimeUnit.MICROSECONDS)
   public void atomicCounter() {
     if (tool == Tool.RUBATO) {
@@ -47,43 +46,6 @@ public class ExploreBenchmark extends Batched {
     } else {
       runFully(() -> Bodies.atomicCounter());
     }
-  }
-
-  /** The time for one schedule, where a static field has to be put back each time. */
-  @Benchmark
-  @Fork(1)
-  @Warmup(iterations = 1)
-  @Measurement(iterations = 4)
-  @OutputTimeUnit(TimeUnit.MICROSECONDS)
-  public void staticCounter() {
-    if (tool == Tool.RUBATO) {
-      exploreFully(size, Bodies::staticCounter);
-    } else {
-      runFully(() -> Bodies.staticCounter());
-    }
-  }
-
-  /** The time to a lost update's report, in a JVM that has not run the tool before. */
-  @Benchmark
-  @Fork(6)
-  @Warmup(iterations = 0)
-  @Measurement(iterations = 1)
-  @OperationsPerInvocation(1)
-  @OutputTimeUnit(TimeUnit.MILLISECONDS)
-  public String firstFailure() {
-    try {
-      if (tool == Tool.RUBATO) {
-        Races.check(Bodies::lostUpdate);
-      } else {
-        Lincheck.runConcurrentTest(() -> Bodies.lostUpdate());
-      }
-    } catch (AssertionError found) {
-      if (found.getMessage().contains(Bodies.LOST)) {
-        return found.getMessage();
-      }
-      throw found;
-    }
-    throw new IllegalStateException(tool + " missed the lost update");
   }
 
   private void runFully(Runnable body) {
@@ -101,7 +63,7 @@ public class ExploreBenchmark extends Batched {
     }
   }
 
-  static void exploreFully(int schedules, RaceAction body) {
+  private static void exploreFully(int schedules, RaceAction body) {
     RaceReport report = Races.configure().maxSchedules(schedules).explore(body);
     if (report.failed() || report.schedules() != schedules) {
       throw new IllegalStateException(report.toString());
@@ -115,18 +77,6 @@ public class ExploreBenchmark extends Batched {
       AtomicInteger counter = new AtomicInteger();
       runOnThreads(3, 5, () -> counter.incrementAndGet());
       expect(15, counter.get());
-    }
-
-    static void staticCounter() {
-      Totals.count = 0; // For Lincheck, which fails without it.
-      runOnThreads(3, 5, () -> Totals.addUnderLock());
-      expect(15, Totals.count);
-    }
-
-    static void lostUpdate() {
-      Totals.count = 0;
-      runOnThreads(2, 1, () -> Totals.count += 1);
-      expect(2, Totals.count);
     }
 
     static void runOnThreads(int count, int times, Runnable step) {
@@ -154,14 +104,6 @@ public class ExploreBenchmark extends Batched {
       if (actual != expected) {
         throw new IllegalStateException(LOST);
       }
-    }
-  }
-
-  private static final class Totals {
-    static int count;
-
-    static synchronized void addUnderLock() {
-      count += 1;
     }
   }
 }

@@ -1,51 +1,27 @@
 package dev.rubato.jmh;
 
 import dev.rubato.fiber.Fiber;
-import dev.rubato.function.Action;
-import dev.rubato.ractor.Ractor;
 import java.util.concurrent.locks.LockSupport;
 import jdk.internal.vm.Continuation;
 import jdk.internal.vm.ContinuationScope;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Param;
 
-/** A switch to a coroutine and back, with {@code depth} frames under the coroutine's switch. */
+/** A switch to a coroutine and back. */
 public class FiberBenchmark extends Batched {
-  @Param({"0", "100"})
-  public int depth;
-
   @Benchmark
   public void fiberInRubyThread() throws Exception {
-    Caller.RUBY.run(() -> roundTrips(size, depth));
-  }
-
-  @Benchmark
-  public void fiberInRactor() throws Exception {
-    int trips = size;
-    Ractor.spawn(depth, (frames, _) -> roundTrips(trips, frames)).join();
-  }
-
-  @Benchmark
-  public void fiberFromVirtualThread() throws Exception {
-    Caller.VIRTUAL.run(() -> roundTrips(size, depth));
+    Caller.RUBY.run(this::fiberFromPlainThread);
   }
 
   @Benchmark
   public void fiberFromPlainThread() {
-    roundTrips(size, depth);
-  }
-
-  private static void roundTrips(int size, int depth) {
+    int trips = size;
     Fiber<String, String> fiber =
         Fiber.create(
             (self, _) -> {
-              descend(
-                  depth,
-                  () -> {
-                    for (int i = 1; i < size; i++) {
-                      self.yield("out");
-                    }
-                  });
+              for (int i = 1; i < trips; i++) {
+                self.yield("out");
+              }
               return "last";
             });
     while (fiber.isAlive()) {
@@ -54,13 +30,8 @@ public class FiberBenchmark extends Batched {
   }
 
   @Benchmark
-  public void peerVirtualToVirtualThread() throws Exception {
+  public void peerVirtualThreads() throws Exception {
     Caller.VIRTUAL.run(() -> new HandOff().play());
-  }
-
-  @Benchmark
-  public void peerPlainToVirtualThread() {
-    new HandOff().play();
   }
 
   /** The least that two threads can do to take turns. */
@@ -69,8 +40,7 @@ public class FiberBenchmark extends Batched {
 
     void play() {
       Thread self = Thread.currentThread();
-      Thread other = Thread.startVirtualThread(() -> descend(depth, () -> takeTurnsWith(self)));
-      takeTurnsWith(other);
+      takeTurnsWith(Thread.startVirtualThread(() -> takeTurnsWith(self)));
     }
 
     private void takeTurnsWith(Thread other) {
@@ -89,23 +59,15 @@ public class FiberBenchmark extends Batched {
   @Benchmark
   public void floorContinuation() {
     ContinuationScope scope = new ContinuationScope("benchmark");
-    Action<RuntimeException> yields =
+    Runnable yields =
         () -> {
           for (int i = 1; i < size; i++) {
             Continuation.yield(scope);
           }
         };
-    Continuation continuation = new Continuation(scope, () -> descend(depth, yields));
+    Continuation continuation = new Continuation(scope, yields);
     while (!continuation.isDone()) {
       continuation.run();
-    }
-  }
-
-  static void descend(int frames, Action<RuntimeException> bottom) {
-    if (frames == 0) {
-      bottom.run();
-    } else {
-      descend(frames - 1, bottom);
     }
   }
 }

@@ -1,73 +1,54 @@
 package dev.rubato.jmh;
 
-import dev.rubato.fiber.Async;
-import dev.rubato.fiber.Fiber;
 import dev.rubato.fiber.Generator;
-import java.util.concurrent.atomic.AtomicLong;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Param;
 
-/** Short-lived fibers, and generators, with {@code depth} frames under the fiber's work. */
+/** Adds up the numbers that a generator yields. An operation is an element. */
 public class GeneratorBenchmark extends Batched {
-  @Param({"0", "100"})
-  public int depth;
-
   @Benchmark
-  public long generatorElement() throws Exception {
-    AtomicLong sum = new AtomicLong();
-    Generator<Integer> numbers =
-        Generator.of(
-            out ->
-                FiberBenchmark.descend(
-                    depth,
-                    () -> {
-                      for (int i = 0; i < size; i++) {
-                        out.yield(i);
-                      }
-                    }));
-    Caller.RUBY.run(
-        () -> {
-          long total = 0;
-          for (int number : numbers) { // A stream would need no fiber.
-            total += number;
-          }
-          sum.set(total);
-        });
-    return sum.get();
+  public void forEach() {
+    long[] sum = new long[1];
+    numbers().forEach(number -> sum[0] += number);
+    checkSum(sum[0]);
   }
 
   @Benchmark
-  public void createAndFinishFiber() throws Exception {
-    Caller.RUBY.run(
-        () -> {
-          for (int i = 0; i < size; i++) {
-            Fiber.create((_, _) -> work()).resume(null);
-          }
-        });
+  public void stream() {
+    checkSum(numbers().stream().mapToLong(Integer::longValue).sum());
   }
 
   @Benchmark
-  public void createAndFinishTask() throws Exception {
-    Async.run(
-        task -> {
-          for (int i = 0; i < size; i++) {
-            task.async(_ -> work()).value();
+  public void nextFromPlainThread() {
+    long sum = 0;
+    try (Generator<Integer> numbers = numbers()) {
+      while (numbers.hasNext()) {
+        sum += numbers.next();
+      }
+    }
+    checkSum(sum);
+  }
+
+  @Benchmark
+  public void nextInRubyThread() throws Exception {
+    Caller.RUBY.run(this::nextFromPlainThread);
+  }
+
+  @Benchmark
+  public void peerKotlinSequence() {
+    checkSum(Sequences.sumBelow(size));
+  }
+
+  private Generator<Integer> numbers() {
+    int limit = size;
+    return Generator.of(
+        out -> {
+          for (int number = 0; number < limit; number++) {
+            out.yield(number);
           }
         });
   }
 
-  @Benchmark
-  public void peerStartAndJoinVirtualThread() throws Exception {
-    Caller.VIRTUAL.run(
-        () -> {
-          for (int i = 0; i < size; i++) {
-            Thread.startVirtualThread(this::work).join();
-          }
-        });
-  }
-
-  private String work() {
-    FiberBenchmark.descend(depth, Thread::onSpinWait);
-    return "done";
+  private void checkSum(long sum) {
+    check(size * (size - 1L) / 2, sum);
   }
 }

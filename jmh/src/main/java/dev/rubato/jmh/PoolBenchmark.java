@@ -4,80 +4,83 @@ import static dev.rubato.jmh.ScalingBenchmark.churn;
 
 import dev.rubato.ractor.RactorPool;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
+import java.util.function.Function;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Warmup;
 
-/** A job of arithmetic on each item of a list, on all cores, with the results in order. */
+/** A microsecond of arithmetic on each item of a list, on all cores, with the results in order. */
+@OperationsPerInvocation(10_000)
+@Warmup(iterations = 1, time = 2)
 public class PoolBenchmark extends Batched {
-  /** About a microsecond's worth. {@link Pool#NONE} measures the true length of a job. */
   private static final int STEPS = 550;
 
   /** Where the jobs run. */
   public enum Pool {
     RACTOR_POOL,
-    /** A parallel stream in the common ForkJoinPool, where the caller works too. */
+    /** The common ForkJoinPool, where the caller works too. */
     COMMON_POOL,
-    /** A parallel stream in a ForkJoinPool with a worker for each core. */
-    OWN_POOL,
-    /** A sequential stream. */
-    NONE
+    /** A ForkJoinPool with a worker for each core. */
+    OWN_POOL
   }
 
   @Param public Pool pool;
 
+  @Param("SHAREABLE")
+  public Post post;
+
   private RactorPool ractors;
   private ForkJoinPool forkJoin;
-  private List<Long> items;
-
-  /** The last item's result, which is worked out during the warm-up. */
+  private List<Object> items;
   private long last;
 
   @Override
-  void prepare() {
+  protected void prepare() {
     int cores = Runtime.getRuntime().availableProcessors();
     ractors = pool == Pool.RACTOR_POOL ? RactorPool.create(cores) : null;
     forkJoin = pool == Pool.OWN_POOL ? new ForkJoinPool(cores) : null;
-    items = LongStream.rangeClosed(1, size).boxed().toList();
+    items = LongStream.rangeClosed(1, size).mapToObj(post::wrap).toList();
+    last = churn(size, STEPS);
   }
 
+  private static long job(Object item) {
+    return churn((Long) Post.open(item), STEPS);
+  }
+
+  /** Submits each job by itself, and then waits for them all. */
   @Benchmark
-  @OperationsPerInvocation(10_000)
-  public List<Long> oneMicrosecond() throws Exception {
-    return map(STEPS);
-  }
-
-  @Benchmark
-  @OperationsPerInvocation(200)
-  public List<Long> hundredMicroseconds() throws Exception {
-    return map(100 * STEPS);
-  }
-
-  @Benchmark
-  @OperationsPerInvocation(8)
-  public List<Long> tenMilliseconds() throws Exception {
-    return map(10_000 * STEPS);
-  }
-
-  private List<Long> map(int steps) throws Exception {
-    List<Long> results =
+  public List<Long> submit() {
+    Function<Object, CompletableFuture<Long>> submit =
         switch (pool) {
-          case RACTOR_POOL -> ractors.map(items, item -> churn(item, steps));
-          case COMMON_POOL -> collect(items.parallelStream(), steps);
-          case OWN_POOL -> forkJoin.submit(() -> collect(items.parallelStream(), steps)).get();
-          case NONE -> collect(items.stream(), steps);
+          case RACTOR_POOL -> item -> ractors.submit(item, PoolBenchmark::job);
+          case COMMON_POOL -> item -> CompletableFuture.supplyAsync(() -> job(item));
+          case OWN_POOL -> item -> CompletableFuture.supplyAsync(() -> job(item), forkJoin);
         };
-    if (last == 0) {
-      last = churn(items.getLast(), steps);
-    }
+    List<CompletableFuture<Long>> futures = items.stream().map(submit).toList();
+    return checked(futures.stream().map(CompletableFuture::join).toList());
+  }
+
+  /** The peers are parallel streams. */
+  @Benchmark
+  public List<Long> map() throws Exception {
+    return checked(
+        switch (pool) {
+          case RACTOR_POOL -> ractors.map(items, PoolBenchmark::job);
+          case COMMON_POOL -> mapInParallel();
+          case OWN_POOL -> forkJoin.submit(this::mapInParallel).get();
+        });
+  }
+
+  private List<Long> mapInParallel() {
+    return items.parallelStream().map(PoolBenchmark::job).toList();
+  }
+
+  private List<Long> checked(List<Long> results) {
     check(last, results.get(size - 1));
     return results;
-  }
-
-  private static List<Long> collect(Stream<Long> stream, int steps) {
-    return stream.map(item -> churn(item, steps)).toList();
   }
 }

@@ -1,23 +1,18 @@
 package dev.rubato.jmh;
 
-import dev.rubato.GlobalLock;
-import dev.rubato.RubyThread;
 import dev.rubato.ractor.Port;
 import dev.rubato.ractor.Ractor;
 import dev.rubato.ractor.RactorBuilder;
 import dev.rubato.ractor.Sender;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
 
 /**
- * An operation is a fixed amount of arithmetic, split between workers. Each further operation in a
- * call has workers of its own, and so makes the pipeline longer.
+ * An operation is a fixed amount of arithmetic, split between the stages of a pipeline. Each
+ * further operation in a call has stages of its own, and so makes the pipeline longer.
  */
 @OperationsPerInvocation(1)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
@@ -28,29 +23,6 @@ public class ScalingBenchmark extends Batched {
 
   @Param({"1", "2"})
   public int workers;
-
-  @Benchmark
-  public long ractors() throws Exception {
-    List<Ractor<Void, Long>> ractors = new ArrayList<>();
-    for (int i = 0; i < workers * size; i++) {
-      ractors.add(Ractor.start(STEPS / workers, (steps, _) -> churn(1, steps)));
-    }
-    long sum = 0;
-    for (Ractor<Void, Long> ractor : ractors) {
-      sum += ractor.value();
-    }
-    return sum;
-  }
-
-  @Benchmark
-  public List<Long> threadsOfOneLock() throws Exception {
-    try (GlobalLock lock = GlobalLock.create()) {
-      return RubyThread.values(
-          IntStream.range(0, workers * size)
-              .mapToObj(_ -> lock.start(() -> churn(1, STEPS / workers)))
-              .toList());
-    }
-  }
 
   /** Stages that compute after they send, so that the stage they woke must go to another core. */
   @Benchmark

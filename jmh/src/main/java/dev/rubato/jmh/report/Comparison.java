@@ -3,84 +3,134 @@ package dev.rubato.jmh.report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
- * Runs the comparison and writes it into the manual: the tables of {@code performance.md}, each
- * between its markers, and beside that page a chart and the figures themselves.
+ * Runs the comparison and writes it into the manual: the table of {@code performance.md}, between
+ * its markers, and beside that page the figures themselves.
  */
 public final class Comparison {
-  private final Map<String, List<Table>> sections;
+  private static final String PAGE = "performance.md";
+
+  private final Table table;
   private final Path page;
-  private final Path chart;
   private final Path figures;
 
-  Comparison(Map<String, List<Table>> sections, Path docs) {
-    this.sections = sections;
-    page = docs.resolve("performance.md");
-    chart = docs.resolve("performance.svg");
+  Comparison(Table table, Path docs) {
+    this.table = table;
+    page = docs.resolve(PAGE);
     figures = docs.resolve("performance.tsv");
   }
 
   /** Takes the manual's directory, and then the sections to run, or none for all. */
   public static void main(String[] arguments) throws IOException {
+    boolean smoke = Boolean.getBoolean("smoke");
+    Path docs = smoke ? scratchCopy(Path.of(arguments[0])) : Path.of(arguments[0]);
+    Meter meter = smoke ? Meter.SMOKE : Meter.FULL;
     long start = System.nanoTime();
-    new Comparison(Sections.all(), Path.of(arguments[0]))
-        .run(
-            List.of(arguments).subList(1, arguments.length),
-            Machine.describe(),
-            cell -> {
-              Figure figure = cell.measure();
-              long seconds = (System.nanoTime() - start) / 1_000_000_000;
-              System.out.printf("%5d s  %s: %s%n", seconds, cell, figure.wallText());
-              return figure;
-            });
+    List<RuntimeException> failures =
+        new Comparison(Rows.all(), docs)
+            .run(
+                List.of(arguments).subList(1, arguments.length),
+                Machine.describe(),
+                cell -> {
+                  System.out.printf("%5d s  %s", (System.nanoTime() - start) / 1_000_000_000, cell);
+                  String outcome = "failed";
+                  try {
+                    Figure figure = meter.measure(cell);
+                    outcome = Table.time(figure.wall());
+                    return figure;
+                  } finally {
+                    System.out.println(": " + outcome);
+                  }
+                });
+    if (!failures.isEmpty()) {
+      var failure =
+          new IllegalStateException("some figures are missing from " + docs.resolve(PAGE));
+      failures.forEach(failure::addSuppressed);
+      throw failure;
+    }
   }
 
-  /** Writes after each section, so a run that is cut short keeps those that it has finished. */
-  void run(List<String> chosen, String machine, Function<Cell, Figure> meter) throws IOException {
-    if (!sections.keySet().containsAll(chosen)) {
+  private static Path scratchCopy(Path docs) throws IOException {
+    Path scratch = Files.createDirectories(Path.of("target", "smoke"));
+    Files.copy(docs.resolve(PAGE), scratch.resolve(PAGE), StandardCopyOption.REPLACE_EXISTING);
+    return scratch;
+  }
+
+  /**
+   * Writes after each row, so a run that is cut short keeps those that it has finished. A cell that
+   * fails loses its figure, and the run goes on.
+   *
+   * @return the failures
+   */
+  List<RuntimeException> run(List<String> chosen, String machine, Function<Cell, Figure> meter)
+      throws IOException {
+    List<String> sections =
+        table.rows.stream().flatMap(row -> row.sections.stream()).distinct().toList();
+    if (!sections.containsAll(chosen)) {
       throw new IllegalArgumentException(
-          "not all of " + chosen + " are sections. Choose from " + sections.keySet());
+          "not all of " + chosen + " are sections. Choose from " + sections);
     }
-    Results results = Files.exists(figures) ? Results.read(figures) : new Results(machine);
+    Results results =
+        chosen.isEmpty() || !Files.exists(figures) ? new Results(machine) : Results.read(figures);
     if (!results.machine.equals(machine)) {
-      if (!chosen.isEmpty()) {
-        throw new IllegalArgumentException(
-            "the other sections were measured on " + results.machine + ". Run them all.");
-      }
-      results = new Results(machine);
+      throw new IllegalArgumentException(
+          "the other sections were measured on " + results.machine + ". Run them all.");
     }
     render(results); // A missing marker is reported before the wait.
-    for (String name : chosen.isEmpty() ? sections.keySet() : chosen) {
-      for (Cell cell :
-          sections.get(name).stream().map(Table::cells).flatMap(List::stream).distinct().toList()) {
-        results.put(cell, meter.apply(cell));
+    Run run = new Run(results, meter);
+    for (Row row : table.rows) {
+      if (chosen.isEmpty() || !Collections.disjoint(chosen, row.sections)) {
+        row.usualCells().forEach(run::measure);
+        row.furtherCells(results).forEach(run::measure);
+        results.write(figures);
+        Files.writeString(page, render(results));
       }
-      results.write(figures);
-      Files.writeString(page, render(results));
-      Files.writeString(chart, Chart.of(measured(results), results));
     }
+    results.retain(
+        table.rows.stream()
+            .flatMap(
+                row -> Stream.concat(row.usualCells().stream(), row.furtherCells(results).stream()))
+            .toList());
+    results.write(figures);
+    return run.failures;
   }
 
-  private List<Table> tables() {
-    return sections.values().stream().flatMap(List::stream).toList();
-  }
+  /** Measures each cell once, however many rows have it. */
+  private static final class Run {
+    final List<RuntimeException> failures = new ArrayList<>();
+    private final Set<Cell> tried = new HashSet<>();
+    private final Results results;
+    private final Function<Cell, Figure> meter;
 
-  private List<Table> measured(Results results) {
-    return tables().stream().filter(t -> t.cells().stream().allMatch(results::has)).toList();
+    Run(Results results, Function<Cell, Figure> meter) {
+      this.results = results;
+      this.meter = meter;
+    }
+
+    void measure(Cell cell) {
+      if (tried.add(cell)) {
+        try {
+          results.put(cell, meter.apply(cell));
+        } catch (RuntimeException failure) {
+          results.remove(cell);
+          failures.add(failure);
+        }
+      }
+    }
   }
 
   private String render(Results results) throws IOException {
-    List<Table> measured = measured(results);
-    String text = fill(Files.readString(page), "machine", Chart.escape(results.machine) + ".\n");
-    for (Table table : tables()) {
-      String markdown = measured.contains(table) ? table.markdown(results) : "Not measured.\n";
-      text = fill(text, table.id, markdown);
-    }
-    return fill(text, "growth", Table.growth(measured, results));
+    String text = fill(Files.readString(page), "machine", results.machine + ".\n");
+    return fill(text, "table", table.markdown(results));
   }
 
   private String fill(String text, String id, String content) {
@@ -90,7 +140,8 @@ public final class Comparison {
     int to = text.indexOf(closing, from);
     if (from < 0 || to < 0) {
       throw new IllegalArgumentException(
-          "%s has no place for a table. Add the lines %s and %s".formatted(page, opening, closing));
+          "%s has no place for the %s. Add the lines %s and %s"
+              .formatted(page, id, opening, closing));
     }
     return text.substring(0, from) + opening + "\n\n" + content + "\n" + text.substring(to);
   }

@@ -7,11 +7,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** The figures of one machine. They are kept in a file, so that a section can be run alone. */
 final class Results {
-  private static final String HEADER = "JMH arguments\twall\terror\tCPU\tbytes";
+  private static final String HEADER = "JMH arguments\twall, ns\terror, ns\tCPU, ns\tbytes";
 
   final String machine;
   private final Map<String, Figure> figures = new TreeMap<>();
@@ -52,11 +53,16 @@ final class Results {
     figures.put(cell.toString(), figure);
   }
 
-  boolean has(Cell cell) {
-    return figures.containsKey(cell.toString());
+  void remove(Cell cell) {
+    figures.remove(cell.toString());
   }
 
-  Figure of(Cell cell) {
-    return figures.get(cell.toString());
+  /** Forgets the figures of all other cells. */
+  void retain(List<Cell> cells) {
+    figures.keySet().retainAll(cells.stream().map(Cell::toString).toList());
+  }
+
+  Optional<Figure> of(Cell cell) {
+    return Optional.ofNullable(figures.get(cell.toString()));
   }
 }

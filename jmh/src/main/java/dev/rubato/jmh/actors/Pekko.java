@@ -1,11 +1,15 @@
-package dev.rubato.jmh;
+package dev.rubato.jmh.actors;
 
 import com.typesafe.config.ConfigFactory;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.Scheduler;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -44,6 +48,14 @@ public class Pekko {
     }
   }
 
+  /** An actor's share of a program's result. */
+  record Total(long value) {}
+
+  /** Asks an actor to give its {@link Total} and end. */
+  enum Stop {
+    STOP
+  }
+
   @Param public Dispatcher dispatcher;
 
   private ActorSystem<Behavior<?>> system;
@@ -61,16 +73,44 @@ public class Pekko {
             spawner, "bench", ConfigFactory.parseString(ENDS_WITH_THE_JVM + dispatcher.config()));
   }
 
-  /** Starts an actor, and waits for it to {@link #finish}. One that fails never does. */
-  <M> long run(Function<CompletableFuture<Long>, Behavior<M>> root) {
-    CompletableFuture<Long> result = new CompletableFuture<>();
-    system.tell(root.apply(result));
+  Scheduler scheduler() {
+    return system.scheduler();
+  }
+
+  /** Starts an actor, and waits for the result that it gives. One that fails never does. */
+  <R> R run(BiFunction<ActorContext<Object>, CompletableFuture<R>, Behavior<Object>> root) {
+    CompletableFuture<R> result = new CompletableFuture<>();
+    system.tell(Behaviors.setup(context -> root.apply(context, result)));
     return result.orTimeout(1, TimeUnit.MINUTES).join();
   }
 
   /** Gives the result, and stops the actor with its children. */
-  static <M> Behavior<M> finish(CompletableFuture<Long> result, long value) {
+  static Behavior<Object> finish(CompletableFuture<Long> result, long value) {
     result.complete(value);
     return Behaviors.stopped();
+  }
+
+  /** Finishes with the sum of so many totals. */
+  static Behavior<Object> sumOfTotals(int count, CompletableFuture<Long> result) {
+    long[] countAndSum = new long[2];
+    return Behaviors.receiveMessage(
+        message -> {
+          countAndSum[1] += ((Total) message).value();
+          return ++countAndSum[0] == count ? finish(result, countAndSum[1]) : Behaviors.same();
+        });
+  }
+
+  /** Waits for so many messages, then stops the actors and sums their totals. */
+  static Behavior<Object> stopAllAfter(
+      int messages, List<ActorRef<Object>> actors, CompletableFuture<Long> result) {
+    int[] received = new int[1];
+    return Behaviors.receiveMessage(
+        _ -> {
+          if (++received[0] < messages) {
+            return Behaviors.same();
+          }
+          actors.forEach(actor -> actor.tell(Stop.STOP));
+          return sumOfTotals(actors.size(), result);
+        });
   }
 }
