@@ -74,7 +74,8 @@ final class KeyedSender<T extends @Nullable Object> implements Sender<T> {
     }
     Object key = function.of(message);
     int hash = key == null ? 0 : key instanceof Constable ? key.hashCode() : checkedHash(key);
-    return targets.get((int) (Integer.toUnsignedLong(hash * multiplier) * targets.size() >>> 32));
+    long fraction = Integer.toUnsignedLong(hash * multiplier);
+    return targets.get((int) ((fraction * targets.size()) >>> Integer.SIZE));
   }
 
   private static int checkedHash(Object key) {

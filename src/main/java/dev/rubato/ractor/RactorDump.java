@@ -13,7 +13,6 @@ import dev.rubato.internal.engine.thread.Strand;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 
@@ -31,7 +30,7 @@ final class RactorDump {
   private final StringBuilder text = new StringBuilder();
 
   /** The Ractors that are listed, by their inboxes and their ends. */
-  private final Map<Blocker, Ractor<?, ?>> owners = new IdentityHashMap<>();
+  private final IdentityHashMap<Blocker, Ractor<?, ?>> owners = new IdentityHashMap<>();
 
   private RactorDump() {}
 

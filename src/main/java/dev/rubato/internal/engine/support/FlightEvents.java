@@ -10,6 +10,7 @@ import jdk.jfr.Timespan;
 import org.jspecify.annotations.Nullable;
 
 /** The events for the JDK Flight Recorder. Call these methods only if {@link Flight#isOn}. */
+@SuppressWarnings("UnusedVariable") // The recorder reads the fields.
 public final class FlightEvents {
   @Category("Rubato")
   @StackTrace(false)
