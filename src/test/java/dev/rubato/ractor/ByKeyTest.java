@@ -16,6 +16,7 @@ import java.time.DayOfWeek;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -103,7 +104,7 @@ class ByKeyTest {
   @Test
   void keyThatHashesByIdentityIsRefused() {
     for (Object key :
-        Arrays.asList(new Nameless(), new StringBuilder("a"), new Wrapped(new int[] {1}))) {
+        Arrays.asList(new Nameless(), new AtomicInteger(), new Wrapped(new int[] {1}))) {
       assertThatIllegalArgumentException()
           .isThrownBy(() -> keyed.send(new Keyed(key, 0)))
           .withMessageContaining("hashes by identity");
