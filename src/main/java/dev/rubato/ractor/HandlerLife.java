@@ -45,7 +45,9 @@ final class HandlerLife<S extends @Nullable Object, M extends @Nullable Object> 
   /** The item that has ended the rest. Published by the carriers' queues. */
   private @Nullable Object handed;
 
+  // Hints for the carriers.
   private boolean lingers;
+  private short lastCarrier;
 
   private HandlerLife(
       Ractor<M, ?> ractor, Supervisor supervisor, Ractor.HandlerWith<S, M> handler, S state) {
@@ -242,5 +244,12 @@ final class HandlerLife<S extends @Nullable Object, M extends @Nullable Object> 
     if (this.lingers != lingers) {
       this.lingers = lingers;
     }
+  }
+
+  @Override
+  public short moveTo(short carrier) {
+    short last = lastCarrier;
+    lastCarrier = carrier;
+    return last;
   }
 }

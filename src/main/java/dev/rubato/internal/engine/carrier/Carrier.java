@@ -36,7 +36,12 @@ public final class Carrier extends Thread {
   private static final VarHandle MOUNTED = Handles.field(LOOKUP, "mounted", Mountable.class);
   private static final VarHandle TURNS = Handles.field(LOOKUP, "turns", int.class);
 
+  /** Tells it from the others, as a hint that fits anywhere. Never zero. */
+  public final short number;
+
   private volatile int status = COUNTED;
+
+  final Locality locality = new Locality(this);
 
   /**
    * The strands that those mounted here have woken. They run in order, so that messages gather in
@@ -83,6 +88,7 @@ public final class Carrier extends Thread {
 
   Carrier(int number) {
     super(null, null, "rubato-carrier-" + number, 0, false);
+    this.number = (short) (1 + number % Short.MAX_VALUE);
     setDaemon(true);
   }
 
@@ -130,6 +136,13 @@ public final class Carrier extends Thread {
     return next;
   }
 
+  /** Notes where what runs now has run last, or zero if it is new. */
+  public void noteOrigin(short carrier) {
+    if (carrier != number && carrier != 0) {
+      locality.noteArrivalFrom(carrier);
+    }
+  }
+
   public void handBack(@Nullable Ready next) {
     chosen = next;
   }
@@ -160,8 +173,14 @@ public final class Carrier extends Thread {
       last.lingers = System.nanoTime() - handOffBegan > LINGER_NANOS;
     }
     timingHandOff = false;
-    Ready next = chosen != null ? chosen : pollSharedInTurn();
-    chosen = null;
+    Ready next = chosen;
+    if (next != null) {
+      chosen = null;
+    } else if (heir == null && locality.handsOver()) {
+      return null;
+    } else {
+      next = pollSharedInTurn();
+    }
     if (next == null) {
       next = ready.poll();
     }
@@ -171,7 +190,7 @@ public final class Carrier extends Thread {
     if (heir != null) {
       enqueue(heir);
     }
-    if (hasReady()) {
+    if (hasReady() && !locality.isHosting()) {
       CarrierPool.signal();
     }
     return next;
@@ -224,7 +243,7 @@ public final class Carrier extends Thread {
       timingHandOff = true;
     }
     enqueue(strand);
-    if (wakerLingers || !alone) {
+    if (wakerLingers || (!alone && !locality.isHosting())) {
       CarrierPool.signal();
     }
   }

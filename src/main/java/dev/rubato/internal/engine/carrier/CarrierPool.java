@@ -71,7 +71,7 @@ public final class CarrierPool {
   /** Whether a strand may be waiting for a carrier. */
   private static boolean hasSpareWork() {
     for (Carrier carrier : carriers) {
-      if (carrier.hasReady()) {
+      if (carrier.hasReady() && !carrier.locality.isHosting()) {
         return true;
       }
     }

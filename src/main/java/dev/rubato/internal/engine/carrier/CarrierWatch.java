@@ -44,6 +44,7 @@ final class CarrierWatch {
     int seen = carrier.turns;
     boolean progressed = seen != turn;
     brisk = seen - turn > BRISK_TURNS;
+    carrier.locality.review(now, brisk);
     blocked = false;
     overdue = strand != null && strand.client.watch(now);
     if (progressed || strand == null) {

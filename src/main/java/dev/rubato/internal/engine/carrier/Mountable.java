@@ -225,6 +225,9 @@ public final class Mountable implements Executor, Ready {
   /** Runs the strand on the calling platform thread until it blocks, yields or ends. */
   public void continueOn(@Nullable Carrier on) {
     if (carrier != on) {
+      if (carrier != null && on != null) {
+        on.noteOrigin(carrier.number);
+      }
       carrier = on;
     }
     mounts++;

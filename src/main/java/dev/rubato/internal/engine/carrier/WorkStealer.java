@@ -46,7 +46,7 @@ final class WorkStealer implements BooleanSupplier {
     Ready strand = CarrierPool.SHARED.poll();
     Carrier[] all = CarrierPool.carriers();
     for (int i = 0; strand == null && i < all.length; i++) {
-      strand = all[i].hasReady() ? stealFrom(all[i]) : null;
+      strand = all[i].hasReady() && !all[i].locality.isHosting() ? stealFrom(all[i]) : null;
     }
     found = strand;
     return strand != null;

@@ -45,6 +45,9 @@ public final class LentThread implements Callable<@Nullable Void>, Consumer<Mana
 
     void setLingers(boolean lingers);
 
+    /** Notes the {@linkplain Carrier#number carrier} that it runs on, and returns the last. */
+    short moveTo(short carrier);
+
     @Override
     default @Nullable Ready runOn(Carrier carrier) {
       return lend(this, carrier);
@@ -90,11 +93,12 @@ public final class LentThread implements Callable<@Nullable Void>, Consumer<Mana
       Failures.awaitMemory();
       return borrower;
     }
-    lent.giveTo(borrower);
+    lent.giveTo(borrower, carrier);
     return lent.strand.runOn(carrier);
   }
 
-  private void giveTo(Borrower next) {
+  private void giveTo(Borrower next, Carrier carrier) {
+    carrier.noteOrigin(next.moveTo(carrier.number));
     borrower = next;
     RactorScope scope = next.scope();
     thread.lendTo(scope);
@@ -110,7 +114,7 @@ public final class LentThread implements Callable<@Nullable Void>, Consumer<Mana
       Ready next = carrier.nextTurn();
       now.setLingers(mount.lingers);
       if (next instanceof Borrower another) {
-        giveTo(another);
+        giveTo(another, carrier);
       } else {
         carrier.handBack(next);
         standBy(carrier);
