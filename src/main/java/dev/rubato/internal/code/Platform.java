@@ -13,6 +13,14 @@ public final class Platform {
   private static final Set<String> PACKAGES =
       Set.of(",error,function,internal,sync,sharing,fiber,ractor,trace,race".split(",", -1));
 
+  private static final ClassValue<Boolean> OURS =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return isOurs(type);
+        }
+      };
+
   private Platform() {}
 
   public static boolean contains(Class<?> type) {
@@ -37,6 +45,10 @@ public final class Platform {
 
   /** Tests share our packages, and a shaded jar shares our code source, so it takes both. */
   public static boolean isRubato(Class<?> type) {
+    return OURS.get(type);
+  }
+
+  private static boolean isOurs(Class<?> type) {
     String name = type.getPackageName() + ".";
     return name.startsWith(ROOT)
         && PACKAGES.contains(name.substring(ROOT.length()).split("\\.", 2)[0])

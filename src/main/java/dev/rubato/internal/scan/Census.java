@@ -2,6 +2,7 @@ package dev.rubato.internal.scan;
 
 import dev.rubato.internal.code.Application;
 import dev.rubato.internal.code.Platform;
+import dev.rubato.internal.copy.ClassSet;
 import dev.rubato.internal.copy.Holdings;
 import dev.rubato.internal.copy.Movable;
 import dev.rubato.internal.copy.TypeRules;
@@ -26,12 +27,22 @@ final class Census {
   /** Whether to look into boxes, rather than take the classes that each may hold. */
   private final boolean opensBoxes;
 
-  private Census(boolean opensBoxes) {
+  /** Those of an earlier census, whose fields' types need no second look. */
+  private final ClassSet known;
+
+  private Census(boolean opensBoxes, ClassSet known) {
+    this.known = known;
     this.opensBoxes = opensBoxes;
   }
 
   static Set<Class<?>> of(Collection<? extends @Nullable Object> roots, boolean opensBoxes) {
-    Census census = new Census(opensBoxes);
+    return beyond(ClassSet.EMPTY, roots, opensBoxes);
+  }
+
+  /** As {@link #of}, but it may leave out classes that an earlier census has found. */
+  static Set<Class<?>> beyond(
+      ClassSet known, Collection<? extends @Nullable Object> roots, boolean opensBoxes) {
+    Census census = new Census(opensBoxes, known);
     Consumer<@Nullable Object> add = census::add;
     roots.forEach(add);
     for (Object next = census.pending.poll(); next != null; next = census.pending.poll()) {
@@ -73,6 +84,7 @@ final class Census {
     if (type.isArray()
         || Platform.contains(type)
         || !classes.add(type)
+        || known.contains(type)
         || Application.isLibrary(type)) {
       return;
     }

@@ -135,9 +135,9 @@ public final class Reception {
 
   private void extend(
       List<Object> strangers, @Nullable List<@Nullable Object> everything, boolean opensBoxes) {
-    ClassSet classes = ClassSet.of(Census.of(strangers, opensBoxes));
     while (true) {
       Clearance before = requireNonNull(clearance);
+      ClassSet classes = ClassSet.of(Census.beyond(before.crossed(), strangers, opensBoxes));
       ClassSet all = before.crossed().union(classes);
       Clearance after =
           requireNonNull(code)
@@ -146,7 +146,8 @@ public final class Reception {
                   () ->
                       everything == null
                           ? all
-                          : classes.union(ClassSet.of(Census.of(everything, true))),
+                          : ClassSet.of(Census.of(strangers, opensBoxes))
+                              .union(ClassSet.of(Census.of(everything, true))),
                   "with what it is given, " + role);
       synchronized (this) {
         if (clearance == before) {

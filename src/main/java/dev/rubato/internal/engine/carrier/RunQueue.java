@@ -27,13 +27,12 @@ final class RunQueue {
 
   /** A guess, but never too low for the owner, and never negative. */
   int size() {
-    long gone = taken;
-    return (int) (added - gone);
+    return (int) Math.max(0, (long) ADDED.getOpaque(this) - (long) TAKEN.getOpaque(this));
   }
 
   /** For the owner. Returns false if the queue is full. */
   boolean offer(Ready strand) {
-    long end = added;
+    long end = (long) ADDED.getOpaque(this);
     if (end - cleared == CAPACITY) {
       clearUpTo(taken);
       if (end - cleared == CAPACITY) {
@@ -58,8 +57,17 @@ final class RunQueue {
 
   /** As {@link #steal}, for the owner. */
   @Nullable Ready poll() {
-    Ready strand = steal();
-    clearUpTo(taken);
+    long end = (long) ADDED.getOpaque(this);
+    long first = (long) TAKEN.getOpaque(this);
+    while (first != end && !TAKEN.compareAndSet(this, first, first + 1)) {
+      first = taken;
+    }
+    if (first == end) {
+      clearUpTo(taken);
+      return null;
+    }
+    Ready strand = places[placeOf(first)];
+    clearUpTo(first + 1);
     return strand;
   }
 
