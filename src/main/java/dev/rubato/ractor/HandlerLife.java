@@ -13,6 +13,7 @@ import dev.rubato.internal.engine.sync.Channel;
 import dev.rubato.internal.engine.sync.Completion;
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.Tracer;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A life that calls a handler for each message, and borrows a thread only while there are any. */
@@ -34,6 +35,11 @@ final class HandlerLife<S extends @Nullable Object, M extends @Nullable Object> 
 
   /** In place of a message: the life is new, and its supervisor may hold it back. */
   private static final Object BEGINNING = new Object();
+
+  /** How soon a handler that could not give its thread back first tries again, and how seldom. */
+  private static final long FIRST_TRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+  private static final long LAST_TRY_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   /** Stands in for a handler that has no state. That takes the state's place, to save an object. */
   private static final Ractor.HandlerWith<Ractor.Handler<Object>, Object> STATELESS =
@@ -115,9 +121,6 @@ final class HandlerLife<S extends @Nullable Object, M extends @Nullable Object> 
   @Override
   public boolean serve(ManagedThread thread, Context self) throws Exception {
     Port<M> inbox = handle().inbox;
-    if (Tracer.isInstalled() || inbox.reception.knowsItsThread()) {
-      thread.adopt();
-    }
     if (handed == BEGINNING) {
       handed = null;
       awaitStart(self);
@@ -125,11 +128,15 @@ final class HandlerLife<S extends @Nullable Object, M extends @Nullable Object> 
     supervisor.equip(self, requireNonNull(hasState() ? handler : state).getClass());
     while (true) {
       if (handed == null) {
-        Object next = needs(thread) ? awaitNext(thread) : inbox.channel.pollOrRest(this, END);
+        Object next = nextItem(thread);
         if (next == null) {
           return thread.isLent(); // Another thread may be serving by now.
         }
         handed = next;
+      }
+      if (thread.isLent() && wantsItsOwn() && giveBack(thread)) {
+        CarrierPool.submit(this); // The message has brought such code with it.
+        return true;
       }
       throwIfStopped(self);
       Object item = requireNonNull(handed);
@@ -145,7 +152,7 @@ final class HandlerLife<S extends @Nullable Object, M extends @Nullable Object> 
     }
   }
 
-  @SuppressWarnings("unchecked") // It is the state that the Ractor was started with.
+  @SuppressWarnings({"unchecked", "NullAway"}) // It is the state that the Ractor was started with.
   private void awaitStart(Context self) throws InterruptedException {
     throwIfStopped(self);
     supervisor.awaitStart(self);
@@ -154,18 +161,30 @@ final class HandlerLife<S extends @Nullable Object, M extends @Nullable Object> 
     }
   }
 
-  /** Whether the handler has made the thread its own, or a trace would lose sight of it. */
-  private boolean needs(ManagedThread thread) {
-    return thread.isKept()
-        || thread.simulation() != null
-        || Tracer.isInstalled()
-        || ractor.reception.knowsItsThread();
+  /** A trace, too, knows a Ractor by its thread. */
+  @Override
+  public boolean wantsItsOwn() {
+    return Tracer.isInstalled() || ractor.reception.knowsItsThread();
   }
 
-  private Object awaitNext(ManagedThread thread) throws InterruptedException {
-    thread.adopt();
+  /** Returns the next item, or null if there is none and it rests. */
+  private @Nullable Object nextItem(ManagedThread thread) throws InterruptedException {
     Channel<Object> channel = ractor.inbox.channel;
-    return requireNonNullElse(channel.take(Context.enter(channel), Times.FOREVER), END);
+    long patience = FIRST_TRY_NANOS;
+    while (thread.isKept() || (!thread.isLent() && keepsItsOwn(thread))) {
+      thread.adopt();
+      boolean forGood = thread.simulation() != null || ractor.reception.knowsItsThread();
+      Object item = channel.take(Context.enter(channel), forGood ? Times.FOREVER : patience);
+      if (item != null || channel.isDrained()) {
+        return requireNonNullElse(item, END);
+      }
+      patience = Math.min(2 * patience, LAST_TRY_NANOS);
+    }
+    return channel.pollOrRest(this, END);
+  }
+
+  private boolean keepsItsOwn(ManagedThread thread) {
+    return thread.simulation() != null || wantsItsOwn();
   }
 
   /** A handler that has swallowed its kill gets no further message. */
@@ -181,7 +200,16 @@ final class HandlerLife<S extends @Nullable Object, M extends @Nullable Object> 
     if (hasState() && ractor.reception.outlivesItself()) {
       state = Shipment.detach(state);
     }
-    if (!thread.isLent() || needs(thread)) {
+    if (!thread.isLent() || !giveBack(thread)) {
+      return false;
+    }
+    super.windUp(thread);
+    return true;
+  }
+
+  /** Parts with a lent thread without resting. Returns false if that is too late. */
+  private boolean giveBack(ManagedThread thread) {
+    if (thread.isKept()) {
       return false;
     }
     // Each side writes before it reads: a stop either finds no thread, or is found here.
@@ -190,7 +218,6 @@ final class HandlerLife<S extends @Nullable Object, M extends @Nullable Object> 
       setFirst(thread);
       return false;
     }
-    super.windUp(thread);
     return true;
   }
 

@@ -155,6 +155,9 @@ abstract sealed class Life extends RactorScope permits BodyLife, HandlerLife, Li
       Visit.end(); // Only now, so that the report has the context of the request that failed.
       end();
       locals = null;
+      if (failure != null && supervisor.restarts()) {
+        supervisor.stopChildren();
+      }
       if (restarting) {
         thread.observeFailure();
         restart();
@@ -177,7 +180,8 @@ abstract sealed class Life extends RactorScope permits BodyLife, HandlerLife, Li
   private void report(ManagedThread thread, Throwable thrown, int unread) {
     try {
       if (unread > 0) {
-        thrown.addSuppressed(new UnreadMessages(ractor, unread));
+        thrown.addSuppressed(
+            new UnreadMessages(ractor, unread, thrown instanceof OutOfMemoryError));
       }
     } finally {
       thread.reportFailure();
@@ -188,7 +192,6 @@ abstract sealed class Life extends RactorScope permits BodyLife, HandlerLife, Li
     if (isRecorded()) {
       FlightEvents.restarted(name(), supervisor.pauseNanos());
     }
-    supervisor.stopChildren();
     Life heir = heir();
     ractor.life = heir;
     ractor.inbox.passTo(heir);

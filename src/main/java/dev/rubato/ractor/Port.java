@@ -9,6 +9,7 @@ import dev.rubato.internal.copy.Shipment;
 import dev.rubato.internal.engine.carrier.Roster;
 import dev.rubato.internal.engine.life.RactorScope;
 import dev.rubato.internal.engine.support.Failures;
+import dev.rubato.internal.engine.support.Phase;
 import dev.rubato.internal.engine.support.Times;
 import dev.rubato.internal.engine.sync.Channel;
 import dev.rubato.internal.engine.sync.Channel.Offer;
@@ -204,6 +205,9 @@ public final class Port<T extends @Nullable Object>
     if (!endsWithOwner) {
       return channel.put(self, item, nanos);
     }
+    if (owner instanceof HandlerLife<?, ?> handler) {
+      handler.ractor.noteAwaited();
+    }
     Roster<Channel<?>> awaited = owner.awaitedChannels();
     Roster.Entry<Channel<?>> place = awaited.add(channel);
     try {
@@ -220,6 +224,9 @@ public final class Port<T extends @Nullable Object>
 
   private boolean isOrphaned(Context self) {
     RactorScope reader = owner;
+    if (Phase.isOver() && reader instanceof HandlerLife<?, ?> handler) {
+      return !handler.ractor.isAlive();
+    }
     if (!endsWithOwner || reader == RactorScope.MAIN) {
       return false;
     }

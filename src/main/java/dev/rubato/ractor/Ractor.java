@@ -247,7 +247,10 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
     return life instanceof Life.Main;
   }
 
-  /** Returns the number of Ractors that have yet to end, with the main one. */
+  /**
+   * Returns the number of Ractors that have begun and not ended, with the main one. A handler that
+   * is dropped without {@link #finish} or {@link #stop} never ends, even if it is collected.
+   */
   public static int count() {
     Context.query(LIVING);
     return 1 + living().intValue();
@@ -399,7 +402,7 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
   }
 
   /** A shutdown finds an idle handler only by this. */
-  private void noteAwaited() {
+  void noteAwaited() {
     if (!awaited
         && life instanceof HandlerLife
         && !inbox.channel.isClosed()
@@ -569,6 +572,10 @@ public final class Ractor<M extends @Nullable Object, R extends @Nullable Object
 
   /** Whether the Ractor has yet to end. */
   public boolean isAlive() {
+    if (Phase.isOver() && life instanceof HandlerLife<?, ?> idle && idle.first() == null) {
+      stop(); // The shutdown could not find it.
+      end.awaitUninterruptibly();
+    }
     return !end.query();
   }
 

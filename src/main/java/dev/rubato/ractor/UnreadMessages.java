@@ -4,10 +4,16 @@ package dev.rubato.ractor;
 final class UnreadMessages extends Exception {
   private static final long serialVersionUID = 1L;
 
-  UnreadMessages(Ractor<?, ?> ractor, int count) {
+  UnreadMessages(Ractor<?, ?> ractor, int count, boolean dropped) {
     super(
-        "%s left %d unread message%s. Call its unread() for them."
-            .formatted(ractor, count, count == 1 ? "" : "s"),
+        "%s left %d unread message%s. %s"
+            .formatted(
+                ractor,
+                count,
+                count == 1 ? "" : "s",
+                dropped
+                    ? "The inbox was dropped, to free memory."
+                    : "Its unread() has what is left."),
         null,
         false,
         false);

@@ -4,11 +4,17 @@ import static dev.rubato.ractor.HandlerTest.awaitRest;
 import static dev.rubato.testing.Waits.LONG;
 import static dev.rubato.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.rubato.Rubato;
 import dev.rubato.RubyThread;
 import dev.rubato.fiber.Fiber;
+import dev.rubato.function.Shareable;
 import dev.rubato.internal.engine.life.ManagedThread;
 import dev.rubato.sync.Mutex;
+import dev.rubato.testing.ChildJvm;
+import dev.rubato.trace.Recording;
+import dev.rubato.trace.Trace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,6 +25,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Nothing passes from one handler to the next, and each keeps what it has tied to its thread. */
 class BorrowedThreadTest {
   private static final ThreadLocal<String> NOTE = new ThreadLocal<>();
+
+  @Shareable private static final List<Runnable> LISTENERS = List.of(() -> NOTE.set("secret"));
 
   /** Each step is woken by the one before, and so would follow it on the same thread. */
   private static String seenAfter(Ractor.Handler<Sender<String>> spoiler) throws Exception {
@@ -51,6 +59,10 @@ class BorrowedThreadTest {
     return Stream.of(
         next -> {
           NOTE.set("secret");
+          next.send("go");
+        },
+        next -> {
+          LISTENERS.forEach(Runnable::run);
           next.send("go");
         },
         next -> {
@@ -177,5 +189,82 @@ class BorrowedThreadTest {
     ractor.send("look");
     ractor.finish();
     assertThat(ractor.value()).containsExactly("starter's");
+  }
+
+  @Test
+  void handlerThatCallsTrustedCodeKeepsItsThread() throws Exception {
+    assertThat(afterTwo((_, _) -> LISTENERS.forEach(Runnable::run))).isEmpty();
+  }
+
+  @Test
+  void handlerThatOnlySetsItsInterruptFlagRestsAndGoesOn() throws Exception {
+    Ractor<String, List<Boolean>> ractor =
+        Ractor.serve(
+            new ArrayList<>(),
+            (seen, _) -> {
+              seen.add(Thread.currentThread().isInterrupted());
+              Thread.currentThread().interrupt();
+            });
+    ractor.send("one");
+    awaitRest(ractor);
+    ractor.send("two");
+    ractor.send("three");
+    ractor.finish();
+    assertThat(ractor.value()).containsExactly(false, false, false);
+  }
+
+  @Test
+  void handlerRestsAgainOnceItsFuturesAreDone() throws Exception {
+    Ractor<Port<Integer>, Void> answerer = Ractor.serve(reply -> reply.send(42));
+    Port<Integer> answers = new Port<>();
+    Ractor<String, Void> asker =
+        Ractor.serve(
+            _ -> {
+              var _ = answerer.<Integer>askAsync(reply -> reply, LONG).thenAccept(answers::trySend);
+            });
+    for (int i = 0; i < 2; i++) {
+      asker.send("ask");
+      assertThat(answers.receive()).isEqualTo(42);
+      awaitRest(asker);
+    }
+  }
+
+  @Test
+  void traceGivesAHandlerOneLaneAndThenLetsItRest() throws Exception {
+    Ractor<Port<Integer>, Void> ractor =
+        Ractor.builder().name("traced").serve(reply -> reply.send(1));
+    Trace trace;
+    try (Recording recording = Recording.start()) {
+      for (int i = 0; i < 3; i++) {
+        assertThat(ractor.<Integer>ask(reply -> reply, LONG)).isOne();
+      }
+      trace = recording.trace();
+    }
+    assertThat(trace.locks())
+        .filteredOn(lock -> lock.name().equals("Ractor traced"))
+        .singleElement()
+        .satisfies(lock -> assertThat(lock.threads()).hasSize(1));
+    awaitRest(ractor);
+  }
+
+  /** Shuts Rubato down under handlers that no list has. */
+  static final class IdleAtShutdown {
+    private IdleAtShutdown() {}
+
+    public static void main(String[] args) throws InterruptedException {
+      Ractor<String, Void> forgotten = Ractor.serve(_ -> {});
+      Ractor<String, Void> monitored = Ractor.serve(_ -> {});
+      Port<Exit> exits = new Port<>();
+      monitored.monitor(exits);
+      Rubato.shutdown(LONG);
+      assertThatIllegalStateException().isThrownBy(() -> Ractor.serve(_ -> {}));
+      System.out.println(
+          exits.receive().reason() + " " + forgotten.trySend("late") + " " + forgotten.isAlive());
+    }
+  }
+
+  @Test
+  void shutdownStopsIdleHandlers() throws Exception {
+    assertThat(ChildJvm.run(IdleAtShutdown.class).cleanOutput()).isEqualTo("STOPPED false false");
   }
 }

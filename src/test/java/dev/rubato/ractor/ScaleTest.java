@@ -4,7 +4,9 @@ import static dev.rubato.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rubato.testing.ChildJvm;
+import dev.rubato.testing.Waits;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -52,6 +54,36 @@ class ScaleTest {
     long bytes = Long.parseLong(ChildJvm.run(IdleRactors.class, "-Xmx1g", "-Xbatch").cleanOutput());
     System.out.println("bytes per idle Ractor: " + bytes);
     assertThat(bytes).isBetween(1L, 2_500L);
+  }
+
+  /** Prints the bytes of heap that each of many handlers takes when it has had a few messages. */
+  static final class IdleHandlers {
+    private IdleHandlers() {}
+
+    public static void main(String[] args) throws InterruptedException {
+      List<Ractor<Port<Integer>, Void>> ractors = new ArrayList<>(IdleRactors.COUNT + 1);
+      Port<Integer> replies = new Port<>();
+      long before = 0;
+      for (int i = 0; i <= IdleRactors.COUNT; i++) {
+        Ractor<Port<Integer>, Void> ractor = Ractor.serve(reply -> reply.send(1));
+        ractors.add(ractor);
+        ractor.send(replies);
+        ractor.send(replies);
+        int answer = ractor.<Integer>ask(reply -> reply, Waits.LONG);
+        assertThat(answer + replies.receive() + replies.receive()).isEqualTo(3);
+        before = i == 0 ? IdleRactors.usedHeap() : before;
+      }
+      ractors.forEach(HandlerTest::awaitRest);
+      System.out.println((IdleRactors.usedHeap() - before) / (ractors.size() - 1));
+      Reference.reachabilityFence(ractors);
+    }
+  }
+
+  @Test
+  void hundredThousandIdleHandlersTakeUnderThreeHundredBytesEach() throws Exception {
+    long bytes = Long.parseLong(ChildJvm.run(IdleHandlers.class, "-Xmx1g").cleanOutput());
+    System.out.println("bytes per idle handler: " + bytes);
+    assertThat(bytes).isBetween(1L, 299L);
   }
 
   @ParameterizedTest

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.rubato.internal.engine.life.ManagedThread;
+import dev.rubato.internal.engine.life.UnstartedThreads;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -49,7 +50,7 @@ class FormatsTest {
   private static Trace twoThreads() {
     Script script = new Script();
     ManagedThread a = Script.ractor("a");
-    ManagedThread b = ManagedThread.firstOf(a.owner(), "b");
+    ManagedThread b = UnstartedThreads.beside(a, "b");
     script.at(0, a, RUNNING).at(1, b, WAITING).at(4, a, BLOCKED).at(4, b, RUNNING);
     return script.at(6, b, ENDED).traceAt(8);
   }
@@ -99,7 +100,7 @@ class FormatsTest {
   void jsonHasAProcessForTheLockASliceForEachSpanAndACounter() throws Exception {
     assertThat(events(twoThreads()))
         .containsExactly(
-            "M \"process_name\" 1/1 0 \"Ractor b\"",
+            "M \"process_name\" 1/1 0 \"Ractor a\"",
             "M \"thread_name\" 1/2 0 \"a\"",
             "X \"running\" 1/2 0.000 4000.000",
             "X \"blocked\" 1/2 4000.000 4000.000",

@@ -2,7 +2,7 @@ package dev.rubato.trace;
 
 import dev.rubato.internal.engine.life.LockDomain;
 import dev.rubato.internal.engine.life.ManagedThread;
-import dev.rubato.internal.engine.life.RactorScope;
+import dev.rubato.internal.engine.life.UnstartedThreads;
 import dev.rubato.internal.engine.thread.Tracer.Activity;
 import java.time.Duration;
 import java.util.List;
@@ -32,7 +32,7 @@ final class Script {
 
   /** Returns the first thread of a Ractor, which is the one kind that is born with a given name. */
   static ManagedThread ractor(String name) {
-    return ManagedThread.firstOf(new RactorScope(null), name);
+    return UnstartedThreads.ractor(name);
   }
 
   Script at(long millis, ManagedThread thread, Activity activity) {

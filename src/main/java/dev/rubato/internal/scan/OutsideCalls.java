@@ -3,6 +3,7 @@ package dev.rubato.internal.scan;
 import static java.util.Objects.requireNonNull;
 
 import dev.rubato.error.IsolationException;
+import dev.rubato.function.Shareable;
 import dev.rubato.internal.code.Application;
 import dev.rubato.internal.code.ClassNames;
 import dev.rubato.internal.code.Code;
@@ -18,11 +19,13 @@ import dev.rubato.internal.proof.Rules;
 import dev.rubato.internal.proof.StaticMisuse;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -35,6 +38,7 @@ import java.util.Set;
 import java.util.Timer;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,6 +72,7 @@ final class OutsideCalls {
   private final List<Call> calls = new ArrayList<>();
   private final Map<Class<?>, Optional<Rule>> rules = new HashMap<>();
   private boolean printsObjects;
+  private boolean readsTrustedCode;
 
   /** The ways into each static method of the application. Null stands for a library's. */
   private final Map<Code, List<@Nullable CallPath>> entrances = new HashMap<>();
@@ -158,19 +163,39 @@ final class OutsideCalls {
   /** Whether the code, with objects of these classes, may tell its thread from another. */
   boolean knowTheirThread(ClassSet live) {
     return useThreadState()
+        || readsTrustedCode
         || bringUnreadCode(live)
         || calls.stream().anyMatch(OutsideCalls::mayAskForItsThread);
   }
 
-  /** Whether a call through one of the JDK's interfaces may end up in a library. */
+  /** Notes a static field that the code uses. */
+  void noteField(Field field) {
+    readsTrustedCode |= mayHoldUnreadCode(field);
+  }
+
+  /** Whether a call through an interface may end up in a library, or in what is taken on trust. */
   static boolean bringUnreadCode(ClassSet classes) {
     return classes.members().stream()
+        .filter(type -> !type.isArray() && !Platform.contains(type))
         .anyMatch(
             type ->
-                !type.isArray()
-                    && !Platform.contains(type)
-                    && Application.isLibrary(type)
-                    && !type.getName().startsWith("kotlin."));
+                Application.isLibrary(type)
+                    ? !type.getName().startsWith("kotlin.")
+                    : TypeRules.isVouchedFor(type)
+                        || Stream.of(type.getDeclaredFields())
+                            .anyMatch(OutsideCalls::mayHoldUnreadCode));
+  }
+
+  private static boolean mayHoldUnreadCode(Field field) {
+    return field.isAnnotationPresent(Shareable.class)
+        && !NamedCode.classesIn(field.getGenericType()).stream().allMatch(OutsideCalls::isOnlyData);
+  }
+
+  private static boolean isOnlyData(Class<?> type) {
+    return Platform.contains(type)
+        && (Modifier.isFinal(type.getModifiers())
+            || (type.getPackageName().startsWith("java.util")
+                && !type.isAnnotationPresent(FunctionalInterface.class)));
   }
 
   /** The JDK's other modules, such as JDBC and logging, are mostly ways into libraries. */
@@ -178,13 +203,24 @@ final class OutsideCalls {
     Class<?> owner = call.owner;
     String area = owner.getPackageName();
     return ThreadLocal.class.isAssignableFrom(owner)
-        || call.name.equals("currentThread")
+        || (call.name.equals("currentThread") && !onlyUsesTheFlag(call))
+        || owner == System.Logger.class
+        || owner.getName().startsWith("java.io.Piped")
         || area.equals("java.util.concurrent.locks")
         || area.equals("java.lang.foreign")
         || owner == MethodHandle.class
         || owner == ServiceLoader.class
         || call.name.equals("newInstance")
         || (Platform.isJdk(owner) && owner.getModule() != Object.class.getModule());
+  }
+
+  /** The interrupt flag is cleared after each message. */
+  private static boolean onlyUsesTheFlag(Call call) {
+    Value thread = call.site == null ? null : call.site.value();
+    return thread != null
+        && new Value(thread.code(), thread.index() + 1).instruction()
+            instanceof InvokeInstruction use
+        && (use.name().equalsString("interrupt") || use.name().equalsString("isInterrupted"));
   }
 
   /**

@@ -433,6 +433,7 @@ final class Reachability implements NamedCode.Sink {
         || (!judged.add(field) && access.opcode() != Opcode.PUTSTATIC)) {
       return;
     }
+    outside.noteField(field);
     Contents contents = new Contents();
     var state = new GlobalState(sources, field, contents);
     boolean asConstant = state.isOfShell() && access.opcode() == Opcode.GETSTATIC;

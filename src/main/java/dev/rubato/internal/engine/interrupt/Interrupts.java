@@ -68,7 +68,7 @@ public final class Interrupts extends InterruptFlag {
     this.track = track;
   }
 
-  boolean hasQueued() {
+  public boolean hasQueued() {
     return queued;
   }
 

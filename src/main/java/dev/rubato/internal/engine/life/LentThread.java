@@ -37,6 +37,9 @@ public final class LentThread implements Callable<@Nullable Void>, Consumer<Mana
      */
     boolean serve(ManagedThread thread, Context self) throws Exception;
 
+    /** Whether it must have a thread that no other has had, and that none will. */
+    boolean wantsItsOwn();
+
     /** Follows the end of a thread that it has not given back. */
     void windUp(ManagedThread thread);
 
@@ -63,7 +66,10 @@ public final class LentThread implements Callable<@Nullable Void>, Consumer<Mana
   /** Who has it now, or gets it at its next mount. */
   private @Nullable Borrower borrower;
 
-  private LentThread(Borrower first) {
+  private final boolean exclusive;
+
+  private LentThread(Borrower first, boolean exclusive) {
+    this.exclusive = exclusive;
     thread = ManagedThread.lentTo(first.scope(), LockDomain.serial(requireNonNull(timeslice)));
     strand = thread.prepare(this, this);
     strand.attachment = this;
@@ -82,12 +88,13 @@ public final class LentThread implements Callable<@Nullable Void>, Consumer<Mana
   }
 
   private static @Nullable Ready lend(Borrower borrower, Carrier carrier) {
-    Mountable spare = carrier.takeSpare();
+    boolean exclusive = borrower.wantsItsOwn();
+    Mountable spare = exclusive ? null : carrier.takeSpare();
     LentThread lent;
     try {
       lent =
           spare == null
-              ? new LentThread(borrower)
+              ? new LentThread(borrower, exclusive)
               : (LentThread) requireNonNull(((Strand) spare.client).attachment);
     } catch (OutOfMemoryError passing) {
       Failures.awaitMemory();
@@ -108,12 +115,15 @@ public final class LentThread implements Callable<@Nullable Void>, Consumer<Mana
 
   @Override
   public @Nullable Void call() throws Exception {
+    if (exclusive) {
+      thread.adopt();
+    }
     Mountable mount = strand.mount;
     for (Borrower now = borrower; now != null && now.serve(thread, strand); now = borrower) {
       Carrier carrier = requireNonNull(mount.carrier);
       Ready next = carrier.nextTurn();
       now.setLingers(mount.lingers);
-      if (next instanceof Borrower another) {
+      if (next instanceof Borrower another && !another.wantsItsOwn()) {
         giveTo(another, carrier);
       } else {
         carrier.handBack(next);

@@ -44,6 +44,9 @@ public final class ManagedThread extends JoinableThread {
   private boolean inheritsMasks = true;
   private boolean lent;
 
+  /** Other threads may be under its lock, or stand by to be. Only the thread uses it. */
+  private boolean sharesLock;
+
   /** What it inherits from, if that is not its starter. */
   private @Nullable Standby standby;
 
@@ -78,7 +81,7 @@ public final class ManagedThread extends JoinableThread {
   public static ManagedThread under(@Nullable LockDomain chosen) {
     Headroom.ensureToBegin();
     LogicalThread parent = Context.self().home();
-    parent.keep();
+    noteLockShared(parent);
     LockDomain domain = chosen != null ? chosen : domainOf(parent);
     return new ManagedThread(
         domain != null ? domain : RactorScope.mainLock(),
@@ -124,6 +127,21 @@ public final class ManagedThread extends JoinableThread {
       setName(owner.name());
       Tracer.note(this, Tracer.Activity.RUNNING);
     }
+  }
+
+  static void noteLockShared(LogicalThread caller) {
+    if (caller instanceof ManagedThread managed) {
+      managed.sharesLock = true;
+    }
+  }
+
+  @Override
+  public boolean isKept() {
+    if (sharesLock) {
+      // In this order: one that is called for joins the threads before it leaves the standbys.
+      sharesLock = requireNonNull(domain).standbys.size() > 0 || domain.threads.size() > 0;
+    }
+    return sharesLock || super.isKept() || main().interrupts.hasQueued();
   }
 
   void lendTo(RactorScope borrower) {

@@ -32,7 +32,7 @@ public final class Standby extends SpinLock {
   /** Prepares a thread, which the starter will be given to start. */
   public Standby(Context creator, Consumer<ManagedThread> starter) {
     LogicalThread home = creator.home();
-    home.keep();
+    ManagedThread.noteLockShared(home);
     owner = RactorScope.of(home);
     storage = creator.storage();
     priority = home.priority();

@@ -1,6 +1,5 @@
 package dev.rubato.internal.engine.sync;
 
-
 import dev.rubato.internal.engine.thread.Context;
 import dev.rubato.internal.engine.thread.GlobalLockQueue;
 import dev.rubato.internal.engine.thread.LogicalThread;
@@ -40,7 +39,7 @@ public abstract class JoinableThread extends LogicalThread {
   }
 
   @Override
-  public final boolean isKept() {
+  public boolean isKept() {
     return super.isKept() || lastHeld != null;
   }
 

@@ -40,12 +40,12 @@ sealed class Waiter<E> extends WaitList.Node<Waiter<E>> implements BooleanSuppli
     }
 
     @Override
-    void wake() {
+    void resume() {
       step.take(wasServed());
     }
   }
 
-  void wake() {
+  void resume() {
     requireNonNull(context).wake();
   }
 
@@ -77,14 +77,14 @@ sealed class Waiter<E> extends WaitList.Node<Waiter<E>> implements BooleanSuppli
   /** Wakes the thread, if there is one. Call it after unlocking. */
   static void wake(@Nullable Waiter<?> waiter) {
     if (waiter != null) {
-      waiter.wake();
+      waiter.resume();
     }
   }
 
   /** Wakes the waiters of a line that has been answered as a whole. */
   static void wakeFrom(@Nullable Waiter<?> first) {
     for (Waiter<?> waiter = first; waiter != null; waiter = waiter.next) {
-      waiter.wake();
+      waiter.resume();
     }
   }
 }

@@ -61,8 +61,8 @@ public class LogicalThread {
   }
 
   /**
-   * Says that something now depends on this very thread or on its lock, so a handler that has only
-   * borrowed it must not give it back. Only the thread itself calls this.
+   * Says that something now depends on this very thread, so a handler that has only borrowed it
+   * must not give it back. Only the thread itself calls this.
    */
   public final void keep() {
     kept = true;

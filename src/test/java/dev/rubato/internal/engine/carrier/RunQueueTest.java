@@ -54,7 +54,7 @@ class RunQueueTest {
     }
   }
 
-  private static void tally(Mountable taken, List<Mountable> strands, int[] counts) {
+  private static void tally(Ready taken, List<Mountable> strands, int[] counts) {
     if (taken != null) {
       counts[strands.indexOf(taken)]++;
     }

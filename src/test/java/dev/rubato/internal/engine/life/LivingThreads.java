@@ -6,6 +6,6 @@ public final class LivingThreads {
 
   /** Returns the number of the main Ractor's threads, other Ractors and timers. */
   public static int count() {
-    return RactorScope.MAIN.threads.size() + Roots.ractors().size() + Roots.timers().size();
+    return RactorScope.MAIN.otherThreads().size() + Roots.ractors().size() + Roots.timers().size();
   }
 }
