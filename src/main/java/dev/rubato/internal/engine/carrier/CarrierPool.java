@@ -37,6 +37,10 @@ public final class CarrierPool {
   private static volatile Carrier[] carriers = {};
   private static int created;
 
+  static {
+    Failures.load();
+  }
+
   private CarrierPool() {}
 
   /** Finds a carrier for a strand that may run. Never blocks. */

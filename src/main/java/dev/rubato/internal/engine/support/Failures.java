@@ -18,6 +18,9 @@ public final class Failures {
 
   private Failures() {}
 
+  /** Does nothing, but loads this class, which a full heap would not allow when it is needed. */
+  public static void load() {}
+
   /** Pauses before another try at something that ran out of memory and must not fail. */
   public static void awaitMemory() {
     if (Thread.currentThread().isVirtual()) {

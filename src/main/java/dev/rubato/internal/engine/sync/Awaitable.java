@@ -113,7 +113,11 @@ public abstract class Awaitable extends SpinLock implements Blocker {
   private boolean unwatch(Waiter<Void> place) {
     lock();
     try {
-      return watchers != null && watchers.remove(place);
+      boolean watched = watchers != null && watchers.remove(place);
+      if (watchers != null && watchers.size() == 0) {
+        watchers = null; // Or an idle handler that was once asked would keep it.
+      }
+      return watched;
     } finally {
       unlock();
     }
