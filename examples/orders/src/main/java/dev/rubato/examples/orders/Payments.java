@@ -1,5 +1,8 @@
 package dev.rubato.examples.orders;
 
+import static dev.rubato.RubyThread.Timing.NEVER;
+
+import dev.rubato.RubyThread;
 import dev.rubato.error.PortClosedException;
 import dev.rubato.examples.orders.Order.Status;
 import dev.rubato.ractor.Ractor;
@@ -59,7 +62,7 @@ class Payments implements MeterBinder, AutoCloseable {
       gateway.charge(order);
       outcome = Status.CHARGED;
     } finally {
-      settle(ledger, order, outcome); // Also after a stop.
+      settle(ledger, order, outcome);
     }
   }
 
@@ -67,8 +70,9 @@ class Payments implements MeterBinder, AutoCloseable {
     settle(ledger, order, Status.REPORTED);
   }
 
+  /** Holds back a stop, which would close the database's socket in the middle of the write. */
   private static void settle(Ledger ledger, Order order, Status outcome) {
-    ledger.settle(order.id(), outcome);
+    RubyThread.handleInterrupt(Throwable.class, NEVER, () -> ledger.settle(order.id(), outcome));
     LOG.info("Order {} is {}", order.id(), outcome);
   }
 

@@ -1,5 +1,6 @@
 package dev.rubato.examples.orders;
 
+import dev.rubato.GlobalLock;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +16,7 @@ final class Books implements Ledger, Gateway {
 
   @Override
   public void charge(Order order) {
+    GlobalLock.checkpoint();
     charges.add(order);
   }
 
@@ -25,6 +27,7 @@ final class Books implements Ledger, Gateway {
 
   @Override
   public void settle(UUID id, Order.Status status) {
+    GlobalLock.checkpoint(); // A stop can cut a real query short too.
     orders.compute(id, (_, order) -> new Order(id, order.cart(), order.cents(), status));
   }
 
