@@ -51,16 +51,31 @@ public class PoolBenchmark extends Batched {
     return churn((Long) Post.open(item), STEPS);
   }
 
-  /** Submits each job by itself, and then waits for them all. */
+  /** Submits each job by itself, and then joins each future in turn. */
   @Benchmark
   public List<Long> submit() {
+    return joinEach(submitEach());
+  }
+
+  /** The same, but the caller waits only once. */
+  @Benchmark
+  public List<Long> submitAndAllOf() {
+    List<CompletableFuture<Long>> futures = submitEach();
+    CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new)).join();
+    return joinEach(futures);
+  }
+
+  private List<CompletableFuture<Long>> submitEach() {
     Function<Object, CompletableFuture<Long>> submit =
         switch (pool) {
           case RACTOR_POOL -> item -> ractors.submit(item, PoolBenchmark::job);
           case COMMON_POOL -> item -> CompletableFuture.supplyAsync(() -> job(item));
           case OWN_POOL -> item -> CompletableFuture.supplyAsync(() -> job(item), forkJoin);
         };
-    List<CompletableFuture<Long>> futures = items.stream().map(submit).toList();
+    return items.stream().map(submit).toList();
+  }
+
+  private List<Long> joinEach(List<CompletableFuture<Long>> futures) {
     return checked(futures.stream().map(CompletableFuture::join).toList());
   }
 

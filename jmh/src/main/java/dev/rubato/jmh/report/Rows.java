@@ -121,17 +121,15 @@ final class Rows {
           table.row("ask", "`ask` from a " + name(caller) + " thread", own).alsoCopied(),
           Cell.of(Ask.class, "pekko").with("caller", caller));
     }
-    pool("submit", "`supplyAsync`");
-    pool("map", "parallel stream");
+    pool("`RactorPool.submit`, a job of 1 µs", "submit", "`supplyAsync`");
+    pool("… awaited with `allOf`", "submitAndAllOf", "`supplyAsync`");
+    pool("`RactorPool.map`, a job of 1 µs", "map", "parallel stream");
   }
 
-  private void pool(String method, String peer) {
+  private void pool(String label, String method, String peer) {
     Cell cell = Cell.of(PoolBenchmark.class, method);
     table
-        .row(
-            "pool",
-            "`RactorPool." + method + "`, a job of 1 µs",
-            cell.with("pool", Pool.RACTOR_POOL))
+        .row("pool", label, cell.with("pool", Pool.RACTOR_POOL))
         .against(peer, cell.with("pool", Pool.COMMON_POOL))
         .against(peer + ", own pool", cell.with("pool", Pool.OWN_POOL))
         .alsoCopied();
