@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -352,6 +353,30 @@ class AskAsyncTest {
           });
     }
     silent.stop();
+  }
+
+  @Test
+  void cancelAgainstTheReplyRunsTheStageOnlyIfItLoses() {
+    assertThat(
+            Races.configure()
+                .maxSchedules(2_000)
+                .outcomes(
+                    () -> {
+                      Ractor<Echo, Void> echo = Ractor.serve(e -> e.reply().send(e.value()));
+                      List<Object> log = new ArrayList<>();
+                      try (GlobalLock lock = GlobalLock.create()) {
+                        lock.run(
+                            () -> {
+                              CompletableFuture<Object> reply = ask(echo, "reply", LONG);
+                              var _ = reply.thenAccept(log::add);
+                              RubyThread.pass();
+                              log.add(reply.cancel(false));
+                            });
+                      }
+                      echo.finish();
+                      return Set.copyOf(log);
+                    }))
+        .containsExactlyInAnyOrder(Set.of(true), Set.of("reply", false));
   }
 
   @Test
