@@ -28,6 +28,7 @@ final class Courier {
         _ -> {
           Failures.insist(this, Courier::windUp);
           if (roster != null) {
+            Context.self().leave(own.lines);
             roster.remove(place);
           }
         });

@@ -360,6 +360,7 @@ public final class RactorPool implements AutoCloseable {
         return false;
       }
     } while (!underWay.isEmpty() && self.home().simulation() == null); // One may call the next.
+    self.outlast(lines);
     return true;
   }
 

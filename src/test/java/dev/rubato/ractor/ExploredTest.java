@@ -2,6 +2,7 @@ package dev.rubato.ractor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rubato.GlobalLock;
 import dev.rubato.RubyThread;
 import dev.rubato.error.PortClosedException;
 import dev.rubato.error.RactorFailedException;
@@ -138,6 +139,47 @@ class ExploredTest {
                   }
                 }))
         .containsExactlyInAnyOrder("ran 1", "refused 0");
+  }
+
+  @Test
+  void closeOfAPoolFollowsTheStagesThatHadEndedBeforeIt() {
+    assertThat(
+            explorer.outcomes(
+                () -> {
+                  int[] results = new int[2];
+                  try (RactorPool pool = RactorPool.create(1)) {
+                    var _ = pool.submit(1, n -> n).thenAccept(n -> results[0] = n);
+                    var _ = pool.submit(2, n -> n).thenAccept(n -> results[1] = n);
+                  }
+                  return results[0] + results[1];
+                }))
+        .containsExactly(3);
+  }
+
+  @Test
+  void closeOfALockAndEndOfARactorFollowTheThreadsThatHadEndedBeforeThem() {
+    assertThat(
+            explorer.outcomes(
+                () -> {
+                  int[] results = new int[2];
+                  try (GlobalLock lock = GlobalLock.none()) {
+                    lock.start(() -> results[0] = 1);
+                    lock.start(() -> results[1] = 2);
+                  }
+                  return results[0] + results[1];
+                }))
+        .containsExactly(3);
+    assertThat(
+            explorer.outcomes(
+                () ->
+                    Ractor.start(
+                            _ -> {
+                              int[] result = new int[1];
+                              GlobalLock.none().start(() -> result[0] = 1);
+                              return result;
+                            })
+                        .value()[0]))
+        .containsExactlyInAnyOrder(0, 1);
   }
 
   @Test

@@ -69,7 +69,11 @@ public final class LockDomain {
     }
     closing = true;
     Standby.callAll(standbys);
-    Edges.close(self, created, () -> drain(self), () -> killAll(self));
+    try {
+      Edges.close(self, created, () -> drain(self), () -> killAll(self));
+    } finally {
+      self.outlast(threads);
+    }
   }
 
   private void killAll(Context self) {

@@ -16,9 +16,11 @@ import dev.rubato.internal.engine.thread.Simulation;
 import dev.rubato.internal.engine.thread.Strand;
 import dev.rubato.internal.engine.thread.Tracer;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that the engine starts and ends, and what became of its body. */
@@ -292,6 +294,9 @@ public final class ManagedThread extends JoinableThread {
         epilogue.accept(this);
       }
       if (simulation() != null) {
+        Stream.of(domain == null ? null : domain.threads, roster)
+            .filter(Objects::nonNull)
+            .forEach(self::leave);
         simulation().ended(this);
       }
     } finally {

@@ -170,6 +170,7 @@ public abstract class RactorScope {
     Standby.callAll(held.standbys);
     ManagedThread.killAndAwait(held.threads.close());
     Context self = Context.touch(this);
+    self.outlast(held.threads);
     held.endings.close().forEach(Runnable::run);
     for (Channel<?> channel : held.awaitedChannels.close()) {
       self.access(channel);

@@ -232,6 +232,20 @@ public abstract sealed class Context extends Interruptible permits Guest, Strand
   /** Announces an operation to the simulation, if there is one. */
   public void access(Object primitive) {}
 
+  /** See {@link Simulation#leave}. */
+  public final void leave(Object group) {
+    if (home.simulation != null) {
+      home.simulation.leave((Strand) this, group);
+    }
+  }
+
+  /** See {@link Simulation#outlast}. */
+  public final void outlast(Object group) {
+    if (home.simulation != null) {
+      home.simulation.outlast((Strand) this, group);
+    }
+  }
+
   abstract void suspendFor(Context target);
 
   /** Lets this context continue, once it has the lock that it needs. Any thread may call this. */

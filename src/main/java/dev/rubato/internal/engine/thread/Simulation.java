@@ -22,6 +22,12 @@ public interface Simulation {
    */
   void access(Strand self, Object primitive);
 
+  /** Announces that a thread leaves a group for good. It is no switch point. */
+  void leave(Strand self, Object group);
+
+  /** Orders the caller after all who have left a group, as joins would. It is no switch point. */
+  void outlast(Strand self, Object group);
+
   /**
    * Takes the place of {@code LockSupport.parkNanos} in Rubato's own waits. A wake-up arrives by
    * {@code LockSupport.unpark}.

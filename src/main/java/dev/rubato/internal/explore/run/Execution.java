@@ -311,6 +311,16 @@ public final class Execution implements Simulation {
     thread.showCall();
   }
 
+  @Override
+  public void leave(Strand self, Object group) {
+    memory.synchronize(Caller.of(self).thread(), heap.cellFor(group), Mode.RELEASE);
+  }
+
+  @Override
+  public void outlast(Strand self, Object group) {
+    memory.synchronize(Caller.of(self).thread(), heap.cellFor(group), Mode.ACQUIRE);
+  }
+
   private void end(ExploredThread thread) {
     memory.use(thread, thread.life, Mode.RELEASE);
     thread.hasEnded = true;
