@@ -137,7 +137,7 @@ public final class RactorBuilder {
 
   /** As {@link Ractor#serve(Ractor.Handler)}, with these options. */
   public <M extends @Nullable Object> Ractor<M, @Nullable Void> serve(Ractor.Handler<M> handler) {
-    return launch(
+    return this.<M, @Nullable Void>launch(
         check(handler, HANDLER),
         handler,
         handler.getClass(),
