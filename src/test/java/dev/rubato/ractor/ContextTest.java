@@ -224,10 +224,11 @@ class ContextTest {
     }
 
     private static void crossesAsAMessageDoes() throws Exception {
-      NOTE.set(new StringBuilder("a"));
-      assertThat(POOL.map(List.of(1, 2), n -> ((StringBuilder) NOTE.get()).append(n).toString()))
-          .containsExactly("a1", "a2");
-      assertThat(note()).isEqualTo("a");
+      int[] sum = {10};
+      NOTE.set(sum);
+      assertThat(POOL.map(List.of(1, 2), n -> ((int[]) NOTE.get())[0] += n))
+          .containsExactly(11, 12);
+      assertThat(sum).containsExactly(10);
 
       NOTE.set(Thread.currentThread());
       assertThatThrownBy(() -> POOL.submit(0, n -> n))
