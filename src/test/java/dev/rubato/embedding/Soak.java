@@ -8,6 +8,7 @@ import dev.rubato.error.KilledError;
 import dev.rubato.error.TimeoutExpiredException;
 import dev.rubato.function.Action;
 import dev.rubato.internal.engine.life.LivingThreads;
+import dev.rubato.ractor.Ractor;
 import dev.rubato.sync.SizedQueue;
 import dev.rubato.testing.Exclusion;
 import dev.rubato.testing.SlowMachine;
@@ -153,6 +154,8 @@ final class Soak {
       workers.forEach(Worker::dumpStack);
     } else if (kind == 1 && worker.realm != null) {
       worker.realm.queue.peek();
+    } else if (kind == 2) {
+      Ractor.dump(); // It takes the stacks of the threads that handlers have borrowed, too.
     } else if (kind < 60) {
       worker.dumpStack();
     } else if (worker.ruby == null || kind < 80) {

@@ -32,37 +32,11 @@ final class Workload {
     private static final long serialVersionUID = 1L;
   }
 
-  /**
-   * What has gone into a route and not come out. An item lost and another doubled do not cancel.
-   */
-  private record Ledger(String route, AtomicLong items, AtomicLong checksum) {
-    Ledger(String route) {
-      this(route, new AtomicLong(), new AtomicLong());
-    }
-
-    void in(long id, boolean accepted) {
-      if (accepted) {
-        book(id, 1);
-      }
-    }
-
-    void out(Long id) {
-      if (id != null) {
-        book(id, -1);
-      }
-    }
-
-    private void book(long id, int sign) {
-      items.addAndGet(sign);
-      checksum.addAndGet(sign * new SplittableRandom(id).nextLong());
-    }
-  }
-
   private record Crash() {}
 
   private record Question(long id, Port<Long> answer) {}
 
-  /** The Ractors that live as long as the soak: the relay, and the pool's workers. */
+  /** The Ractors that have a thread for as long as the soak: the relay, and the pool's workers. */
   static final int RACTORS = 3;
 
   private static final Duration HOUR = Duration.ofHours(1);
@@ -81,6 +55,7 @@ final class Workload {
   private final RactorPool pool = RactorPool.create(RACTORS - 1, 8);
 
   private final SharedLocks locks = new SharedLocks();
+  private final Handlers handlers = new Handlers();
 
   private static Ractor<Object, Void> startRelay(Port<Long> relayed) {
     return Ractor.builder()
@@ -144,7 +119,7 @@ final class Workload {
     long id = ids.incrementAndGet();
     Duration brief = Duration.ofNanos(random.nextInt(200_000));
     Duration wait = random.nextInt(8) == 0 ? HOUR : brief;
-    return switch (random.nextInt(24)) {
+    return switch (random.nextInt(30)) {
       case 0 -> () -> queued.in(id, sized.push(id, wait));
       case 1 -> () -> queued.out(wait.equals(HOUR) ? sized.pop() : sized.pop(wait));
       case 2 -> () -> queued.in(id, unbounded.add(id));
@@ -166,6 +141,11 @@ final class Workload {
       case 20 -> () -> expect(List.of(-id, 0L), pool.map(List.of(id, 0L), Workload::negate, wait));
       case 21 -> () -> pool.submit(brief, Workload::nap, wait).cancel(id % 2 == 0);
       case 22 -> () -> closeAPool(brief);
+      case 23 -> () -> handlers.send(id, wait);
+      case 24 -> () -> handlers.sendAfter(id, brief);
+      case 25 -> () -> expect(-id, handlers.ask(id, wait));
+      case 26 -> () -> expect(-id, handlers.askAsync(id, wait));
+      case 27, 28 -> () -> handlers.stopOneAtWork(id, brief);
       default -> () -> RubyThread.sleep(brief);
     };
   }
@@ -280,11 +260,10 @@ final class Workload {
     }
     List<String> faults = new ArrayList<>();
     for (Ledger ledger : List.of(queued, posted, submitted)) {
-      if (ledger.items.get() != 0 || ledger.checksum.get() != 0) {
-        faults.add("items were lost or doubled: " + ledger);
-      }
+      faults.addAll(ledger.faults());
     }
     faults.addAll(locks.faults());
+    faults.addAll(handlers.audit());
     if (sized.numWaiting() + unbounded.numWaiting() > 0) {
       faults.add("a place in a queue's line was left behind");
     }
