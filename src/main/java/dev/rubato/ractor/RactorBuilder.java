@@ -232,8 +232,8 @@ public final class RactorBuilder {
 
   @SuppressWarnings("ReferenceEquality") // Heritage.of returns that very one if it can.
   private Supervisor supervisor(@Nullable InitialiserHold held, Heritage heritage) {
-    if (restarts == 0 && reportOnException && held == null && heritage == Heritage.NONE) {
-      return Supervisor.USUAL;
+    if (restarts == 0 && held == null && heritage == Heritage.NONE) {
+      return reportOnException ? Supervisor.USUAL : Supervisor.QUIET;
     }
     return new Supervisor(
         reportOnException,

@@ -22,6 +22,8 @@ final class Supervisor {
   /** Shared by the Ractors that have no options and inherit nothing. It never changes. */
   static final Supervisor USUAL = new Supervisor(true, null, null, null, Heritage.NONE);
 
+  static final Supervisor QUIET = new Supervisor(false, null, null, null, Heritage.NONE);
+
   /** How long a restart waits for the Ractors that it has stopped. */
   private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
