@@ -17,6 +17,7 @@ import dev.rubato.trace.Recording;
 import dev.rubato.trace.Trace;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,12 +89,16 @@ class BorrowedThreadTest {
     }
   }
 
-  /** Sends two messages, with other handlers' work between them, and returns the state. */
+  private static Optional<ManagedThread> threadOf(Ractor<?, ?> ractor) {
+    return Optional.ofNullable(ractor.life.first());
+  }
+
+  /** Sends a second message once the handler waits on a thread, and returns the state. */
   private static List<Object> afterTwo(Ractor.HandlerWith<List<Object>, Boolean> handler)
       throws InterruptedException {
     Ractor<Boolean, List<Object>> ractor = Ractor.serve(new ArrayList<>(), handler);
     ractor.send(true);
-    until(() -> ractor.life.first() instanceof ManagedThread own && own.isSleeping());
+    until(() -> threadOf(ractor).filter(ManagedThread::isSleeping).isPresent());
     ractor.send(false);
     ractor.finish();
     return ractor.value();
@@ -167,7 +172,7 @@ class BorrowedThreadTest {
     ractor.send("plain");
     awaitRest(ractor);
     ractor.send(new Scribble());
-    until(() -> ractor.life.first() instanceof ManagedThread own && !own.isLent());
+    until(() -> threadOf(ractor).filter(own -> !own.isLent()).isPresent());
     ractor.finish();
     assertThat(ractor.value()).isNull();
   }

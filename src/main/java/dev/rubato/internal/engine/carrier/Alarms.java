@@ -163,7 +163,11 @@ public final class Alarms {
       if (target instanceof Thread sleeper) {
         LockSupport.unpark(sleeper);
       } else if (target instanceof Consumer<?> step && !Phase.isOver()) {
-        ((Consumer<Alarm>) step).accept(alarm);
+        try {
+          ((Consumer<Alarm>) step).accept(alarm);
+        } catch (RuntimeException | LinkageError broken) {
+          Errands.add(() -> Failures.report(broken)); // It must not stop every other alarm.
+        }
       }
       first = alarm.remove(); // Only now, since ringing it can run out of memory.
       size--;
