@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rubato.testing.ChildJvm;
 import dev.rubato.testing.Waits;
 import java.lang.management.ManagementFactory;
-import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -75,7 +74,7 @@ class ScaleTest {
       }
       ractors.forEach(HandlerTest::awaitRest);
       System.out.println((IdleRactors.usedHeap() - before) / (ractors.size() - 1));
-      Reference.reachabilityFence(ractors);
+      ractors.forEach(Ractor::finish);
     }
   }
 
