@@ -12,32 +12,33 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The methods of the classes that a loader can find, read once from their files. */
 final class ClassFiles {
-  private record Method(String className, String name) {}
+  /** Each method keeps its whole class file alive, so all share one. */
+  private record Parsed(List<MethodModel> models, Map<String, List<MethodCode>> byName) {}
 
   /** The values hold only bytes and names, so they keep no loader alive. */
-  private static final Map<ClassLoader, Map<Method, List<MethodCode>>> READ =
+  private static final Map<ClassLoader, Map<String, Parsed>> READ =
       Collections.synchronizedMap(new WeakHashMap<>());
 
   private ClassFiles() {}
 
   /** Returns the methods of one name that have code, or none if there is no such class file. */
   static List<MethodCode> methods(ClassLoader loader, String className, String name) {
-    Map<Method, List<MethodCode>> known =
-        READ.computeIfAbsent(loader, _ -> new ConcurrentHashMap<>());
-    Method method = new Method(className, name);
-    List<MethodCode> found = known.get(method);
-    if (found == null) { // Not computeIfAbsent: the loader takes locks of its own.
-      found = read(loader, method);
-      known.put(method, found);
+    Map<String, Parsed> known = READ.computeIfAbsent(loader, _ -> new ConcurrentHashMap<>());
+    Parsed file = known.get(className);
+    if (file == null) { // Not computeIfAbsent: loading a class takes locks of its own.
+      file = new Parsed(methodsOf(loader, className), new ConcurrentHashMap<>());
+      known.put(className, file);
+    }
+    List<MethodCode> found = file.byName.get(name);
+    if (found == null) {
+      found =
+          file.models.stream()
+              .filter(model -> model.methodName().equalsString(name) && model.code().isPresent())
+              .map(MethodCode::new)
+              .toList();
+      file.byName.put(name, found);
     }
     return found;
-  }
-
-  private static List<MethodCode> read(ClassLoader loader, Method method) {
-    return methodsOf(loader, method.className).stream()
-        .filter(model -> model.methodName().equalsString(method.name) && model.code().isPresent())
-        .map(MethodCode::new)
-        .toList();
   }
 
   /** Returns all methods of a class, or none if its file cannot be read. */
